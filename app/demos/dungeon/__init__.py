@@ -1,0 +1,1 @@
+"""A small roguelike. Its bugs are planted: docs/demos.md lists them."""

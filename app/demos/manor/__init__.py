@@ -1,0 +1,1 @@
+"""A small parser adventure. Its bugs are planted: docs/demos.md lists them."""
