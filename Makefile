@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
+BENCH = $(BIN)/python -m tests.bench
+
+.PHONY: run test lint wheel-test setup system bench
+
+run: setup
+	@$(BIN)/playtroupe
+
+test: setup system
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p playtroupe
+	$(BIN)/lint-imports
+	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
+		-shared -fPIC drivers/terminal/preload/*.c -o /dev/null
+
+wheel-test: setup
+	UV=$(abspath $(UV)) PYTHON=$(PYTHON) bash tests/setup/try-wheel
+
+bench: setup system
+	$(BENCH).speed
+
+setup: $(UV)
+	@$(UV) sync --quiet --python $(PYTHON)
+
+system:
+	@bash tests/setup/install-packages
+
+.tools/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Playtroupe needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -m venv .tools || { echo "Python's venv module is missing: sudo apt install python3-venv"; exit 1; }
+	.tools/bin/pip install --quiet 'uv>=0.8,<1'

@@ -1,0 +1,1 @@
+"""Small games to try Playtroupe on. Each folder has its own `playtroupe.toml`."""

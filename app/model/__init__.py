@@ -1,0 +1,1 @@
+"""Values, config, errors and events. Nothing here does I/O."""

@@ -1,0 +1,115 @@
+"""The fields of `playtroupe.toml`."""
+
+import shlex
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from playtroupe.model.patterns import matches
+from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
+from playtroupe.model.size import STANDARD_SIZE
+from playtroupe.model.symptoms import Kind, Symptom
+
+CONFIG_NAME = "playtroupe.toml"
+CONFIG_FORMAT = 1
+
+
+def _words(command: object) -> object:
+    return shlex.split(command) if isinstance(command, str) else command
+
+
+def _scalar_as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("cannot hold a NUL character")
+    return text
+
+
+def _named_goals(goals: object) -> object:
+    return {str(goal): goal for goal in goals} if isinstance(goals, list) else goals
+
+
+Word = Annotated[str, BeforeValidator(_scalar_as_text), AfterValidator(_without_nul)]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class Seed(Table):
+    """How a game that takes a seed of its own is given the episode's."""
+
+    flag: Word | None = None
+    variable: Variable | None = None
+
+
+class Timeouts(Table):
+    startup: float = Field(default=10, gt=0, le=3600)
+    hang: float = Field(default=8, gt=0, le=3600)
+
+
+class Limits(Table):
+    memory_mb: int = Field(default=1024, ge=16)
+    processes: int = Field(default=128, ge=1)
+    output_mb: float = Field(default=4, gt=0)
+    artifacts_mb: float = Field(default=200, ge=0)
+
+
+class IgnoreRule(Table):
+    """Matches a finding when all of its fields do."""
+
+    kind: Kind | None = None
+    title: Pattern | None = None
+    signature: str | None = None
+    reason: str = ""
+
+    @model_validator(mode="after")
+    def _matches_something(self) -> Self:
+        if not (self.kind or self.title or self.signature):
+            raise ValueError("needs a kind, a title or a signature")
+        return self
+
+    def covers(self, symptom: Symptom) -> bool:
+        return (
+            self.kind in (None, symptom.kind)
+            and self.signature in (None, symptom.signature)
+            and (self.title is None or matches(self.title, symptom.title))
+        )
+
+
+class Launch(Table):
+    """All that it takes to start the game and judge it. A replay carries a copy."""
+
+    command: Annotated[tuple[Word, ...], BeforeValidator(_words), Field(min_length=1)]
+    name: str = ""
+    cwd: Word = "."
+    env: dict[Variable, Word] = {}
+    inherit_env: tuple[Variable, ...] = ()
+    show: tuple[Word, ...] = ()
+    seed: Seed = Seed()
+    step_ms: int = Field(default=100, ge=1, le=60_000)
+    volatile: tuple[Pattern, ...] = ()
+    normal_exit_codes: tuple[Annotated[int, Field(ge=0, le=255)], ...] | None = None
+    require_output: bool = True
+    timeouts: Timeouts = Timeouts()
+    limits: Limits = Limits()
+
+
+class Config(Launch):
+    format: Literal[1] = 1
+    description: str = ""
+    size: SizeField = STANDARD_SIZE
+    vary_size: bool = True
+    keys: tuple[KeyName, ...] | None = None
+    lines: tuple[str, ...] = ()
+    never_press: tuple[KeyName, ...] = ()
+    opening: tuple[ActionField, ...] = ()
+    clock: Literal["auto", "virtual", "seeded", "real"] = "auto"
+    pace: Literal["auto", "turns", "realtime"] = "auto"
+    goals: Annotated[dict[str, Pattern], BeforeValidator(_named_goals)] = {}
+    ignore: tuple[IgnoreRule, ...] = ()
+
+    def launch(self) -> Launch:
+        return Launch.model_construct(**{name: getattr(self, name) for name in Launch.model_fields})

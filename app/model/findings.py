@@ -1,0 +1,98 @@
+"""What a playtest returns."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from playtroupe.model.errors import ExitCode
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Symptom
+
+
+class Status(StrEnum):
+    VERIFIED = "verified"
+    FLAKY = "flaky"
+    UNCONFIRMED = "unconfirmed"
+
+
+class Needs(StrEnum):
+    """How much of our instrumentation it takes to reproduce a finding."""
+
+    UNTRIED = "untried"
+    NOTHING = "nothing"
+    SEED = "seed"
+    SEED_AND_CLOCK = "seed-and-clock"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    game: str
+    symptom: Symptom
+    replay: Replay
+    screen: str
+    status: Status = Status.UNCONFIRMED
+    reproduced: int = 0
+    attempts: int = 0
+    minimal: bool = False
+    """Shrinking ran to its end."""
+    original_actions: int = 0
+    needs: Needs = Needs.UNTRIED
+    sightings: int = 1
+    other_sites: tuple[str, ...] = ()
+    """Where else the same cause struck."""
+    remark: str = ""
+    path: Path | None = None
+    """The replay file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    name: str
+    replay: Replay
+    path: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    actions: int = 0
+    episodes: int = 0
+    states: int = 0
+    play_seconds: float = 0.0
+    cost_usd: float = 0.0
+
+
+class Stop(StrEnum):
+    """Why play ended."""
+
+    TIME = "time"
+    ACTIONS = "actions"
+    GOAL = "goal"
+    UNPLAYABLE = "unplayable"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    job: str
+    game: str
+    seed: int
+    stop: Stop
+    stats: Stats
+    findings: tuple[Finding, ...] = ()
+    routes: tuple[Route, ...] = ()
+    conditions: dict[str, str] = field(default_factory=dict)
+    """The sandbox, emulator, settling, clock and pace that were really in force."""
+    not_tested: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    processes_left: int | None = 0
+    """How many of the game's processes outlived their episode; None if that could not be checked."""
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.stop is Stop.CANCELLED:
+            return ExitCode.CANCELLED
+        if any(finding.status is Status.VERIFIED for finding in self.findings):
+            return ExitCode.FINDINGS
+        return ExitCode.ENVIRONMENT if self.stop is Stop.FAILED else ExitCode.CLEAN

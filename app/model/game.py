@@ -1,0 +1,58 @@
+"""A game, and the conditions of one life of it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from playtroupe.model.config import Config
+from playtroupe.model.size import STANDARD_SIZE, Size
+
+DATA_FOLDER = ".playtroupe"
+
+
+class Clock(StrEnum):
+    VIRTUAL = "virtual"
+    """Time, randomness and process ids all come from us."""
+    SEEDED = "seeded"
+    """Randomness, process ids and the date come from us, and time runs by itself."""
+    REAL = "real"
+    """Nothing of ours is in the game's process."""
+
+
+class Pace(StrEnum):
+    TURNS = "turns"
+    REALTIME = "realtime"
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    seed: int = 0
+    size: Size = STANDARD_SIZE
+    clock: Clock = Clock.VIRTUAL
+    pace: Pace = Pace.TURNS
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    config: Config
+    project: Path
+    """The folder that holds `.playtroupe/`."""
+    folder: Path
+    """Where the game starts."""
+    demo: str | None = None
+    trusted: bool = False
+    """The user allows it to run where there is no sandbox."""
+
+    @property
+    def name(self) -> str:
+        if self.config.name:
+            return self.config.name
+        return " ".join(os.path.basename(word.rstrip("/")) for word in self.config.command)[:60]  # noqa: PTH119
+
+    @property
+    def key(self) -> str:
+        """Tells apart the games of one project."""
+        words = ("demo", self.demo) if self.demo else (self.config.cwd, *self.config.command)
+        return hashlib.sha256("\0".join(words).encode(errors="replace")).hexdigest()[:12]

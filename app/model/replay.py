@@ -1,0 +1,35 @@
+"""A replay: all that it takes to play the same episode again, and what should come of it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from playtroupe.model.actions import Action
+from playtroupe.model.game import Setup
+from playtroupe.model.symptoms import Symptom
+
+
+class Goal(NamedTuple):
+    name: str
+    pattern: str
+
+
+class Region(NamedTuple):
+    """Characters `start` to `end`, the latter excluded, of one row."""
+
+    row: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    setup: Setup
+    actions: tuple[Action, ...]
+    expects: Symptom | Goal | None = None
+    build: str = ""
+    """A hash of the game's program and scripts when this was recorded."""
+    hashes: tuple[str, ...] = ()
+    """One for the first screen, then one an action. Empty until it has been replayed."""
+    screens: tuple[str, ...] = ()
+    """The text behind the hashes, kept for diffs while there is room."""
+    volatile: tuple[Region, ...] = ()

@@ -1,0 +1,38 @@
+"""What an oracle raises, and how two sightings are told to be one bug."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    CRASH = "crash"
+    EXCEPTION = "exception"
+    HANG = "hang"
+    OUTPUT_FLOOD = "output-flood"
+    RESOURCE_LIMIT = "resource-limit"
+    STARTUP_FAILURE = "startup-failure"
+
+
+@dataclass(frozen=True, slots=True)
+class Symptom:
+    kind: Kind
+    title: str
+    identity: str
+    """What went wrong, in words that outlast a rebuild of the game."""
+    site: str = ""
+    """Where in this build, if that is known."""
+    trigger: str = ""
+    """The shape of the input that set it off. It stands in for an unknown site."""
+    trace: str = ""
+
+    @property
+    def signature(self) -> str:
+        parts = (self.kind, self.identity, self.site or self.trigger)
+        return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+    def same_failure(self, other: "Symptom", *, same_build: bool = True) -> bool:
+        """Sites are compared when both have one and the game has not changed in between."""
+        if (self.kind, self.identity) != (other.kind, other.identity):
+            return False
+        return not (same_build and self.site and other.site) or self.site == other.site

@@ -1,0 +1,45 @@
+"""What every driver does. A crash is a value in an observation; an exception is our problem or the machine's."""
+
+from typing import Protocol
+
+from playtroupe.model.actions import Action
+from playtroupe.model.game import Clock, Setup
+from playtroupe.model.observation import Observation
+
+
+class Episode(Protocol):
+    """One life of the game. It knows nothing of players or findings."""
+
+    def observe(self) -> Observation:
+        """The latest settled state."""
+
+    def act(self, action: Action) -> Observation:
+        """Does one thing and waits until the game has settled, ended or stalled."""
+
+    def clock_gap(self) -> str | None:
+        """Why the clock that was asked for does not hold for this game, if it does not."""
+
+    def close(self) -> None:
+        """Ends every process of the episode and throws away what it wrote."""
+
+
+class Driver(Protocol):
+    """Runs one episode at a time, for the thread that opened it."""
+
+    def clocks(self) -> tuple[Clock, ...]:
+        """The clocks that it can offer on this machine, the most controlled first."""
+
+    def start(self, setup: Setup, patience: float | None = None) -> Episode:
+        """`patience` is how many seconds a step may take, in place of the game's hang timeout."""
+
+    def conditions(self) -> dict[str, str]:
+        """What is really in force, such as the sandbox."""
+
+    def caveats(self) -> list[str]:
+        """What this machine keeps the driver from doing."""
+
+    def build(self) -> str:
+        """A hash that changes when the game does."""
+
+    def close(self) -> int | None:
+        """Returns how many processes outlived their episodes, or None if that could not be checked."""

@@ -1,0 +1,28 @@
+"""Starts our own helper processes."""
+
+import socket
+import subprocess
+import sys
+
+
+def start_helper(module: str, *, lean: bool = False) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    """Runs the module's `serve(socket)` in a new interpreter, and returns our end of the socket.
+
+    The helper has its own session, so Ctrl+C reaches us alone, and it learns of our death when the socket
+    closes. It imports nothing from the current folder, which may be a game's.
+    """
+    ours, theirs = socket.socketpair()
+    script = (
+        f"import sys; sys.path[:] = {[entry for entry in sys.path if entry]!r}\n"
+        f"import socket, {module} as helper; helper.serve(socket.socket(fileno={theirs.fileno()}))"
+    )
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-I", *(["-S"] if lean else []), "-c", script],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
+        )
+    return process, ours

@@ -1,0 +1,1 @@
+"""Terminal games, played through a pseudo-terminal."""

@@ -1,0 +1,127 @@
+"""Launches terminal games."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from playtroupe.drivers.terminal import proc_watch, program
+from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.drivers.terminal.episode import TerminalEpisode
+from playtroupe.drivers.terminal.launcher import Launcher
+from playtroupe.drivers.terminal.preload import library_path
+from playtroupe.drivers.terminal.preload.world import World
+from playtroupe.drivers.terminal.rest import RestWaiter
+from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.drivers.terminal.screens import emulator
+from playtroupe.drivers.terminal.stage import Instruments, OpenStage, Sandbox, Stage
+from playtroupe.drivers.terminal.terminal import Terminal
+from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
+from playtroupe.model.errors import LaunchError, TrustRequired
+from playtroupe.model.game import Clock, Game, Setup
+
+
+class TerminalDriver:
+    def __init__(self, game: Game, should_stop: Callable[[], bool]) -> None:
+        self._game, self._should_stop = game, should_stop
+        self._env = program.environment(game)
+        self._command = program.command_line(game, self._env["PATH"])
+        self._emulator, self._new_screen = emulator()
+        self._exact = proc_watch.is_available() and os.environ.get("PLAYTROUPE_SETTLE") != "quiet"
+        self._window = QuietWindow()
+        self._library = library_path() if self._exact else None
+        self._sandbox = find_bubblewrap()
+        if isinstance(self._sandbox, NoSandbox) and not (game.trusted or game.demo):
+            raise TrustRequired(
+                f"There is no sandbox to run {game.name} in: {self._sandbox.reason}. Bots type into every prompt, "
+                "and without one the game can reach your files and the network.",
+                f"{self._sandbox.repair}. Or, if you trust this game, pass --trust.",
+            )
+        self._launcher = Launcher(portable=not self._exact)
+        try:
+            place = (game, self._command, self._env, self._launcher.scratch)
+            self._stage: Stage = (
+                OpenStage(*place) if isinstance(self._sandbox, NoSandbox) else Sandbox(self._sandbox, *place)
+            )
+        except BaseException:
+            self._launcher.close()
+            raise
+
+    def clocks(self) -> tuple[Clock, ...]:
+        return tuple(Clock) if self._library else (Clock.REAL,)
+
+    def start(self, setup: Setup, patience: float | None = None) -> TerminalEpisode:
+        config, launcher = self._game.config, self._launcher
+        if setup.clock not in self.clocks():
+            raise LaunchError(f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock.")
+        world, instruments = None, None
+        if self._library and setup.clock is not Clock.REAL:
+            instruments = Instruments(self._library, launcher.scratch / "world")
+            world = World(instruments.world, setup.seed, setup.clock is Clock.VIRTUAL)
+        try:
+            launched = launcher.launch(self._order(setup, instruments))
+        except BaseException:
+            if world:
+                world.close()
+            raise
+        terminal = Terminal(launched, self._new_screen(setup.size), setup.size)
+        watch: Watch
+        if self._exact:
+            watch = proc_watch.ProcWatch(launcher.pid, launched.pid, self._stage.wrappers, setup.clock is Clock.VIRTUAL)
+        else:
+            watch = QuietWatch(launched.pid, terminal, self._window)
+        waiter = RestWaiter(terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop)
+        sandboxed = self._stage.wrappers > 0
+        episode = TerminalEpisode(config, setup, waiter, launcher, world, sandboxed=sandboxed, patience=patience)
+        try:
+            episode.begin()
+            first = episode.observe()
+            if sandboxed and first.exit and first.text.startswith("bwrap: "):
+                raise LaunchError(f"The sandbox could not be set up: {first.output.strip()}", "Check `cwd` and `show`.")
+        except BaseException:
+            episode.close()
+            raise
+        return episode
+
+    def _order(self, setup: Setup, instruments: Instruments | None) -> dict[str, object]:
+        config = self._game.config
+        arguments = [config.seed.flag, str(setup.seed)] if config.seed.flag else []
+        env = self._env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
+        return self._stage.prepare(arguments, env, instruments)._asdict() | {
+            "dimensions": (setup.size.rows, setup.size.cols),
+            "instrumented": instruments is not None,
+            "shield": self._stage.shields_signals,
+            "memory": config.limits.memory_mb << 20,
+            "processes": config.limits.processes + self._stage.wrappers,
+        }
+
+    @property
+    def _no_clock(self) -> str:
+        if not self._exact:
+            return "it needs Linux's /proc"
+        return "its library was not built; install a C compiler, then install Playtroupe again"
+
+    def conditions(self) -> dict[str, str]:
+        settling = "exact" if self._exact else "quiet window"
+        return {"sandbox": self._stage.description, "emulator": self._emulator, "settling": settling}
+
+    def caveats(self) -> list[str]:
+        caveats = []
+        if isinstance(self._sandbox, NoSandbox):
+            caveats.append(f"The game ran without a sandbox: {self._sandbox.reason}.")
+        if not self._exact:
+            caveats.append("Screens were read after a quiet spell, so a slow game may have been seen half drawn.")
+        if not self._library:
+            caveats.append(f"There is no clock control on this machine: {self._no_clock}.")
+        if is_private(self._game.folder):
+            caveats.append(f"{self._game.folder} is or holds your home, so the game got an empty folder in its place.")
+        return caveats
+
+    @cached_property
+    def _build(self) -> str:
+        return program.build_hash(self._command, self._game.folder)
+
+    def build(self) -> str:
+        return self._build
+
+    def close(self) -> int | None:
+        return self._launcher.close()

@@ -1,0 +1,161 @@
+"""One life of a terminal game."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from playtroupe.drivers.terminal import keyboard
+from playtroupe.drivers.terminal.launcher import Launcher
+from playtroupe.drivers.terminal.preload.world import World, signal_name
+from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
+from playtroupe.drivers.terminal.timekeepers import RealTime, Step, VirtualTime
+from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.errors import ToolFault
+from playtroupe.model.game import Clock, Pace, Setup
+from playtroupe.model.observation import STALLED, Activity, Exit, Observation
+from playtroupe.model.text import printed_text
+
+_CURSOR_VISIBLE = 25
+_PROBE_SECONDS = 0.5
+
+
+class TerminalEpisode:
+    def __init__(
+        self,
+        launch: Launch,
+        setup: Setup,
+        waiter: RestWaiter,
+        launcher: Launcher,
+        world: World | None,
+        *,
+        sandboxed: bool,
+        patience: float | None,
+    ) -> None:
+        self._launch, self._setup, self._waiter, self._launcher, self._world = launch, setup, waiter, launcher, world
+        self._terminal = waiter.terminal
+        self._sandboxed = sandboxed
+        self._patience = patience or launch.timeouts.hang
+        self._realtime = setup.pace is Pace.REALTIME
+        self._closed = False
+        self._time: RealTime | VirtualTime = RealTime(waiter)
+        if world and setup.clock is Clock.VIRTUAL:
+            self._time = VirtualTime(waiter, world, launch.timeouts.hang)
+        self._latest = Observation("", size=setup.size)
+        self._drawn_bytes = -1
+
+    def begin(self) -> None:
+        self._settle(Step(self._launch.step_ms / 1000, self._realtime, first=True), self._launch.timeouts.startup)
+
+    def observe(self) -> Observation:
+        return self._latest
+
+    def act(self, action: Action) -> Observation:
+        if self._closed or self._latest.over:
+            raise ToolFault("An action was sent to a game that has ended.")
+        terminal, screen = self._terminal, self._terminal.screen
+        step = Step(self._launch.step_ms / 1000, self._realtime)
+        self._waiter.watch.begin_step()
+        match action:
+            case Key(name):
+                terminal.send(keyboard.key_bytes(name, screen.mode(keyboard.APPLICATION_CURSOR)))
+                if name == "Escape":
+                    step = step._replace(escape=True)
+            case Text(text, enter):
+                terminal.send(keyboard.typed_bytes(text + "\r" * enter))
+            case Click():
+                terminal.send(keyboard.click_bytes(action, screen))
+            case Wait(ms):
+                terminal.send(b"")
+                step = Step(ms / 1000, exact=True)
+            case Resize(size):
+                terminal.send(b"")
+                terminal.resize(size)
+                self._drawn_bytes = -1
+        stalled = self._latest.activity in STALLED
+        seen = self._settle(step, min(self._patience, _PROBE_SECONDS) if stalled else self._patience)
+        if stalled and seen.activity in STALLED and not seen.input_unread:
+            # It takes keys without ever coming to rest: a loop that polls.
+            self._realtime = True
+        return seen
+
+    def _settle(self, step: Step, patience: float) -> Observation:
+        waiter, terminal, screen, world = self._waiter, self._terminal, self._terminal.screen, self._world
+        began, activity = time.monotonic(), Activity.READY
+        waiter.begin_step(patience)
+        try:
+            self._time.run(step)
+        except Stopped as stopped:
+            activity = stopped.activity
+        if world and (activity is not Activity.READY or self._setup.clock is not Clock.VIRTUAL):
+            world.refresh()
+        changed = terminal.printed_bytes != self._drawn_bytes
+        self._drawn_bytes = terminal.printed_bytes
+        last = self._latest
+        self._latest = Observation(
+            text=screen.text() if changed else last.text,
+            styled=screen.styled() if changed else last.styled,
+            size=terminal.size,
+            cursor=screen.cursor() if changed else last.cursor,
+            cursor_visible=screen.mode(_CURSOR_VISIBLE) if changed else last.cursor_visible,
+            output=printed_text(terminal.output) if terminal.output else "",
+            reads_lines=terminal.reads_lines(),
+            full_screen=screen.alternate() if changed else last.full_screen,
+            takes_clicks=keyboard.takes_clicks(screen) if b"\x1b[?" in terminal.output else last.takes_clicks,
+            timer_ms=self._time.timer_ms(),
+            activity=activity,
+            input_unread=activity in STALLED and waiter.unread,
+            exit=None if waiter.exit_status is None else self._exit(waiter.exit_status),
+            fault=world.take_fault() if world else None,
+            limit=waiter.limit,
+            seconds=time.monotonic() - began,
+        )
+        return self._latest
+
+    def _exit(self, status: int) -> Exit:
+        if status < 0:
+            return Exit(signal=signal_name(-status))
+        # The sandbox reports a signal as a shell does. Our library notes when the game chose that code itself.
+        chosen = self._world is not None and self._world.chosen_exit_code == status
+        if self._sandboxed and not chosen and 128 < status < 128 + signal.SIGSYS + 1:
+            return Exit(signal=signal_name(status - 128))
+        return Exit(code=status)
+
+    def clock_gap(self) -> str | None:
+        if self._world is None:
+            return None
+        if self._setup.clock is Clock.VIRTUAL and self._world.has_real_timers:
+            return "it uses kernel timers (timerfd or timer_create)"
+        for pid in {pid for pid, _ in self._waiter.watch.threads().values()}:
+            try:
+                maps = Path(f"/proc/{pid}/maps").read_bytes()
+                program = Path(f"/proc/{pid}/exe")
+                name = program.readlink().name
+                if _is_go(program):
+                    return f"{name} is a Go program, which asks the kernel directly"
+            except OSError:
+                continue
+            if maps and b"libplaytroupe" not in maps:
+                return f"{name} does not load our library (it is static, 32-bit or started with a clean environment)"
+        return None
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        try:
+            self._launcher.end_episode()
+        finally:
+            self._waiter.watch.close()
+            self._terminal.close()
+            if self._world:
+                self._world.close()
+
+
+def _is_go(program: Path) -> bool:
+    """By the build id that Go notes in the header, or by its section names at the end."""
+    with program.open("rb") as file:
+        head = file.read(4096)
+        file.seek(max(0, os.fstat(file.fileno()).st_size - 65536))
+        return b"Go\0\0" in head or b".go.buildinfo" in head + file.read()

@@ -1,0 +1,71 @@
+"""Finds a process's descendants and their memory."""
+
+import os
+
+HAS_PROC = os.path.exists("/proc/self/task")
+LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+MARK = "PLAYTROUPE_EPISODE"
+_PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+
+
+def read_proc(path: str) -> bytes:
+    """Empty for a process that has gone."""
+    try:
+        file = os.open(path, os.O_RDONLY)
+    except OSError:
+        return b""
+    try:
+        return os.read(file, 65536)
+    except OSError:
+        return b""
+    finally:
+        os.close(file)
+
+
+def threads_of(pid: int) -> list[int]:
+    try:
+        return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def _children_by_parent() -> dict[int, list[int]]:
+    children: dict[int, list[int]] = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        if stat := read_proc(f"/proc/{name}/stat"):
+            children.setdefault(int(stat.rpartition(b")")[2].split()[1]), []).append(int(name))
+    return children
+
+
+def descendants(root: int) -> list[int]:
+    """Parents before their children."""
+    table = None if LISTS_CHILDREN else _children_by_parent()
+    found = [root]
+    for pid in found:
+        if table is not None:
+            found += table.get(pid, [])
+        else:
+            for thread in threads_of(pid):
+                found += map(int, read_proc(f"/proc/{pid}/task/{thread}/children").split())
+    return found[1:]
+
+
+def resident_bytes(pid: int) -> int:
+    fields = read_proc(f"/proc/{pid}/statm").split()
+    return int(fields[1]) * _PAGE_BYTES if fields else 0
+
+
+def portable_descendants(root: int, mark: str | None = None) -> dict[int, int]:
+    """Living descendants with their memory. Daemons leave the tree, so `mark` finds them by their environment."""
+    import psutil
+
+    found = {}
+    related = set(psutil.Process(root).children(recursive=True))
+    for process in psutil.process_iter() if mark else related:
+        try:
+            ours = process in related or process.environ().get(MARK) == mark
+            if ours and process.status() != psutil.STATUS_ZOMBIE:
+                found[process.pid] = process.memory_info().rss
+        except (psutil.Error, OSError):
+            continue
+    return found

@@ -1,0 +1,97 @@
+"""Finds the game's program, and makes the environment that it runs in."""
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from playtroupe.model.errors import LaunchError
+from playtroupe.model.game import Game
+
+OUR_PYTHON = "{python}"
+
+_GAME_PATHS = ("/usr/games", "/usr/local/games")
+_PASSED_ON = (
+    *("LANG", "LC_ALL", "LC_CTYPE", "USER", "LOGNAME", "VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME"),
+    *("PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "NVM_DIR", "GOROOT", "DOTNET_ROOT", "CARGO_HOME", "RUSTUP_HOME"),
+)
+_FIXED = {
+    "TERM": "xterm-256color",
+    "COLORTERM": "truecolor",
+    # Bots press every key, shell escapes included.
+    "SHELL": "/usr/bin/false",
+    "EDITOR": "/usr/bin/false",
+    "VISUAL": "/usr/bin/false",
+    "BROWSER": "/usr/bin/false",
+    # Says where a Python game was when it died of a signal.
+    "PYTHONFAULTHANDLER": "1",
+    # A leak report would turn every normal quit into a finding.
+    "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
+}
+_SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".lua", ".sh", ".jar", ".php"})
+_INTERPRETERS = ("python", "pypy", "node", "ruby", "perl", "lua", "php", "bash", "sh", "java")
+_LARGEST_HASHED_BYTES = 64 << 20
+
+
+def environment(game: Game) -> dict[str, str]:
+    """An allowlist: nothing else of ours, and so no key or token, reaches the game."""
+    config = game.config
+    passed = {name: os.environ[name] for name in (*_PASSED_ON, *config.inherit_env) if name in os.environ}
+    if not passed.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
+        passed["LANG"] = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
+    path = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    path += [folder for folder in _GAME_PATHS if folder not in path]
+    return {"PATH": os.pathsep.join(path)} | _FIXED | passed | config.env
+
+
+def command_line(game: Game, path: str) -> list[str]:
+    """The command with its program as an absolute path. Raises LaunchError if something in it is missing."""
+    program, *arguments = game.config.command
+    if not game.folder.is_dir():
+        raise LaunchError(f"The game's folder {game.folder} does not exist.", "Correct cwd in the config.")
+    if program == OUR_PYTHON:
+        found: str | None = sys.executable
+    elif os.sep in program:
+        found = os.path.normpath(game.folder / os.path.expanduser(program))  # noqa: PTH111
+    else:
+        found = shutil.which(program, path=path)
+    if not found or not Path(found).is_file():
+        nearby = os.sep not in program and (game.folder / program).is_file()
+        raise LaunchError(
+            f"The program {program!r} was not found{'' if os.sep in program else ' on PATH'}.",
+            f"For the file in the game's folder, write ./{program}." if nearby else "Install it, or correct the name.",
+        )
+    if not os.access(found, os.X_OK):
+        raise LaunchError(f"{found} is not executable.", f"Run chmod +x {program}, or name its interpreter first.")
+    if Path(found).name.startswith(_INTERPRETERS) and arguments:
+        script = game.folder / arguments[0]
+        if script.suffix in _SCRIPT_SUFFIXES and not arguments[0].startswith("-") and not script.exists():
+            raise LaunchError(f"The script {arguments[0]!r} is not in {game.folder}.", "Correct the command.")
+    return [os.path.abspath(found), *arguments]  # noqa: PTH100
+
+
+def named_files(command: list[str], folder: Path) -> list[Path]:
+    """The files and folders that the command names."""
+    paths = (Path(os.path.normpath(folder / word)) for word in command if word and len(word) < 1024)
+    return [path for path in paths if os.path.exists(path)]  # noqa: PTH110
+
+
+def build_hash(command: list[str], folder: Path) -> str:
+    """Covers the files that the command names and the scripts beside and below them, within reason."""
+    files = {path for path in named_files(command, folder) if path.is_file()}
+    suffixes = {path.suffix for path in files} & _SCRIPT_SUFFIXES | ({".py"} if "-m" in command[1:2] else set())
+    if suffixes:
+        for count, (parent, folders, names) in enumerate(os.walk(folder)):
+            folders[:] = sorted(name for name in folders if name[0] not in "._" and name != "node_modules")
+            files.update(Path(parent, name) for name in names if Path(name).suffix in suffixes)
+            if count > 200 or len(files) > 2000:
+                break
+    digests = []
+    for path in files:
+        try:
+            if path.is_file() and path.stat().st_size <= _LARGEST_HASHED_BYTES:
+                digests.append(hashlib.sha256(path.read_bytes()).digest())
+        except OSError:
+            continue
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]

@@ -1,0 +1,115 @@
+"""Waits until a game stops running, and notices when it never will."""
+
+import os
+import select
+import time
+from collections.abc import Callable
+
+from playtroupe.drivers.terminal.launcher import Launcher
+from playtroupe.drivers.terminal.terminal import Terminal
+from playtroupe.drivers.terminal.watch import Rest, Watch
+from playtroupe.model.errors import Interrupted
+from playtroupe.model.observation import Activity
+
+_YIELDS = 3
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00002, 0.004
+_SLOW_STEP_SECONDS = 0.05
+WALL_SECONDS_PER_PATIENT_SECOND = 3
+
+
+class Stopped(Exception):
+    """The step is over, and not because the game is ready."""
+
+    def __init__(self, activity: Activity) -> None:
+        self.activity = activity
+
+
+class RestWaiter:
+    def __init__(
+        self, terminal: Terminal, watch: Watch, launcher: Launcher, flood_bytes: int, should_stop: Callable[[], bool]
+    ) -> None:
+        self.terminal, self.watch, self._launcher = terminal, watch, launcher
+        self._flood_bytes, self._should_stop = flood_bytes, should_stop
+        self._files = [terminal.master, launcher.link.fileno()]
+        self.exit_status: int | None = None
+        self.limit: str | None = None
+        self.unread = False
+        self.begin_step(0)
+
+    def begin_step(self, patience: float) -> None:
+        self.began, self.patience = time.monotonic(), patience
+        self._next_check = self.began + _SLOW_STEP_SECONDS
+        self._processor_at_start: float | None = None
+        self.forgive_output()
+
+    def forgive_output(self) -> None:
+        """What a game prints while it keeps taking input is no flood."""
+        self._flood_at = self.terminal.printed_bytes + self._flood_bytes
+
+    def forgive_time(self) -> None:
+        self.began, self._processor_at_start = time.monotonic(), None
+
+    def look(self) -> Rest | None:
+        """In this order, no key can be on its way in, nor any output on its way out."""
+        terminal = self.terminal
+        while True:
+            self.unread = terminal.input_unread()
+            rest = self.watch.rest()
+            drained = terminal.drain()
+            if terminal.printed_bytes > self._flood_at:
+                raise Stopped(Activity.FLOODING)
+            if rest is None or not drained:
+                return rest
+            # Draining may have unblocked a write or sent a reply, which another look would show.
+
+    def wait(self, on_slow: Callable[[], bool]) -> Rest | None:
+        """`on_slow` is called now and then while the game runs on; True ends the wait with None."""
+        for _ in range(_YIELDS):
+            os.sched_yield()
+            if rest := self.look():
+                self._check_stop()
+                return rest
+        pause = _SHORTEST_PAUSE
+        while True:
+            self.pause(pause)
+            if rest := self.look():
+                return rest
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
+            if self._check_stop():
+                if on_slow():
+                    return None
+                self._check_patience()
+
+    def pause(self, seconds: float) -> None:
+        """Returns early when the game prints."""
+        if self._files[1] not in select.select(self._files, (), (), seconds)[0]:
+            return
+        (kind, detail), _ = self._launcher.receive()
+        while self.terminal.drain() and self.terminal.printed_bytes <= self._flood_at:
+            pass
+        if kind == "limit":
+            self.limit = detail
+            raise Stopped(Activity.OVER_LIMIT)
+        self.exit_status = detail
+        raise Stopped(Activity.EXITED)
+
+    def _check_stop(self) -> bool:
+        now = time.monotonic()
+        if now < self._next_check:
+            return False
+        self._next_check = now + _SLOW_STEP_SECONDS / 5
+        if self._should_stop():
+            raise Interrupted
+        return True
+
+    def _check_patience(self) -> None:
+        """Counts the game's own processor time, so that a loaded machine does not look like a hang."""
+        used = self.watch.processor_seconds()
+        if self._processor_at_start is None:
+            self._processor_at_start = used
+        waited = time.monotonic() - self.began
+        if waited >= self.patience and (
+            used - self._processor_at_start >= self.patience * 0.9
+            or waited >= self.patience * WALL_SECONDS_PER_PATIENT_SECOND
+        ):
+            raise Stopped(Activity.BUSY)

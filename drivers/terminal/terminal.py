@@ -1,0 +1,87 @@
+"""One pseudo-terminal with its emulator: bytes in, screen out."""
+
+import fcntl
+import os
+import select
+import struct
+import termios
+import time
+from contextlib import suppress
+
+from playtroupe.drivers.terminal.launcher import Launched
+from playtroupe.drivers.terminal.screens import Screen
+from playtroupe.model.size import Size
+
+_KEPT_OUTPUT_BYTES = 1 << 16
+_MOST_QUEUED_REPLY_BYTES = 1 << 16
+_READS_PER_DRAIN = 64
+
+
+class Terminal:
+    def __init__(self, launched: Launched, screen: Screen, size: Size) -> None:
+        self.master, self._slave = launched.master, launched.slave
+        self.screen, self.size = screen, size
+        self.output = bytearray()
+        """The end of what was printed since `send`."""
+        self.printed_bytes = 0
+        self.last_output_at = time.monotonic()
+        self._unsent = b""
+        self._has_output, self._has_input = select.poll(), select.poll()
+        self._has_output.register(self.master, select.POLLIN)
+        self._has_input.register(self._slave, select.POLLIN)
+
+    def send(self, data: bytes) -> None:
+        self.output.clear()
+        self._unsent += data
+        self._flush()
+
+    def _flush(self) -> None:
+        """Never blocks: a game that is not reading keeps the rest waiting."""
+        if self._unsent:
+            with suppress(OSError):
+                self._unsent = self._unsent[os.write(self.master, self._unsent) :]
+
+    def drain(self) -> bool:
+        """Draws what the game has printed and answers its queries. Returns whether there was anything."""
+        drained = False
+        for _ in range(_READS_PER_DRAIN):
+            # Polling also pushes through what the kernel still has queued.
+            if not self._has_output.poll(0):
+                break
+            try:
+                data = os.read(self.master, 65536)
+            except OSError:
+                break
+            if not data:
+                break
+            drained = True
+            self.printed_bytes += len(data)
+            self.output += data
+            if (replies := self.screen.feed(data)) and len(self._unsent) < _MOST_QUEUED_REPLY_BYTES:
+                self._unsent += replies
+        if drained:
+            self.last_output_at = time.monotonic()
+            del self.output[:-_KEPT_OUTPUT_BYTES]
+        self._flush()
+        return drained
+
+    def input_unread(self) -> bool:
+        return bool(self._unsent) or any(events & select.POLLIN for _, events in self._has_input.poll(0))
+
+    def reads_lines(self) -> bool:
+        try:
+            modes = fcntl.ioctl(self._slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
+            flags = struct.unpack_from("I", modes, 12)[0] if modes else termios.tcgetattr(self._slave)[3]
+        except (OSError, termios.error):
+            return False
+        return bool(flags & termios.ICANON)
+
+    def resize(self, size: Size) -> None:
+        self.size = size
+        self.screen.resize(size)
+        with suppress(OSError, termios.error):
+            termios.tcsetwinsize(self.master, (size.rows, size.cols))
+
+    def close(self) -> None:
+        os.close(self.master)
+        os.close(self._slave)

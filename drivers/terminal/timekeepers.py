@@ -1,0 +1,182 @@
+"""How much time a step gets, and when it is over: on the real clock, and on ours."""
+
+import ctypes
+import os
+import signal
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from playtroupe.drivers.terminal import syscalls
+from playtroupe.drivers.terminal.preload.world import ALARM, INPUT, NEVER, SECOND, WAKE_SIGNAL, Timer, World
+from playtroupe.drivers.terminal.rest import WALL_SECONDS_PER_PATIENT_SECOND, RestWaiter, Stopped
+from playtroupe.drivers.terminal.watch import Rest
+from playtroupe.model.observation import Activity
+
+ESCAPE_SECONDS = 1.1  # curses waits a second to tell Escape from the start of a sequence.
+ANIMATION_SECONDS = 2
+SILENT_SLEEP_PER_HANG_SECOND = 4
+LONGEST_CUTSCENE_SECONDS = 600
+DEADLOCK_SECONDS = 0.5
+CLOCK_HELD_WHILE_BUSY_SECONDS = 1.5
+
+_libc = ctypes.CDLL(None)
+
+
+class Step(NamedTuple):
+    seconds: float
+    """The time that the game is given."""
+    exact: bool = False
+    """It gets that time and no more, as long as it has taken its input."""
+    escape: bool = False
+    first: bool = False
+
+
+class RealTime:
+    def __init__(self, waiter: RestWaiter) -> None:
+        self._waiter = waiter
+
+    def timer_ms(self) -> int | None:
+        return None
+
+    def run(self, step: Step) -> None:
+        waiter, terminal = self._waiter, self._waiter.terminal
+        began = time.monotonic()
+
+        def undrawn() -> bool:
+            return step.first and not terminal.screen.text()
+
+        def time_is_up() -> bool:
+            return step.exact and not waiter.unread and time.monotonic() - began >= step.seconds and not undrawn()
+
+        while rest := waiter.wait(time_is_up):
+            now = time.monotonic()
+            attentive = (rest.listening or bool(rest.polling)) and not waiter.unread
+            if attentive:
+                waiter.forgive_output()
+            deciding = step.escape and not terminal.output and now - began < ESCAPE_SECONDS
+            answered = attentive and not step.exact and (not rest.napping or now - began >= step.seconds)
+            if (answered or time_is_up()) and not (rest.timed and (deciding or undrawn())):
+                return
+            if step.exact and not waiter.unread and not undrawn():
+                waiter.forgive_time()
+            silent = now - max(waiter.began, terminal.last_output_at)
+            if silent >= waiter.patience or now - waiter.began >= waiter.patience * WALL_SECONDS_PER_PATIENT_SECOND:
+                if attentive:
+                    return
+                raise Stopped(Activity.SLEEPING if rest.timed else Activity.BLOCKED)
+            waiter.pause(0.001)
+
+
+class VirtualTime:
+    """Jumps from each of the game's deadlines to the next, whenever all of its threads are at rest."""
+
+    def __init__(self, waiter: RestWaiter, world: World, hang_seconds: float) -> None:
+        self._waiter, self._world = waiter, world
+        self._longest_silence = int(hang_seconds * SILENT_SLEEP_PER_HANG_SECOND * SECOND)
+        self._next: Timer | None = None
+        self._fired: Timer | None = None
+        self._animating = False
+        self._gave_up = False
+        self._held_until, self._busy_clock = 0.0, 0
+
+    def timer_ms(self) -> int | None:
+        return None if self._next is None else max(1, -((self._world.now - self._next.deadline) // 10**6))
+
+    def run(self, step: Step) -> None:
+        waiter, world, terminal = self._waiter, self._world, self._waiter.terminal
+        began = printed_at = attended_at = world.now
+        grant, printed = int(step.seconds * SECOND), terminal.printed_bytes
+        hold = waiter.patience / 2 if step.first else CLOCK_HELD_WHILE_BUSY_SECONDS
+        # A game that has slept through one step gets only a moment more to take the next key.
+        longest_silence = SECOND if self._gave_up else self._longest_silence
+        longest_cutscene = SECOND if self._gave_up else LONGEST_CUTSCENE_SECONDS * SECOND
+        idle_since = None
+        while True:
+            self._held_until, self._busy_clock = time.monotonic() + hold, world.now
+            rest = waiter.wait(self._let_time_run)
+            assert rest is not None
+            if terminal.printed_bytes != printed:
+                printed, printed_at = terminal.printed_bytes, world.now
+            listening = self._read_timers(rest)
+            attentive = listening and not waiter.unread
+            if attentive:
+                attended_at = world.now
+                waiter.forgive_output()
+            timer = self._next
+            due = timer.deadline if timer else NEVER
+            undrawn = step.first and not terminal.screen.text()
+            if timer and due <= began + grant:
+                if attentive or step.exact:
+                    waiter.forgive_time()
+            elif attentive or (step.exact and not waiter.unread and not undrawn):
+                if not (timer and self._goes_on(step, due - began, due - printed_at, undrawn)):
+                    if not rest.napping or time.monotonic() - waiter.began >= step.seconds:
+                        break
+                    waiter.pause(0.001)
+                    continue
+            elif timer:
+                too_slow = time.monotonic() - waiter.began > waiter.patience * WALL_SECONDS_PER_PATIENT_SECOND
+                if due - printed_at > longest_silence or due - attended_at > longest_cutscene or too_slow:
+                    self._gave_up = True
+                    raise Stopped(Activity.SLEEPING)
+            else:
+                idle_since = idle_since or time.monotonic()
+                wakes_itself = rest.timed or world.has_real_timers
+                if time.monotonic() - idle_since >= (waiter.patience if wakes_itself else DEADLOCK_SECONDS):
+                    raise Stopped(Activity.SLEEPING if rest.timed else Activity.BLOCKED)
+                waiter.pause(0.002)
+                continue
+            idle_since = None
+            self._fire(timer)
+        self._gave_up = False
+        world.advance_to(began + grant)
+
+    def _goes_on(self, step: Step, since_start: int, since_output: int, undrawn: bool) -> bool:
+        """Whether the next timer is still part of the answer to this step, though the game is listening."""
+        if undrawn:
+            return since_start <= self._longest_silence
+        if step.escape and not self._waiter.terminal.output:
+            return since_start <= ESCAPE_SECONDS * SECOND
+        if step.exact:
+            return False
+        drawing = since_output <= step.seconds * SECOND
+        # Drawing that outlasts one animation is the game running by itself, and gets plain steps from then on.
+        self._animating = drawing and (self._animating or since_start > ANIMATION_SECONDS * SECOND)
+        return drawing and not self._animating
+
+    def _read_timers(self, rest: Rest) -> bool:
+        """Finds the next timer, and returns whether the game is waiting for input."""
+        self._world.refresh()
+        timers = self._world.timers()
+        self._next = timers[0] if timers and timers[0].deadline != NEVER else None
+        if rest.listening:
+            return True
+        deaf = {timer.owner for timer in timers if timer.kind not in (INPUT, ALARM)}
+        return bool(rest.polling - deaf)
+
+    def _fire(self, timer: Timer) -> None:
+        world, owner = self._world, self._waiter.watch.threads().get(timer.owner)
+        if owner is None or timer == self._fired:
+            world.release(timer)
+            return
+        self._fired = timer
+        world.advance_to(timer.deadline)
+        if timer.kind == ALARM:
+            world.rearm(timer)
+            with suppress(ProcessLookupError):
+                os.kill(owner[0], signal.SIGALRM)
+        else:
+            _libc.syscall(syscalls.TGKILL, *owner, WAKE_SIGNAL)
+
+    def _let_time_run(self) -> bool:
+        """A game that thinks until its clock or its alarm says stop would otherwise think for ever."""
+        if (overdue := time.monotonic() - self._held_until) > 0:
+            world = self._world
+            world.refresh()
+            now = self._busy_clock + int((CLOCK_HELD_WHILE_BUSY_SECONDS + overdue) * SECOND)
+            world.advance_to(now)
+            for timer in world.timers():
+                if timer.deadline <= now and timer != self._fired:
+                    self._fire(timer)
+        return False
