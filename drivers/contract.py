@@ -1,10 +1,20 @@
 """What every driver does. A crash is a value in an observation; an exception is our problem or the machine's."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from playtroupe.model.actions import Action
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.observation import Observation
+
+
+class Patience(NamedTuple):
+    """Seconds to wait for the game, in place of its own timeouts."""
+
+    step: float | None = None
+    startup: float | None = None
+
+
+FULL_PATIENCE = Patience()
 
 
 class Episode(Protocol):
@@ -29,8 +39,8 @@ class Driver(Protocol):
     def clocks(self) -> tuple[Clock, ...]:
         """The clocks that it can offer on this machine, the most controlled first."""
 
-    def start(self, setup: Setup, patience: float | None = None) -> Episode:
-        """`patience` is how many seconds a step may take, in place of the game's hang timeout."""
+    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> Episode:
+        """Launches the game and waits for its first screen."""
 
     def conditions(self) -> dict[str, str]:
         """What is really in force, such as the sandbox."""

@@ -1,0 +1,66 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from playtroupe import __version__
+from playtroupe.cli.evidence import findings, minimize, replay, verify
+from playtroupe.cli.playing import init, run, tui
+from playtroupe.cli.shared import print_error
+from playtroupe.model.errors import ExitCode, PlaytroupeError
+
+
+class _Commands(click.Group):
+    """Anything that is not a command is a game for the TUI."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        is_game = first in ("", "--", "--trust") or ":" in first or os.path.exists(first)  # noqa: PTH110
+        return super().parse_args(ctx, ["tui", *args] if is_game and first not in self.commands else args)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, replay, verify, minimize, findings, init, tui],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="playtroupe")
+def commands() -> None:
+    """Bots play your game and return bugs proven by replay.
+
+    \b
+    playtroupe [GAME]              watch them in the full-screen TUI
+    playtroupe run demo:dungeon    try it on a demo
+    playtroupe run -- nethack      or on any terminal program
+    """
+
+
+def _exit_code() -> int:
+    try:
+        return int(commands.main(prog_name="playtroupe", standalone_mode=False) or 0)
+    except click.UsageError as error:
+        error.show()
+        return ExitCode.USAGE
+    except PlaytroupeError as error:
+        print_error(error)
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return ExitCode.CANCELLED
+    except Exception:
+        import traceback
+
+        # Python's own exit code, 1, would read as "the game has bugs".
+        print_error(
+            PlaytroupeError(f"Playtroupe itself failed.\n{traceback.format_exc()}", "Please report this.")
+        )
+        return ExitCode.ENVIRONMENT
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError):
+            stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(_exit_code())

@@ -1,1 +1,3 @@
 """Small games to try Playtroupe on. Each folder has its own `playtroupe.toml`."""
+
+FIRST = "dungeon"

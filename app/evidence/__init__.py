@@ -1,0 +1,1 @@
+"""Turns a symptom into proof: replay, verify, minimize."""

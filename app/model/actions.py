@@ -28,7 +28,9 @@ class Text:
     enter: bool = True
 
     def __str__(self) -> str:
-        shown = repr(self.text) if len(self.text) <= 40 else f"{self.text[:12]!r}… ({len(self.text)} characters)"
+        shown = (
+            repr(self.text) if len(self.text) <= 40 else f"{self.text[:12]!r}… ({len(self.text)} characters)"
+        )
         return f"{shown} Enter" if self.enter else shown
 
 

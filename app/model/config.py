@@ -51,7 +51,7 @@ class Timeouts(Table):
 
 
 class Limits(Table):
-    memory_mb: int = Field(default=1024, ge=16)
+    memory_mb: int = Field(default=2048, ge=16)
     processes: int = Field(default=128, ge=1)
     output_mb: float = Field(default=4, gt=0)
     artifacts_mb: float = Field(default=200, ge=0)
@@ -103,7 +103,7 @@ class Config(Launch):
     size: SizeField = STANDARD_SIZE
     vary_size: bool = True
     keys: tuple[KeyName, ...] | None = None
-    lines: tuple[str, ...] = ()
+    inputs: tuple[ActionField, ...] = ()
     never_press: tuple[KeyName, ...] = ()
     opening: tuple[ActionField, ...] = ()
     clock: Literal["auto", "virtual", "seeded", "real"] = "auto"

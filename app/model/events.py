@@ -32,6 +32,7 @@ class Acted:
 
     run: int
     role: str
+    objective: str
     action: Action | None
     reason: str
     observation: Observation

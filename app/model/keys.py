@@ -6,7 +6,19 @@ from difflib import get_close_matches
 ARROWS = ("Up", "Down", "Left", "Right")
 NAMED_KEYS = (
     *ARROWS,
-    *("Enter", "Escape", "Tab", "Backspace", "Space", "Insert", "Delete", "Home", "End", "PageUp", "PageDown"),
+    *(
+        "Enter",
+        "Escape",
+        "Tab",
+        "Backspace",
+        "Space",
+        "Insert",
+        "Delete",
+        "Home",
+        "End",
+        "PageUp",
+        "PageDown",
+    ),
     *(f"F{number}" for number in range(1, 13)),
 )
 MODIFIERS = ("Ctrl", "Alt", "Shift")
@@ -40,7 +52,11 @@ def key_name(spelling: str) -> str:
         base = _SPELLINGS[base.lower()]
     elif len(base) != 1:
         nearest = get_close_matches(base.lower(), _SPELLINGS, n=1)
-        hint = f"did you mean {_SPELLINGS[nearest[0]]!r}?" if nearest else "use a character, or a name like Enter"
+        hint = (
+            f"did you mean {_SPELLINGS[nearest[0]]!r}?"
+            if nearest
+            else "use a character, or a name like Enter"
+        )
         raise ValueError(f"{spelling!r} is not a key; {hint}")
     elif ord(base) < 32:
         modifiers, base = modifiers | {"Ctrl"}, chr(ord(base) + 64).lower()

@@ -50,6 +50,7 @@ class Observation:
     reads_lines: bool = False
     """The game gets input only when Enter is pressed."""
     full_screen: bool = False
+    """The game draws in place, and does not just print line after line."""
     takes_clicks: bool = False
     timer_ms: int | None = None
     """When the game will next act by itself, if that is known."""

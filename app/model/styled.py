@@ -7,7 +7,16 @@ from typing import NamedTuple
 Colour = int | tuple[int, int, int] | None
 
 _SGR = re.compile(r"\x1b\[([0-9;:]*)m")
-_TURNS_ON = {1: "bold", 2: "dim", 3: "italic", 4: "underline", 5: "blink", 7: "reverse", 8: "conceal", 9: "strike"}
+_TURNS_ON = {
+    1: "bold",
+    2: "dim",
+    3: "italic",
+    4: "underline",
+    5: "blink",
+    7: "reverse",
+    8: "conceal",
+    9: "strike",
+}
 _TURNS_OFF = {20 + code: {name} for code, name in _TURNS_ON.items()} | {21: set(), 22: {"bold", "dim"}}
 
 
@@ -27,7 +36,9 @@ class Style(NamedTuple):
 
     @property
     def marks_blanks(self) -> bool:
-        return self.background is not None or not self.attributes.isdisjoint(("reverse", "underline", "strike"))
+        return self.background is not None or not self.attributes.isdisjoint(
+            ("reverse", "underline", "strike")
+        )
 
 
 PLAIN = Style()

@@ -1,0 +1,1 @@
+"""Observations in, symptoms out."""

@@ -1,0 +1,1 @@
+"""The bots: one shared world model, six roles and a scheduler."""

@@ -1,0 +1,1 @@
+"""SQLite and artifact files under `.playtroupe/`."""

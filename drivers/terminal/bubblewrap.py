@@ -29,7 +29,9 @@ class NoSandbox(NamedTuple):
 
 def _failure(*command: str) -> str | None:
     try:
-        trial = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20, check=False)
+        trial = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20, check=False
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     return (trial.stderr.decode(errors="replace").strip() or "it failed") if trial.returncode else None
@@ -44,13 +46,25 @@ def _probe(path: str) -> Bubblewrap | NoSandbox:
             "Allow user namespaces: on Ubuntu, sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0",
         )
     with tempfile.TemporaryDirectory(prefix="playtroupe-") as folder:
-        overlays = not _failure(*plain, "--overlay-src", folder, "--tmp-overlay", folder, "/usr/bin/env", "true")
+        overlays = not _failure(
+            *plain, "--overlay-src", folder, "--tmp-overlay", folder, "/usr/bin/env", "true"
+        )
     return Bubblewrap(path, overlays, restores_signals=not _failure(*RESTORE_SIGNALS, "true"))
 
 
 def can_overlay(bubblewrap: Bubblewrap, folder: str) -> bool:
     """Not every folder can: one with mounts below it, or on some file systems."""
-    command = (bubblewrap.path, *ISOLATION, "--ro-bind", "/", "/", "--overlay-src", folder, "--tmp-overlay", folder)
+    command = (
+        bubblewrap.path,
+        *ISOLATION,
+        "--ro-bind",
+        "/",
+        "/",
+        "--overlay-src",
+        folder,
+        "--tmp-overlay",
+        folder,
+    )
     return bubblewrap.overlays and not _failure(*command, "/usr/bin/env", "true")
 
 

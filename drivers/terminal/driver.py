@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
+from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.drivers.terminal import proc_watch, program
 from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
 from playtroupe.drivers.terminal.episode import TerminalEpisode
@@ -49,10 +50,12 @@ class TerminalDriver:
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock) if self._library else (Clock.REAL,)
 
-    def start(self, setup: Setup, patience: float | None = None) -> TerminalEpisode:
+    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> TerminalEpisode:
         config, launcher = self._game.config, self._launcher
         if setup.clock not in self.clocks():
-            raise LaunchError(f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock.")
+            raise LaunchError(
+                f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
+            )
         world, instruments = None, None
         if self._library and setup.clock is not Clock.REAL:
             instruments = Instruments(self._library, launcher.scratch / "world")
@@ -66,17 +69,25 @@ class TerminalDriver:
         terminal = Terminal(launched, self._new_screen(setup.size), setup.size)
         watch: Watch
         if self._exact:
-            watch = proc_watch.ProcWatch(launcher.pid, launched.pid, self._stage.wrappers, setup.clock is Clock.VIRTUAL)
+            watch = proc_watch.ProcWatch(
+                launcher.pid, launched.pid, self._stage.wrappers, setup.clock is Clock.VIRTUAL
+            )
         else:
             watch = QuietWatch(launched.pid, terminal, self._window)
-        waiter = RestWaiter(terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop)
+        waiter = RestWaiter(
+            terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop
+        )
         sandboxed = self._stage.wrappers > 0
-        episode = TerminalEpisode(config, setup, waiter, launcher, world, sandboxed=sandboxed, patience=patience)
+        episode = TerminalEpisode(
+            config, setup, waiter, launcher, world, sandboxed=sandboxed, patience=patience
+        )
         try:
             episode.begin()
             first = episode.observe()
             if sandboxed and first.exit and first.text.startswith("bwrap: "):
-                raise LaunchError(f"The sandbox could not be set up: {first.output.strip()}", "Check `cwd` and `show`.")
+                raise LaunchError(
+                    f"The sandbox could not be set up: {first.output.strip()}", "Check `cwd` and `show`."
+                )
         except BaseException:
             episode.close()
             raise
@@ -109,11 +120,15 @@ class TerminalDriver:
         if isinstance(self._sandbox, NoSandbox):
             caveats.append(f"The game ran without a sandbox: {self._sandbox.reason}.")
         if not self._exact:
-            caveats.append("Screens were read after a quiet spell, so a slow game may have been seen half drawn.")
+            caveats.append(
+                "Screens were read after a quiet spell, so a slow game may have been seen half drawn."
+            )
         if not self._library:
             caveats.append(f"There is no clock control on this machine: {self._no_clock}.")
         if is_private(self._game.folder):
-            caveats.append(f"{self._game.folder} is or holds your home, so the game got an empty folder in its place.")
+            caveats.append(
+                f"{self._game.folder} is or holds your home, so the game got an empty folder in its place."
+            )
         return caveats
 
     @cached_property

@@ -1,10 +1,12 @@
 """One life of a terminal game."""
 
 import os
+import re
 import signal
 import time
 from pathlib import Path
 
+from playtroupe.drivers.contract import Patience
 from playtroupe.drivers.terminal import keyboard
 from playtroupe.drivers.terminal.launcher import Launcher
 from playtroupe.drivers.terminal.preload.world import World, signal_name
@@ -19,6 +21,7 @@ from playtroupe.model.text import printed_text
 
 _CURSOR_VISIBLE = 25
 _PROBE_SECONDS = 0.5
+_MOVES_BETWEEN_ROWS = re.compile(rb"\x1b\[[0-9;]*[HAfdF]")
 
 
 class TerminalEpisode:
@@ -31,12 +34,19 @@ class TerminalEpisode:
         world: World | None,
         *,
         sandboxed: bool,
-        patience: float | None,
+        patience: Patience,
     ) -> None:
-        self._launch, self._setup, self._waiter, self._launcher, self._world = launch, setup, waiter, launcher, world
+        self._launch, self._setup, self._waiter, self._launcher, self._world = (
+            launch,
+            setup,
+            waiter,
+            launcher,
+            world,
+        )
         self._terminal = waiter.terminal
         self._sandboxed = sandboxed
-        self._patience = patience or launch.timeouts.hang
+        self._patience = patience.step or launch.timeouts.hang
+        self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
         self._closed = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
@@ -46,7 +56,7 @@ class TerminalEpisode:
         self._drawn_bytes = -1
 
     def begin(self) -> None:
-        self._settle(Step(self._launch.step_ms / 1000, self._realtime, first=True), self._launch.timeouts.startup)
+        self._settle(Step(self._launch.step_ms / 1000, self._realtime, first=True), self._startup_patience)
 
     def observe(self) -> Observation:
         return self._latest
@@ -101,7 +111,7 @@ class TerminalEpisode:
             cursor_visible=screen.mode(_CURSOR_VISIBLE) if changed else last.cursor_visible,
             output=printed_text(terminal.output) if terminal.output else "",
             reads_lines=terminal.reads_lines(),
-            full_screen=screen.alternate() if changed else last.full_screen,
+            full_screen=self._is_full_screen() if changed else last.full_screen,
             takes_clicks=keyboard.takes_clicks(screen) if b"\x1b[?" in terminal.output else last.takes_clicks,
             timer_ms=self._time.timer_ms(),
             activity=activity,
@@ -112,6 +122,12 @@ class TerminalEpisode:
             seconds=time.monotonic() - began,
         )
         return self._latest
+
+    def _is_full_screen(self) -> bool:
+        output = self._terminal.output
+        if self._terminal.screen.alternate() or _MOVES_BETWEEN_ROWS.search(output):
+            return True
+        return self._latest.full_screen and b"\n" not in output
 
     def _exit(self, status: int) -> Exit:
         if status < 0:

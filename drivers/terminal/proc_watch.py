@@ -70,7 +70,12 @@ class _Thread:
 
 class ProcWatch:
     def __init__(self, keeper: int, launched: int, wrappers: int, virtual_time: bool) -> None:
-        self._keeper, self._launched, self._wrappers, self._virtual_time = keeper, launched, wrappers, virtual_time
+        self._keeper, self._launched, self._wrappers, self._virtual_time = (
+            keeper,
+            launched,
+            wrappers,
+            virtual_time,
+        )
         self._threads: list[_Thread] = []
         self._leader: _Thread | None = None
         self._stale = True
@@ -99,7 +104,9 @@ class ProcWatch:
         for thread in known.values():
             thread.close()
         # In the sandbox, the game is the second process of its namespace.
-        leaders = (t for t in self._threads if (t.inner_id == 2 if self._wrappers else t.tid == self._launched))
+        leaders = (
+            t for t in self._threads if (t.inner_id == 2 if self._wrappers else t.tid == self._launched)
+        )
         self._leader = next(leaders, None)
         self._stale |= self._leader is None
 

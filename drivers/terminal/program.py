@@ -14,7 +14,16 @@ OUR_PYTHON = "{python}"
 _GAME_PATHS = ("/usr/games", "/usr/local/games")
 _PASSED_ON = (
     *("LANG", "LC_ALL", "LC_CTYPE", "USER", "LOGNAME", "VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME"),
-    *("PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "NVM_DIR", "GOROOT", "DOTNET_ROOT", "CARGO_HOME", "RUSTUP_HOME"),
+    *(
+        "PYENV_ROOT",
+        "PYENV_VERSION",
+        "RBENV_ROOT",
+        "NVM_DIR",
+        "GOROOT",
+        "DOTNET_ROOT",
+        "CARGO_HOME",
+        "RUSTUP_HOME",
+    ),
 )
 _FIXED = {
     "TERM": "xterm-256color",
@@ -29,7 +38,9 @@ _FIXED = {
     # A leak report would turn every normal quit into a finding.
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
 }
-_SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".lua", ".sh", ".jar", ".php"})
+_SCRIPT_SUFFIXES = frozenset(
+    {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".lua", ".sh", ".jar", ".php"}
+)
 _INTERPRETERS = ("python", "pypy", "node", "ruby", "perl", "lua", "php", "bash", "sh", "java")
 _LARGEST_HASHED_BYTES = 64 << 20
 
@@ -60,10 +71,14 @@ def command_line(game: Game, path: str) -> list[str]:
         nearby = os.sep not in program and (game.folder / program).is_file()
         raise LaunchError(
             f"The program {program!r} was not found{'' if os.sep in program else ' on PATH'}.",
-            f"For the file in the game's folder, write ./{program}." if nearby else "Install it, or correct the name.",
+            f"For the file in the game's folder, write ./{program}."
+            if nearby
+            else "Install it, or correct the name.",
         )
     if not os.access(found, os.X_OK):
-        raise LaunchError(f"{found} is not executable.", f"Run chmod +x {program}, or name its interpreter first.")
+        raise LaunchError(
+            f"{found} is not executable.", f"Run chmod +x {program}, or name its interpreter first."
+        )
     if Path(found).name.startswith(_INTERPRETERS) and arguments:
         script = game.folder / arguments[0]
         if script.suffix in _SCRIPT_SUFFIXES and not arguments[0].startswith("-") and not script.exists():
@@ -80,7 +95,9 @@ def named_files(command: list[str], folder: Path) -> list[Path]:
 def build_hash(command: list[str], folder: Path) -> str:
     """Covers the files that the command names and the scripts beside and below them, within reason."""
     files = {path for path in named_files(command, folder) if path.is_file()}
-    suffixes = {path.suffix for path in files} & _SCRIPT_SUFFIXES | ({".py"} if "-m" in command[1:2] else set())
+    suffixes = {path.suffix for path in files} & _SCRIPT_SUFFIXES | (
+        {".py"} if "-m" in command[1:2] else set()
+    )
     if suffixes:
         for count, (parent, folders, names) in enumerate(os.walk(folder)):
             folders[:] = sorted(name for name in folders if name[0] not in "._" and name != "node_modules")

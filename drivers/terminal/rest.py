@@ -12,7 +12,7 @@ from playtroupe.model.errors import Interrupted
 from playtroupe.model.observation import Activity
 
 _YIELDS = 3
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00002, 0.004
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _LAUNCH_PAUSE = 0.00002, 0.004, 0.02
 _SLOW_STEP_SECONDS = 0.05
 WALL_SECONDS_PER_PATIENT_SECOND = 3
 
@@ -26,14 +26,19 @@ class Stopped(Exception):
 
 class RestWaiter:
     def __init__(
-        self, terminal: Terminal, watch: Watch, launcher: Launcher, flood_bytes: int, should_stop: Callable[[], bool]
+        self,
+        terminal: Terminal,
+        watch: Watch,
+        launcher: Launcher,
+        flood_bytes: int,
+        should_stop: Callable[[], bool],
     ) -> None:
         self.terminal, self.watch, self._launcher = terminal, watch, launcher
         self._flood_bytes, self._should_stop = flood_bytes, should_stop
         self._files = [terminal.master, launcher.link.fileno()]
         self.exit_status: int | None = None
         self.limit: str | None = None
-        self.unread = False
+        self.unread = self._has_rested = False
         self.begin_step(0)
 
     def begin_step(self, patience: float) -> None:
@@ -64,15 +69,18 @@ class RestWaiter:
 
     def wait(self, on_slow: Callable[[], bool]) -> Rest | None:
         """`on_slow` is called now and then while the game runs on; True ends the wait with None."""
-        for _ in range(_YIELDS):
+        for _ in range(_YIELDS if self._has_rested else 0):
             os.sched_yield()
             if rest := self.look():
                 self._check_stop()
                 return rest
         pause = _SHORTEST_PAUSE
         while True:
-            self.pause(pause)
+            # Looking is costly while processes come and go, and the first output ends a pause anyway.
+            self.pause(pause if self.terminal.printed_bytes or self._has_rested else _LAUNCH_PAUSE)
             if rest := self.look():
+                self._has_rested = True
+                self._check_stop()
                 return rest
             pause = min(pause * 1.5, _LONGEST_PAUSE)
             if self._check_stop():

@@ -9,12 +9,34 @@ from pathlib import Path
 # Only programs and libraries: a tool's own folder may also hold its credentials.
 _IN_HOME = (
     *(".pyenv", ".nvm", ".rbenv", ".rvm", ".asdf", ".volta", ".sdkman/candidates", ".rustup", ".cargo/bin"),
-    *(".local/bin", ".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/uv/python", ".nix-profile"),
+    *(
+        ".local/bin",
+        ".local/lib",
+        ".local/pipx",
+        ".local/share/pipx",
+        ".local/share/uv/python",
+        ".nix-profile",
+    ),
     *(".local/share/uv/tools", ".local/share/mise", ".local/share/fnm", ".local/share/gem/ruby", ".gem/ruby"),
     *(".bun/bin", ".deno/bin", ".luarocks/lib", ".luarocks/share", ".tool-versions", "go/bin"),
 )
-_ROOT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "PYENV_ROOT", "RBENV_ROOT", "GOROOT", "DOTNET_ROOT")
-_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "lib/node_modules", "lib/ruby", "lib/jvm.cfg", "lib/python3*/os.py")
+_ROOT_VARIABLES = (
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "JAVA_HOME",
+    "PYENV_ROOT",
+    "RBENV_ROOT",
+    "GOROOT",
+    "DOTNET_ROOT",
+)
+_PREFIX_MARKS = (
+    "pyvenv.cfg",
+    "conda-meta",
+    "lib/node_modules",
+    "lib/ruby",
+    "lib/jvm.cfg",
+    "lib/python3*/os.py",
+)
 
 
 def homes() -> list[Path]:
@@ -51,7 +73,9 @@ def _installation(program: Path) -> list[Path]:
     found = []
     for _ in range(16):
         prefix = program.parent.parent
-        installed = program.parent.name == "bin" and any(next(prefix.glob(mark), None) for mark in _PREFIX_MARKS)
+        installed = program.parent.name == "bin" and any(
+            next(prefix.glob(mark), None) for mark in _PREFIX_MARKS
+        )
         found.append(prefix if installed and prefix.name != ".local" else program)
         if not program.is_symlink():
             break
@@ -72,17 +96,34 @@ def runtime_paths(program: Path, environment: dict[str, str]) -> list[Path]:
     found += [Path(environment[name]) for name in _ROOT_VARIABLES if name in environment]
     programs = [program, _interpreter(program, environment["PATH"])]
     # A wrapper script may call any of these.
-    programs += [Path(name) for tool in ("python3", "node") if (name := shutil.which(tool, path=environment["PATH"]))]
+    programs += [
+        Path(name) for tool in ("python3", "node") if (name := shutil.which(tool, path=environment["PATH"]))
+    ]
     for each in filter(None, programs):
         found += _installation(each)
         if each == Path(sys.executable):
             found += [Path(sys.prefix), Path(sys.base_prefix)]
     if program != Path(sys.executable):
-        found += [folder for prefix in _installation(programs[1] or program)[:1] for folder in _editable_installs(prefix)]
-    return [path for path in dict.fromkeys(found) if path.is_absolute() and os.path.exists(path) and not is_private(path)]  # noqa: PTH110
+        found += [
+            folder
+            for prefix in _installation(programs[1] or program)[:1]
+            for folder in _editable_installs(prefix)
+        ]
+    return [
+        path
+        for path in dict.fromkeys(found)
+        if path.is_absolute() and os.path.exists(path) and not is_private(path)
+    ]  # noqa: PTH110
 
 
 def runtime_variables() -> dict[str, str]:
     """Points runtimes at the real home, for a game that is given an empty one elsewhere."""
-    places = {"PYENV_ROOT": ".pyenv", "RBENV_ROOT": ".rbenv", "RUSTUP_HOME": ".rustup", "PYTHONUSERBASE": ".local"}
-    return {name: str(Path.home() / place) for name, place in places.items() if (Path.home() / place).is_dir()}
+    places = {
+        "PYENV_ROOT": ".pyenv",
+        "RBENV_ROOT": ".rbenv",
+        "RUSTUP_HOME": ".rustup",
+        "PYTHONUSERBASE": ".local",
+    }
+    return {
+        name: str(Path.home() / place) for name, place in places.items() if (Path.home() / place).is_dir()
+    }

@@ -12,7 +12,19 @@ from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import DATA_FOLDER, Game
 
 _SYSTEM = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store", "/gnu/store"),
+    *(
+        "/usr",
+        "/bin",
+        "/sbin",
+        "/lib",
+        "/lib32",
+        "/lib64",
+        "/libx32",
+        "/etc",
+        "/opt",
+        "/nix/store",
+        "/gnu/store",
+    ),
     *("/snap", "/sys/devices/system/cpu", "/run/current-system", "/home/linuxbrew"),
 )
 _SHARED_SCORES = ("/var/games", "/var/lib/games")
@@ -50,7 +62,9 @@ def _instrumented(env: dict[str, str], library: str, world: str) -> dict[str, st
 
 def _outermost(paths: list[Path]) -> list[Path]:
     unique = sorted(set(paths))
-    return [path for path in unique if not any(path != other and path.is_relative_to(other) for other in unique)]
+    return [
+        path for path in unique if not any(path != other and path.is_relative_to(other) for other in unique)
+    ]
 
 
 def _is_system(path: Path) -> bool:
@@ -61,7 +75,9 @@ def _game_paths(game: Game, command: list[str], runtimes: list[Path]) -> list[Pa
     """The game's folder, and what its command names elsewhere, along with the folder that holds it."""
     paths = [] if is_private(game.folder) else [game.folder]
     for path in named_files(command, game.folder):
-        installed = _is_system(path) or any(path.is_relative_to(runtime) for runtime in runtimes if runtime != path)
+        installed = _is_system(path) or any(
+            path.is_relative_to(runtime) for runtime in runtimes if runtime != path
+        )
         if installed or is_private(path) or path in _COMMON_GROUND or not (path.is_file() or path.is_dir()):
             continue
         for each in {path, path.resolve()}:
@@ -80,13 +96,18 @@ def _shown_paths(game: Game) -> list[Path]:
 class Sandbox:
     wrappers = 2
 
-    def __init__(self, bubblewrap: Bubblewrap, game: Game, command: list[str], env: dict[str, str], scratch: Path):
+    def __init__(
+        self, bubblewrap: Bubblewrap, game: Game, command: list[str], env: dict[str, str], scratch: Path
+    ):
         self._bubblewrap, self._command, self._scratch = bubblewrap, command, scratch
         self._copies: list[Copy] = []
         self.shields_signals = bubblewrap.restores_signals
         runtimes = runtime_paths(Path(command[0]), env)
         own = _game_paths(game, command, runtimes)
-        mounts = {Path(folder): ["--size", _TEMPORARY_BYTES, "--tmpfs", str(folder)] for folder in ("/tmp", *homes())}
+        mounts = {
+            Path(folder): ["--size", _TEMPORARY_BYTES, "--tmpfs", str(folder)]
+            for folder in ("/tmp", *homes())
+        }
         mounts.pop(Path("/"), None)
         mounts[Path("/var/tmp")] = ["--dir", "/var/tmp"]
         for path in _outermost([*runtimes, *_shown_paths(game)]):
@@ -101,8 +122,20 @@ class Sandbox:
             if data.is_dir() and (_is_system(data) or any(data.is_relative_to(folder) for folder in mounts)):
                 mounts[data] = ["--tmpfs", str(data)]
         mounts.setdefault(game.folder, ["--dir", str(game.folder)])
-        self._arguments = [*ISOLATION, "--hostname", "playtroupe", *self._system(), "--dev", "/dev", "--proc", "/proc"]
-        self._arguments += [word for path in sorted(mounts) for word in mounts[path]] + ["--chdir", str(game.folder)]
+        self._arguments = [
+            *ISOLATION,
+            "--hostname",
+            "playtroupe",
+            *self._system(),
+            "--dev",
+            "/dev",
+            "--proc",
+            "/proc",
+        ]
+        self._arguments += [word for path in sorted(mounts) for word in mounts[path]] + [
+            "--chdir",
+            str(game.folder),
+        ]
         copied = any(copy.original.is_dir() for copy in self._copies)
         self.description = "bubblewrap, on a temporary copy" if copied else "bubblewrap"
 
@@ -123,7 +156,11 @@ class Sandbox:
         return Copy(path.resolve(), self._scratch / f"copy-{len(list(self._scratch.iterdir()))}")
 
     def _writable(self, path: Path) -> list[str]:
-        if path.is_dir() and not self._scratch.is_relative_to(path) and can_overlay(self._bubblewrap, str(path)):
+        if (
+            path.is_dir()
+            and not self._scratch.is_relative_to(path)
+            and can_overlay(self._bubblewrap, str(path))
+        ):
             return ["--overlay-src", str(path), "--tmp-overlay", str(path)]
         self._copies.append(self._copy_of(path))
         return ["--bind", str(self._copies[-1].path), str(path)]
@@ -143,7 +180,14 @@ class Sandbox:
         # The loader's variables are for the game alone, not for bubblewrap.
         inside = {name: value for name, value in env.items() if name.startswith("LD_")}
         if instruments:
-            argv += ["--ro-bind", str(instruments.library), _LIBRARY, "--bind", str(instruments.world), _WORLD]
+            argv += [
+                "--ro-bind",
+                str(instruments.library),
+                _LIBRARY,
+                "--bind",
+                str(instruments.world),
+                _WORLD,
+            ]
             inside |= _instrumented(env, _LIBRARY, _WORLD)
         argv += [word for name, value in inside.items() for word in ("--setenv", name, value)]
         argv += ["--remount-ro", "/", "--", *(RESTORE_SIGNALS if self.shields_signals else ())]
@@ -164,13 +208,18 @@ class OpenStage:
         self._copies = []
         for index, path in enumerate(paths):
             (scratch / f"copy-{index}").mkdir()
-            self._copies.append(Copy(path.resolve(), scratch / f"copy-{index}" / path.name, frozenset({scratch})))
+            self._copies.append(
+                Copy(path.resolve(), scratch / f"copy-{index}" / path.name, frozenset({scratch}))
+            )
         self._places = {path: copy.path for path, copy in zip(paths, self._copies, strict=True)}
         self._cwd = self._moved(game.folder) or scratch / "home"
         self._command = [self._word(word, game.folder) for word in command]
 
     def _moved(self, path: Path) -> Path | None:
-        return next((new / path.relative_to(old) for old, new in self._places.items() if path.is_relative_to(old)), None)
+        return next(
+            (new / path.relative_to(old) for old, new in self._places.items() if path.is_relative_to(old)),
+            None,
+        )
 
     def _word(self, word: str, folder: Path) -> str:
         for path in named_files([word], folder):

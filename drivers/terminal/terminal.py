@@ -70,7 +70,9 @@ class Terminal:
 
     def reads_lines(self) -> bool:
         try:
-            modes = fcntl.ioctl(self._slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
+            modes = (
+                fcntl.ioctl(self._slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
+            )
             flags = struct.unpack_from("I", modes, 12)[0] if modes else termios.tcgetattr(self._slave)[3]
         except (OSError, termios.error):
             return False

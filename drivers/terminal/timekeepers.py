@@ -47,7 +47,12 @@ class RealTime:
             return step.first and not terminal.screen.text()
 
         def time_is_up() -> bool:
-            return step.exact and not waiter.unread and time.monotonic() - began >= step.seconds and not undrawn()
+            return (
+                step.exact
+                and not waiter.unread
+                and time.monotonic() - began >= step.seconds
+                and not undrawn()
+            )
 
         while rest := waiter.wait(time_is_up):
             now = time.monotonic()
@@ -61,7 +66,10 @@ class RealTime:
             if step.exact and not waiter.unread and not undrawn():
                 waiter.forgive_time()
             silent = now - max(waiter.began, terminal.last_output_at)
-            if silent >= waiter.patience or now - waiter.began >= waiter.patience * WALL_SECONDS_PER_PATIENT_SECOND:
+            if (
+                silent >= waiter.patience
+                or now - waiter.began >= waiter.patience * WALL_SECONDS_PER_PATIENT_SECOND
+            ):
                 if attentive:
                     return
                 raise Stopped(Activity.SLEEPING if rest.timed else Activity.BLOCKED)

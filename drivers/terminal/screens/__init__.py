@@ -39,7 +39,9 @@ def emulator(name: str | None = None) -> tuple[str, Callable[[Size], Screen]]:
             return "ghostty", GhosttyScreen
         except (ImportError, OSError) as error:
             if name:
-                raise LaunchError(f"Ghostty cannot be loaded: {error}", "Unset PLAYTROUPE_EMULATOR.") from error
+                raise LaunchError(
+                    f"Ghostty cannot be loaded: {error}", "Unset PLAYTROUPE_EMULATOR."
+                ) from error
     from playtroupe.drivers.terminal.screens.pyte_screen import PyteScreen
 
     return "pyte", PyteScreen

@@ -68,7 +68,10 @@ class GhosttyScreen:
     def _format(self, formatter: Any) -> str:
         if lib.ghostty_formatter_format_buf(formatter, self._buffer, len(self._buffer), self._length):
             self._buffer = ffi.new("uint8_t[]", self._length[0] * 2)
-            check(lib.ghostty_formatter_format_buf(formatter, self._buffer, len(self._buffer), self._length), "format")
+            check(
+                lib.ghostty_formatter_format_buf(formatter, self._buffer, len(self._buffer), self._length),
+                "format",
+            )
         text = str(ffi.buffer(self._buffer, self._length[0]), "utf-8", "replace")
         return text if text.isascii() and "\x7f" not in text else _C1_CONTROLS.sub(" ", text)
 

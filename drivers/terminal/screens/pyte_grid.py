@@ -129,11 +129,15 @@ class Grid(pyte.Screen):
 
     def erase_columns(self, start: int, end: int) -> None:
         self.split_wide(start, end)
-        self.buffer[self.cursor.y].update(dict.fromkeys(range(start, min(end, self.columns)), self.cursor.attrs))
+        self.buffer[self.cursor.y].update(
+            dict.fromkeys(range(start, min(end, self.columns)), self.cursor.attrs)
+        )
 
     def erase_row(self, how: int) -> None:
         if how in (0, 1, 2):
-            self.erase_columns(self.cursor.x if how == 0 else 0, self.cursor.x + 1 if how == 1 else self.columns)
+            self.erase_columns(
+                self.cursor.x if how == 0 else 0, self.cursor.x + 1 if how == 1 else self.columns
+            )
 
     def erase_screen(self, how: int) -> None:
         rows = {0: range(self.cursor.y + 1, self.lines), 1: range(self.cursor.y), 2: range(self.lines)}
@@ -151,7 +155,9 @@ class Grid(pyte.Screen):
         self.saved[self.primary is not None] = state
 
     def restore_cursor(self) -> None:
-        x, y, style, chosen, self.shifted = self.saved.get(self.primary is not None, (0, 0, PLAIN, ["B", "B"], 0))
+        x, y, style, chosen, self.shifted = self.saved.get(
+            self.primary is not None, (0, 0, PLAIN, ["B", "B"], 0)
+        )
         self.cursor.x, self.cursor.y = min(x, self.columns), min(y, self.lines - 1)
         self.charsets = list(chosen)
         self._use_style(style)

@@ -154,7 +154,9 @@ class PyteScreen:
             case ">c", 0:
                 return "\x1b[>1;0;0c"
             case "?$p", _:
-                return f"\x1b[?{number};{0 if number not in _KNOWN_MODES else 1 if self.mode(number) else 2}$y"
+                return (
+                    f"\x1b[?{number};{0 if number not in _KNOWN_MODES else 1 if self.mode(number) else 2}$y"
+                )
             case "t", _:
                 return window_report(number, Size(self._grid.columns, self._grid.lines))
         return ""
@@ -178,16 +180,24 @@ class PyteScreen:
 
     def _rows(self) -> list[list[Any]]:
         lines = (self._grid.buffer[y] for y in range(self._grid.lines))
-        return [[line[x] for x in range(min(max(line, default=-1) + 1, self._grid.columns))] for line in lines]
+        return [
+            [line[x] for x in range(min(max(line, default=-1) + 1, self._grid.columns))] for line in lines
+        ]
 
     def text(self) -> str:
-        return "\n".join("".join([cell.data for cell in row]).rstrip(" ") for row in self._rows()).rstrip("\n")
+        return "\n".join("".join([cell.data for cell in row]).rstrip(" ") for row in self._rows()).rstrip(
+            "\n"
+        )
 
     def styled(self) -> str:
         rows = []
         for row in self._rows():
-            runs = [(style, "".join(cell.data for cell in cells)) for style, cells in groupby(row, lambda c: c.fg)]
-            rows.append("".join(text if style == PLAIN else f"{style.sgr()}{text}\x1b[0m" for style, text in runs))
+            runs = [
+                (style, "".join(cell.data for cell in cells)) for style, cells in groupby(row, lambda c: c.fg)
+            ]
+            rows.append(
+                "".join(text if style == PLAIN else f"{style.sgr()}{text}\x1b[0m" for style, text in runs)
+            )
         return "\n".join(row.rstrip(" ") for row in rows).rstrip("\n")
 
     def cursor(self) -> tuple[int, int]:

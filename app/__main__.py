@@ -1,0 +1,3 @@
+from playtroupe.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""The progress line of `run`, on stderr. In a log it prints only what is new."""
+
+import shutil
+import sys
+import threading
+from contextlib import suppress
+from types import TracebackType
+from typing import Self
+
+from playtroupe.model.events import Event, FindingChanged, Phase, PhaseBegan, Progressed, RouteFound
+from playtroupe.model.findings import Stats, Status
+from playtroupe.model.text import counted, harmless
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+class Progress:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._live = sys.stderr.isatty()
+        self._lock = threading.Lock()
+        self._phase, self._stats = Phase.CHECKING, Stats()
+        self._findings: dict[str, Status] = {}
+        self._announced: set[str] = set()
+        self._logged_at = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._write("")
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):  # A closed terminal must not end the job.
+            sys.stderr.write(("\r\x1b[K" if self._live else "") + harmless(text))
+            sys.stderr.flush()
+
+    def _announce(self, text: str) -> None:
+        if text not in self._announced:
+            self._announced.add(text)
+            self._write(f"{text}\n")
+
+    def _status(self) -> str:
+        stats = self._stats
+        verified = sum(status is Status.VERIFIED for status in self._findings.values())
+        found = f"{counted(len(self._findings), 'finding')} ({verified} verified)"
+        if self._phase is Phase.PLAYING:
+            rate = stats.actions / max(stats.play_seconds, 0.1)
+            return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {stats.actions:,} actions ({rate:,.0f}/s), {stats.states:,} states, {found}"
+        return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…"
+
+    def show(self, event: Event) -> None:
+        with self._lock:
+            match event:
+                case PhaseBegan(phase):
+                    self._phase = phase
+                case Progressed(stats):
+                    self._stats = stats
+                    if not self._live and stats.play_seconds - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
+                        self._logged_at = stats.play_seconds
+                        self._write(f"{self._status()}\n")
+                case FindingChanged(finding, replaces):
+                    self._findings.pop(replaces or "", None)
+                    self._findings[finding.id] = finding.status
+                    self._announce(f"Found {finding.symptom.kind}: {finding.symptom.title}")
+                case RouteFound(route):
+                    self._announce(f"Reached {route.name}")
+            if self._live:
+                self._write(self._status()[: shutil.get_terminal_size().columns - 1])

@@ -1,0 +1,78 @@
+"""What the commands have in common: options, output and Ctrl+C."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.text import harmless
+
+if TYPE_CHECKING:
+    from playtroupe.model.game import Game
+
+trust_option = click.option("--trust", is_flag=True, help="Allow the game to run where there is no sandbox.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
+
+
+class WithCommand(click.Command):
+    """Hands what follows `--` to the command as `command`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        if args[split:] == ["--"]:
+            raise click.UsageError("Nothing follows --. Put the game's command there.", ctx)
+        command = tuple(args[split + 1 :])
+        ctx.allow_extra_args = True
+        if extra := super().parse_args(ctx, args[:split]):
+            raise click.UsageError(f"Unexpected {extra[0]!r}. Put a game's command after --.", ctx)
+        ctx.params["command"] = command
+        return []
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
+
+
+def chosen_game(target: str | None, command: tuple[str, ...], trust: bool) -> "Game":
+    from playtroupe.jobs.games import command_game, load_game
+
+    if target and command:
+        raise click.UsageError("Give a GAME or a command after --, not both.")
+    return command_game(command, trust) if command else load_game(target, trust)
+
+
+def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
+    for line in lines:
+        click.echo(harmless(line), err=err)
+
+
+def print_document(document: dict[str, Any]) -> None:
+    from playtroupe.reports.documents import as_json
+
+    sys.stdout.write(as_json(document))
+
+
+def print_error(error: PlaytroupeError) -> None:
+    print_lines([f"Error: {error}"], err=True)
+    arguments = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    if "--json" in arguments:
+        print_document({"error": error.cause, "next_step": error.next_step, "exit_code": error.exit_code})
+
+
+@contextmanager
+def on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
+    """Ctrl+C, a closed terminal and `kill` all stop the work in good order."""
+    numbers = [
+        n
+        for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN
+    ]
+    before = [signal.signal(number, lambda *_: cancel()) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

@@ -1,0 +1,176 @@
+"""Before play: which clock this game can be trusted on, and whether it runs in real time."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from playtroupe.drivers.contract import Driver, Patience
+from playtroupe.evidence.session import Session
+from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
+from playtroupe.model.config import Config
+from playtroupe.model.errors import LaunchError
+from playtroupe.model.game import Clock, Pace, Setup
+from playtroupe.model.observation import STALLED, Observation
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Symptom
+
+_TRIAL_KEYS = (Key("Space"), ENTER, Key("y"), Key("1"), Key("Right"), ENTER)
+_TRIAL_LINES = (Text("y"), Text("1"), Text("help"))
+_BRIEF = Patience(step=1.0)
+_BRIEF_CONTROL = Patience(step=0.7, startup=2.0)
+_CONTROL_SECONDS = 0.7
+_OTHER_SEEDS = 2
+_CHANGES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    setup: Setup
+    first_screen: Observation
+    fallback: str = ""
+    """Why a more controlled clock was not used."""
+    repeats_exactly: bool = False
+    failure: Replay | None = None
+    """The game fails before it can be played."""
+    fails_plainly: bool = False
+    """It also does so without our instruments."""
+
+
+class _Trial(NamedTuple):
+    first: Observation
+    screens: tuple[str, ...]
+    symptom: Symptom | None
+    actions: tuple[Action, ...]
+    played: int
+    """How many of our own inputs it took, probes apart."""
+    gap: str | None
+
+    @property
+    def responds(self) -> bool:
+        return len(set(self.screens)) > 1
+
+    @property
+    def unplayable(self) -> bool:
+        return not self.played and self.symptom is not None
+
+
+def _next_input(config: Config, seen: Observation, index: int) -> Action | None:
+    if index < len(config.opening):
+        return config.opening[index]
+    index -= len(config.opening)
+    inputs: list[Action] = [key for key in _TRIAL_KEYS if key.name not in config.never_press]
+    if config.keys is not None:
+        inputs = [*(Key(name) for name in config.keys if name not in config.never_press), *config.inputs]
+    elif seen.reads_lines:
+        inputs = list(_TRIAL_LINES)
+    return inputs[index] if index < min(len(inputs), len(_TRIAL_KEYS)) else None
+
+
+def _try(driver: Driver, config: Config, setup: Setup, patience: Patience, seconds: float = 5.0) -> _Trial:
+    with Session(driver, config, setup, patience) as session:
+        first, played, deadline = session.latest, 0, time.monotonic() + seconds
+        screens, gap = [first.styled], session.episode.clock_gap()
+        while not (session.latest.over or session.symptom):
+            action = session.probe
+            if action is None:
+                if time.monotonic() > deadline or not (action := _next_input(config, session.latest, played)):
+                    break
+                played += 1
+            screens.append(session.act(action).styled)
+        gap = gap or session.episode.clock_gap()
+        return _Trial(first, tuple(screens), session.symptom, tuple(session.actions), played, gap)
+
+
+def _words(seen: Observation) -> set[str]:
+    return set(re.findall(r"[^\W\d]{3,}", seen.text))
+
+
+def _look_alike(one: Observation, other: Observation) -> bool:
+    ours, theirs = _words(one), _words(other)
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def _difference(trial: _Trial, control: _Trial) -> str | None:
+    if trial.symptom and not control.symptom:
+        return f"with our library it fails ({trial.symptom.title})"
+    if trial.first.over and not control.first.over:
+        return "with our library it ends at once"
+    if control.responds and not control.symptom and not trial.responds:
+        return "with our library it does not answer to input"
+    return None
+
+
+def _objection(driver: Driver, config: Config, setup: Setup, trial: _Trial, control: _Trial) -> str | None:
+    """One seed may just be unlucky, so a difference counts only when other seeds show it too."""
+    unlike = not _look_alike(trial.first, control.first)
+    if not (difference := _difference(trial, control)) and not unlike:
+        return None
+    others = [
+        _try(driver, config, replace(setup, seed=setup.seed + n + 1), _BRIEF) for n in range(_OTHER_SEEDS)
+    ]
+    if difference:
+        return difference if all(_difference(other, control) for other in others) else None
+    again = _try(driver, config, replace(setup, clock=Clock.REAL), _BRIEF_CONTROL, 0)
+    steady = _words(again.first) == _words(control.first) and all(
+        _words(o.first) == _words(trial.first) for o in others
+    )
+    return (
+        "with our library it shows another first screen"
+        if steady and control.first.activity not in STALLED
+        else None
+    )
+
+
+def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
+    pause = Wait(1000 if setup.clock is Clock.VIRTUAL else 200)
+    with Session(driver, config, setup, _BRIEF) as session:
+        for index in range(len(config.opening) + len(_TRIAL_KEYS) + 1):
+            if session.latest.activity in STALLED and not session.latest.over:
+                # It never waits for a key. If it takes one all the same, it is polling.
+                return not session.act(ENTER).over and session.latest.activity in STALLED
+            changes = 0
+            while changes < _CHANGES_IN_A_ROW and not (session.latest.over or session.latest.reads_lines):
+                before = session.latest.styled
+                if session.act(pause).styled == before:
+                    break
+                changes += 1
+            if changes == _CHANGES_IN_A_ROW:
+                return True
+            if session.latest.over or not (action := _next_input(config, session.latest, index)):
+                break
+            session.act(action)
+    return False
+
+
+def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
+    clocks = driver.clocks()
+    if config.clock != "auto":
+        if Clock(config.clock) not in clocks:
+            raise LaunchError(
+                f"The {config.clock} clock is not available here.", 'Set clock = "auto" in the config.'
+            )
+        clocks = (Clock(config.clock),)
+    setup = replace(setup, pace=Pace.TURNS if config.pace == "auto" else Pace(config.pace))
+    fallback, control = "", None
+    for clock in clocks:
+        setup = replace(setup, clock=clock)
+        trial = _try(driver, config, setup, _BRIEF, _CONTROL_SECONDS if clock is not Clock.VIRTUAL else 5.0)
+        if clock is clocks[-1]:
+            break
+        if not (objection := trial.gap):
+            # A healthy start needs only a brief look at the plain game; a failed one needs a fair one.
+            patience = _BRIEF if trial.symptom else _BRIEF_CONTROL
+            control = control or _try(
+                driver, config, replace(setup, clock=Clock.REAL), patience, _CONTROL_SECONDS
+            )
+            if not (objection := _objection(driver, config, setup, trial, control)):
+                break
+        fallback = fallback or objection
+    if trial.unplayable and (control is None or control.unplayable):
+        failure = Replay(setup, trial.actions, trial.symptom)
+        return Calibration(setup, trial.first, fallback, failure=failure, fails_plainly=control is not None)
+    exact = clock is Clock.VIRTUAL and trial.screens == _try(driver, config, setup, _BRIEF).screens
+    if config.pace == "auto" and _runs_by_itself(driver, config, setup):
+        setup = replace(setup, pace=Pace.REALTIME)
+    return Calibration(setup, trial.first, fallback, exact)

@@ -1,0 +1,201 @@
+"""Shrinks a replay while it still ends the same way: one cached question, and small passes that ask it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.evidence.replaying import Replayer, Trial
+from playtroupe.model.actions import ENTER, Action, Key, Resize, Text, Wait
+from playtroupe.model.errors import Interrupted
+from playtroupe.model.game import Setup
+from playtroupe.model.replay import Replay
+from playtroupe.model.size import Size
+from playtroupe.model.symptoms import Symptom
+
+Actions = tuple[Action, ...]
+
+_READABLE_TEXT = 24
+_SHORT_ENOUGH_FOR_PAIRS = 16
+_WIDEST_WINDOW = 4
+
+
+class Shrunk(NamedTuple):
+    replay: Replay
+    finished: bool
+    """No pass could shrink it further."""
+
+
+class _OutOfBudget(Exception):
+    pass
+
+
+def _weight(actions: Actions) -> tuple[int, int]:
+    """Fewer actions first, then plainer ones."""
+    costs = (
+        len(a.text) + 1 if isinstance(a, Text) else a.ms if isinstance(a, Wait) else int(a != ENTER)
+        for a in actions
+    )
+    return len(actions), sum(costs)
+
+
+def _cut(text: Text, length: int) -> Text:
+    return replace(text, text=text.text[:length])
+
+
+class Minimizer:
+    def __init__(
+        self,
+        replay: Replay,
+        replayer: Replayer,
+        has_budget: Callable[[], bool],
+        on_progress: Callable[[Replay], None] = lambda _: None,
+        patience: Patience = FULL_PATIENCE,
+    ) -> None:
+        self.best = replace(replay, hashes=(), screens=(), volatile=())
+        self._replayer, self._has_budget, self._on_progress = replayer, has_budget, on_progress
+        self._patience = patience
+        self._refused: set[int] = set()
+        self._marks: tuple[int, ...] = ()
+
+    def run(self, usual_size: Size) -> Shrunk:
+        with suppress(_OutOfBudget, Interrupted):
+            if not self._try(self.best.actions, must_shrink=False):
+                return Shrunk(self.best, finished=False)
+            self._drop_loops()
+            before = None
+            while before != self.best:
+                before = self.best
+                self._settle_size(usual_size)
+                self._drop_chunks()
+                self._simplify_each()
+                if before == self.best:
+                    self._drop_windows_and_pairs()
+            return Shrunk(self.best, finished=True)
+        return Shrunk(self.best, finished=False)
+
+    def _try(self, actions: Actions, setup: Setup | None = None, *, must_shrink: bool = True) -> bool:
+        candidate = replace(self.best, actions=actions, setup=setup or self.best.setup)
+        key = hash((actions, candidate.setup))
+        if key in self._refused:
+            return False
+        if not self._has_budget():
+            raise _OutOfBudget
+        outcome = self._replayer(Trial(candidate, self._patience))
+        if not outcome.reproduced or (must_shrink and _weight(outcome.actions) >= _weight(self.best.actions)):
+            self._refused.add(key)
+            return False
+        expects = candidate.expects
+        if isinstance(expects, Symptom) and outcome.symptom:
+            expects = outcome.symptom
+        self.best, self._marks = replace(candidate, actions=outcome.actions, expects=expects), outcome.marks
+        self._on_progress(self.best)
+        return True
+
+    @property
+    def _droppable(self) -> int:
+        """With no site to tell two bugs apart, the last action stays: without it, another may show."""
+        expects = self.best.expects
+        return len(self.best.actions) - (
+            isinstance(expects, Symptom) and not expects.site and bool(self.best.actions)
+        )
+
+    def _drop(self, start: int, end: int) -> bool:
+        actions, end = self.best.actions, min(end, self._droppable)
+        return start < end and self._try(actions[:start] + actions[end:])
+
+    def _drop_loops(self) -> None:
+        """Leaves out whatever came back to the same screen: first single keys that did nothing, then rounds."""
+        marks, actions = self._marks, self.best.actions
+        idle = {i for i in range(len(actions) - 1) if marks[i] == marks[i + 1]}
+        if idle:
+            self._try(tuple(action for i, action in enumerate(actions) if i not in idle))
+        marks, actions = self._marks, self.best.actions
+        last_seen = {mark: i for i, mark in enumerate(marks[:-1])}
+        kept, i = [], 0
+        while i < len(actions):
+            i = last_seen[marks[i]]
+            kept.append(actions[i])
+            i += 1
+        if len(kept) < len(actions):
+            self._try(tuple(kept))
+
+    def _settle_size(self, usual: Size) -> None:
+        """The usual size if it will do; else the size that it was resized to, from the start."""
+        setup, actions = self.best.setup, self.best.actions
+        resizes = [action.size for action in actions if isinstance(action, Resize)]
+        if resizes:
+            self._try(
+                tuple(a for a in actions if not isinstance(a, Resize)), replace(setup, size=resizes[-1])
+            )
+        size = self.best.setup.size
+        for nearer in (usual, Size(usual.cols, size.rows), Size(size.cols, usual.rows)):
+            if nearer != size and self._try(
+                self.best.actions, replace(setup, size=nearer), must_shrink=False
+            ):
+                return
+
+    def _drop_chunks(self) -> None:
+        width = 1 << max(0, (len(self.best.actions) - 1).bit_length() - 1)
+        while width:
+            end = self._droppable
+            while end > 0:
+                self._drop(max(0, end - width), end)
+                end = min(end - width, self._droppable)
+            width //= 2
+
+    def _drop_windows_and_pairs(self) -> None:
+        """For actions that only go together: open and close, there and back, question and answer."""
+        for width in range(2, _WIDEST_WINDOW + 1):
+            for start in reversed(range(self._droppable - width + 1)):
+                self._drop(start, start + width)
+        actions = self.best.actions
+        if len(actions) <= _SHORT_ENOUGH_FOR_PAIRS:
+            for second in range(2, self._droppable):
+                for first in range(second - 1):
+                    if self._try(actions[:first] + actions[first + 1 : second] + actions[second + 1 :]):
+                        return
+
+    def _simplify_each(self) -> None:
+        index = 0
+        while index < len(self.best.actions):
+            action = self.best.actions[index]
+            if isinstance(action, Text) and len(action.text) > _READABLE_TEXT:
+                self._bisect(index, len(action.text), partial(_cut, action))
+            elif isinstance(action, Wait):
+                self._bisect(index, -(-action.ms // 100), lambda n: Wait(n * 100))
+            else:
+                any(self._swap(index, plainer) for plainer in self._plainer(index))
+            index += 1
+
+    def _plainer(self, index: int) -> Iterator[Action]:
+        """Words go, but not letters: "take lamp" reads better than "t la"."""
+        action = self.best.actions[index]
+        if isinstance(action, Text) and action.text:
+            words = action.text.split()
+            yield replace(action, text="")
+            for left_out in reversed(range(len(words) if len(words) > 1 else 0)):
+                yield replace(action, text=" ".join(words[:left_out] + words[left_out + 1 :]))
+            if not action.text.isascii():
+                yield from (replace(action, text=character) for character in dict.fromkeys(action.text))
+        elif (
+            isinstance(action, Key)
+            and action != ENTER
+            and index >= self._droppable - 1 < len(self.best.actions) - 1
+        ):
+            yield ENTER  # Any key may do, and then all such findings come out alike.
+
+    def _swap(self, index: int, action: Action) -> bool:
+        actions = self.best.actions
+        return index < len(actions) and self._try((*actions[:index], action, *actions[index + 1 :]))
+
+    def _bisect(self, index: int, enough: int, of_size: Callable[[int], Action]) -> None:
+        too_small = -1
+        while enough - too_small > 1:
+            middle = 0 if too_small < 0 else (too_small + enough) // 2
+            if self._swap(index, of_size(middle)):
+                enough = middle
+            else:
+                too_small = middle

@@ -1,0 +1,90 @@
+"""Plays a replay in a fresh process, with no player in the loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
+from playtroupe.evidence.session import Session
+from playtroupe.model.actions import Action, Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.observation import Observation
+from playtroupe.model.patterns import matches
+from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.symptoms import Symptom
+
+_MOST_PROBES = 3
+
+
+class Frame(NamedTuple):
+    text: str
+    styled: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One request to replay. It can be sent to another process."""
+
+    replay: Replay
+    patience: Patience = FULL_PATIENCE
+    frames: bool = False
+    paced: bool = False
+    """Lets each step take its time, as it does on our clock."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    reproduced: bool
+    actions: tuple[Action, ...]
+    """What was played: no more than it took, and with any probes."""
+    screen: str
+    symptom: Symptom | None
+    """The expected one, else the last other one."""
+    build: str
+    marks: tuple[int, ...]
+    """Equal marks mean equal screens, within this outcome."""
+    frames: tuple[Frame, ...] = ()
+    slowest_step: float = 0.0
+
+
+Replayer = Callable[[Trial], Outcome]
+StepWatcher = Callable[[Action | None, Observation], None]
+
+
+def _script(replay: Replay, session: Session) -> Iterator[Action | None]:
+    yield None
+    yield from replay.actions
+    for _ in range(_MOST_PROBES):
+        if session.probe:
+            yield session.probe
+
+
+def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | None = None) -> Outcome:
+    replay, build = trial.replay, driver.build()
+    expects, same_build = replay.expects, replay.build in ("", build)
+    marks, frames, slowest = [], [], 0.0
+    reproduced, symptom = False, None
+    with Session(driver, launch, replay.setup, trial.patience) as session:
+        for action in _script(replay, session):
+            seen = session.act(action) if action else session.latest
+            spare_ms = launch.step_ms - int(seen.seconds * 1000)
+            if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
+                seen = session.act(Wait(spare_ms))
+            marks.append(hash((seen.styled, seen.cursor)))
+            if trial.frames:
+                frames.append(Frame(seen.text, seen.styled))
+            if action and not seen.input_unread:
+                slowest = max(slowest, seen.seconds)
+            if watcher:
+                watcher(action, seen)
+            symptom = session.symptom or symptom
+            if isinstance(expects, Goal):
+                reproduced = matches(expects.pattern, seen.text)
+            elif expects and session.symptom:
+                reproduced = expects.same_failure(session.symptom, same_build=same_build)
+            if reproduced or seen.over:
+                break
+        if expects is None:
+            reproduced = len(session.actions) >= len(replay.actions)
+        played, screen = tuple(session.actions), session.latest.text
+    return Outcome(reproduced, played, screen, symptom, build, tuple(marks), tuple(frames), slowest)

@@ -1,0 +1,44 @@
+"""An episode with its oracles, and a record of what was done to it."""
+
+from types import TracebackType
+from typing import Self
+
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
+from playtroupe.model.actions import Action
+from playtroupe.model.config import Launch
+from playtroupe.model.game import Setup
+from playtroupe.model.observation import Observation
+from playtroupe.oracles.judge import Judge
+
+
+class Session:
+    def __init__(
+        self, driver: Driver, launch: Launch, setup: Setup, patience: Patience = FULL_PATIENCE
+    ) -> None:
+        self.setup = setup
+        self.episode = driver.start(setup, patience)
+        self.actions: list[Action] = []
+        self._judge = Judge(launch)
+        self.latest = self.episode.observe()
+        self.symptom = self._judge.examine(None, self.latest)
+        """What the latest step showed."""
+
+    @property
+    def probe(self) -> Action | None:
+        """The action that an oracle needs next."""
+        return self._judge.probe
+
+    def act(self, action: Action) -> Observation:
+        self.actions.append(action)
+        self.latest = self.episode.act(action)
+        self.symptom = self._judge.examine(action, self.latest)
+        return self.latest
+
+    def close(self) -> None:
+        self.episode.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()

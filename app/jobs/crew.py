@@ -1,0 +1,120 @@
+"""The workers of one job, and the replays that are handed to whichever is free."""
+
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from queue import Empty, SimpleQueue
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from playtroupe.evidence.replaying import Outcome, Trial
+from playtroupe.jobs import worker
+from playtroupe.jobs.lanes import ProcessLane
+from playtroupe.model.errors import Interrupted, PlaytroupeError
+from playtroupe.model.game import Game
+
+T = TypeVar("T")
+POLL_SECONDS = 0.05
+_SPARE_WORKERS = 2
+
+
+class Worker:
+    """The executor has to run its calls in order, in one process."""
+
+    def __init__(self, executor: Executor, game: Game) -> None:
+        self._executor, self._seat = executor, secrets.token_hex(8)
+        self.opened = self.submit(worker.open_seat, game)
+
+    def submit(self, call: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._executor.submit(call, self._seat, *arguments)
+
+    def interrupt(self) -> None:
+        if isinstance(self._executor, ProcessLane):
+            self._executor.interrupt()
+
+    def result(self, future: Future[T], should_stop: Callable[[], bool]) -> T:
+        while not wait([future], POLL_SECONDS).done:
+            if should_stop():
+                self.interrupt()
+        return future.result()
+
+    def begin_closing(self) -> Future[int | None]:
+        self.interrupt()
+        return self.submit(worker.close_seat)
+
+    def shut_down(self) -> None:
+        self._executor.shutdown()
+
+
+class Crew:
+    def __init__(
+        self, game: Game, should_stop: Callable[[], bool], new_executor: Callable[[], Executor] = ProcessLane
+    ) -> None:
+        self.game, self.should_stop, self._new_executor = game, should_stop, new_executor
+        self._workers: list[Worker] = []
+        self._free: SimpleQueue[Worker] = SimpleQueue()
+        self._spares = threading.Semaphore(_SPARE_WORKERS)
+        self.side_by_side = True
+        """Whether a quorum may take several workers at once."""
+        self.processes_left: int | None = 0
+
+    def hire(self) -> Worker:
+        self._workers.append(hired := Worker(self._new_executor(), self.game))
+        return hired
+
+    @property
+    def machine(self) -> worker.Machine:
+        """Raises if the game cannot be launched here."""
+        if not self._workers:
+            self.release(self.hire())
+        return self._workers[0].opened.result()
+
+    def release(self, done: Worker) -> None:
+        """The worker is free for replays."""
+        self._free.put(done)
+
+    def _borrow(self) -> Worker:
+        if self._free.empty() and self._spares.acquire(blocking=False):
+            spare = self.hire()
+            spare.opened.result()
+            return spare
+        while not self.should_stop():
+            try:
+                return self._free.get(timeout=POLL_SECONDS)
+            except Empty:
+                continue
+        raise Interrupted
+
+    def replay(self, trial: Trial) -> Outcome:
+        if self.should_stop():
+            raise Interrupted
+        borrowed = self._borrow()
+        try:
+            return borrowed.result(borrowed.submit(worker.replay, trial), self.should_stop)
+        finally:
+            self.release(borrowed)
+
+    def replay_all(self, trials: Sequence[Trial]) -> list[Outcome]:
+        """Side by side only when they turn out slow, since a new worker costs more than a quick replay."""
+        if len(trials) == 1 or not self.side_by_side:
+            return [self.replay(trial) for trial in trials]
+        with ThreadPoolExecutor(len(trials)) as threads:
+            first = threads.submit(self.replay, trials[0])
+            rest = map if wait([first], 0.5).done else threads.map
+            others = list(rest(self.replay, trials[1:]))
+            return [first.result(), *others]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        for each, closing in [(each, each.begin_closing()) for each in self._workers]:
+            try:
+                left = each.result(closing, lambda: True)
+            except (PlaytroupeError, Interrupted):
+                left = None
+            self.processes_left = (
+                None if left is None or self.processes_left is None else self.processes_left + left
+            )
+            each.shut_down()

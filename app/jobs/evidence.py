@@ -1,0 +1,122 @@
+"""Replay, verify and minimize, for a replay that already exists."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from playtroupe.drivers import open_driver
+from playtroupe.evidence.replaying import Outcome, StepWatcher, Trial, play
+from playtroupe.evidence.screens import Divergence, first_divergence
+from playtroupe.evidence.verify import Verdict, verify
+from playtroupe.jobs import proof
+from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.subjects import Subject
+from playtroupe.model.errors import InputError
+from playtroupe.model.findings import Finding, Needs, Status
+from playtroupe.model.game import Clock
+from playtroupe.model.replay import Replay
+from playtroupe.reports.export import add_replay
+from playtroupe.store.store import Store
+
+NO_CLOCK = "It was recorded with clock control, which this machine lacks, so the game chose its own seed."
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    outcome: Outcome
+    divergence: Divergence | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Minimized:
+    verdict: Verdict
+    before: int
+    path: Path
+    finished: bool = False
+
+
+def _playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
+    return (
+        replay
+        if replay.setup.clock in clocks
+        else replace(replay, setup=replace(replay.setup, clock=Clock.REAL))
+    )
+
+
+def replay(subject: Subject, watcher: StepWatcher | None = None) -> Replayed:
+    config = subject.game.config
+    with closing(open_driver(subject.game)) as driver:
+        playable = _playable(subject.replay, driver.clocks())
+        outcome = play(driver, config, Trial(playable, frames=True), watcher)
+    notes = [*subject.notes, *([NO_CLOCK] if playable is not subject.replay else [])]
+    if subject.replay.build not in ("", outcome.build):
+        notes.append("The game has changed since this was recorded.")
+    return Replayed(outcome, first_divergence(subject.replay, outcome.frames, config.volatile), tuple(notes))
+
+
+def _with_expectation(subject: Subject, crew: Crew) -> Replay:
+    """A Playtestr replay does not say what should come of it, so one play finds out."""
+    playable = _playable(subject.replay, crew.machine.clocks)
+    if playable.expects:
+        return playable
+    outcome = crew.replay(Trial(playable))
+    if outcome.symptom is None:
+        raise InputError(
+            f"{subject.path} names no failure, and playing it shows none.", "There is nothing to prove."
+        )
+    return replace(playable, expects=outcome.symptom)
+
+
+def _update(subject: Subject, finding: Finding, verdict: Verdict, crew: Crew) -> Verdict:
+    finding = proof.judged(finding, verdict)
+    if finding.status is Status.VERIFIED:
+        finding = proof.controlled(finding, crew)
+    with closing(Store(subject.game.project)) as store:
+        store.save_finding(finding, subject.game)
+    return verdict
+
+
+def verify_subject(subject: Subject, should_stop: Callable[[], bool] = lambda: False) -> Verdict:
+    """A stored finding takes the new status."""
+    with Crew(subject.game, should_stop) as crew:
+        verdict = verify(_with_expectation(subject, crew), subject.game.config, crew.replay_all)
+        return _update(subject, subject.finding, verdict, crew) if subject.finding else verdict
+
+
+def minimize_subject(
+    subject: Subject,
+    seconds: float,
+    on_progress: Callable[[Replay], None] = lambda _: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Minimized:
+    """A stored finding takes the smaller replay. Any other file stays as it is, and gets a smaller one beside it."""
+    game, before = subject.game, len(subject.replay.actions)
+    with Crew(game, should_stop) as crew:
+        original = _with_expectation(subject, crew)
+        smaller = proof.shrunk(original, crew, seconds, on_progress)
+        verdict = verify(smaller.replay, game.config, crew.replay_all)
+        if verdict.status is not Status.VERIFIED:
+            return Minimized(verdict, before, subject.path)
+        if subject.finding:
+            _update(
+                subject,
+                replace(subject.finding, minimal=smaller.finished, needs=Needs.UNTRIED),
+                verdict,
+                crew,
+            )
+            return Minimized(verdict, before, subject.path, smaller.finished)
+    path = add_replay(subject.path.parent, f"{subject.path.stem}.min.json", verdict.replay, game)
+    return Minimized(verdict, before, path, smaller.finished)
+
+
+def stored_findings(project: Path, job: str | None = None) -> list[Finding]:
+    if not Store.exists(project):
+        return []
+    with closing(Store(project)) as store:
+        if job and not store.has_job(job):
+            raise InputError(
+                f"There is no job {job!r} in {store.folder}.", "Leave out --job to list all findings."
+            )
+        return store.findings(job)

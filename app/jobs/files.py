@@ -1,0 +1,55 @@
+"""Reads users' TOML and JSON files, however their editor saved them."""
+
+import codecs
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from playtroupe.model.errors import InputError
+
+LARGEST_FILE_BYTES = 64 << 20
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
+    if len(data) > LARGEST_FILE_BYTES:
+        raise InputError(
+            f"{path} is over {LARGEST_FILE_BYTES >> 20} MB.", "Check that it is the file you meant."
+        )
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} is not UTF-8 text.", "Save the file as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        hint = "Write patterns in 'single quotes'." if "\\" in str(error) else "Correct that line."
+        raise InputError(f"{path} is not valid TOML: {error}.", hint) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for name, value in pairs:
+        if table.setdefault(name, value) != value:
+            raise ValueError(f"{name!r} is given twice")
+    return table
+
+
+def read_json(path: Path) -> object:
+    try:
+        data: object = json.loads(read_text(path), object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not valid JSON: {error}.", "Correct that, or restore the file."
+        ) from None
+    return data

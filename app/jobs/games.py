@@ -1,0 +1,95 @@
+"""From what the user named to a game."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from playtroupe import demos
+from playtroupe.jobs.files import read_json, read_toml
+from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME, Config
+from playtroupe.model.errors import InputError
+from playtroupe.model.game import Game
+from playtroupe.model.playtestr import manifest_config
+from playtroupe.model.schema import refuse_newer_format, validated
+
+DEMO_PREFIX = "demo:"
+
+
+def _demos_folder() -> Path:
+    return Path(demos.__file__).resolve().parent
+
+
+def demo_names() -> list[str]:
+    names = sorted(path.parent.name for path in _demos_folder().glob(f"*/{CONFIG_NAME}"))
+    return sorted(names, key=lambda name: name != demos.FIRST)
+
+
+def _read_config(path: Path) -> Config:
+    if path.suffix.lower() == ".json":
+        return manifest_config(read_json(path), str(path))
+    data = read_toml(path)
+    refuse_newer_format(data, CONFIG_FORMAT, str(path))
+    return validated(Config, data, str(path))
+
+
+def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
+    return Game(config, project, (project / Path(config.cwd).expanduser()).resolve(), trusted=trusted)
+
+
+def load_demo(name: str, project: Path) -> Game:
+    if name not in demo_names():
+        nearest = get_close_matches(name, demo_names(), n=1)
+        hint = (
+            f"Did you mean {DEMO_PREFIX}{nearest[0]}?"
+            if nearest
+            else f"The demos are {', '.join(demo_names())}."
+        )
+        raise InputError(f"There is no demo named {name!r}.", hint)
+    folder = _demos_folder() / name
+    config = _read_config(folder / CONFIG_NAME)
+    return Game(config, project, (folder / config.cwd).resolve(), demo=name)
+
+
+def _portable(word: str, project: Path, is_program: bool) -> str:
+    """A path into the project, made relative so that replays work in another clone."""
+    if not os.path.isabs(word) or project == Path("/") or not Path(word).is_relative_to(project):  # noqa: PTH117
+        return word
+    return ("./" if is_program else "") + str(Path(word).relative_to(project))
+
+
+def command_game(command: Sequence[str], trusted: bool = False) -> Game:
+    project = Path.cwd()
+    words = [_portable(word, project, index == 0) for index, word in enumerate(command)]
+    return game_in(project, validated(Config, {"command": words}, "The command"), trusted)
+
+
+def _no_config(target: str | None, path: Path) -> InputError:
+    if target is None or path.is_dir():
+        return InputError(
+            f"There is no {CONFIG_NAME} in {path.resolve()}.",
+            "Name the game's command: playtroupe run -- COMMAND. Or try one: playtroupe run demo:dungeon",
+        )
+    if path.is_file() or shutil.which(
+        target.split()[0] if target.strip() else "", path=f"{os.defpath}:/usr/games"
+    ):
+        return InputError(
+            f"{target} is not a config file.", f"To run it as a command: playtroupe run -- {target}"
+        )
+    return InputError(
+        f"{target} does not exist.",
+        f"Name a {CONFIG_NAME}, its folder, a Playtestr manifest or demo:NAME, or put a command after --.",
+    )
+
+
+def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = False) -> Game:
+    """`target` is a config, its folder, a Playtestr manifest or `demo:NAME`; by default, the current folder."""
+    name = None if target is None else os.fspath(target)
+    if name and name.startswith(DEMO_PREFIX):
+        return load_demo(name.removeprefix(DEMO_PREFIX), Path.cwd())
+    path = Path(name or ".").expanduser()
+    file = path / CONFIG_NAME if os.path.isdir(path) else path  # noqa: PTH112
+    if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
+        raise _no_config(name, path)
+    return game_in(file.parent.resolve(), _read_config(file), trusted)

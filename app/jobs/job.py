@@ -1,0 +1,184 @@
+"""One playtest, from the trial launch to the result."""
+
+import secrets
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from playtroupe.evidence.calibration import Calibration
+from playtroupe.jobs import preflight, worker
+from playtroupe.jobs.crew import Crew, Worker
+from playtroupe.jobs.lanes import ProcessLane
+from playtroupe.jobs.ledger import Ledger
+from playtroupe.jobs.options import Options
+from playtroupe.jobs.play import Play
+from playtroupe.jobs.prover import Prover
+from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError
+from playtroupe.model.events import Listener, Phase, PhaseBegan
+from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
+from playtroupe.model.game import Game
+from playtroupe.model.size import Size
+from playtroupe.model.symptoms import Symptom
+from playtroupe.model.text import counted
+from playtroupe.reports.export import check_out_folder, export
+from playtroupe.search.batches import Assignment, Sighting
+from playtroupe.store.store import Store
+
+_LARGEST_DRAWN_SEED = 2**31 - 1
+
+
+def _with_options(game: Game, options: Options) -> Game:
+    changes: dict[str, object] = {"goals": game.config.goals | {goal: goal for goal in options.goals}}
+    if options.size:
+        changes |= {"size": Size.parse(options.size), "vary_size": False}
+    return replace(game, config=game.config.model_copy(update=changes))
+
+
+class Job:
+    """`run` blocks. `cancel` may be called from any thread, or from a signal handler."""
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        listener: Listener = lambda _: None,
+        new_executor: Callable[[], Executor] = ProcessLane,
+    ) -> None:
+        self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+        self.game, self._options, self._listener = _with_options(game, options), options, listener
+        self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
+        self._new_executor = new_executor
+        self._cancelled = False
+        self._proof_deadline = float("inf")
+        self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
+        self._not_tested: list[str] = []
+        self._goals_seen: set[str] = set()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def _seconds_left(self) -> float:
+        return 0 if self._cancelled else self._proof_deadline - time.monotonic()
+
+    def run(self) -> Result:
+        """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
+        if self._options.out:
+            check_out_folder(self._options.out)
+        self._listener(PhaseBegan(Phase.CHECKING, {}))
+        with Crew(self.game, lambda: self._seconds_left() <= 0, self._new_executor) as crew:
+            workers = [crew.hire() for _ in range(self._options.worker_count())]
+            try:
+                trial = preflight.preflight(crew, workers[0], self.seed)
+            except Interrupted:
+                return self._result
+            store = Store(self.game.project)
+            try:
+                store.begin_job(self.id, self.game, self.seed)
+                self._play_and_prove(crew, workers, trial, Ledger(store, self.game, self.id, self._listener))
+            except BaseException:
+                self.cancel()
+                store.close()
+                raise
+        with closing(store):
+            notes = ("Room ran short, so replays lost their recorded screens.",) * store.artifacts.trimmed
+            result = replace(
+                self._result, processes_left=crew.processes_left, notes=self._result.notes + notes
+            )
+            with suppress(StoreError):
+                store.end_job(result)
+        return export(result, self.game, self._options.out) if self._options.out else result
+
+    def _play_and_prove(self, crew: Crew, workers: list[Worker], trial: Calibration, ledger: Ledger) -> None:
+        conditions = preflight.conditions(crew, trial)
+        for limitation in preflight.limitations(crew, trial):
+            ledger.note(limitation)
+        prover = Prover(crew, ledger, self._listener, self._seconds_left)
+        try:
+            if trial.failure:
+                assert isinstance(trial.failure.expects, Symptom)
+                needs = Needs.NOTHING if trial.fails_plainly else Needs.UNTRIED
+                prover.add(Sighting(trial.failure.expects, trial.failure, trial.first_screen.text), needs)
+                self._not_tested.append("Play: the game failed before it took any input.")
+                stop, stats = Stop.UNPLAYABLE, Stats(episodes=1)
+            else:
+                self._listener(PhaseBegan(Phase.PLAYING, conditions))
+                crew.side_by_side = False
+                stop, stats = self._play(workers, trial, prover, ledger)
+            for each in workers if stop is not Stop.FAILED else ():
+                each.submit(worker.end_play)
+                crew.release(each)
+            crew.side_by_side = True
+            self._listener(PhaseBegan(Phase.PROVING, conditions))
+        except BaseException:
+            self.cancel()
+            raise
+        finally:
+            self._proof_deadline = time.monotonic() + self._options.proof_seconds
+            unsettled_hangs = prover.finish()
+        if prover.failure:
+            raise prover.failure
+        self._sum_up(prover, ledger, unsettled_hangs)
+        self._result = replace(
+            self._result,
+            stop=Stop.CANCELLED if self._cancelled else stop,
+            stats=stats,
+            findings=tuple(
+                sorted(ledger.findings.values(), key=lambda f: (list(Status).index(f.status), f.id))
+            ),
+            routes=tuple(ledger.routes.values()),
+            conditions=conditions,
+            not_tested=tuple(self._not_tested),
+            notes=tuple(ledger.notes),
+        )
+
+    def _play(
+        self, workers: list[Worker], trial: Calibration, prover: Prover, ledger: Ledger
+    ) -> tuple[Stop, Stats]:
+        options, config = self._options, self.game.config
+        for each in workers:
+            each.opened.result()
+        for begun in [
+            each.submit(
+                worker.begin_play,
+                Assignment(
+                    index, len(workers), trial.setup, options.strategy, options.stop_on_goal, options.live
+                ),
+            )
+            for index, each in enumerate(workers)
+        ]:
+            begun.result()
+        play = Play(workers, options, config.timeouts.hang, prover, self._listener, lambda: self._cancelled)
+        try:
+            stop = play.run()
+        except PlaytroupeError as error:
+            stop = Stop.FAILED
+            ledger.note(f"Play was cut short. {error}")
+        if stop is Stop.UNPLAYABLE:
+            self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
+        self._goals_seen = play.goals_seen
+        for code, count in sorted(play.exit_codes.items()):
+            ledger.note(
+                f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "
+                "If that is a bug, set normal_exit_codes = [0]."
+            )
+        return stop, play.stats
+
+    def _sum_up(self, prover: Prover, ledger: Ledger, unsettled_hangs: int) -> None:
+        for name in self.game.config.goals:
+            if name not in ledger.routes:
+                how = (
+                    "was seen, but its route did not replay"
+                    if name in self._goals_seen
+                    else "was never reached"
+                )
+                self._not_tested.append(f"Goal {name!r} {how}.")
+        if unsettled_hangs:
+            self._not_tested.append(
+                f"{counted(unsettled_hangs, 'slow step')}: no time was left to tell thinking from a hang."
+            )
+        if prover.longest_thought:
+            ledger.note(f"The game took up to {prover.longest_thought:.1f} s over a move, and then answered.")
+        for title, count in prover.ignored.items():
+            ledger.note(f"Ignored by a rule, {counted(count, 'time')}: {title}")

@@ -1,0 +1,85 @@
+"""A job's findings and routes: stored first, then announced."""
+
+import threading
+from dataclasses import replace
+
+from playtroupe.evidence.causes import same_cause
+from playtroupe.model.errors import StoreError
+from playtroupe.model.events import FindingChanged, Listener, Noted, RouteFound
+from playtroupe.model.findings import Finding, Route, Status
+from playtroupe.model.game import Game
+from playtroupe.store.store import Store
+
+_MOST_OTHER_SITES = 40
+
+
+class Ledger:
+    def __init__(self, store: Store, game: Game, job: str, listener: Listener) -> None:
+        self._store, self._game, self._job, self._listener = store, game, job, listener
+        self.lock = threading.RLock()
+        self.findings: dict[str, Finding] = {}
+        self.routes: dict[str, Route] = {}
+        self.notes: list[str] = []
+        self._merged: dict[str, str] = {}
+
+    def note(self, text: str) -> None:
+        with self.lock:
+            if text not in self.notes:
+                self.notes.append(text)
+                self._listener(Noted(text))
+
+    def _unsaved(self, error: StoreError) -> None:
+        self.note(f"{error.cause} Some results are only in this report.")
+
+    def earlier(self, finding_id: str) -> Finding | None:
+        """The finding as an earlier job left it."""
+        return next((found for found, _ in self._store.find(finding_id)), None)
+
+    def alias(self, other_id: str, finding_id: str) -> None:
+        if self.current_id(finding_id) != other_id:
+            self._merged[other_id] = finding_id
+
+    def current_id(self, finding_id: str) -> str:
+        while finding_id in self._merged:
+            finding_id = self._merged[finding_id]
+        return finding_id
+
+    def put(self, finding: Finding, replaces: str | None = None) -> Finding:
+        with self.lock:
+            if known := self.findings.get(finding.id):
+                sites = tuple(dict.fromkeys((*known.other_sites, *finding.other_sites)))[:_MOST_OTHER_SITES]
+                finding = replace(finding, other_sites=sites)
+            try:
+                finding = self._store.save_finding(finding, self._game, self._job)
+                if replaces:
+                    self._store.merge_finding(replaces, finding.id)
+            except StoreError as error:
+                self._unsaved(error)
+            if replaces:
+                self.alias(replaces, finding.id)
+                self.findings.pop(replaces, None)
+            self.findings[finding.id] = finding
+            self._listener(FindingChanged(finding, replaces))
+            return finding
+
+    def twin_of(self, finding: Finding) -> Finding | None:
+        with self.lock:
+            others = (other for other in self.findings.values() if other.id != finding.id)
+            proven = (other for other in others if other.status is Status.VERIFIED and other.minimal)
+            return next((other for other in proven if same_cause(other.replay, finding.replay)), None)
+
+    def merge(self, finding: Finding, twin: Finding) -> None:
+        """The twin keeps its id, and gets the shorter of the two replays."""
+        shorter = finding.status is Status.VERIFIED and len(finding.replay.actions) < len(twin.replay.actions)
+        kept, dropped = (replace(finding, id=twin.id), twin) if shorter else (twin, finding)
+        sites = {*twin.other_sites, dropped.symptom.site} - {kept.symptom.site, ""}
+        self.put(replace(kept, other_sites=tuple(sorted(sites))), replaces=finding.id)
+
+    def put_route(self, route: Route) -> None:
+        with self.lock:
+            try:
+                route = self._store.save_route(route, self._game, self._job)
+            except StoreError as error:
+                self._unsaved(error)
+            self.routes[route.name] = route
+            self._listener(RouteFound(route))

@@ -1,0 +1,109 @@
+"""The play phase: hands batches to the workers, and passes on what each has learned to the others."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from playtroupe.jobs import worker
+from playtroupe.jobs.crew import POLL_SECONDS, Worker
+from playtroupe.jobs.options import Options
+from playtroupe.jobs.prover import Prover
+from playtroupe.model.events import Listener, Progressed
+from playtroupe.model.findings import Stats, Stop
+from playtroupe.search.batches import Batch, Report
+
+_BATCH_SECONDS = 0.25
+_FIRST_PATIENCE_SECONDS = 1.5
+_EMPTY_EPISODES_TO_GIVE_UP = 20
+
+
+class Play:
+    def __init__(
+        self,
+        workers: list[Worker],
+        options: Options,
+        hang_seconds: float,
+        prover: Prover,
+        listener: Listener,
+        cancelled: Callable[[], bool],
+    ) -> None:
+        self._workers, self._options, self._hang_seconds = workers, options, hang_seconds
+        self._prover, self._listener, self._cancelled = prover, listener, cancelled
+        self._running: dict[Future[Report], tuple[int, int]] = {}
+        self._mail: list[list[bytes]] = [[] for _ in workers]
+        self._states: set[int] = set()
+        self._actions = self._episodes = 0
+        self._began = self._last_report = time.monotonic()
+        self.goals_seen: set[str] = set()
+        self.exit_codes: Counter[int] = Counter()
+
+    @property
+    def stats(self) -> Stats:
+        return Stats(
+            self._actions, self._episodes, len(self._states), round(self._last_report - self._began, 3)
+        )
+
+    def _stop(self) -> Stop | None:
+        options = self._options
+        if self._cancelled():
+            return Stop.CANCELLED
+        if options.stop_on_goal and self.goals_seen:
+            return Stop.GOAL
+        if options.actions is not None and self._actions >= options.actions and self._episodes:
+            return Stop.ACTIONS
+        if time.monotonic() - self._began >= options.seconds:
+            return Stop.TIME
+        return Stop.UNPLAYABLE if not self._actions and self._episodes >= _EMPTY_EPISODES_TO_GIVE_UP else None
+
+    def _hand_out(self) -> None:
+        options, busy = self._options, {index for index, _ in self._running.values()}
+        for index in (index for index in range(len(self._workers)) if index not in busy):
+            share = 2**62
+            if options.actions is not None:
+                unassigned = (
+                    options.actions - self._actions - sum(given for _, given in self._running.values())
+                )
+                share = -(-unassigned // len(self._workers))
+                if not share and (self._episodes or self._running):
+                    return
+            seconds = min(_BATCH_SECONDS, options.seconds - (time.monotonic() - self._began))
+            patience = min(
+                self._hang_seconds, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.longest_thought)
+            )
+            batch = Batch(seconds, share, patience, tuple(self._mail[index]))
+            self._mail[index].clear()
+            self._running[self._workers[index].submit(worker.play, batch)] = (index, share)
+
+    def _take(self, index: int, report: Report) -> None:
+        self._last_report = time.monotonic()
+        self._actions += report.actions
+        self._episodes += report.episodes
+        self._states.update(report.new_states)
+        self.exit_codes.update(report.exit_codes)
+        for other, mail in enumerate(self._mail):
+            if other != index and report.learned:
+                mail.append(report.learned)
+        for sighting in report.sightings:
+            self._prover.add(sighting)
+        for name, replay in report.routes.items():
+            self.goals_seen.add(name)
+            self._prover.add_route(replay)
+        for step in report.steps:
+            self._listener(step)
+        self._listener(Progressed(self.stats))
+
+    def run(self) -> Stop:
+        stop = None
+        while True:
+            if not (stop := stop or self._stop()):
+                self._hand_out()
+            elif not self._running:
+                return stop
+            # Past its time, a step is still given its patience: it may be a hang.
+            overdue = time.monotonic() - self._began > self._options.seconds + 2 * _FIRST_PATIENCE_SECONDS + 1
+            if overdue or self._cancelled():
+                for index, _ in self._running.values():
+                    self._workers[index].interrupt()
+            for done in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
+                self._take(self._running.pop(done)[0], done.result())

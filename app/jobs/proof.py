@@ -1,0 +1,64 @@
+"""The steps that take one finding from a sighting to a verified, minimal replay."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.evidence.minimize import Minimizer, Shrunk
+from playtroupe.evidence.verify import Verdict, try_without_instruments, verify
+from playtroupe.jobs.crew import Crew
+from playtroupe.model.findings import Finding, Status
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Kind, Symptom
+
+# While shrinking a hang, a step this slow is taken for it. The result is then verified in full.
+_HASTY = Patience(step=0.35)
+OUR_FAULT = "It shows only on Playtroupe's virtual clock, which may be its cause."
+
+
+def verified(finding: Finding, crew: Crew, patience: Patience = FULL_PATIENCE) -> Finding:
+    return judged(finding, verify(finding.replay, crew.game.config, crew.replay_all, patience))
+
+
+def judged(finding: Finding, verdict: Verdict) -> Finding:
+    symptom = verdict.replay.expects
+    assert isinstance(symptom, Symptom)
+    return replace(
+        finding,
+        symptom=symptom if verdict.reproduced else finding.symptom,
+        replay=verdict.replay,
+        screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
+        status=verdict.status,
+        reproduced=verdict.reproduced,
+        attempts=verdict.attempts,
+    )
+
+
+def shrunk(replay: Replay, crew: Crew, seconds: float, on_progress: Callable[[Replay], None]) -> Shrunk:
+    deadline = time.monotonic() + seconds
+    hang = isinstance(replay.expects, Symptom) and replay.expects.kind is Kind.HANG
+    minimizer = Minimizer(
+        replay,
+        crew.replay,
+        lambda: time.monotonic() < deadline,
+        on_progress,
+        _HASTY if hang else FULL_PATIENCE,
+    )
+    return minimizer.run(crew.game.config.size)
+
+
+def with_replay(finding: Finding, smaller: Shrunk) -> Finding:
+    assert isinstance(smaller.replay.expects, Symptom)
+    return replace(finding, replay=smaller.replay, symptom=smaller.replay.expects, minimal=smaller.finished)
+
+
+def is_unchanged(finding: Finding, smaller: Shrunk) -> bool:
+    return (smaller.replay.actions, smaller.replay.setup) == (finding.replay.actions, finding.replay.setup)
+
+
+def controlled(finding: Finding, crew: Crew) -> Finding:
+    control = try_without_instruments(finding.replay, crew.replay_all)
+    if control.our_fault:
+        return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)
+    return replace(finding, needs=control.needs, remark="")

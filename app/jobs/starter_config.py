@@ -1,0 +1,98 @@
+"""`playtroupe init`: tries a game, and writes a commented config for it."""
+
+from pathlib import Path
+
+import tomlkit
+
+from playtroupe.evidence.calibration import Calibration
+from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.preflight import conditions, limitations, preflight
+from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME
+from playtroupe.model.errors import InputError, LaunchError
+from playtroupe.model.game import Game
+from playtroupe.model.symptoms import Symptom
+
+_TEMPLATE = """\
+# Only `command` is required. Remove the # before a setting to use it.
+format = {format}
+{command}
+# {found}
+
+# name = "my game"
+# cwd = "."                         # the game's folder, from this file's
+# size = "{size}"
+# vary_size = true                  # bots also try small and resized terminals
+# show = ["../assets"]              # what else the sandboxed game may read
+# inherit_env = ["MY_VARIABLE"]     # the game gets few of your variables unless you name them
+
+# opening = ["Enter", {{ line = "Ada" }}]   # played at the start of every episode
+# inputs = [{{ line = "xyzzy" }}]           # worth trying, though no screen shows them
+# keys = ["Up", "Down", "Enter"]          # press these and `inputs`, and nothing else
+# never_press = ["Q"]
+
+# volatile = ['\\d\\d:\\d\\d']          # text that changes by itself
+# normal_exit_codes = [0]           # any other code is then a finding
+# clock = "{clock}"
+# pace = "{pace}"
+
+# [env]
+# DIFFICULTY = "hard"
+
+# [seed]                            # if the game takes a seed of its own
+# flag = "--seed"
+# variable = "GAME_SEED"
+
+# [timeouts]                        # in seconds
+# startup = {timeouts.startup:g}
+# hang = {timeouts.hang:g}
+
+# [goals]                           # the shortest route to each is kept
+# victory = 'You win'
+
+# [[ignore]]
+# title = 'KeyError'
+# reason = "Known, and fixed on another branch"
+"""
+
+
+def _found(trial: Calibration) -> str:
+    reads = "whole lines" if trial.first_screen.reads_lines else "single keys"
+    runs = "runs in real time" if trial.setup.pace == "realtime" else "waits for the player"
+    return (
+        f"On a trial run, it read {reads} at the start, {runs}, and worked on the {trial.setup.clock} clock."
+    )
+
+
+def write_starter_config(game: Game) -> tuple[Path, list[str]]:
+    """Returns the file, and what the trial showed."""
+    path = game.project / CONFIG_NAME
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} already exists.", "Edit it, or move it away first.")
+    with Crew(game, lambda: False) as crew:
+        trial = preflight(crew, crew.hire(), seed=1)
+        findings = [
+            _found(trial),
+            ", ".join(f"{name}: {value}" for name, value in conditions(crew, trial).items()),
+        ]
+        findings += limitations(crew, trial)
+    if trial.failure and isinstance(trial.failure.expects, Symptom):
+        raise LaunchError(
+            f"{game.name}: {trial.failure.expects.title}", "Fix that or the command, and try again."
+        )
+    text = _TEMPLATE.format(
+        format=CONFIG_FORMAT,
+        command=tomlkit.dumps({"command": list(game.config.command)}).strip(),
+        found=findings[0],
+        size=game.config.size,
+        clock=trial.setup.clock,
+        pace=trial.setup.pace,
+        timeouts=game.config.timeouts,
+    )
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}.", "Run from a folder you can write to."
+        ) from None
+    return path, findings

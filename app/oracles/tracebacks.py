@@ -1,0 +1,189 @@
+"""Finds a runtime's report of an error in what a game printed.
+
+Each reader needs the report's structure, frames included: a story may well mention a panic or an error.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.masking import as_title, without_values
+
+_LONGEST_TRACE = 6000
+_LONGEST_LINE = 1000
+_HINT = re.compile(
+    r"Traceback \(|stack traceback|\sat |panic|goroutine |Sanitizer|runtime error|:in [`']|Node\.js v"
+)
+_LIBRARY = re.compile(
+    r"/lib/python\d|-packages/|^<frozen|^node:|node_modules|^internal/|^(?:java|javax|jdk|sun|kotlin|System)[./]"
+    r"|^/rustc/|/src/runtime/|sanitizer|/libc[.-]|sysdeps/"
+)
+_RECURSION = re.compile(r"RecursionError|StackOverflow|stack.overflow|call stack size|stack level too deep")
+
+
+class Frame(NamedTuple):
+    file: str
+    function: str
+    line: str
+
+
+class Report(NamedTuple):
+    error: str
+    """The error's type, or its message without values."""
+    message: str
+    frames: Sequence[Frame]
+    """The innermost first."""
+    start: int
+    kind: Kind = Kind.EXCEPTION
+
+
+_PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d+),? in (\S+)|^│ (\S+):(\d+) in (\S+)', re.M)
+_PYTHON_ERROR = re.compile(r"^(?:[ |]*\| )?([A-Za-z_][\w.<>]*)(?:: .*)?$", re.M)
+
+
+def python_frames(text: str) -> list[Frame]:
+    return [Frame(m[1] or m[4], m[3] or m[6], m[2] or m[5]) for m in _PYTHON_FRAME.finditer(text)]
+
+
+def _python(text: str) -> Report | None:
+    # Of chained exceptions, the last one is what got away.
+    start = text.rfind("Traceback (most recent call last)")
+    first_frame = _PYTHON_FRAME.search(text, start) if start >= 0 else None
+    error = first_frame and _PYTHON_ERROR.search(text, first_frame.end())
+    if not error:
+        return None
+    frames = python_frames(text[start : error.start()])[::-1]
+    return Report(error[1], error[0].lstrip(" |"), frames, text.find("Traceback (most recent call last)"))
+
+
+_AT_ERROR = re.compile(
+    r"((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?\n(?:.*\n){0,8}?((?:[ \t]+at .+\n?)+)"
+)
+_AT_FRAMES = (
+    re.compile(r"at (?P<function>[\w$.<>/]+)\((?P<file>[\w$]+\.\w+):(?P<line>\d+)\)"),  # JVM
+    re.compile(r"at (?:(?P<function>[^\n(]+) \()?(?P<file>[^\n()]+):(?P<line>\d+):\d+"),  # JavaScript
+    re.compile(r"at (?P<function>[\w.<>`+|]+)\([^\n)]*\)(?: in (?P<file>.+):line (?P<line>\d+))?"),  # .NET
+)
+
+
+def _at_frames(text: str) -> Report | None:
+    for report in _AT_ERROR.finditer(text):
+        # Node quotes the line that threw before the report, and that line may name an error too.
+        named = re.findall(
+            rf"(?:^|[\s\"]){_NAMED_ERROR}", text[max(0, report.start() - 1) : report.start(2)], re.M
+        )
+        for pattern in _AT_FRAMES:
+            frames = [
+                Frame(m["file"] or "", m["function"] or "", m["line"] or "")
+                for m in pattern.finditer(report[2])
+            ]
+            if frames:
+                message, error = named[-1] if named else (report[1], report[1])
+                return Report(error, message, frames, report.start())
+    return None
+
+
+_NAMED_ERROR = r"(((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?)$"
+_NODE_THROW = re.compile(r"^(\S+):(\d+)\n.*\n *\^+\n+(.+)\n(?:.*\n){0,20}?Node\.js v\d", re.M)
+
+
+def _node_value(text: str) -> Report | None:
+    if match := _NODE_THROW.search(text):
+        return Report("thrown value", f"Uncaught {match[3]}", [Frame(match[1], "", match[2])], match.start())
+    return None
+
+
+_RUST = re.compile(r"thread '[^'\n]*'(?: \(\d+\))? panicked at (?:'(.*)', )?(\S+?):(\d+):\d+:?\n?(.*)")
+
+
+def _rust(text: str) -> Report | None:
+    if not (match := _RUST.search(text)):
+        return None
+    message = match[1] or match[4]
+    error = f"panic: {without_values(message.partition(':')[0])}"
+    return Report(error, f"panic: {message}", [Frame(match[2], "", match[3])], match.start())
+
+
+_GO = re.compile(r"((?:panic|fatal error): .+)\n(?:.*\n){0,20}?goroutine \d+ .*\[.*\]:\n")
+_GO_FRAME = re.compile(r"^(\S+)\(.*\)\n\s+(\S+\.go):(\d+)", re.M)
+
+
+def _go(text: str) -> Report | None:
+    if not (match := _GO.search(text)):
+        return None
+    frames = [Frame(m[2], m[1], m[3]) for m in _GO_FRAME.finditer(text, match.end()) if m[1] != "panic"]
+    return Report(without_values(": ".join(match[1].split(": ")[:3])), match[1], frames, match.start())
+
+
+_SANITIZER = re.compile(r"(?:==\d+==\s?ERROR|WARNING): (\w+Sanitizer): (data race|[\w-]+)")
+_SANITIZER_FRAME = re.compile(r"#\d+ (?:0x\w+ )?(?:in )?(\S*) +\(?([^\s:+]+)[:+](\w+)")
+_UNDEFINED = re.compile(r"(\S+):(\d+):\d+: runtime error: (.+)")
+
+
+def _sanitizer(text: str) -> Report | None:
+    if match := _SANITIZER.search(text):
+        stack = text[match.end() :].partition("\n\n")[0]
+        frames = [Frame(m[2], m[1], m[3]) for m in _SANITIZER_FRAME.finditer(stack)]
+        error = f"{match[1]}: {match[2]}"
+        return Report(error, error, frames, match.start(), Kind.CRASH)
+    if match := _UNDEFINED.search(text):
+        error = without_values(match[3].partition(":")[0])
+        return Report(error, f"runtime error: {match[3]}", [Frame(match[1], "", match[2])], match.start())
+    return None
+
+
+_RUBY = re.compile(r"(\S+\.rb):(\d+):in [`']([^'\n]+)': (.*) \(([A-Z][\w:]*)\)$", re.M)
+_LUA = re.compile(r"(\S+\.lua):(\d+): (.+)\nstack traceback:")
+
+
+def _ruby_or_lua(text: str) -> Report | None:
+    if match := _RUBY.search(text):
+        return Report(
+            match[5], f"{match[5]}: {match[4]}", [Frame(match[1], match[3], match[2])], match.start()
+        )
+    if match := _LUA.search(text):
+        return Report(without_values(match[3]), match[3], [Frame(match[1], "", match[2])], match.start())
+    return None
+
+
+_READERS: tuple[Callable[[str], Report | None], ...] = (
+    *(_python, _sanitizer, _rust, _go),
+    *(_at_frames, _node_value, _ruby_or_lua),
+)
+
+
+def culprit(frames: Sequence[Frame], recursion: bool = False) -> Frame | None:
+    """The innermost frame in the game's own code. A stack overflow ends anywhere in its cycle."""
+    own = [frame for frame in frames if not (_LIBRARY.search(frame.file) or _LIBRARY.search(frame.function))]
+    own = own or list(frames)
+    if recursion and own:
+        counts = Counter(own)
+        return min(frame for frame, count in counts.items() if count >= max(counts.values()) - 1)._replace(
+            line=""
+        )
+    return own[0] if own else None
+
+
+def reported_error(output: str) -> Symptom | None:
+    if len(output) < 30 or not _HINT.search(output):
+        return None
+    # Long runs without a space would make the patterns slow.
+    text = "\n".join(
+        re.sub(r"(\S{200})\S+", r"\1", line[:_LONGEST_LINE]).rstrip() for line in output.split("\n")
+    )
+    report = next(filter(None, (reader(text) for reader in _READERS)), None)
+    if report is None:
+        return None
+    identity, site = report.error, ""
+    if frame := culprit(report.frames, bool(_RECURSION.search(report.message))):
+        file = frame.file.rpartition("/")[2]
+        identity, site = (
+            f"{report.error} in {file} {frame.function}".rstrip(),
+            f"{file}:{frame.line}".rstrip(":"),
+        )
+    trace = text[report.start :].strip()
+    if len(trace) > _LONGEST_TRACE:
+        trace = f"{trace[: _LONGEST_TRACE // 2]}\n…\n{trace[-_LONGEST_TRACE // 2 :]}"
+    return Symptom(report.kind, as_title(report.message), identity, site, trace=trace)

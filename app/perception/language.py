@@ -1,0 +1,90 @@
+"""The English that games of every kind share. Nothing here may fit one game only."""
+
+import re
+
+
+def _any_of(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{phrases})\b", re.IGNORECASE)
+
+
+NOT_UNDERSTOOD = _any_of(
+    r"(?:don'?t|do not|didn'?t|doesn'?t|not|can'?t|cannot) (?:know (?:the word|that|what)|understand|understood|recogni[sz]e\w*|see)"
+    r"|see no|no such|not here|isn'?t (?:here|any)|there(?: is|'s) no \w+ here|unknown|unrecogni[sz]ed|invalid|illegal"
+    r"|not a (?:valid|verb|command|number|word|choice|option)|out of range|beg your pardon|huh|try again"
+)
+REFUSAL = _any_of(
+    r"can'?t|cannot|won'?t|don'?t|doesn'?t|isn'?t|aren'?t|haven'?t|couldn'?t|not|no|nothing|already|locked|needs?|must"
+    r"|unable|too|blocks?|blocked|bars?|barred|shut|closed|fixed|stuck|refuses?|denied|error|sorry|first|requires?"
+)
+NEEDS_SOMETHING = _any_of(
+    r"locked|needs?|must|first|requires?|without|blocks?|blocked|barred|shut|closed|dark|yet|until"
+)
+DEATH = _any_of(
+    r"game over|you(?: are|'re| have)? (?:now )?(?:dead|died?|lost|lose|been killed|killed by)|rest in peace"
+)
+VICTORY = _any_of(
+    r"you(?: have|'ve)? (?:won|win)(?=[.!]|\s*$| the game)|victory(?=!)|congratulations"
+    r"|(?:mission|quest|game|campaign) (?:is )?complete[d]?"
+)
+QUITTING = _any_of(
+    r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye|self.destruct"
+)
+GOING_BACK = _any_of(
+    r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"
+)
+PAGER = re.compile(
+    r"--\s?more\s?--|[\[(<]more[\])>]|\(end\)|\(\d+ of \d+\)|any key"
+    r"|(?:press|hit|type) [\[<(]?(?:enter|return|space(?: ?bar)?)[\]>)]?(?: key)?(?: to (?:continue|go on|begin|start)|\W*$)",
+    re.IGNORECASE,
+)
+YES_OR_NO = re.compile(
+    r"\by(?:es)? ?(?:/|,|-|or) ?no?\b|\[yn\w*\]|\(yn\)"
+    r"|(?:^|[.!?]\s+)\W*(?:do|does|did|would|will|shall|should|are|is|am|can|may|have|want|wanna|really|care|ready|another"
+    r"|play again|try again|continue)\b[^.?]*\?\W*$",
+    re.IGNORECASE,
+)
+ASKS_NUMBER = _any_of(
+    r"how (?:many|much|far|long|old)|number|amount|quantity|bet|wager|guess|which room|level|size|\d ?(?:-|to) ?\d+"
+)
+ASKS_NAME = _any_of(r"name|who are you|call(?:ed)? you|file(?: ?name)?")
+ASKS_SECRET = _any_of(r"password|passcode|code|combination|pin|answer|riddle")
+MEASURES_PROGRESS = _any_of(r"d?lvl|level|lev|floor|depth|stage|wave|chapter|zone|world|round|rank")
+MEASURES_TIME = _any_of(
+    r"t|turns?|moves?|steps?|time|clock|ticks?|frames?|fps|seconds?|secs?|elapsed|seed|version|copyright|year"
+)
+PLACE_OPENING = re.compile(
+    r"(?:you(?: are|'re| stand| find yourself| have entered| enter)|this is) (?:now )?(?:standing |crawling |walking )?"
+    r"(?:in|inside|at|on|outside|near|by|beside|within|atop|under|before|a|an|the)\b",
+    re.IGNORECASE,
+)
+
+DIRECTIONS = (
+    "north",
+    "south",
+    "east",
+    "west",
+    "up",
+    "down",
+    "in",
+    "out",
+    "northeast",
+    "northwest",
+    "southeast",
+    "southwest",
+)
+SHORT_DIRECTIONS = dict(
+    zip(("n", "s", "e", "w", "u", "d", "enter", "leave", "ne", "nw", "se", "sw"), DIRECTIONS, strict=True)
+)
+
+STOP_WORDS = frozenset(
+    """
+    the and you your yours are was were for with from into onto that this these those there here have has had not but
+    can cannot could would should will shall may might must its it's you're they them their she her him his our out
+    off over under above below about around through across along behind beside between before after than then when
+    where what which who whom why how all any some each every few more most much many other another such only own
+    same too very just also still yet now once again one two three does did doing done been being get got let like
+    see seem seems look looks lies lie leads lead stands stand nearby near far way something anything nothing thing
+    things don't can't isn't won't doesn't i'm please sorry yes okay well while until because though although upon
+    north south east west northeast northwest southeast southwest down inside outside exits exit
+    """.split()
+)

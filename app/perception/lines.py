@@ -1,0 +1,124 @@
+"""One line of a screen, read once and remembered."""
+
+import re
+import zlib
+from functools import cached_property, lru_cache
+
+from playtroupe.perception import hints
+from playtroupe.perception.hints import Offer
+from playtroupe.perception.language import DEATH, MEASURES_TIME, PAGER, STOP_WORDS, VICTORY
+
+_LONGEST_LINE = 300
+_SEGMENT = re.compile(r"[^\s│║┃]+(?: [^\s│║┃]+)*")
+_PROSE = re.compile(
+    r"(?<![^\s\"'(\[<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])|[A-Za-z$]{1,4}: ?-?\d"
+)
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
+_MARKER = re.compile(r"^(\s*[|│║]?\s*)(?:[>*→▶►❯»›]|[-=]>)(?= ?[\w\[(])")
+_NOISE = re.compile(r"([^\w\s])\1+|[█▓▒░■□▪▮▯]+")
+_WORD = re.compile(r"[A-Za-z]{3,20}(?:'[a-z]+)?")
+_NAME_THEN_VALUE = re.compile(
+    r"(?<![\w-])([A-Za-z]{1,16}|\$)\s{0,2}[:=]?\s{0,6}\$?(-?\d{1,12})(?![\d:.,]\d|[A-Za-z\d])"
+)
+_VALUE_THEN_NAME = re.compile(r"(?<![\w:./(-])(-?\d{1,12}) ([A-Za-z]{3,16})")
+_NOT_NAMES = frozenset(["a", "an", "of", "to", "at", "in", "on", "is", "by", "or", "x"]) | STOP_WORDS
+_SECRET = re.compile(r"""\b\d{3,8}\b|\b\d(?:-\d){2,5}\b|\b[A-Z]{4,12}\b|(?<=["'“‘])\w{3,12}(?=[.!]?["'”’])""")
+
+
+def stable_id(text: str) -> int:
+    """The same in every process, unlike `hash`."""
+    data = text.encode("utf-8", "replace")
+    return zlib.crc32(data) << 16 ^ zlib.adler32(data)
+
+
+def _is_prose(segment: str) -> bool:
+    letters = sum(len(word) for word in _PROSE.findall(segment))
+    return (
+        letters >= 2
+        and letters * 3 >= len(segment) - sum(map(str.isdigit, segment)) - 4
+        and len(set(segment)) > 1
+    )
+
+
+class Line:
+    """A row may hold both a piece of a map and some prose."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        prose, picture = [], text
+        for segment in _SEGMENT.finditer(text):
+            if _is_prose(segment[0]):
+                prose.append(segment[0])
+                picture = picture[: segment.start()] + " " * len(segment[0]) + picture[segment.end() :]
+        self.prose = "  ".join(prose)
+        self.picture = picture.rstrip()
+        self.marked = bool(prose and _MARKER.match(text))
+        """It starts with a menu's pointer."""
+        self.template = template_of(_MARKER.sub("", self.prose))
+        """Its prose without numbers: the same whenever the game says the same thing."""
+
+    @cached_property
+    def counters(self) -> tuple[tuple[str, int], ...]:
+        if not self.prose or not _NUMBER.search(self.text):
+            return ()
+        found, rest = {}, self.text
+        for match in _NAME_THEN_VALUE.finditer(self.text):
+            if match[1].lower() not in _NOT_NAMES:
+                found[match[1].lower()] = int(match[2])
+                rest = rest.replace(match[0], " ", 1)
+        found |= {
+            name.lower(): int(value)
+            for value, name in _VALUE_THEN_NAME.findall(rest)
+            if name.lower() not in _NOT_NAMES
+        }
+        return tuple(found.items())
+
+    @cached_property
+    def standing(self) -> tuple[tuple[str, int], ...]:
+        """The counters that say how the player is doing, and not how long they have played."""
+        return tuple(pair for pair in self.counters if not MEASURES_TIME.fullmatch(pair[0]))
+
+    @cached_property
+    def options(self) -> tuple[Offer, ...]:
+        return hints.options(self.text) if self.prose else ()
+
+    @cached_property
+    def key_hints(self) -> tuple[Offer, ...]:
+        return hints.key_hints(self.text) if self.prose else ()
+
+    @cached_property
+    def answers(self) -> tuple[str, ...]:
+        return hints.answers(self.text) if self.prose else ()
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        lowered = (word.lower() for word in _WORD.findall(self.prose))
+        return tuple(dict.fromkeys(word for word in lowered if word not in STOP_WORDS and "'" not in word))
+
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        return tuple(re.findall(r"\d{1,9}", self.text)[:12])
+
+    @cached_property
+    def secrets(self) -> tuple[str, ...]:
+        """What a player would write down: codes, and words in capitals or quotes."""
+        found = _SECRET.findall(self.text) if self.prose and not self.prose.isupper() else []
+        return tuple(secret.lower() for secret in found)
+
+    @cached_property
+    def pager(self) -> bool:
+        return bool(PAGER.search(self.text))
+
+    @cached_property
+    def ending(self) -> str:
+        """`death`, `victory` or nothing."""
+        return "death" if DEATH.search(self.prose) else "victory" if VICTORY.search(self.prose) else ""
+
+
+def template_of(text: str) -> str:
+    return " ".join(_NOISE.sub(r"\1", _NUMBER.sub("#", text)).split())
+
+
+@lru_cache(maxsize=20_000)
+def read_line(text: str) -> Line:
+    return Line(text[:_LONGEST_LINE].expandtabs().rstrip())

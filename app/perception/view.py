@@ -1,0 +1,97 @@
+"""A whole observation as a player reads it."""
+
+import re
+from functools import cached_property
+
+from playtroupe.model.actions import Action, Text
+from playtroupe.model.observation import Observation
+from playtroupe.perception import grid
+from playtroupe.perception.hints import Offer
+from playtroupe.perception.language import YES_OR_NO
+from playtroupe.perception.lines import Line, read_line, stable_id, template_of
+from playtroupe.perception.menus import Menu, read_menu
+
+_MOST_LINES = 80
+_PROMPT_END = re.compile(r"[>:?\])#$»]\s{0,3}$")
+_NO_LINE = read_line("")
+
+
+class View:
+    """Of a game that prints line after line, only what it has just said counts: not the echo, not the scrollback."""
+
+    def __init__(self, seen: Observation, action: Action | None = None) -> None:
+        self.seen = seen
+        self.transcript = not seen.full_screen
+        rows = seen.text.split("\n")
+        x, y = seen.cursor
+        at_cursor = rows[y][:x] if y < len(rows) else ""
+        if self.transcript:
+            said = seen.output.split("\n")[-_MOST_LINES:]
+            if isinstance(action, Text) and said[0].strip()[-20:] == action.text.strip()[-20:]:
+                del said[0]
+            if said and at_cursor.strip():
+                del said[-1]
+            self.lines = [read_line(row) for row in said]
+            self.prompt: Line | None = read_line(at_cursor)
+        else:
+            self.lines = [read_line(row) for row in rows]
+            asks = seen.reads_lines or (seen.cursor_visible and _PROMPT_END.search(at_cursor))
+            self.prompt = read_line(at_cursor) if asks else None
+            if (
+                self.prompt
+                and not seen.reads_lines
+                and not (self.prompt.prose or len(at_cursor.strip()) <= 2)
+            ):
+                self.prompt = None
+        self.prose = [line for line in self.lines if line.prose]
+
+    @cached_property
+    def question(self) -> Line:
+        """What the game is asking: the prompt, or the line before a bare one."""
+        if self.prompt is None or self.prompt.prose or not self.transcript:
+            return self.prompt or _NO_LINE
+        last = self.prose[-1] if self.prose else _NO_LINE
+        asks = last.text.endswith(("?", ":")) or last.pager or (not self.prompt.text and "?" in last.text)
+        return last if asks else self.prompt
+
+    @cached_property
+    def asks_yes_or_no(self) -> bool:
+        return bool(self.question.prose and YES_OR_NO.search(self.question.text))
+
+    @cached_property
+    def question_id(self) -> str:
+        question = self.question
+        return f"{stable_id(template_of(question.text[-80:])):x}"
+
+    @cached_property
+    def options(self) -> tuple[Offer, ...]:
+        lines = [*self.prose, self.prompt] if self.transcript and self.prompt else self.prose
+        offers = tuple(offer for line in lines for offer in line.options)
+        return offers if len(offers) > 1 else ()
+
+    @cached_property
+    def menu(self) -> Menu | None:
+        return None if self.transcript else read_menu(self.lines, self.seen.styled)
+
+    @cached_property
+    def has_map(self) -> bool:
+        return not self.transcript and grid.is_map(self.lines)
+
+    @cached_property
+    def paging(self) -> bool:
+        return self.question.pager if self.transcript else any(line.pager for line in self.prose)
+
+    @cached_property
+    def counters(self) -> dict[str, int]:
+        lines = [*self.prose, self.prompt] if self.prompt else self.prose
+        return {name: value for line in lines for name, value in line.standing}
+
+    @cached_property
+    def state(self) -> int:
+        """Its identity, without what counts turns or time. Highlights count, and so do colours on a bare picture."""
+        parts = [line.template + line.picture for line in self.lines if line.text]
+        parts += [self.question_id, str(self.counters), str(self.menu.selected if self.menu else "")]
+        if not self.transcript and not self.menu and "\x1b" in self.seen.styled:
+            rows = self.seen.styled.split("\n")
+            parts += [row for row, line in zip(rows, self.lines, strict=False) if not line.prose]
+        return stable_id("\n".join(parts))

@@ -1,0 +1,72 @@
+"""The JSON documents that the commands print. Paths in them open from the current folder."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from playtroupe.model.actions import action_to_data
+from playtroupe.model.findings import Finding, Result, Route
+
+REPORT_FORMAT = 1
+
+
+def from_here(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path.resolve())
+
+
+def as_json(document: dict[str, Any]) -> str:
+    """ASCII only, so that no control character of a game's reaches a terminal."""
+    return json.dumps(document, indent=2).replace("\x7f", "\\u007f") + "\n"
+
+
+def finding_document(finding: Finding) -> dict[str, Any]:
+    symptom, setup = finding.symptom, finding.replay.setup
+    return {
+        "id": finding.id,
+        "kind": symptom.kind,
+        "title": symptom.title,
+        "signature": symptom.signature,
+        "status": finding.status,
+        "actions": len(finding.replay.actions),
+        "replay": from_here(finding.path),
+        "screen": finding.screen,
+        "game": finding.game,
+        "steps": [action_to_data(action) for action in finding.replay.actions],
+        "seed": setup.seed,
+        "size": str(setup.size),
+        "quorum": {"reproduced": finding.reproduced, "attempts": finding.attempts},
+        "minimal": finding.minimal,
+        "original_actions": finding.original_actions,
+        "needs": finding.needs,
+        "sightings": finding.sightings,
+        "site": symptom.site,
+        "other_sites": finding.other_sites,
+        "trace": symptom.trace,
+        "remark": finding.remark,
+    }
+
+
+def route_document(route: Route) -> dict[str, Any]:
+    return {"name": route.name, "actions": len(route.replay.actions), "replay": from_here(route.path)}
+
+
+def result_document(result: Result) -> dict[str, Any]:
+    return {
+        "format": REPORT_FORMAT,
+        "job": result.job,
+        "game": result.game,
+        "seed": result.seed,
+        "stop": result.stop,
+        "stats": asdict(result.stats),
+        "findings": [finding_document(finding) for finding in result.findings],
+        "routes": [route_document(route) for route in result.routes],
+        "impressions": [],
+        "not_tested": result.not_tested,
+        "notes": result.notes,
+        "conditions": result.conditions,
+        "cleanup": {"confirmed": result.processes_left == 0, "processes_left": result.processes_left},
+    }

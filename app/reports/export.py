@@ -1,0 +1,66 @@
+"""`--out DIR`: adds a job's report and replays to a folder of the user's."""
+
+import os
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from playtroupe.model.errors import InputError
+from playtroupe.model.findings import Result
+from playtroupe.model.game import Game
+from playtroupe.model.replay import Replay
+from playtroupe.model.replay_format import replay_text
+from playtroupe.reports.documents import as_json, result_document
+
+
+def check_out_folder(folder: Path) -> None:
+    """Before play, so that a wrong path costs no run."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be written to: {error.strerror}.", "Choose another --out."
+        ) from None
+
+
+def add_file(folder: Path, name: str, text: str) -> Path:
+    """Writes into a folder of the user's. A file that is already there is left alone, under its name."""
+    stem, suffix = os.path.splitext(name)  # noqa: PTH122
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number in range(1, 10_000):
+            path = folder / (name if number == 1 else f"{stem}-{number}{suffix}")
+            with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:
+                file.write(text)
+                return path
+        raise FileExistsError(17, "too many files of that name")
+    except OSError as error:
+        raise InputError(
+            f"{folder / name} cannot be written: {error.strerror}.", "Choose another folder."
+        ) from None
+
+
+def add_replay(folder: Path, name: str, replay: Replay, game: Game) -> Path:
+    return add_file(folder, name, replay_text(replay, game, os.path.relpath(game.project, folder.resolve())))
+
+
+def export(result: Result, game: Game, folder: Path) -> Result:
+    """Returns the result with the copies' paths."""
+    try:
+        findings = [
+            replace(f, path=add_replay(folder, f"finding-{f.id}.json", f.replay, game))
+            for f in result.findings
+        ]
+        routes = [
+            replace(route, path=add_replay(folder, f"route-{number}.json", route.replay, game))
+            for number, route in enumerate(result.routes, start=1)
+        ]
+        exported = replace(result, findings=tuple(findings), routes=tuple(routes))
+        add_file(folder, "report.json", as_json(result_document(exported)))
+    except InputError as error:
+        return replace(
+            result, notes=(*result.notes, f"{error.cause} The results are in the project's store.")
+        )
+    return exported

@@ -1,0 +1,98 @@
+"""Results in words, for the terminal and the TUI."""
+
+from itertools import groupby
+
+from playtroupe.model.findings import Finding, Needs, Result, Status, Stop
+from playtroupe.model.replay import Replay
+from playtroupe.model.size import STANDARD_SIZE
+from playtroupe.model.text import counted
+from playtroupe.reports.documents import from_here
+
+_MOST_STEPS_SHOWN = 14
+_NEEDS = {
+    Needs.UNTRIED: "not tried without Playtroupe's seed and clock",
+    Needs.NOTHING: "also happens without Playtroupe's seed and clock",
+    Needs.SEED: "needs its seed",
+    Needs.SEED_AND_CLOCK: "needs its seed and timing",
+}
+
+
+def steps_line(replay: Replay) -> str:
+    runs = [(str(action), len(list(repeats))) for action, repeats in groupby(replay.actions)]
+    steps = [step if count == 1 else f"{step} ×{count}" for step, count in runs]
+    if len(steps) > _MOST_STEPS_SHOWN:
+        steps = [*steps[: _MOST_STEPS_SHOWN // 2], "…", *steps[-_MOST_STEPS_SHOWN // 2 :]]
+    size = "" if replay.setup.size == STANDARD_SIZE else f"on a {replay.setup.size} terminal: "
+    return size + (" → ".join(steps) or "just start the game")
+
+
+def proof_line(finding: Finding) -> str:
+    if not finding.attempts:
+        return "not replayed yet"
+    parts = [f"{finding.reproduced} of {finding.attempts} replays"]
+    if finding.original_actions > len(finding.replay.actions):
+        parts.append(f"shrunk from {counted(finding.original_actions, 'action')}")
+    if finding.status is Status.VERIFIED:
+        parts += [] if finding.minimal else ["may shrink further"]
+        parts.append(_NEEDS[finding.needs])
+    return ", ".join(parts)
+
+
+def finding_lines(finding: Finding) -> list[str]:
+    symptom = finding.symptom
+    others = f" (and {counted(len(finding.other_sites), 'other site')})" if finding.other_sites else ""
+    rows = (
+        ("where", symptom.site and symptom.site + others),
+        ("steps", steps_line(finding.replay)),
+        ("proof", proof_line(finding)),
+        ("note", finding.remark),
+        ("replay", from_here(finding.path)),
+    )
+    head = f"{finding.id}  {finding.status} {symptom.kind}: {symptom.title}"
+    return [head, *(f"    {label:<7}{value}" for label, value in rows if value)]
+
+
+def conditions_line(conditions: dict[str, str]) -> str:
+    return " · ".join(f"{name}: {value}" for name, value in conditions.items())
+
+
+def headline(result: Result) -> str:
+    verified = sum(finding.status is Status.VERIFIED for finding in result.findings)
+    others = len(result.findings) - verified
+    text = counted(verified, "verified finding") if verified else "No verified finding"
+    text += f", {others} unproven" if others else ""
+    return text + {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
+
+
+def cleanup_line(result: Result) -> str:
+    if result.processes_left is None:
+        return "Could not confirm that the game's processes are gone."
+    return (
+        f"{result.processes_left} of the game's processes would not end."
+        if result.processes_left
+        else "No process was left."
+    )
+
+
+def result_lines(result: Result) -> list[str]:
+    stats = result.stats
+    lines = [line for finding in result.findings for line in (*finding_lines(finding), "")]
+    for route in result.routes:
+        lines += [
+            f"Route to {route.name}: {counted(len(route.replay.actions), 'action')}",
+            f"    replay {from_here(route.path)}",
+            "",
+        ]
+    lines += [f"Not tested: {text}" for text in result.not_tested] + [
+        f"Note: {text}" for text in result.notes
+    ]
+    counts = ", ".join(
+        map(counted, (stats.actions, stats.episodes, stats.states), ("action", "episode", "state"))
+    )
+    lines.append(
+        f"{result.game}: {headline(result)}. {counts} in {stats.play_seconds:.0f} s, seed {result.seed}."
+    )
+    lines.append(f"{conditions_line(result.conditions)}. {cleanup_line(result)}".removeprefix(". "))
+    if result.findings:
+        lines.append(f"Watch one: playtroupe replay --watch {from_here(result.findings[0].path)}")
+    return lines

@@ -1,0 +1,268 @@
+"""Composing commands for a parser game."""
+
+from collections.abc import Iterator
+
+from playtroupe.model.actions import Text
+from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
+from playtroupe.search import verbs
+from playtroupe.search.adventure_notes import SECRET, is_direction
+from playtroupe.search.choosing import DIED, ENDED, FAILED, Mind, Urn
+from playtroupe.search.player import Proposal
+from playtroupe.search.situation import NONSENSE
+
+FAMILY = "command"
+_SPELLINGS = {
+    direction: (direction, f"go {direction}", short) for short, direction in SHORT_DIRECTIONS.items()
+}
+_TRIES_TO_KNOW_A_VERB = 12
+_DRAWS_FOR_AN_UNTRIED_COMMAND = 6
+
+
+def _command(text: str, reason: str) -> Proposal:
+    return Proposal(Text(text), reason, text, FAMILY)
+
+
+class Adventurer:
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+        self._verbs = Urn(self._verb_weights)
+        self.begin()
+
+    def begin(self) -> None:
+        self._tried_at: dict[str, int] = {}
+        self._stay = 0
+        self._room: str | None = None
+        self._lingering = self._mind.chance.choice((0.3, 1, 1, 3))
+
+    def _verb_weights(self) -> dict[str, float]:
+        mind, vocabulary = self._mind, self._mind.world.vocabulary
+        priors = dict.fromkeys(vocabulary["likely verbs"], 0.6) | verbs.PRIORS
+        priors |= {
+            verb: 1.5 if verb in verbs.UNDOING else 5.0
+            for verb in vocabulary["verbs"]
+            if not is_direction(verb)
+        }
+        return {
+            verb: prior * mind.success(f"verb {verb}") * mind.survival(verb)
+            for verb, prior in priors.items()
+            if not QUITTING.search(verb)
+        }
+
+    def learn(self) -> None:
+        here = self._mind.here
+        command = here.typed.lower()
+        verb, nouns = verbs.split_command(command)
+        if is_direction(command):
+            style = "go" if command.startswith("go ") else "long" if command in DIRECTIONS else "short"
+            self._mind.record(f"direction {style}", not here.dull)
+        elif not here.dull or all(self._mind.world.replies[f"noun {noun}"] for noun in nouns):
+            self._mind.record(f"verb {verb}" if nouns else f"word {verb}", not here.dull)
+            if len(nouns) == 2:
+                self._mind.record(f"pair {verb}", not here.dull)
+
+    def _knows(self, verb: str) -> bool:
+        habits = self._mind.world.habits
+        return bool(habits[f"worked verb {verb}"]) or habits[f"tried verb {verb}"] < _TRIES_TO_KNOW_A_VERB
+
+    def _tries(self, command: str) -> int:
+        return self._mind.world.tries[f"{self._mind.here.place} {command}"]
+
+    def _is_fatal(self, command: str) -> bool:
+        return self._mind.world.outcomes[f"{self._mind.here.place} {command}"] in (ENDED, FAILED, DIED)
+
+    def _again(self, command: str, where: str) -> Iterator[str]:
+        """The command, unless it has been tried here since the last success. A code is filled in from this episode."""
+        here = self._mind.here
+        codes = [secret for secret in here.secrets if secret[0].isdigit()] if SECRET in command else [""]
+        for text in (command.replace(SECRET, code) for code in codes):
+            if self._tried_at.get(f"{where} {text}") != here.successes and not self._is_fatal(text):
+                yield text
+
+    def _unfinished(self) -> Proposal | None:
+        """What is known to work and has not been done, then what was blocked and may no longer be."""
+        mind, here, world = self._mind, self._mind.here, self._mind.world
+        pending = []
+        for where in (here.room, *here.held):
+            for command in world.words[f"works {where}"]:
+                fact = world.replies[f"does {where} {command}"]
+                if fact not in here.facts and fact.removeprefix("has ") not in here.held:
+                    pending += [
+                        (text, where, "does what worked before") for text in self._again(command, where)
+                    ]
+        if blocked := world.words[f"blocked {here.room}"]:
+            sample = mind.chance.sample(blocked, min(len(blocked), 3))
+            pending += [
+                (text, here.room, "tries again what was blocked")
+                for c in sample
+                for text in self._again(c, here.room)
+            ]
+        if not pending:
+            return None
+        text, where, reason = mind.chance.choice(pending)
+        self._tried_at[f"{where} {text}"] = here.successes
+        return _command(text, reason)
+
+    def _first_look(self) -> Proposal | None:
+        """Each noun gets taken and examined; one that the game knows also gets opened."""
+        here, world = self._mind.here, self._mind.world
+        mentioned = (
+            [word for line in here.fresh for word in line.words]
+            if not here.dull and len(here.fresh) < 14
+            else []
+        )
+        plain = [verb for verb in ("take", "examine") if self._knows(verb)] or ["get", "look at"]
+        for noun in mentioned:
+            # Once named anew, a thing that was not there may be.
+            if (
+                noun not in here.held
+                and world.seen[here.fresh[0].template] <= 2
+                and self._tries(f"{plain[0]} {noun}") < 3
+            ):
+                if f"named {noun}" not in self._tried_at and noun not in here.typed:
+                    self._tried_at[f"named {noun}"] = 0
+                    return _command(f"{plain[0]} {noun}", "takes what was just named")
+        for noun in (*world.words[f"things {here.room}"], *here.held):
+            for verb in ("examine", "open", "read", "light", "search", "use"):
+                if (
+                    not self._tries(f"{verb} {noun}")
+                    and self._knows(verb)
+                    and (noun not in here.held or not world.habits.add(f"held {verb} {noun}"))
+                ):
+                    return _command(f"{verb} {noun}", "looks into a thing")
+        for noun in reversed(world.words[f"nouns {here.room}"]):
+            for verb in plain:
+                if not self._tries(f"{verb} {noun}"):
+                    return _command(f"{verb} {noun}", "tries a word from the description")
+        return None
+
+    def _noun(self, in_hand: float = 0.45) -> str:
+        mind, here, words = self._mind, self._mind.here, self._mind.world.words
+        draw = mind.chance.random()
+        if here.held and draw < in_hand:
+            return mind.chance.choice(here.held)
+        things = [thing for thing in words[f"things {here.room}"] if thing not in here.held]
+        local = [thing for thing in things if thing in words[f"nouns {here.room}"]]
+        pool = (
+            (local if draw < 0.88 else things if draw < 0.94 else None)
+            or words[f"nouns {here.room}"]
+            or here.held
+        )
+        return mind.chance.choice(pool or ["all"])
+
+    def _compose(self) -> str:
+        mind, here = self._mind, self._mind.here
+        chance, vocabulary = mind.chance, mind.world.vocabulary
+        draw = chance.random()
+        if here.secrets and draw < 0.12:
+            secret = chance.choice(here.secrets)
+            verb = chance.choice(verbs.SPEAKING) if chance.random() < 0.6 else self._verbs.draw(chance)
+            return chance.choice(
+                (
+                    secret,
+                    f"{verb} {secret}",
+                    f"{verb} {secret}",
+                    f"{verb} {self._noun(0)} with {secret}",
+                    f"{verb} {secret} on {self._noun(0)}",
+                )
+            )
+        if draw < 0.12 + 0.3 * mind.role.unlisted:
+            going_back = verbs.GOING_BACK * int(mind.role.going_back)
+            pool = chance.choice(
+                (verbs.ALONE + going_back, vocabulary["verbs"], mind.world.words[f"nouns {here.room}"])
+            )
+            word = chance.choice(pool or verbs.ALONE)
+            if not QUITTING.search(word) and chance.random() < 0.05 + mind.success(f"word {word}", hope=1):
+                return word
+        verb = self._verbs.draw(chance)
+        joinings = vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb)
+        if here.held and chance.random() < (0.65 if joinings else 0.05) * min(
+            1, 0.1 + 3 * mind.success(f"pair {verb}")
+        ):
+            joining = chance.choice(joinings or ("with", "on"))
+            tool, target = chance.choice(here.held), self._noun(0.25)
+            return (
+                f"{verb} {target} with {tool}"
+                if joining == "with" and verb != "use"
+                else f"{verb} {tool} {joining} {target}"
+            )
+        return f"{verb} {self._noun()}"
+
+    def _experiment(self) -> Proposal:
+        drawn = []
+        for _ in range(_DRAWS_FOR_AN_UNTRIED_COMMAND):
+            drawn.append(self._compose())
+            if not self._tries(drawn[-1]):
+                break
+        return _command(
+            min(drawn, key=lambda text: self._tries(text) + 100 * self._is_fatal(text)), "tries something new"
+        )
+
+    def _leave(self) -> Proposal:
+        mind, here, world = self._mind, self._mind.here, self._mind.world
+        style = max(("long", "go", "short"), key=lambda name: mind.success(f"direction {name}", hope=1))
+        named = " ".join(line.prose.lower() for line in here.fresh)
+        weights: dict[str, float] = {}
+        for index, direction in enumerate(DIRECTIONS):
+            text = _SPELLINGS[direction][("long", "go", "short").index(style)]
+            tries = self._tries(text)
+            weights[text] = (
+                (3 if index < 6 else 1)
+                * (4 if direction in named else 1)
+                * (0.01 / tries**0.3 if tries else 1)
+            )
+        ways: dict[str, list[str]] = {}
+        for text in world.words[f"exits {here.room}"]:
+            ways.setdefault(world.outcomes[f"{here.place} {text}"], []).append(text)
+        for outcome, texts in ways.items():
+            there = world.replies[f"room of {outcome}"]
+            pull = (
+                0.05
+                if there in ("", here.room)
+                else 2 / (1 + here.room_visits[there]) ** 2 * (0.3 + 30 / (10 + world.seen[outcome]) ** 0.5)
+            )
+            for text in texts:
+                weights[text] = max(
+                    weights.get(text, 0), (0.01 if self._is_fatal(text) else pull) / len(texts)
+                )
+        return _command(
+            mind.chance.choices(list(weights), list(weights.values()))[0], "looks for another room"
+        )
+
+    def choose(self) -> Proposal:
+        mind, here, world = self._mind, self._mind.here, self._mind.world
+        chance = mind.chance
+        if here.room != self._room:
+            self._room = here.room
+            self._stay = int(
+                self._lingering * chance.expovariate(1) * (3 + 900 / (30 + world.seen[here.place] ** 0.5))
+            )
+            if here.room:
+                world.replies.put(f"room of {here.place}", here.room)
+        if not world.habits["asked for help"] and world.seen[here.place] > 3:
+            world.habits.add("asked for help")
+            return _command("help", "asks what the game understands")
+        if not here.room and chance.random() < 0.5:
+            return self._leave()
+        if (
+            here.typed
+            and not here.dull
+            and here.room == here.room_before
+            and chance.random() < 0.03 + mind.role.edges
+        ):
+            if len(here.typed) < 40 and not self._is_fatal(here.typed):
+                return _command(here.typed, "does it twice")
+        if chance.random() < 0.93 and (proposal := self._unfinished() or self._first_look()):
+            return proposal
+        if (verb := self._unprobed_verb()) is not None:
+            return Proposal(
+                Text(f"{verb} {NONSENSE}"), "learns how the game refuses", f"{verb} {NONSENSE}", "nonsense"
+            )
+        self._stay -= 1
+        return self._experiment() if self._stay >= 0 or chance.random() < 0.1 else self._leave()
+
+    def _unprobed_verb(self) -> str | None:
+        """A verb that works is tried on a made-up noun, to learn its stock reply to things that are not there."""
+        here, habits = self._mind.here, self._mind.world.habits
+        verb = verbs.split_command(here.typed)[0]
+        wanted = verb and not here.dull and habits[f"worked verb {verb}"] and not habits[f"probed {verb}"]
+        return verb if wanted and not habits.add(f"probed {verb}") else None

@@ -1,0 +1,160 @@
+"""The frontiers: for each thing seen, the best known way back to it."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from playtroupe.model.actions import Action, action_from_data, action_to_data
+
+_LONGEST_ROUTE = 3000
+_TOURNAMENT = 12
+_MOST_STORED_STEPS = 1_500_000
+
+
+class Sort(StrEnum):
+    LINE = "line"
+    """Something that the game said."""
+    PLACE = "place"
+    """A room, menu or prompt, by its shortest route."""
+    EQUIPPED = "equipped"
+    """The same, reached with the most done."""
+    PEAK = "peak"
+    """A counter at its highest."""
+    DEPTH = "depth"
+    """A level, floor or stage."""
+    STATE = "state"
+    """One whole screen."""
+
+
+_CAPACITY = {Sort.STATE: 4000}
+_USUAL_CAPACITY = 3000
+
+
+@dataclass(eq=False, slots=True)
+class Trace:
+    """An episode, which all the cells found in it share."""
+
+    seed: int
+    actions: list[Action] = field(default_factory=list)
+    marks: list[int] = field(default_factory=list)
+    """Where the player stood at the start and after each action. Equal marks mean that nothing was gained between."""
+
+
+class Cell(NamedTuple):
+    sort: Sort
+    name: str
+    trace: Trace
+    length: int
+    rank: int
+    """Higher is better, whatever the length."""
+
+    def without_detours(self, start: int) -> list[Action]:
+        """Its route from action `start` on, less every round that came back to the same mark."""
+        marks, actions = self.trace.marks, self.trace.actions
+        last = {marks[index]: index for index in range(start, self.length + 1)}
+        route, index = [], last[marks[start]]
+        while index < self.length:
+            route.append(actions[index])
+            index = last[marks[index + 1]]
+        return route
+
+
+class Archive:
+    def __init__(self) -> None:
+        self._cells: dict[Sort, dict[str, Cell]] = {sort: {} for sort in Sort}
+        self._names: dict[Sort, list[str]] = {sort: [] for sort in Sort}
+        self._changed: dict[tuple[Sort, str], Cell] = {}
+
+    def get(self, sort: Sort, name: str) -> Cell | None:
+        return self._cells[sort].get(name)
+
+    def offer(self, sort: Sort, name: str, trace: Trace, rank: int = 0) -> bool:
+        """Keeps the trace so far if it is the best way there. Returns whether it beat an earlier rank."""
+        length, known = len(trace.actions), self._cells[sort].get(name)
+        if length > _LONGEST_ROUTE or (
+            known and (known.rank > rank or (known.rank == rank and known.length <= length))
+        ):
+            return False
+        self._changed[sort, name] = cell = Cell(sort, name, trace, length, rank)
+        self._put(cell)
+        return known is not None and rank > known.rank
+
+    def _put(self, cell: Cell) -> None:
+        cells, names = self._cells[cell.sort], self._names[cell.sort]
+        if cell.name not in cells:
+            names.append(cell.name)
+        cells[cell.name] = cell
+        capacity = _CAPACITY.get(cell.sort, _USUAL_CAPACITY)
+        if len(names) > capacity:
+            # Every second one of the older half goes, which keeps some of every age.
+            for name in names[: capacity // 2 : 2]:
+                del cells[name]
+            names[:] = cells
+
+    def drop(self, cell: Cell) -> None:
+        if self._cells[cell.sort].get(cell.name) is cell:
+            del self._cells[cell.sort][cell.name]
+            self._names[cell.sort].remove(cell.name)
+
+    def pick(self, sort: Sort, chance: random.Random, appeal: Callable[[Cell], float]) -> Cell | None:
+        """The best of a few, so that the cost does not grow with the archive. Newer ones are drawn more often."""
+        names, cells = self._names[sort], self._cells[sort]
+        if not names:
+            return None
+        drawn = (
+            names[-1 - int(len(names) * chance.random() ** (1 + draw % 3))] for draw in range(_TOURNAMENT)
+        )
+        return max((cells[name] for name in drawn), key=lambda cell: appeal(cell) * chance.uniform(0.5, 1))
+
+    def all(self) -> list[Cell]:
+        return [cell for cells in self._cells.values() for cell in cells.values()]
+
+    def take_changes(self) -> list[Cell]:
+        cells, self._changed = list(self._changed.values()), {}
+        return cells
+
+    def merge(self, cells: list[Cell]) -> None:
+        for cell in cells:
+            known = self._cells[cell.sort].get(cell.name)
+            if known is None or (cell.rank, -cell.length) > (known.rank, -known.length):
+                self._put(cell)
+
+    def contents(self) -> dict[str, Any]:
+        """Each distinct action is written once, and traces refer to it by number."""
+        needed: dict[Trace, int] = {}
+        cells, steps = [], 0
+        for cell in self.all():
+            extra = max(0, cell.length - needed.get(cell.trace, 0))
+            if steps + extra <= _MOST_STORED_STEPS:
+                steps += extra
+                needed[cell.trace] = needed.get(cell.trace, 0) + extra
+                cells.append(cell)
+        numbers: dict[Action, int] = {}
+        traces = [
+            [
+                trace.seed,
+                [numbers.setdefault(a, len(numbers)) for a in trace.actions[:length]],
+                trace.marks[: length + 1],
+            ]
+            for trace, length in needed.items()
+        ]
+        order = {trace: index for index, trace in enumerate(needed)}
+        return {
+            "actions": [action_to_data(action) for action in numbers],
+            "traces": traces,
+            "cells": [[cell.sort, cell.name, order[cell.trace], cell.length, cell.rank] for cell in cells],
+        }
+
+
+def cells_from(contents: dict[str, Any]) -> list[Cell]:
+    actions = [action_from_data(data) for data in contents["actions"]]
+    traces = [
+        Trace(seed, [actions[number] for number in numbers], marks)
+        for seed, numbers, marks in contents["traces"]
+    ]
+    return [
+        Cell(Sort(sort), name, traces[trace], length, rank)
+        for sort, name, trace, length, rank in contents["cells"]
+    ]

@@ -1,0 +1,88 @@
+"""Players that do not read the screen, for measuring the troupe against."""
+
+import itertools
+import random
+import string
+from collections.abc import Iterator
+from dataclasses import replace
+
+from playtroupe.model.actions import ENTER, Action, Key, Text
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
+from playtroupe.model.keys import ARROWS
+from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import Symptom
+from playtroupe.perception.view import View
+from playtroupe.search.batches import Assignment
+from playtroupe.search.player import Permissions, Proposal
+from playtroupe.search.tables import RecentSet
+
+_EPISODE_ACTIONS = 300
+_MUTATION_ACTIONS = 40
+_LARGEST_CORPUS = 5000
+_KEYS = (
+    *(Key(name) for name in (*ARROWS, "Enter", "Space") * 3),
+    *map(Key, ("Escape", "Tab", *string.ascii_lowercase, *string.digits, *"?<>.,")),
+)
+
+
+class Baseline:
+    """`random` and `round-robin` press keys; `coverage` also goes on from routes that showed a new screen."""
+
+    objective = ""
+
+    def __init__(self, config: Config, assignment: Assignment) -> None:
+        self.role, self._setup = assignment.strategy, assignment.setup
+        self._random = random.Random(f"{assignment.setup.seed}/{assignment.index}")
+        self._permissions = Permissions(config)
+        self._opening = len(config.opening)
+        only = self._permissions.only
+        self._repertoire = only if only is not None else (*_KEYS, *config.inputs)
+        self._in_turn = itertools.cycle(dict.fromkeys(self._repertoire))
+        self._states = RecentSet()
+        self._corpus: list[tuple[Setup, list[Action], int]] = []
+        self._played: list[Action] = []
+        self._prefix: list[Action] = []
+        self._seen = Observation("")
+
+    def plan(self) -> Setup:
+        self._played, self._prefix = [], []
+        if self.role == "coverage" and self._corpus and self._random.random() < 0.9:
+            self._setup, played, length = self._random.choice(self._corpus[-_LARGEST_CORPUS:])
+            self._prefix = played[self._opening : length]
+        elif self._states:
+            self._setup = replace(self._setup, seed=self._random.randrange(2**31))
+        return self._setup
+
+    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+        self._seen = seen
+        self._played += [action] if action else []
+        state = View(seen, action).state
+        if not self._states.add(state):
+            return None
+        if self.role == "coverage" and not seen.over:
+            self._corpus.append((self._setup, self._played, len(self._played)))
+            del self._corpus[: -2 * _LARGEST_CORPUS]
+        return state
+
+    def propose(self) -> Iterator[Proposal]:
+        for action in self._prefix:
+            yield Proposal(action, "returns to a screen that was new")
+        for _ in range((_MUTATION_ACTIONS if self._prefix else _EPISODE_ACTIONS) if self._repertoire else 0):
+            action = (
+                next(self._in_turn) if self.role == "round-robin" else self._random.choice(self._repertoire)
+            )
+            # A game that reads lines would otherwise see almost none.
+            if self._seen.reads_lines and isinstance(action, Key) and self._permissions.only is None:
+                action = Text(action.name) if len(action.name) == 1 else ENTER
+            if self._permissions.allow(action, self._seen):
+                yield Proposal(action, "presses a key")
+
+    def finish(self) -> None:
+        """It keeps nothing for the end of an episode."""
+
+    def share(self) -> bytes:
+        return b""
+
+    def absorb(self, learned: bytes) -> None:
+        """Workers of a baseline play alone."""

@@ -1,0 +1,50 @@
+"""What goes to a worker and what comes back. It all pickles."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from playtroupe.model.events import Acted
+from playtroupe.model.game import Setup
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Symptom
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    index: int
+    workers: int
+    setup: Setup
+    strategy: str = "troupe"
+    stop_on_goal: bool = False
+    live: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """An episode goes on across batches, so where they end does not change what is played."""
+
+    seconds: float
+    actions: int
+    patience: float
+    learned: tuple[bytes, ...] = ()
+    """What the other workers have learned since this one's last batch."""
+
+
+@dataclass(slots=True)
+class Sighting:
+    symptom: Symptom
+    replay: Replay
+    screen: str
+    count: int = 1
+
+
+@dataclass(slots=True)
+class Report:
+    actions: int = 0
+    episodes: int = 0
+    new_states: list[int] = field(default_factory=list)
+    learned: bytes = b""
+    sightings: list[Sighting] = field(default_factory=list)
+    routes: dict[str, Replay] = field(default_factory=dict)
+    steps: list[Acted] = field(default_factory=list)
+    exit_codes: Counter[int] = field(default_factory=Counter)

@@ -1,0 +1,82 @@
+"""What the move pickers share: the weight of a move at a place, from how it fared there."""
+
+import math
+import random
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Generic, TypeVar
+
+from playtroupe.perception.language import GOING_BACK, QUITTING
+from playtroupe.search.player import Proposal
+from playtroupe.search.roles import MAPPER, Role
+from playtroupe.search.situation import Situation
+from playtroupe.search.world import World
+
+T = TypeVar("T")
+
+NOTHING, ENDED, FAILED, DIED = "nothing", "ended", "failed", "died"
+_UNTRIED = 6.0
+_BY_OUTCOME = {NOTHING: 0.06, ENDED: 0.004, FAILED: 0.002, DIED: 0.15}
+_DRAWS_BETWEEN_WEIGHINGS = 60
+
+
+class Mind:
+    """One bot's view of things during an episode."""
+
+    def __init__(self, world: World, chance: random.Random) -> None:
+        self.world, self.chance = world, chance
+        self.here = Situation(world)
+        self.role: Role = MAPPER
+        self.realtime = False
+
+    def appeal(self, label: str) -> float:
+        """Untried moves first; then those that lead somewhere seldom seen; hardly ever one that ends the game."""
+        world, place = self.world, self.here.place
+        key = f"{place} {label}"
+        if not (tries := world.tries[key]):
+            return _UNTRIED * self.survival(label)
+        outcome = world.outcomes[key]
+        weight = _BY_OUTCOME.get(outcome)
+        if weight is None:
+            weight = min(3.0, max(0.4, math.sqrt((1 + world.seen[place]) / (1 + world.seen[outcome])) / 1.5))
+        return weight * (0.5 + 1 / tries)
+
+    def survival(self, label: str) -> float:
+        """Low for a move that tends to end the game wherever it is made."""
+        endings = self.world.habits[f"ends {label}"]
+        return max(0.005, 1 - endings / (self.world.habits[f"made {label}"] + 0.2)) ** 3 if endings else 1.0
+
+    def taste(self, text: str) -> float:
+        return 0.03 if QUITTING.search(text) else self.role.going_back if GOING_BACK.search(text) else 1.0
+
+    def success(self, name: str, hope: float = 0.5) -> float:
+        """How often a key, verb or kind of answer has had an effect."""
+        habits = self.world.habits
+        return (habits[f"worked {name}"] + hope) / (habits[f"tried {name}"] + 1)
+
+    def record(self, name: str, worked: bool) -> None:
+        self.world.habits.add(f"tried {name}")
+        if worked:
+            self.world.habits.add(f"worked {name}")
+
+    def pick(self, candidates: Sequence[tuple[float, Proposal]]) -> Proposal:
+        weights = [prior * self.appeal(proposal.label) + 1e-9 for prior, proposal in candidates]
+        return self.chance.choices(candidates, weights)[0][1]
+
+
+class Urn(Generic[T]):
+    """Draws from many items by weights that are worked out only now and then."""
+
+    def __init__(self, weigh: Callable[[], dict[T, float]]) -> None:
+        self._weigh = weigh
+        self._items: list[T] = []
+        self._bounds: list[float] = []
+        self._draws = 0
+
+    def draw(self, chance: random.Random) -> T:
+        if self._draws % _DRAWS_BETWEEN_WEIGHINGS == 0 or self._draws < _DRAWS_BETWEEN_WEIGHINGS:
+            weights = self._weigh()
+            self._items, self._bounds = list(weights), list(accumulate(weights.values()))
+        self._draws += 1
+        return self._items[bisect(self._bounds, chance.random() * self._bounds[-1], hi=len(self._items) - 1)]

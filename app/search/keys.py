@@ -1,0 +1,172 @@
+"""Choosing a key: in a menu, from a hint, or from the keyboard at large."""
+
+import string
+from collections.abc import Iterator
+
+from playtroupe.model.actions import ENTER, Click, Key, Wait
+from playtroupe.model.keys import ARROWS
+from playtroupe.perception.lines import template_of
+from playtroupe.search.choosing import Mind, Urn
+from playtroupe.search.player import Proposal
+
+_PRIORS = {
+    **dict.fromkeys(string.punctuation + string.ascii_uppercase, 0.15),
+    **dict.fromkeys(string.ascii_lowercase + string.digits, 1.0),
+    **dict.fromkeys("hjklwasd?", 2.0),
+    **dict.fromkeys(ARROWS, 6.0),
+    **{"Enter": 6.0, "Space": 5.0, "Escape": 1.5, "Tab": 1.0, "q": 0.2, "Q": 0.05},
+}
+_WAYS_OUT = ("Escape", "Enter", "Space", "Escape", "n", "y", "q", "r")
+_MOST_OFFERS = 40
+_REPEAT_CHANCE = 0.25
+_STUCK = 5
+_MENU = "menu"
+
+
+class Keys:
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+        self._urns = {
+            mode: Urn(lambda mode=mode: self._weights(mode)) for mode in ("map", "menu", "prompt", "screen")
+        }  # type: ignore[misc]
+        self._last: Proposal | None = None
+
+    @property
+    def mode(self) -> str:
+        here = self._mind.here
+        return (
+            "map" if here.player else "menu" if here.view.menu else "prompt" if here.view.prompt else "screen"
+        )
+
+    def _weights(self, mode: str) -> dict[str, float]:
+        mind = self._mind
+        hinted = mind.world.vocabulary["keys"]
+        priors = _PRIORS | {
+            name: max(3.0, _PRIORS.get(name, 0)) for name in hinted if not mind.world.replies[f"quits {name}"]
+        }
+        return {
+            name: prior * max(0.02, mind.success(f"{mode} {name}")) * mind.survival(name)
+            for name, prior in priors.items()
+        }
+
+    def learn(self) -> None:
+        """Keys named on any screen, a help page say, are worth trying on the others."""
+        mind = self._mind
+        for line in mind.here.fresh:
+            for key, label in line.key_hints:
+                if mind.world.vocabulary.add("keys", key) and mind.taste(label) < 0.1:
+                    mind.world.replies.put(f"quits {key}", "yes")
+
+    def _offered(self) -> list[tuple[float, Proposal]]:
+        mind, here, mode = self._mind, self._mind.here, self.mode
+        view = here.view
+        offers: dict[str, tuple[float, Proposal]] = {}
+
+        def offer(weight: float, key: str, reason: str, label: str = "") -> None:
+            if weight > offers.get(key, (0, None))[0]:
+                offers[key] = (weight, Proposal(Key(key), reason, label or key, f"{mode} {key}"))
+
+        if view.paging:
+            for key in ("Space", "Enter"):
+                offer(12, key, "reads on")
+        if view.asks_yes_or_no:
+            for key in "yn":
+                offer(8, key, "answers the question")
+        for key, label in here.options:
+            if len(key) == 1:
+                offer(3 * mind.taste(label), key, f"chooses “{label}”", template_of(label))
+        lines = [*view.prose, view.prompt] if view.prompt else view.prose
+        for line in lines:
+            urgency = 4 if line is view.prompt or (line in here.fresh and len(line.key_hints) <= 4) else 1
+            for key, label in line.key_hints if len(offers) < _MOST_OFFERS else ():
+                weight = (
+                    urgency
+                    * mind.taste(label)
+                    * max(0.1, mind.success(f"{mode} {key}"))
+                    * (0.1 if view.menu else 1)
+                )
+                offer(weight, key, f"follows the hint “{line.prose[:50]}”")
+        candidates = list(offers.values())
+        if view.menu:
+            trust = 3 * max(0.05, mind.success(f"menu {view.menu.items[0]}", hope=1))
+            candidates += [
+                (trust * mind.taste(item), Proposal(ENTER, f"chooses “{item}”", item, _MENU))
+                for item in view.menu.items
+            ]
+        if view.seen.timer_ms is not None:
+            waiting = any("wait" in line.words for line in view.prose)
+            pause = (
+                mind.chance.choice((100, 300, 500, 1000))
+                if mind.realtime
+                else min(view.seen.timer_ms, 60_000)
+            )
+            weight = (6 if waiting else 1) * max(0.02, mind.success("wait"))
+            candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
+        if view.seen.takes_clicks:
+            candidates.append((2 * max(0.05, mind.success("click")), self._click()))
+        return candidates
+
+    def _click(self) -> Proposal:
+        chance, view = self._mind.chance, self._mind.here.view
+        spots = [(y, line) for y, line in enumerate(view.lines) if line.text]
+        if not spots:
+            return Proposal(Click(0, 0), "clicks", "click", "click")
+        y, line = chance.choice(spots)
+        x = chance.choice([x for x, character in enumerate(line.text) if character != " "])
+        return Proposal(
+            Click(x, y, "left" if chance.random() < 0.9 else "right"),
+            "clicks on something shown",
+            f"click {x // 4},{y}",
+            "click",
+        )
+
+    def _any_key(self) -> Proposal:
+        mind, mode = self._mind, self.mode
+        names = [self._urns[mode].draw(mind.chance) for _ in range(2)]
+        return mind.pick(
+            [(1.0, Proposal(Key(name), "tries a key", name, f"{mode} {name}")) for name in names]
+        )
+
+    def _choose(self) -> Proposal:
+        mind, here = self._mind, self._mind.here
+        chance = mind.chance
+        if here.dull_streak >= _STUCK and chance.random() < 0.4:
+            name = chance.choice(_WAYS_OUT)
+            if chance.random() < mind.appeal(name) * 10:
+                return Proposal(Key(name), "looks for a way out", name, f"{self.mode} {name}")
+        last = self._last
+        if last and last.action == here.action and here.place == here.place_before and not here.dull:
+            if last.family != _MENU and chance.random() < _REPEAT_CHANCE:
+                return last._replace(reason="keeps at it")
+        offered = self._offered()
+        total = sum(weight * mind.appeal(proposal.label) for weight, proposal in offered)
+        # What the screen offers comes first for as long as any of it is untried.
+        if offered and chance.random() * (total + 6 * mind.role.unlisted + 0.2) < total:
+            return mind.pick(offered)
+        return self._any_key()
+
+    def moves(self) -> Iterator[Proposal]:
+        proposal = self._last = self._choose()
+        if proposal.family == _MENU:
+            yield from self._move_highlight(proposal)
+        yield proposal
+
+    def _move_highlight(self, wanted: Proposal) -> Iterator[Proposal]:
+        mind = self._mind
+        while (menu := mind.here.view.menu) and wanted.label in menu.items:
+            distance = menu.items.index(wanted.label) - menu.selected
+            if not distance:
+                return
+            pairs = (("Down", "j", "s", "Tab"), ("Up", "k", "w"))[distance < 0]
+            name = max(pairs, key=lambda key: mind.success(f"highlight {key}"))
+            yield Proposal(Key(name), f"moves to “{wanted.label}”")
+            after = mind.here.view.menu
+            moved = bool(
+                after
+                and wanted.label in after.items
+                and abs(after.items.index(wanted.label) - after.selected) < abs(distance)
+            )
+            mind.record(f"highlight {name}", moved)
+            mind.record(f"menu {menu.items[0]}", moved)
+            if not moved:
+                return

@@ -1,0 +1,68 @@
+"""What the runner needs of whoever chooses the actions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from playtroupe.model.actions import Action, Click, Key, Resize, Text
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
+from playtroupe.model.keys import SYSTEM_KEYS
+from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import Symptom
+
+
+class Proposal(NamedTuple):
+    action: Action
+    reason: str
+    label: str = ""
+    """What is learned is learned of this: an option's text, say, since its key may be shuffled."""
+    family: str = ""
+
+
+class Player(Protocol):
+    role: str
+    objective: str
+
+    def plan(self) -> Setup:
+        """Decides on the next episode."""
+
+    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+        """Told of every step, the opening's and the oracles' too. Returns the state's id if it is new."""
+
+    def propose(self) -> Iterator[Proposal]:
+        """The episode's actions. Each has been played and seen before the next is asked for."""
+
+    def finish(self) -> None:
+        """The episode is over."""
+
+    def share(self) -> bytes:
+        """What it has learned since it was last asked."""
+
+    def absorb(self, learned: bytes) -> None: ...
+
+
+class Permissions:
+    """What the config lets bots do."""
+
+    def __init__(self, config: Config) -> None:
+        self._never = frozenset(config.never_press) | (SYSTEM_KEYS - set(config.keys or ()))
+        self._never_typed = frozenset(" " if name == "Space" else name for name in config.never_press)
+        self._resizes = config.vary_size and config.keys is None
+        self.only: tuple[Action, ...] | None = None
+        """The whole repertoire, where the config lists it."""
+        if config.keys is not None:
+            self.only = (*(Key(name) for name in config.keys if name not in self._never), *config.inputs)
+
+    def allow(self, action: Action, seen: Observation) -> bool:
+        match action:
+            case Resize():
+                return self._resizes
+            case Key() | Text() | Click() if self.only is not None:
+                return action in self.only
+            case Key(name):
+                return name not in self._never
+            case Text(text, enter) if self._never_typed:
+                # Where each character is a key press, no word may hold a forbidden one.
+                pressed = {text.strip()} if seen.reads_lines else set(text)
+                return self._never_typed.isdisjoint(pressed | ({"Enter"} if enter else set()))
+        return True

@@ -1,0 +1,211 @@
+"""Answering a prompt that takes a whole line."""
+
+from playtroupe.model.actions import Text
+from playtroupe.perception.hints import number_range
+from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
+from playtroupe.perception.lines import template_of
+from playtroupe.search import adventure, edges
+from playtroupe.search.adventure import Adventurer
+from playtroupe.search.choosing import Mind
+from playtroupe.search.player import Proposal
+from playtroupe.search.situation import NONSENSE
+
+NAMES = ("Ada", "Bo", "Cy", "Di")
+_VISITS_BEFORE_NONSENSE = 6
+_NONSENSE_TRIES = 3
+_SMALL_NUMBERS = (1, 2, 1, 3, 2, 4, 5, 10, 6, 7, 8, 9, 20, 50, 100)
+
+
+class Prompts:
+    """Each kind of answer keeps a record at each prompt, so the kinds that it takes win out."""
+
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+        self.adventurer = Adventurer(mind)
+        self.begin()
+
+    def begin(self) -> None:
+        self.adventurer.begin()
+        self._names_given = 0
+        self._nonsense_given_at = ""
+        self._recent_numbers: tuple[str, ...] = ()
+
+    def is_open(self, question: str) -> bool:
+        """Whether the game takes any text at this prompt, and repeats it later."""
+        return bool(self._mind.world.replies[f"open {question}"])
+
+    def learn(self, proposal: Proposal | None) -> None:
+        here, world = self._mind.here, self._mind.world
+        question = here.before.question_id
+        if proposal and proposal.family == "nonsense":
+            self._nonsense_given_at = question
+            if here.view.question_id == question and here.room == here.room_before:
+                for line in here.fresh[: 1 if here.room else None]:
+                    world.replies.put(f"nonsense {question} {here.masked(line)}", "yes")
+                here.dull = True
+        elif self._nonsense_given_at and here.view.transcript and NONSENSE in here.view.seen.output.lower():
+            world.replies.put(f"open {self._nonsense_given_at}", "yes")
+        if proposal and proposal.family == adventure.FAMILY:
+            self.adventurer.learn()
+        if numbers := tuple(number for line in here.fresh[-6:] for number in line.numbers):
+            self._recent_numbers = numbers
+        view = here.view
+        if view.prompt and not here.room:
+            listed = view.question_id == question and (here.dull or (proposal and proposal.family == "help"))
+            for line in (view.question, *(here.fresh if listed else here.fresh[-2:])):
+                if not line.options and (listed or line is view.question or world.seen[line.template] <= 1):
+                    for answer in line.answers:
+                        world.words.add(f"answers {view.question_id}", answer)
+
+    def _number(self) -> Proposal:
+        chance, question = self._mind.chance, self._mind.here.view.question
+        draw = chance.random()
+        if (bounds := number_range(question.text)) and draw < 0.95:
+            low, high = bounds
+            value, name = chance.choice(
+                (
+                    (low, "least"),
+                    (high, "most"),
+                    (high, "most"),
+                    (min(high, low + 1), "little"),
+                    (chance.randint(low, high), "some"),
+                    (chance.randint(low, high), "some"),
+                )
+            )
+            return Proposal(Text(str(value)), f"answers with a number from {low} to {high}", name, "number")
+        if (shown := question.numbers + self._recent_numbers) and draw < 0.45:
+            return Proposal(
+                Text(chance.choice(shown)),
+                "answers with a number that it has seen",
+                "a seen number",
+                "number",
+            )
+        value = (
+            _SMALL_NUMBERS[int(len(_SMALL_NUMBERS) * chance.random() ** 2)]
+            if draw < 0.9
+            else chance.randrange(1000)
+        )
+        return Proposal(
+            Text(str(value)), "answers with a number", str(value) if draw < 0.9 else "any number", "number"
+        )
+
+    def _arguments(self) -> Proposal:
+        """For commands such as `m 12`, `3 4` and `b7`."""
+        mind, chance = self._mind, self._mind.chance
+        words = mind.world.words[f"answers {mind.here.view.question_id}"]
+        first, second = (
+            chance.choice(self._recent_numbers)
+            if self._recent_numbers and chance.random() < 0.5
+            else chance.randint(1, 12)
+            for _ in range(2)
+        )
+        letter = chance.choice("abcdefghijklmnopqrstuvwxyz"[: chance.choice((8, 26))])
+        forms = {
+            "two numbers": f"{first} {second}",
+            "a span": f"{first}-{second}",
+            "a square": f"{letter}{chance.randint(1, 9)}",
+            "a letter": letter,
+            "a pair": f"{first},{second}",
+        }
+        if words:
+            forms["a word and a number"] = f"{chance.choice(words)} {first}"
+        name = chance.choices(
+            list(forms), [mind.success(f"{mind.here.view.question_id} {form}") for form in forms]
+        )[0]
+        return Proposal(Text(forms[name]), f"tries {name}", forms[name], name)
+
+    def _listed(self, family: str, choices: list[tuple[str, str]], reason: str) -> Proposal:
+        mind = self._mind
+        return mind.pick(
+            [
+                (mind.taste(label), Proposal(Text(text), reason.format(label), template_of(label), family))
+                for text, label in choices
+            ]
+        )
+
+    def _families(self) -> dict[str, float]:
+        mind, here = self._mind, self._mind.here
+        view, question = here.view, here.view.question
+        if self.is_open(view.question_id) or (
+            ASKS_NAME.search(question.prose) and not view.asks_yes_or_no and not here.options
+        ):
+            return {"name": 20, "empty": 0.5, "secret": 0.2 * bool(here.secrets), "number": 0.2}
+        specific = bool(here.options) or view.asks_yes_or_no or view.paging
+        numeric = bool(ASKS_NUMBER.search(question.text))
+        unlisted = mind.role.unlisted * (0.3 if specific or numeric else 1)
+        answers = mind.world.words[f"answers {view.question_id}"]
+        return {
+            "option": 30 * bool(here.options),
+            "yes or no": 30 if view.asks_yes_or_no else unlisted * question.text.endswith("?"),
+            "empty": 40 if view.paging else 3 * unlisted,
+            "answer": (2 if specific else 15) * bool(answers),
+            "number": 20 if numeric and not here.options else 3 * unlisted,
+            "secret": (20 if ASKS_SECRET.search(question.prose) else 2 * unlisted) * bool(here.secrets),
+            "help": 0.1 if specific or mind.world.tries[f"{here.place} ?"] else 4,
+            "arguments": 4 * unlisted,
+            adventure.FAMILY: unlisted if specific or numeric else 40 if here.room else 6,
+        }
+
+    def choose(self) -> Proposal:
+        mind, here, world = self._mind, self._mind.here, self._mind.world
+        chance, question = mind.chance, here.view.question_id
+        visits = world.habits.add(f"asked {question}")
+        if (
+            visits >= _VISITS_BEFORE_NONSENSE
+            and world.habits[f"nonsense {question}"] < _NONSENSE_TRIES
+            and chance.random() < 0.3
+        ):
+            world.habits.add(f"nonsense {question}")
+            return Proposal(Text(NONSENSE), "learns how the game refuses", NONSENSE, "nonsense")
+        # Deep prompts are seldom passed, so every role tries what has not been tried at them.
+        odds = mind.role.edges * (0.2 if here.room else 1)
+        if chance.random() < odds or (
+            visits > 12 and not here.room and chance.random() < 0.25 and edges.has_untried_line(mind)
+        ):
+            leads = (
+                world.words[f"answers {question}"]
+                + world.vocabulary["verbs"][:20]
+                + ["take"] * bool(here.room)
+            )
+            return edges.odd_line(mind, chance.choice(leads) if leads and chance.random() < 0.3 else "")
+        families = self._families()
+        weights = [
+            prior * max(0.01, mind.success(f"{question} {name}", hope=1)) ** (0.5 if here.room else 1.5)
+            for name, prior in families.items()
+        ]
+        return self._answer(chance.choices(list(families), weights)[0])
+
+    def _answer(self, family: str) -> Proposal:
+        mind, here = self._mind, self._mind.here
+        match family:
+            case "option":
+                return self._listed(family, [(key, label) for key, label in here.options], "chooses “{}”")
+            case "yes or no":
+                return self._listed(
+                    family, [(word, word) for word in ("y", "n", "yes", "no")], "answers the question"
+                )
+            case "answer":
+                words = mind.world.words[f"answers {here.view.question_id}"]
+                return self._listed(
+                    family, [(word, word) for word in words], "answers “{}”, which the game offered"
+                )
+            case "help":
+                return self._listed(
+                    family, [(word, word) for word in ("?", "help")], "asks what it may answer"
+                )
+            case "secret":
+                return Proposal(
+                    Text(mind.chance.choice(here.secrets)), "answers with what it was told", family, family
+                )
+            case "name":
+                self._names_given += 1
+                return Proposal(
+                    Text(NAMES[(self._names_given - 1) % len(NAMES)]), "gives a name", family, family
+                )
+            case "empty":
+                return Proposal(Text(""), "presses Enter", family, family)
+            case "number":
+                return self._number()
+            case "arguments":
+                return self._arguments()
+        return self.adventurer.choose()

@@ -1,0 +1,129 @@
+"""Plays batches: starts episodes, asks the player, and gathers what the oracles and goals say."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from playtroupe.drivers.contract import Driver, Patience
+from playtroupe.evidence.session import Session
+from playtroupe.model.actions import Action
+from playtroupe.model.config import Config
+from playtroupe.model.errors import Interrupted
+from playtroupe.model.events import Acted
+from playtroupe.model.patterns import masked, matches
+from playtroupe.model.replay import Goal, Replay
+from playtroupe.oracles.judge import REFUSED_TO_START
+from playtroupe.search.baselines import Baseline
+from playtroupe.search.batches import Assignment, Batch, Report, Sighting
+from playtroupe.search.player import Player, Proposal
+from playtroupe.search.troupe import Troupe
+
+_SECONDS_BETWEEN_SAMPLES = 0.06
+
+
+class Runner:
+    def __init__(self, driver: Driver, config: Config, assignment: Assignment) -> None:
+        self._driver, self._config, self._assignment = driver, config, assignment
+        self.player: Player = (
+            Troupe(config, assignment) if assignment.strategy == "troupe" else Baseline(config, assignment)
+        )
+        self._session: Session | None = None
+        self._script: Iterator[Proposal] = iter(())
+        self._report = Report()
+        self._sightings: dict[str, Sighting] = {}
+        self._shortest_routes: dict[str, int] = {}
+        self._next_sample = 0.0
+        self._begun = False
+
+    def run(self, batch: Batch) -> Report:
+        deadline = time.monotonic() + batch.seconds
+        report = self._report = Report()
+        self._sightings.clear()
+        for learned in batch.learned:
+            self.player.absorb(learned)
+        try:
+            while not self._begun or (report.actions < batch.actions and time.monotonic() < deadline):
+                self._begun = True
+                self._step(batch.patience)
+                if report.routes and self._assignment.stop_on_goal:
+                    break
+        except Interrupted:
+            self.close()
+        report.sightings = list(self._sightings.values())
+        report.learned = self.player.share()
+        return report
+
+    def _step(self, patience: float) -> None:
+        session = self._session
+        if session is None:
+            session = self._session = Session(
+                self._driver, self._config, self.player.plan(), Patience(patience)
+            )
+            self._report.episodes += 1
+            self._script = self._proposals()
+            self._take_in(session, None, "starts the game")
+        elif (
+            proposal := Proposal(session.probe, "checks that the game still listens")
+            if session.probe
+            else next(self._script, None)
+        ):
+            self._report.actions += 1
+            session.act(proposal.action)
+            self._take_in(session, proposal.action, proposal.reason)
+        else:
+            self.close()
+        if session.latest.over:
+            self.close()
+
+    def _proposals(self) -> Iterator[Proposal]:
+        for action in self._config.opening:
+            yield Proposal(action, "plays the opening")
+        yield from self.player.propose()
+
+    def _take_in(self, session: Session, action: Action | None, reason: str) -> None:
+        seen, symptom, report = session.latest, session.symptom, self._report
+        usual_size = session.setup.size == seen.size == self._config.size
+        if symptom and not usual_size and symptom.identity in (REFUSED_TO_START, "blank"):
+            symptom = None  # A game may well refuse a size that we chose.
+        if symptom:
+            replay = Replay(session.setup, tuple(session.actions), symptom)
+            earlier = self._sightings.setdefault(
+                symptom.signature, Sighting(symptom, replay, seen.text, count=0)
+            )
+            earlier.count += 1
+        elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
+            report.exit_codes[seen.exit.code] += 1
+        for name, pattern in self._config.goals.items():
+            if len(session.actions) < self._shortest_routes.get(name, 2**62) and matches(pattern, seen.text):
+                self._shortest_routes[name] = len(session.actions)
+                report.routes[name] = Replay(session.setup, tuple(session.actions), Goal(name, pattern))
+        steady = seen
+        if patterns := self._config.volatile:
+            steady = replace(
+                seen,
+                text=masked(patterns, seen.text),
+                output=masked(patterns, seen.output),
+                styled=masked(patterns, seen.styled),
+            )
+        if (state := self.player.see(action, steady, symptom)) is not None:
+            report.new_states.append(state)
+        if self._assignment.live and (
+            (now := time.monotonic()) >= self._next_sample or (symptom and len(report.steps) < 8)
+        ):
+            self._next_sample = now + _SECONDS_BETWEEN_SAMPLES
+            step = Acted(
+                self._assignment.index,
+                self.player.role,
+                self.player.objective,
+                action,
+                reason,
+                replace(seen, output=""),
+            )
+            report.steps.append(step)
+
+    def close(self) -> None:
+        """Ends the episode."""
+        if session := self._session:
+            self._session = None
+            session.close()
+            self.player.finish()

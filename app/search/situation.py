@@ -1,0 +1,166 @@
+"""Where the player stands in this episode, and what it has been told and has achieved so far."""
+
+import re
+from collections import Counter
+
+from playtroupe.model.actions import Action, Text
+from playtroupe.model.observation import Observation
+from playtroupe.perception import grid
+from playtroupe.perception.grid import Point
+from playtroupe.perception.hints import Offer
+from playtroupe.perception.language import MEASURES_PROGRESS, NOT_UNDERSTOOD
+from playtroupe.perception.lines import Line, stable_id, template_of
+from playtroupe.perception.view import View
+from playtroupe.search.world import World
+
+NONSENSE = "zzqx"
+_MOST_SECRETS = 6
+_STEPS_TO_KNOW_THE_CURSOR = 30
+_AVATAR = "avatar"
+
+
+class Situation:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.view = self.before = View(Observation(""))
+        self.action: Action | None = None
+        self.place = self.place_before = ""
+        self.room = self.room_before = ""
+        self.fresh: list[Line] = []
+        """The prose that the last action brought up."""
+        self.dull = False
+        """The last action did nothing, or was not understood."""
+        self.dull_streak = 0
+        self.options: tuple[Offer, ...] = ()
+        self.counters: dict[str, int] = {}
+        self.changed_counters: list[str] = []
+        self.depth: tuple[tuple[str, int], ...] = ()
+        self.player: Point | None = None
+        self.secrets: list[str] = []
+        self.heard: set[str] = set()
+        """The lines met on the way, which stand in for progress that no counter shows."""
+        self.facts: dict[str, tuple[str, ...]] = {}
+        """What commands have achieved, each with the nouns that it concerns."""
+        self.held: list[str] = []
+        self.successes = 0
+        """Goes up whenever something may have become possible."""
+        self.room_visits: Counter[str] = Counter()
+        self.state = 0
+
+    @property
+    def level(self) -> int:
+        return len(self.facts) + len(self.held) if self.room else len(self.heard)
+
+    @property
+    def mark(self) -> int:
+        where = self.place if self.room else self.state
+        return stable_id(
+            f"{where} {self.level} {self.counters if self.room and not self.view.transcript else ''}"
+        )
+
+    @property
+    def typed(self) -> str:
+        return self.action.text if isinstance(self.action, Text) else ""
+
+    def masked(self, line: Line) -> str:
+        """The line's template without the words that were typed, which refusals quote back."""
+        template = line.template
+        for word in self.typed.split()[:5]:
+            if len(word) > 1 and word.lower()[:40] in template.lower():
+                template = re.sub(
+                    rf"(?<!\w){re.escape(template_of(word))}(?!\w)", "_", template, flags=re.IGNORECASE
+                )
+        return template
+
+    def update(self, action: Action | None, seen: Observation) -> None:
+        self.before, self.place_before, self.room_before, self.action = (
+            self.view,
+            self.place,
+            self.room,
+            action,
+        )
+        view = self.view = View(seen, action)
+        if view.transcript:
+            self.fresh = view.prose
+        else:
+            shown = {line.template for line in self.before.prose}
+            self.fresh = [line for line in view.prose if line.template not in shown]
+        self.changed_counters = [
+            name for name, value in view.counters.items() if self.counters.get(name) != value
+        ]
+        if self.changed_counters:
+            self.counters.update(view.counters)
+            if any(MEASURES_PROGRESS.fullmatch(name) for name in self.changed_counters):
+                self.depth = tuple(
+                    pair for pair in self.counters.items() if MEASURES_PROGRESS.fullmatch(pair[0])
+                )
+        same_question = view.question_id == self.before.question_id
+        self.dull = action is not None and self._did_nothing(same_question)
+        self.dull_streak = self.dull_streak + 1 if self.dull else 0
+        if view.options or not (view.transcript and same_question and (self.dull or len(view.prose) <= 2)):
+            self.options = view.options  # A menu is not always printed again after a wrong answer.
+        self.player = self._find_player() if view.has_map else None
+        if not self.dull:
+            self._take_note()
+        self.locate()
+
+    def _did_nothing(self, same_question: bool) -> bool:
+        view = self.view
+        if view.seen.over:
+            return False
+        if not view.transcript and not self.typed:
+            return view.state == self.before.state and view.seen.cursor == self.before.seen.cursor
+        if self.fresh and NOT_UNDERSTOOD.search(self.fresh[0].prose) and len(self.fresh[0].prose) < 90:
+            return same_question or bool(self.room)
+        if (
+            not same_question
+            or (self.changed_counters and not self.room)
+            or (not self.fresh and view.state != self.before.state and not view.transcript)
+        ):
+            return False
+        replies, question = self._world.replies, view.question_id
+        return all(replies[f"nonsense {question} {self.masked(line)}"] for line in self.fresh)
+
+    def _take_note(self) -> None:
+        for line in self.fresh:
+            if line.template not in self.heard:
+                self.heard.add(line.template)
+                for secret in line.secrets[:3] if len(line.secrets) <= 3 else ():
+                    if secret not in self.secrets and secret not in self.typed.lower():
+                        self.secrets = [*self.secrets[1 - _MOST_SECRETS :], secret]
+
+    def _find_player(self) -> Point | None:
+        view, habits = self.view, self._world.habits
+        spots = grid.find(view.lines, self._world.replies[_AVATAR] or grid.USUAL_AVATAR)
+        x, y = cursor = view.seen.cursor
+        if spots and view.seen.cursor_visible:
+            on_player = (
+                y < len(view.lines)
+                and view.lines[y].picture[x : x + 1] == view.lines[spots[0][1]].picture[spots[0][0]]
+            )
+            if habits["cursor looks"] < 10 * _STEPS_TO_KNOW_THE_CURSOR:
+                habits.add("cursor looks")
+                habits.add("cursor on player", on_player)
+            if on_player:
+                return cursor
+            if habits["cursor on player"] > _STEPS_TO_KNOW_THE_CURSOR:
+                return None  # It usually rests on the player, so the game is asking something else.
+        return spots[0] if len(spots) == 1 and not view.paging and not view.prompt else None
+
+    def locate(self) -> None:
+        view = self.view
+        if self.player:
+            where = f"map {self.depth}"
+        elif view.transcript or (view.prompt and self.room):
+            labels = sorted(template_of(offer.label) for offer in self.options)
+            where = f"{self.room} {view.question_id} {labels}"
+        elif view.has_map and not view.menu:
+            where = f"{view.question_id} {view.paging} {[line.template for line in view.prose[:1] + view.prose[-2:]]}"
+        else:
+            where = "\n".join([line.template for line in view.prose])
+        self.place = f"{stable_id(where):x}"
+        self.state = (
+            stable_id(f"{self.place} {self.counters}")
+            if view.transcript and (self.dull or self.room)
+            else view.state
+        )

@@ -1,0 +1,191 @@
+"""The troupe's episodes: pick a role and a frontier, return there, check the arrival, then explore."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from playtroupe.model.actions import Action, Text
+from playtroupe.model.config import Config
+from playtroupe.model.game import Pace, Setup
+from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import Symptom
+from playtroupe.search import edges
+from playtroupe.search.archive import Cell, Sort, Trace
+from playtroupe.search.batches import Assignment
+from playtroupe.search.choosing import Mind
+from playtroupe.search.moves import Moves
+from playtroupe.search.novelty import Novelty
+from playtroupe.search.player import Proposal
+from playtroupe.search.prompts import NAMES
+from playtroupe.search.roles import ATTACKER, SPEEDRUNNER, Scheduler
+from playtroupe.search.situation import Situation
+from playtroupe.search.world import World
+
+_LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
+_PATIENCE_WHEN_TAINTED = 60
+_STEPS_PER_GAIN = 100
+_STUCK_STEPS = 60
+_MISSES_TO_GIVE_UP_A_ROUTE = 4
+_REFUSALS_TO_GIVE_UP = 200
+_NEW_SYMPTOM = 10.0
+_ODD_SIZE_CHANCE = 0.35
+
+
+class Troupe:
+    def __init__(self, config: Config, assignment: Assignment) -> None:
+        self._config, self._assignment = config, assignment
+        self.world = World()
+        self._mind = Mind(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"))
+        self._mind.realtime = assignment.setup.pace is Pace.REALTIME
+        self._moves, self._novelty = Moves(self._mind, config), Novelty(self._mind)
+        self._scheduler = Scheduler(self.world.roles)
+        self._episodes = 0
+        self._trace = Trace(assignment.setup.seed)
+        self._target: Cell | None = None
+        self._proposal: Proposal | None = None
+        self._gain = 0.0
+        self._returning = self._tainted = False
+
+    @property
+    def role(self) -> str:
+        return self._mind.role.name
+
+    @property
+    def objective(self) -> str:
+        return self._mind.role.objective
+
+    def _appeal(self, cell: Cell) -> float:
+        """Rare, seldom set out from, well equipped and near."""
+        world = self.world
+        returns = world.returns[f"{cell.sort} {cell.name} {cell.rank}"]
+        rarity = (
+            1 / math.log2(4 + world.seen[cell.name])
+            if cell.sort in (Sort.LINE, Sort.PLACE, Sort.EQUIPPED)
+            else 1
+        )
+        standing = (1 + max(0, cell.rank)) ** (
+            3 if cell.sort is Sort.DEPTH else 0 if cell.sort is Sort.PEAK else 1
+        )
+        return float(rarity**2 * standing / (1 + returns) ** 0.7 / (200 + cell.length) ** 0.3)
+
+    def plan(self) -> Setup:
+        mind, setup = self._mind, self._assignment.setup
+        chance = mind.chance
+        mind.role, mind.here = self._scheduler.choose(self._assignment.index), Situation(self.world)
+        self._moves.begin()
+        sort = chance.choices(list(mind.role.frontiers), list(mind.role.frontiers.values()))[0]
+        self._target = sort and (
+            self.world.archive.pick(sort, chance, self._appeal)
+            or self.world.archive.pick(Sort.EQUIPPED, chance, self._appeal)
+        )
+        if self._target:
+            setup = replace(setup, seed=self._target.trace.seed)
+        elif self._episodes or self._assignment.index or self.world.seen:
+            setup = replace(setup, seed=chance.randrange(2**31))
+        if mind.role is ATTACKER and self._config.vary_size and chance.random() < _ODD_SIZE_CHANCE:
+            setup = replace(setup, size=edges.odd_size(setup.size, chance))
+        self._episodes += 1
+        self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
+        self._returning, self._tainted = self._target is not None, False
+        return setup
+
+    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+        here, proposal = self._mind.here, self._proposal
+        self._proposal = None
+        here.update(action, seen)
+        # At an odd size, or under an odd name, every line looks new and none of it is worth keeping.
+        self._tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
+        learning = not self._returning and not self._tainted
+        self._moves.follow(learning)
+        if not self._returning:
+            self._moves.learn(proposal, failed=symptom is not None)
+        self._trace.actions += [action] if action else []
+        self._trace.marks.append(here.mark)
+        if symptom:
+            self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
+        if self._tainted:
+            return None
+        new_state = self._novelty.is_new_state()
+        if learning:
+            self._gain += self._novelty.register(self._trace, new_state)
+        return here.state if new_state else None
+
+    def _gave_odd_name(self, proposal: Proposal | None) -> bool:
+        here = self._mind.here
+        if (
+            not proposal
+            or not isinstance(proposal.action, Text)
+            or here.dull
+            or proposal.action.text in NAMES
+        ):
+            return False
+        if self._moves.prompts.is_open(here.before.question_id):
+            return True
+        moved_on = here.view.question_id != here.before.question_id and not here.before.paging
+        return moved_on and proposal.family in (edges.FAMILY, "nonsense") and len(proposal.action.text) > 3
+
+    def propose(self) -> Iterator[Proposal]:
+        if self._target:
+            yield from self._return_to(self._target)
+        self._returning = False
+        yield from self._explore()
+
+    def _return_to(self, cell: Cell) -> Iterator[Proposal]:
+        world, start = self.world, len(self._trace.actions)
+        key = f"{cell.sort} {cell.name} {cell.rank}"
+        world.returns.add(key)
+        if start >= cell.length:
+            return
+        shortcut = cell.without_detours(start)
+        worth_trying = len(shortcut) < (cell.length - start) * (
+            0.95 if self._mind.role is SPEEDRUNNER else 0.6
+        )
+        if worth_trying and not world.returns.add(f"shortcut {key} {cell.length}"):
+            # Played as new, so that the archive takes it wherever it proves as good.
+            self._returning = False
+            for action in shortcut:
+                yield Proposal(action, "tries a shorter way to a frontier")
+            return
+        misses = 0
+        for index in range(start, cell.length):
+            yield Proposal(cell.trace.actions[index], "returns to a frontier")
+            misses = (
+                0 if self._trace.marks[-1] == cell.trace.marks[index + 1] or self._tainted else misses + 1
+            )
+            if (
+                misses >= _MISSES_TO_GIVE_UP_A_ROUTE
+                and self._mind.here.dull_streak >= _MISSES_TO_GIVE_UP_A_ROUTE
+            ):
+                break
+        if misses:
+            self._mind.world.habits.add("missed returns")
+            if world.returns.add(key, 3) > 10:
+                world.archive.drop(cell)
+
+    def _explore(self) -> Iterator[Proposal]:
+        """Goes on for as long as new things keep coming."""
+        here = self._mind.here
+        patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE, 1.5 * len(self._trace.actions)))
+        left, gain, refusals = patience, self._gain, 0
+        end = len(self._trace.actions) + _LONGEST_EXPLORATION
+        while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
+            refusals += 1
+            for self._proposal in self._moves.next_moves():
+                yield self._proposal
+                left, refusals = left - 1, 0
+            left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN)
+            gain = self._gain
+            if self._tainted:
+                left = min(left, _PATIENCE_WHEN_TAINTED)
+            if here.dull_streak > _STUCK_STEPS * (4 if here.room else 1):
+                return
+
+    def finish(self) -> None:
+        self._scheduler.reward(self._mind.role, self._gain)
+
+    def share(self) -> bytes:
+        return self.world.take_changes()
+
+    def absorb(self, learned: bytes) -> None:
+        self.world.merge(learned)

@@ -1,0 +1,209 @@
+"""Getting about on a map: which keys walk, which tiles give way, and where is worth going."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+
+from playtroupe.model.actions import Key
+from playtroupe.perception import grid
+from playtroupe.perception.grid import Point, Tiles, tile_at
+from playtroupe.search.choosing import Mind
+from playtroupe.search.player import Proposal
+
+_WAYS = {
+    (0, -1): ("Up", "k", "w", "8", "i"),
+    (0, 1): ("Down", "j", "s", "2", "k"),
+    (-1, 0): ("Left", "h", "a", "4", "j"),
+    (1, 0): ("Right", "l", "d", "6"),
+}
+_WALKING_KEYS = frozenset(name for names in _WAYS.values() for name in names)
+_USES = (",", "g", "Enter", "Space", "e")
+_STEPS_TO_KNOW_THE_AVATAR = 400
+_BUMPS_TO_KNOW_A_WALL = 6
+_SHOVES = 8
+_LONGEST_WALK = 60
+
+
+def _sign(point: Point) -> Point:
+    return (point[0] > 0) - (point[0] < 0), (point[1] > 0) - (point[1] < 0)
+
+
+class Walker:
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+        self.begin()
+
+    def begin(self) -> None:
+        self._visited: set[Point] = set()
+        self._bumps: Counter[Point] = Counter()
+        self._depth: object = None
+        self._heard = 0
+        self._was_at: Point | None = None
+
+    def follow(self) -> None:
+        """Keeps track on every step, also of a route that is only being replayed."""
+        here = self._mind.here
+        if here.depth != self._depth:
+            self.begin()
+            self._depth = here.depth
+        if here.player:
+            self._visited.add(here.player)
+
+    def learn(self) -> None:
+        mind, here = self._mind, self._mind.here
+        was_at, self._was_at = self._was_at, here.player
+        name = here.action.name if isinstance(here.action, Key) else ""
+        if name not in _WALKING_KEYS or not here.before.has_map:
+            return
+        habits = mind.world.habits
+        if not was_at and not here.player and habits.add("avatar looks") < _STEPS_TO_KNOW_THE_AVATAR:
+            for glyph, step in grid.moved_glyphs(here.before.lines, here.view.lines).items():
+                mind.record(f"avatar {glyph}", name in _WAYS.get(_sign(step), ()))
+                if habits[f"worked avatar {glyph}"] >= 8 and mind.success(f"avatar {glyph}") > 0.8:
+                    mind.world.replies.put("avatar", glyph)
+        if was_at and here.player and was_at != here.player:
+            step = (here.player[0] - was_at[0], here.player[1] - was_at[1])
+            if _sign(step) in _WAYS:
+                habits.add(f"walks {name} {_sign(step)}")
+                habits.add(f"stride {abs(step[0])}", bool(step[0]))
+
+    def _key(self, way: Point) -> str | None:
+        habits = self._mind.world.habits
+        name = max(_WAYS[way], key=lambda key: habits[f"walks {key} {way}"])
+        return name if habits[f"walks {name} {way}"] else None
+
+    def _is_open(self, tile: str) -> bool:
+        mind = self._mind
+        habits = mind.world.habits
+        if habits[f"kills {tile}"] * 3 > habits[f"tried tile {tile}"] + 1:
+            return False
+        return habits[f"tried tile {tile}"] < _BUMPS_TO_KNOW_A_WALL or mind.success(f"tile {tile}") > 0.15
+
+    def _worth(self, tile: str, point: Point, tiles: Tiles, rare: set[str], blank_is_floor: bool) -> float:
+        habits = self._mind.world.habits
+        if habits[f"deeper {tile}"] and point != self._mind.here.player:
+            return 300 * self._mind.role.travel**8
+        if point in self._visited:
+            return 0
+        if tile in rare:
+            return 12
+        x, y = point
+        unseen = sum(tile_at(tiles, (x + dx, y + dy)) == " " for dx, dy in _WAYS)
+        return 4 if unseen and not blank_is_floor and tile != " " else 0.05
+
+    def _plan(self, start: Point, tiles: Tiles) -> list[Point]:
+        """The way to the best square for its distance. Odd tiles are worth a shove, as a door may have been unlocked."""
+        mind = self._mind
+        habits, rare = mind.world.habits, grid.rare_tiles(tiles)
+        stride = 2 if habits["stride 2"] > habits["stride 1"] else 1
+        passable: dict[str, bool] = {}
+        blank_is_floor = self._is_open(" ")
+        width = max(map(len, tiles))
+        came_from: dict[Point, Point] = {start: start}
+        queue, best, best_score = deque([(start, 0)]), start, 0.0
+        while queue:
+            (x, y), distance = queue.popleft()
+            for dx, dy in _WAYS:
+                point = (x + dx * stride, y + dy)
+                if point in came_from or not (0 <= point[1] < len(tiles) and 0 <= point[0] < width):
+                    continue
+                tile = tile_at(tiles, point)
+                if tile not in passable:
+                    passable[tile] = self._is_open(tile)
+                shovable = tile in rare and not habits[f"kills {tile}"] and habits[f"stirs {tile}"]
+                if self._bumps[point] >= _SHOVES or not (passable[tile] or shovable):
+                    continue
+                came_from[point] = (x, y)
+                score = (
+                    self._worth(tile, point, tiles, rare, blank_is_floor)
+                    / (distance + 4)
+                    * mind.chance.uniform(0.7, 1)
+                )
+                if score > best_score:
+                    best, best_score = point, score
+                if passable[tile]:
+                    queue.append((point, distance + 1))
+        path = []
+        while best != start:
+            path.append(best)
+            best = came_from[best]
+        return path[::-1]
+
+    def moves(self) -> Iterator[Proposal]:
+        mind, here = self._mind, self._mind.here
+        unknown = [way for way in _WAYS if not self._key(way)]
+        if unknown and (len(unknown) > 1 or mind.chance.random() < 0.3):
+            name = mind.chance.choice(_WAYS[mind.chance.choice(unknown)][:3])
+            yield Proposal(Key(name), "finds out which keys walk", name, f"map {name}")
+            return
+        if len(here.heard) > self._heard + 2:
+            self._heard = len(here.heard)
+            self._bumps.clear()
+        assert here.player is not None
+        tiles = grid.tiles(here.view.lines, here.view.seen.styled)
+        path = self._plan(here.player, tiles)
+        if not path:
+            self._visited.clear()
+            self._bumps.clear()
+            return
+        goal = tile_at(tiles, path[-1])
+        for point in path[:_LONGEST_WALK]:
+            yield from self._step(point, goal)
+            if here.player != point:
+                return
+        if here.player == path[-1] and (
+            goal in grid.rare_tiles(tiles) or mind.world.habits[f"deeper {goal}"]
+        ):
+            yield from self._use(goal)
+
+    def _step(self, point: Point, goal: str) -> Iterator[Proposal]:
+        mind, here = self._mind, self._mind.here
+        start, depth = here.player, here.depth
+        assert start is not None
+        if not (name := self._key(_sign((point[0] - start[0], point[1] - start[1])))):
+            return
+        tile = tile_at(grid.tiles(here.view.lines, here.view.seen.styled), point)
+        yield Proposal(Key(name), f"walks to “{goal[0]}”" if goal[0] not in " ." else "explores the map")
+        habits = mind.world.habits
+        if here.view.seen.over or any(line.ending == "death" for line in here.fresh):
+            habits.add(f"kills {tile}")
+        if here.depth > depth:
+            habits.add(f"deeper {tile}")
+        if here.player is None:
+            self._bumps[point] += 2
+            return
+        changed = tile_at(grid.tiles(here.view.lines, here.view.seen.styled), point) != tile
+        if here.player == start and not changed and here.fresh:
+            habits.add(f"stirs {tile}")
+            self._bumps[point] += 1
+        elif here.player == start and not changed:
+            self._bumps[point] += _SHOVES // 2
+        mind.record(f"tile {tile}", here.player != start or changed)
+
+    def _use(self, tile: str) -> Iterator[Proposal]:
+        """On stairs or an item: the tile's own glyph is often its key."""
+        mind, here = self._mind, self._mind.here
+        habits, depth = mind.world.habits, here.depth
+        names = [
+            name
+            for name in dict.fromkeys((tile[0], *_USES))
+            if name.isascii() and not (name == tile[0] and name.isalnum())
+        ]
+        weights = [
+            0.0
+            if habits[f"shallower {tile} {name}"]
+            else (
+                habits[f"deeper {tile} {name}"] * 50
+                + (3 if name == tile[0] else 1) * mind.success(f"use {tile} {name}")
+            )
+            * mind.survival(name)
+            for name in names
+        ]
+        name = mind.chance.choices(names, [weight + 1e-6 for weight in weights])[0]
+        yield Proposal(Key(name), f"tries to use “{tile[0]}”", name)
+        mind.record(f"use {tile} {name}", bool(here.changed_counters or here.depth != depth))
+        for _ in range(3):
+            if here.view.paging:
+                yield Proposal(Key("Space"), "reads on")
+        if here.depth != depth:
+            habits.add(f"{'deeper' if here.depth > depth else 'shallower'} {tile} {name}")
+            habits.add(f"deeper {tile}", here.depth > depth)

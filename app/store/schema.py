@@ -1,0 +1,55 @@
+"""The database's tables. Its version is the number of migrations applied; a released one is never edited."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from playtroupe.model.errors import StoreError
+
+APPLICATION_ID = 0x506C5472
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE jobs (
+            id TEXT PRIMARY KEY, game TEXT NOT NULL, name TEXT NOT NULL, seed TEXT NOT NULL, version TEXT NOT NULL,
+            started_at REAL NOT NULL, ended_at REAL, stop TEXT, summary TEXT)""",
+        """CREATE TABLE findings (
+            id TEXT PRIMARY KEY, game TEXT NOT NULL, found_at REAL NOT NULL, details TEXT NOT NULL,
+            replay TEXT NOT NULL)""",
+        # Every id that was ever announced, with the finding that it is now part of.
+        "CREATE TABLE aliases (id TEXT PRIMARY KEY, finding TEXT NOT NULL)",
+        "CREATE TABLE job_findings (job TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (job, finding))",
+        """CREATE TABLE routes (
+            id TEXT PRIMARY KEY, game TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, replay TEXT NOT NULL)""",
+    ),
+)
+
+
+def _version(database: sqlite3.Connection, name: str, newest: int) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    owner = database.execute("PRAGMA application_id").fetchone()[0]
+    if owner != APPLICATION_ID and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        # Another process may have set the store up between the two reads.
+        if database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+            return _version(database, name, newest)
+        raise StoreError(f"{name} is not a Playtroupe store.", "Move it away. It has not been changed.")
+    if version > newest:
+        raise StoreError(
+            f"{name} has schema version {version}, and this Playtroupe knows versions up to {newest}.",
+            "Upgrade Playtroupe. The store has not been changed.",
+        )
+    return version
+
+
+def migrate(
+    database: sqlite3.Connection, name: str, migrations: Sequence[Sequence[str]] = MIGRATIONS
+) -> None:
+    """All or nothing, and safe when two processes start at once."""
+    if _version(database, name, len(migrations)) == len(migrations):
+        return
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        for migration in migrations[_version(database, name, len(migrations)) :]:
+            for statement in migration:
+                database.execute(statement)
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -1,0 +1,232 @@
+"""The project's findings, routes and jobs. Each is written when it happens."""
+
+import errno
+import hashlib
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from playtroupe import __version__
+from playtroupe.model.errors import InputError, StoreError
+from playtroupe.model.findings import Finding, Needs, Result, Route, Status
+from playtroupe.model.game import DATA_FOLDER, Game
+from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
+from playtroupe.model.symptoms import Symptom
+from playtroupe.store.artifacts import Artifacts, without_screens, write_atomically
+from playtroupe.store.schema import migrate
+
+DATABASE_NAME = "store.sqlite"
+_DETAILS = (
+    "game",
+    "screen",
+    "status",
+    "reproduced",
+    "attempts",
+    "minimal",
+    "original_actions",
+    "needs",
+    "sightings",
+)
+_SECONDS_TO_WAIT_FOR_A_WRITER = 30
+
+
+def short_id(game: Game, name: str) -> str:
+    return hashlib.sha256(f"{game.key}\0{name}".encode(errors="replace")).hexdigest()[:8]
+
+
+def _is_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
+class Store:
+    """Safe to share between threads, and to open from several processes."""
+
+    def __init__(self, project: Path) -> None:
+        self.folder = project / DATA_FOLDER
+        self.artifacts = Artifacts(self.folder)
+        self._lock = threading.RLock()
+        self._disk_is_full = False
+        path = self.folder / DATABASE_NAME
+        with self._explained():
+            self.folder.mkdir(exist_ok=True)
+            self._database = sqlite3.connect(
+                path, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._with_room(lambda: self._prepare(path))
+            except BaseException:
+                self._database.close()
+                raise
+
+    def _prepare(self, path: Path) -> None:
+        migrate(self._database, str(path))
+        deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_A_WRITER
+        while True:
+            try:
+                self._database.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # This one statement does not wait for other connections by itself.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        # A small log reuses its room, which matters on a full disk.
+        self._database.execute("PRAGMA wal_autocheckpoint = 32")
+        if not (self.folder / ".gitignore").exists():
+            (self.folder / ".gitignore").write_text("*\n")
+
+    @staticmethod
+    def exists(project: Path) -> bool:
+        return (project / DATA_FOLDER / DATABASE_NAME).is_file()
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except (OSError, sqlite3.Error) as error:
+            if _is_full(error):
+                raise StoreError(f"The disk that holds {self.folder} is full.", "Free some room.") from error
+            if type(error) is sqlite3.DatabaseError:
+                raise StoreError(
+                    f"{self.folder / DATABASE_NAME} is damaged: {error}.",
+                    "Move it away to start a new one. It has not been changed, and the replay files still play.",
+                ) from error
+            raise StoreError(
+                f"{self.folder} cannot be used: {error}.", "Run from a folder that you can write to."
+            ) from error
+
+    def _with_room(self, write: Callable[[], object]) -> None:
+        try:
+            write()
+        except (OSError, sqlite3.Error) as error:
+            if not _is_full(error):
+                raise
+            self._disk_is_full = self.artifacts.trimmed = True
+            self.artifacts.make_room()
+            write()
+
+    def _write(self, *statements: tuple[str, tuple[Any, ...]]) -> None:
+        def transaction() -> None:
+            with self._database:
+                self._database.execute("BEGIN IMMEDIATE")
+                for statement in statements:
+                    self._database.execute(*statement)
+
+        with self._explained():
+            self._with_room(transaction)
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._database.execute(query, values).fetchall()
+
+    def _write_replay(self, path: Path, text: str, game: Game) -> None:
+        with self._explained():
+            self._with_room(
+                lambda: write_atomically(path, without_screens(text) if self._disk_is_full else text)
+            )
+            self.artifacts.trim_to(game.config.limits.artifacts_mb * 2**20)
+
+    def begin_job(self, job: str, game: Game, seed: int) -> None:
+        row = (
+            job,
+            game.key,
+            game.name.encode(errors="replace").decode(),
+            str(seed),
+            __version__,
+            time.time(),
+        )
+        self._write(
+            ("INSERT INTO jobs (id, game, name, seed, version, started_at) VALUES (?, ?, ?, ?, ?, ?)", row)
+        )
+        if not self._disk_is_full:
+            self.artifacts.keep_reserve()
+
+    def end_job(self, result: Result) -> None:
+        fields = ("conditions", "not_tested", "notes", "processes_left")
+        summary = json.dumps(
+            {"stats": asdict(result.stats)} | {name: getattr(result, name) for name in fields}
+        )
+        row = (time.time(), result.stop, summary, result.job)
+        self._write(("UPDATE jobs SET ended_at = ?, stop = ?, summary = ? WHERE id = ?", row))
+
+    def _finding_path(self, finding_id: str) -> Path:
+        return self.folder / "findings" / f"{finding_id}.json"
+
+    def save_finding(self, finding: Finding, game: Game, job: str | None = None) -> Finding:
+        """The database holds the replay too, so the file can always be made again."""
+        text = replay_text(replace(finding.replay, expects=finding.symptom), game)
+        details = {name: getattr(finding, name) for name in (*_DETAILS, "other_sites", "remark")}
+        row = (finding.id, game.key, time.time(), json.dumps(details | {"trace": finding.symptom.trace}))
+        upsert = "ON CONFLICT (id) DO UPDATE SET details = excluded.details, replay = excluded.replay"
+        self._write(
+            (f"INSERT INTO findings VALUES (?, ?, ?, ?, ?) {upsert}", (*row, without_screens(text))),
+            ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (finding.id, finding.id)),
+            ("INSERT OR IGNORE INTO job_findings SELECT ?1, ?2 WHERE ?1 IS NOT NULL", (job, finding.id)),
+        )
+        self._write_replay(self._finding_path(finding.id), text, game)
+        return replace(finding, path=self._finding_path(finding.id))
+
+    def merge_finding(self, duplicate: str, into: str) -> None:
+        """The duplicate's id goes on naming the finding."""
+        self._write(
+            ("UPDATE aliases SET finding = ? WHERE finding = ?", (into, duplicate)),
+            ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (duplicate, into)),
+            ("UPDATE OR REPLACE job_findings SET finding = ? WHERE finding = ?", (into, duplicate)),
+            ("DELETE FROM findings WHERE id = ?", (duplicate,)),
+        )
+        self._finding_path(duplicate).unlink(missing_ok=True)
+
+    def _load(self, finding_id: str, details: str, text: str) -> tuple[Finding, ReplayFile]:
+        path, file = self._finding_path(finding_id), parse_replay(json.loads(text), f"finding {finding_id}")
+        if not path.exists():
+            with suppress(OSError):
+                write_atomically(path, text)
+        with suppress(InputError):
+            fuller = parse_replay(self.artifacts.read(path), str(path))
+            file = fuller if replace(fuller.replay, screens=()) == file.replay else file
+        fields = json.loads(details)
+        assert isinstance(file.replay.expects, Symptom)
+        symptom = replace(file.replay.expects, trace=fields.pop("trace"))
+        fields |= {"status": Status(fields["status"]), "needs": Needs(fields["needs"])}
+        fields["other_sites"] = tuple(fields["other_sites"])
+        return Finding(finding_id, symptom=symptom, replay=file.replay, path=path, **fields), file
+
+    def find(self, id_start: str) -> list[tuple[Finding, ReplayFile]]:
+        """The findings with an id, past or present, that starts so."""
+        ids = "SELECT finding FROM aliases WHERE substr(id, 1, length(?1)) = ?1"
+        return [
+            self._load(*row)
+            for row in self._read(f"SELECT id, details, replay FROM findings WHERE id IN ({ids})", id_start)
+        ]
+
+    def findings(self, job: str | None = None) -> list[Finding]:
+        rows = self._read(
+            "SELECT id, details, replay FROM findings"
+            " WHERE ?1 IS NULL OR id IN (SELECT finding FROM job_findings WHERE job = ?1) ORDER BY found_at, id",
+            job,
+        )
+        return [self._load(*row)[0] for row in rows]
+
+    def has_job(self, job: str) -> bool:
+        return bool(self._read("SELECT 1 FROM jobs WHERE id = ?", job))
+
+    def save_route(self, route: Route, game: Game, job: str) -> Route:
+        route_id, text = short_id(game, route.name), replay_text(route.replay, game)
+        row = (route_id, game.key, route.name.encode(errors="replace").decode(), job, without_screens(text))
+        self._write(("INSERT OR REPLACE INTO routes VALUES (?, ?, ?, ?, ?)", row))
+        path = self.folder / "routes" / f"{route_id}.json"
+        self._write_replay(path, text, game)
+        return replace(route, path=path)
