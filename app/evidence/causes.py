@@ -1,19 +1,55 @@
 """Tells when findings with different signatures are one bug, by what their shrunk inputs share."""
 
-from playtroupe.model.actions import Text
+import re
+from dataclasses import replace
+
+from playtroupe.evidence.replaying import Replayer, Trial
+from playtroupe.model.actions import Action, Text
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.masking import OVERLONG, shape
 
+_HARMLESS_LENGTH = 32
+_HEAP_DAMAGE = re.compile(r"(?:free|malloc|realloc|munmap_chunk)\(\)|double free|corrupted")
 _MEMORY_FAULTS = frozenset({"SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL"})
 
 
-def _overflow_prompt(replay: Replay) -> tuple[int, bool] | None:
-    """How long the over-long input has to be, and whether the game fails on it at once."""
-    for index, action in enumerate(replay.actions):
-        if isinstance(action, Text) and len(action.text) >= OVERLONG:
-            return len(action.text), index == len(replay.actions) - 1
-    return None
+def _is_overlong(action: Action) -> bool:
+    return isinstance(action, Text) and len(action.text) >= OVERLONG
+
+
+def _is_memory_fault(symptom: object) -> bool:
+    return isinstance(symptom, Symptom) and symptom.kind is Kind.CRASH and symptom.identity in _MEMORY_FAULTS
+
+
+def overflows(replay: Replay, replayer: Replayer) -> bool:
+    """Whether a crash goes away once its over-long inputs are cut short. It saves shrinking each crash site."""
+    if not _is_memory_fault(replay.expects) or not any(map(_is_overlong, replay.actions)):
+        return False
+    cut = tuple(
+        replace(a, text=a.text[:_HARMLESS_LENGTH]) if isinstance(a, Text) else a for a in replay.actions
+    )
+    return not replayer(Trial(replace(replay, actions=cut))).reproduced
+
+
+def _commands(replay: Replay) -> set[str]:
+    """Its words, less the answers that any game asks for."""
+    return {
+        shape(action) for action in replay.actions if isinstance(action, Text) and len(shape(action)) > 3
+    } - {"Enter"}
+
+
+def _damages_memory_alike(one: Replay, other: Replay) -> bool:
+    """Damaged memory brings a game down wherever it is next used, so the sites say little."""
+    if any(map(_is_overlong, one.actions)) or any(map(_is_overlong, other.actions)):
+        return any(map(_is_overlong, one.actions)) and any(map(_is_overlong, other.actions))
+    # The allocator has found damage, and the other crash takes all the commands that did it.
+    return any(
+        isinstance(damaged.expects, Symptom)
+        and _HEAP_DAMAGE.search(damaged.expects.title)
+        and set() < _commands(damaged) <= _commands(later)
+        for damaged, later in ((one, other), (other, one))
+    )
 
 
 def same_cause(one: Replay, other: Replay) -> bool:
@@ -22,10 +58,8 @@ def same_cause(one: Replay, other: Replay) -> bool:
         return False
     if first.signature == second.signature:
         return True
-    if first.kind is Kind.CRASH and {first.identity, second.identity} <= _MEMORY_FAULTS:
-        # An overflow damages memory, and the game falls wherever it next uses it.
-        if _overflow_prompt(one) and _overflow_prompt(other):
-            return True
+    if _is_memory_fault(first) and _is_memory_fault(second) and _damages_memory_alike(one, other):
+        return True
     if first.site or second.site or first.identity != second.identity:
         return False
     # The same way in, and then a different last key.

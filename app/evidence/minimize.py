@@ -20,6 +20,7 @@ Actions = tuple[Action, ...]
 _READABLE_TEXT = 24
 _SHORT_ENOUGH_FOR_PAIRS = 16
 _WIDEST_WINDOW = 4
+_GUESSED_LENGTHS = (2, 4, 8, 16, 32)
 
 
 class Shrunk(NamedTuple):
@@ -53,17 +54,20 @@ class Minimizer:
         has_budget: Callable[[], bool],
         on_progress: Callable[[Replay], None] = lambda _: None,
         patience: Patience = FULL_PATIENCE,
+        refused: set[int] | None = None,
     ) -> None:
+        """`refused` carries the failed candidates over from an earlier turn."""
         self.best = replace(replay, hashes=(), screens=(), volatile=())
         self._replayer, self._has_budget, self._on_progress = replayer, has_budget, on_progress
         self._patience = patience
-        self._refused: set[int] = set()
+        self._refused = set() if refused is None else refused
         self._marks: tuple[int, ...] = ()
 
     def run(self, usual_size: Size) -> Shrunk:
         with suppress(_OutOfBudget, Interrupted):
             if not self._try(self.best.actions, must_shrink=False):
                 return Shrunk(self.best, finished=False)
+            self._keep_ends()
             self._drop_loops()
             before = None
             while before != self.best:
@@ -79,7 +83,7 @@ class Minimizer:
     def _try(self, actions: Actions, setup: Setup | None = None, *, must_shrink: bool = True) -> bool:
         candidate = replace(self.best, actions=actions, setup=setup or self.best.setup)
         key = hash((actions, candidate.setup))
-        if key in self._refused:
+        if must_shrink and key in self._refused:
             return False
         if not self._has_budget():
             raise _OutOfBudget
@@ -105,6 +109,14 @@ class Minimizer:
     def _drop(self, start: int, end: int) -> bool:
         actions, end = self.best.actions, min(end, self._droppable)
         return start < end and self._try(actions[:start] + actions[end:])
+
+    def _keep_ends(self) -> None:
+        """Many bugs need only the way into the game and the last few actions, and short replays are cheap."""
+        total = len(self.best.actions)
+        for length in (length for length in _GUESSED_LENGTHS if length * 8 <= total):
+            for start in dict.fromkeys((0, length // 2, length - 2, length - 1)):
+                if start >= 0 and self._drop(start, total - length + start):
+                    return
 
     def _drop_loops(self) -> None:
         """Leaves out whatever came back to the same screen: first single keys that did nothing, then rounds."""

@@ -116,9 +116,7 @@ class Job:
             raise
         finally:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
-            unsettled_hangs = prover.finish()
-        if prover.failure:
-            raise prover.failure
+            unsettled_hangs = prover.finish(len(workers))
         self._sum_up(prover, ledger, unsettled_hangs)
         self._result = replace(
             self._result,

@@ -35,7 +35,13 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
     )
 
 
-def shrunk(replay: Replay, crew: Crew, seconds: float, on_progress: Callable[[Replay], None]) -> Shrunk:
+def shrunk(
+    replay: Replay,
+    crew: Crew,
+    seconds: float,
+    on_progress: Callable[[Replay], None],
+    refused: set[int] | None = None,
+) -> Shrunk:
     deadline = time.monotonic() + seconds
     hang = isinstance(replay.expects, Symptom) and replay.expects.kind is Kind.HANG
     minimizer = Minimizer(
@@ -44,6 +50,7 @@ def shrunk(replay: Replay, crew: Crew, seconds: float, on_progress: Callable[[Re
         lambda: time.monotonic() < deadline,
         on_progress,
         _HASTY if hang else FULL_PATIENCE,
+        refused,
     )
     return minimizer.run(crew.game.config.size)
 

@@ -1,19 +1,17 @@
 """Proves sightings while the bots play on. All are verified before any is shrunk."""
 
-import itertools
-import threading
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from queue import PriorityQueue
+from dataclasses import replace
 
 from playtroupe.drivers.contract import Patience
+from playtroupe.evidence.causes import overflows
 from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.verify import verify
 from playtroupe.jobs import proof
 from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.errands import Errands
 from playtroupe.jobs.ledger import Ledger
-from playtroupe.model.errors import Interrupted, PlaytroupeError
 from playtroupe.model.events import Listener, Shrinking
 from playtroupe.model.findings import Finding, Needs, Route, Status
 from playtroupe.model.replay import Goal, Replay
@@ -21,21 +19,15 @@ from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.search.batches import Sighting
 from playtroupe.store.store import short_id
 
-_VERIFY, _SHRINK, _CONTROL, _END = range(4)
-_SHRINK_SECONDS = 20
+_VERIFY, _SHRINK, _CONTROL, _SHRINK_MORE, _LAST = range(5)
+_SHRINK_SECONDS, _SECONDS_TO_VERIFY, _MOST_TURNS = 16, 5, 12
+_SHORT_ENOUGH = 3
 _ATTEMPTS_PER_SIGNATURE = 3
 # Without a site, each key that sets a bug off is a new signature until it has been shrunk.
 _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
 _THINKING_SECONDS = 1.0
 _HANG_PER_THOUGHT = 5
-
-
-@dataclass(order=True)
-class _Task:
-    stage: int
-    order: int
-    run: Callable[[], None] = field(compare=False)
 
 
 class Prover:
@@ -46,8 +38,7 @@ class Prover:
     ) -> None:
         self._crew, self._ledger, self._listener, self._seconds_left = crew, ledger, listener, seconds_left
         self._game = crew.game
-        self._queues: tuple[PriorityQueue[_Task], ...] = (PriorityQueue(), PriorityQueue())
-        self._order = itertools.count()
+        self._queues = (Errands(ledger.note), Errands(ledger.note))
         self._open: dict[str, Sighting] = {}
         self._attempts: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()
@@ -55,33 +46,17 @@ class Prover:
         self._goals: dict[str, int] = {}
         self.ignored: Counter[str] = Counter()
         self.longest_thought = 0.0
-        self.failure: BaseException | None = None
-        self._threads = [
-            threading.Thread(target=self._work, args=(queue,), daemon=True) for queue in self._queues
-        ]
-        for thread in self._threads:
-            thread.start()
+        self._shortest: dict[str, Replay] = {}
+        self._refused: dict[str, set[int]] = {}
 
-    def _work(self, queue: PriorityQueue[_Task]) -> None:
-        while (task := queue.get()).stage != _END:
-            try:
-                task.run()
-            except Interrupted:
-                continue
-            except PlaytroupeError as error:
-                self._ledger.note(f"A proof could not be finished: {error.cause}")
-            except Exception as error:
-                self.failure = error
+    def _queue(self, stage: int, slow: bool, run: Callable[[], None], size: int = 0) -> None:
+        self._queues[slow].put((stage, size), run)
 
-    def _queue(self, stage: int, slow: bool, run: Callable[[], None]) -> None:
-        self._queues[slow].put(_Task(stage, next(self._order), run))
-
-    def finish(self) -> int:
+    def finish(self, hands: int) -> int:
         """Waits for the proofs, and returns how many suspected hangs there was no time to wait out."""
-        for slow, thread in enumerate(self._threads):
-            self._queue(_END, bool(slow), lambda: None)
-            while thread.is_alive():
-                thread.join(0.1)
+        self._queues[0].add_threads(hands - 1)
+        for queue in self._queues:
+            queue.finish()
         for first_id, sighting in self._open.items():
             # Seen again, with no time to prove it again. The store keeps the earlier proof.
             if (
@@ -108,6 +83,11 @@ class Prover:
         first_id = short_id(self._game, symptom.signature)
         with self._ledger.lock:
             self._sightings[first_id] += sighting.count
+            self._shortest[first_id] = min(
+                self._shortest.get(first_id, sighting.replay),
+                sighting.replay,
+                key=lambda each: len(each.actions),
+            )
             if waiting := self._open.get(first_id):
                 self._open[first_id] = min(waiting, sighting, key=lambda each: len(each.replay.actions))
                 return
@@ -160,7 +140,7 @@ class Prover:
             if known is None or finding.reproduced >= known.reproduced:
                 self._ledger.put(finding)
             if finding.status is Status.VERIFIED:
-                self._queue(_SHRINK, False, lambda: self._shrink(finding))
+                self._queue_shrink(finding)
         del self._open[first_id]
 
     def _still_holds(self, earlier: Finding) -> bool:
@@ -180,45 +160,81 @@ class Prover:
         outcome = self._crew.replay(Trial(finding.replay, self._patience()))
         if outcome.reproduced:
             self._ledger.put(finding)
-            self._queue(_SHRINK, True, lambda: self._shrink(finding))
+            self._queue_shrink(finding)
         elif outcome.slowest_step >= _THINKING_SECONDS:
             self.longest_thought = max(self.longest_thought, outcome.slowest_step)
             self._siteless[finding.symptom.kind, finding.symptom.identity] -= 1
 
-    def _shrink_seconds(self, reserve: float = 0) -> float:
-        waiting = 1 + self._queues[0].qsize()
-        return min(_SHRINK_SECONDS, (self._seconds_left() - reserve) * 0.7 / min(waiting, 8))
+    def _shrink_seconds(self, reserve: float = _SECONDS_TO_VERIFY) -> float:
+        """A turn at shrinking. What is not finished in it goes to the back of the queue."""
+        return min(_SHRINK_SECONDS, self._seconds_left() - reserve)
 
-    def _shrink(self, finding: Finding) -> None:
+    def _queue_shrink(self, finding: Finding, turn: int = 0) -> None:
+        slow = finding.symptom.kind is Kind.HANG
+        self._queue(
+            _SHRINK_MORE if turn else _SHRINK,
+            slow,
+            lambda: self._shrink(finding, turn),
+            len(finding.replay.actions) * (not turn),
+        )
+
+    def _shortest_sighting(self, finding: Finding) -> Replay:
+        """Play may since have come upon a shorter way."""
+        replay = self._shortest.pop(finding.id, finding.replay)
+        shorter = len(replay.actions) < len(finding.replay.actions) and finding.symptom.kind is not Kind.HANG
+        return replay if shorter and self._crew.replay(Trial(replay)).reproduced else finding.replay
+
+    def _shrink(self, finding: Finding, turn: int) -> None:
+        if finding.id not in self._ledger.findings:
+            return
         hang = finding.symptom.kind is Kind.HANG
-        seconds = self._shrink_seconds(3 * self._game.config.timeouts.hang if hang else 0)
+        twin = self._ledger.twin_of(finding)
+        if (
+            twin
+            and len(twin.replay.actions) <= _SHORT_ENOUGH
+            and overflows(finding.replay, self._crew.replay)
+        ):
+            self._ledger.merge(finding, twin)
+            return
+        seconds = self._shrink_seconds(3 * self._game.config.timeouts.hang if hang else _SECONDS_TO_VERIFY)
         smaller = proof.shrunk(
-            finding.replay,
+            self._shortest_sighting(finding),
             self._crew,
-            seconds,
+            seconds * (1 if hang else min(turn + 1, 4) / 4),
             lambda best: self._listener(Shrinking(finding.id, len(best.actions))),
+            self._refused.setdefault(finding.id, set()),
         )
         candidate = proof.with_replay(finding, smaller)
         if hang and (twin := self._ledger.twin_of(candidate)):
             self._ledger.merge(candidate, twin)
             return
+        holds = True
         if proof.is_unchanged(finding, smaller):
             finding = replace(finding, minimal=smaller.finished)
-        elif (candidate := proof.verified(candidate, self._crew, self._patience())).status is Status.VERIFIED:
-            finding = candidate
+        elif (
+            holds := (candidate := proof.verified(candidate, self._crew, self._patience())).status
+            is Status.VERIFIED
+        ):
+            finding = replace(candidate, needs=Needs.UNTRIED)
         if not finding.attempts:
             finding = proof.verified(finding, self._crew, self._patience())
-        if twin := self._ledger.twin_of(finding):
-            self._ledger.merge(finding, twin)
-            finding = twin
-        else:
-            self._ledger.put(finding)
-        self._queue(_CONTROL, hang, lambda: self._control(finding.id))
+        with self._ledger.lock:
+            if finding.minimal and (twin := self._ledger.twin_of(finding)):
+                self._ledger.merge(finding, twin)
+                finding = twin
+            else:
+                self._ledger.put(finding)
+        if holds and not finding.minimal and not hang and seconds > 0 and turn < _MOST_TURNS:
+            self._queue_shrink(finding, turn + 1)
+        self._queue(_CONTROL if finding.minimal else _LAST, hang, lambda: self._control(finding.id))
 
     def _control(self, finding_id: str) -> None:
         finding = self._ledger.findings.get(finding_id)
         if finding and finding.status is Status.VERIFIED and finding.needs is Needs.UNTRIED:
-            self._ledger.put(proof.controlled(finding, self._crew))
+            checked = proof.controlled(finding, self._crew)
+            with self._ledger.lock:
+                if (now := self._ledger.findings.get(finding_id)) and now.replay == finding.replay:
+                    self._ledger.put(checked)
 
     def add_route(self, replay: Replay) -> None:
         """A goal's first route is kept, and then any that is much shorter than the last one tried."""
@@ -239,7 +255,7 @@ class Prover:
             return
         self._ledger.put_route(Route(goal.name, verdict.replay))
         if shrink:
-            self._queue(_SHRINK, False, lambda: self._shrink_route(goal))
+            self._queue(_SHRINK_MORE, False, lambda: self._shrink_route(goal))
 
     def _shrink_route(self, goal: Goal) -> None:
         smaller = proof.shrunk(

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from playtroupe.model.size import STANDARD_SIZE, Size
+from playtroupe.model.text import printed_text
 
 
 class Activity(StrEnum):
@@ -45,8 +46,8 @@ class Observation:
     size: Size = STANDARD_SIZE
     cursor: tuple[int, int] = (0, 0)
     cursor_visible: bool = True
-    output: str = ""
-    """The text printed since the last action, with what scrolled away. Long output keeps its end."""
+    printed: str = ""
+    """What came out since the last action, with escape codes and what scrolled away. Long output keeps its end."""
     reads_lines: bool = False
     """The game gets input only when Enter is pressed."""
     full_screen: bool = False
@@ -62,6 +63,11 @@ class Observation:
     """The limit that it went over: `memory` or `processes`."""
     seconds: float = 0.0
     """The real time that the step took."""
+
+    @property
+    def output(self) -> str:
+        """`printed` as plain text. Most steps never need it."""
+        return printed_text(self.printed)
 
     @property
     def over(self) -> bool:

@@ -1,22 +1,22 @@
 """Makes a game's output safe to show and to search."""
 
 import re
+from functools import lru_cache
 
-_ESCAPES = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?"
-    r"|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]"
-)
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ROW_MOVES = re.compile(r"\x1b\[[0-9;]*[HfdEF]")
 # Controls, lone surrogates, and the marks that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def printed_text(output: bytes | bytearray) -> str:
+@lru_cache(maxsize=4)
+def printed_text(output: str) -> str:
     """Raw terminal output without its control sequences. A jump to another row becomes a line break."""
-    text = output.decode("utf-8", "replace")
+    text = output.replace("\r", "")
     if "\x1b" in text:
-        text = _ROW_MOVES.sub("\n", text)
-    return _ESCAPES.sub("", text)
+        text = _ESCAPES.sub("", _ROW_MOVES.sub("\n", text))
+    return text if text.replace("\n", "").isprintable() else _CONTROLS.sub("", text)
 
 
 def harmless(text: str) -> str:

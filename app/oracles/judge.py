@@ -56,7 +56,7 @@ class Judge:
 
     def _error(self, seen: Observation) -> Symptom | None:
         crashed = crash(seen) if seen.exit or seen.fault else None
-        reported = reported_error(seen.output)
+        reported = reported_error(seen.printed)
         if reported and self._asked_to_quit and reported.identity.startswith(_WAYS_OUT):
             return None
         return reported or crashed

@@ -9,12 +9,21 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.text import printed_text
 from playtroupe.oracles.masking import as_title, without_values
 
 _LONGEST_TRACE = 6000
 _LONGEST_LINE = 1000
-_HINT = re.compile(
-    r"Traceback \(|stack traceback|\sat |panic|goroutine |Sanitizer|runtime error|:in [`']|Node\.js v"
+_HINTS = (
+    "raceback",
+    "  at ",
+    "\tat ",
+    "panic",
+    "goroutine ",
+    "Sanitizer",
+    "runtime error",
+    ":in ",
+    "Node.js v",
 )
 _LIBRARY = re.compile(
     r"/lib/python\d|-packages/|^<frozen|^node:|node_modules|^internal/|^(?:java|javax|jdk|sun|kotlin|System)[./]"
@@ -166,9 +175,10 @@ def culprit(frames: Sequence[Frame], recursion: bool = False) -> Frame | None:
     return own[0] if own else None
 
 
-def reported_error(output: str) -> Symptom | None:
-    if len(output) < 30 or not _HINT.search(output):
+def reported_error(printed: str) -> Symptom | None:
+    if not any(hint in printed for hint in _HINTS):
         return None
+    output = printed_text(printed)
     # Long runs without a space would make the patterns slow.
     text = "\n".join(
         re.sub(r"(\S{200})\S+", r"\1", line[:_LONGEST_LINE]).rstrip() for line in output.split("\n")

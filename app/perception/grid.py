@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from playtroupe.model.styled import styled_rows
 from playtroupe.perception.lines import Line
@@ -43,10 +44,11 @@ def tile_at(grid: Tiles, point: Point) -> str:
     return grid[y][x] if 0 <= y < len(grid) and 0 <= x < len(grid[y]) else " "
 
 
-def rare_tiles(grid: Tiles) -> set[str]:
-    counts: Counter[str] = Counter()
-    for row in grid:
-        counts.update(row)
+def tile_counts(grid: Tiles) -> Counter[str]:
+    return Counter(chain.from_iterable(grid))
+
+
+def rare_tiles(counts: Counter[str]) -> set[str]:
     return {tile for tile, count in counts.items() if count <= _RARE and tile != " "}
 
 
@@ -57,6 +59,7 @@ def moved_glyphs(before: Sequence[Line], after: Sequence[Line]) -> dict[str, Poi
     for glyph in dict.fromkeys("".join(new for _, new in changed[:4])):
         if (
             glyph != " "
+            and not glyph.isdigit()
             and sum(line.picture.count(glyph) for line in after) == 1
             and len(was := find(before, glyph)) == 1
         ):

@@ -1,6 +1,7 @@
 """The keys and answers that a line of text offers."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from playtroupe.model.keys import ARROWS, key_name
@@ -41,6 +42,7 @@ _QUOTED = re.compile(r"""(?<!\w)["'`‘“]([\w?][\w ]{0,24})["'’”](?!\w)"""
 _RANGE = re.compile(r"(?<![\w.])(-?\d{1,9})\s*(?:-|–|\.\.|to|and)\s*(\d{1,9})")
 
 
+@lru_cache(maxsize=1024)
 def _key(spelling: str) -> str | None:
     try:
         return key_name(spelling.replace(" ", ""))
@@ -48,6 +50,7 @@ def _key(spelling: str) -> str | None:
         return None
 
 
+@lru_cache(maxsize=8192)
 def options(line: str) -> tuple[Offer, ...]:
     """Entries such as `1) Buy`, `[b] Buy` and `(B)uy`."""
     found = [Offer(match[1] or match[2], match[3].strip()) for match in _OPTION.finditer(line)]
@@ -55,6 +58,7 @@ def options(line: str) -> tuple[Offer, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=8192)
 def key_hints(line: str) -> tuple[Offer, ...]:
     pairs: list[tuple[str, str]] = [(offer.key, offer.label) for offer in options(line)]
     for pattern in (_PRESSED, _BRACKETED, _PAIRED):
@@ -74,6 +78,7 @@ def key_hints(line: str) -> tuple[Offer, ...]:
     return tuple(offers.values())
 
 
+@lru_cache(maxsize=8192)
 def answers(line: str) -> tuple[str, ...]:
     """Words that a line lists as things to type."""
     found = _QUOTED.findall(line)

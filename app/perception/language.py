@@ -8,13 +8,14 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 
 
 NOT_UNDERSTOOD = _any_of(
-    r"(?:don'?t|do not|didn'?t|doesn'?t|not|can'?t|cannot) (?:know (?:the word|that|what)|understand|understood|recogni[sz]e\w*|see)"
+    r"(?:don'?t|do not|didn'?t|doesn'?t|not|can'?t|cannot) (?:know (?:the word|that|what|how)|understand|understood|recogni[sz]e\w*|see)"
     r"|see no|no such|not here|isn'?t (?:here|any)|there(?: is|'s) no \w+ here|unknown|unrecogni[sz]ed|invalid|illegal"
     r"|not a (?:valid|verb|command|number|word|choice|option)|out of range|beg your pardon|huh|try again"
 )
 REFUSAL = _any_of(
     r"can'?t|cannot|won'?t|don'?t|doesn'?t|isn'?t|aren'?t|haven'?t|couldn'?t|not|no|nothing|already|locked|needs?|must"
     r"|unable|too|blocks?|blocked|bars?|barred|shut|closed|fixed|stuck|refuses?|denied|error|sorry|first|requires?"
+    r"|please|specify|which|what|in full|something\.$"
 )
 NEEDS_SOMETHING = _any_of(
     r"locked|needs?|must|first|requires?|without|blocks?|blocked|barred|shut|closed|dark|yet|until"

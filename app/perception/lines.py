@@ -2,13 +2,17 @@
 
 import re
 import zlib
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from playtroupe.perception import hints
+from playtroupe.perception.caching import once
 from playtroupe.perception.hints import Offer
 from playtroupe.perception.language import DEATH, MEASURES_TIME, PAGER, STOP_WORDS, VICTORY
 
 _LONGEST_LINE = 300
+_MOST_STRAY_MARKS = 12
+_PADDING = re.compile(" {3,}")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Za-z$]:")
 _SEGMENT = re.compile(r"[^\s│║┃]+(?: [^\s│║┃]+)*")
 _PROSE = re.compile(
     r"(?<![^\s\"'(\[<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])|[A-Za-z$]{1,4}: ?-?\d"
@@ -46,7 +50,7 @@ class Line:
     def __init__(self, text: str) -> None:
         self.text = text
         prose, picture = [], text
-        for segment in _SEGMENT.finditer(text):
+        for segment in _SEGMENT.finditer(text) if _TWO_LETTERS.search(text) else ():
             if _is_prose(segment[0]):
                 prose.append(segment[0])
                 picture = picture[: segment.start()] + " " * len(segment[0]) + picture[segment.end() :]
@@ -54,15 +58,26 @@ class Line:
         self.picture = picture.rstrip()
         self.marked = bool(prose and _MARKER.match(text))
         """It starts with a menu's pointer."""
-        self.template = template_of(_MARKER.sub("", self.prose))
+        self.template = template_of(_MARKER.sub("", self.prose)) if prose else ""
         """Its prose without numbers: the same whenever the game says the same thing."""
 
-    @cached_property
+    @once
+    def id(self) -> str:
+        """Names it as a prompt."""
+        return f"{stable_id(template_of(self.text[-80:])):x}"
+
+    @once
+    def _compact(self) -> str:
+        """Its words with their keys and numbers, less any map and padding: quicker to search, and seen more often."""
+        beside_a_map = len(self.picture) - self.picture.count(" ") > _MOST_STRAY_MARKS
+        return self.prose if beside_a_map or not self.prose else _PADDING.sub("  ", self.text.strip())
+
+    @once
     def counters(self) -> tuple[tuple[str, int], ...]:
         if not self.prose or not _NUMBER.search(self.text):
             return ()
-        found, rest = {}, self.text
-        for match in _NAME_THEN_VALUE.finditer(self.text):
+        found, rest = {}, self._compact
+        for match in _NAME_THEN_VALUE.finditer(rest):
             if match[1].lower() not in _NOT_NAMES:
                 found[match[1].lower()] = int(match[2])
                 rest = rest.replace(match[0], " ", 1)
@@ -73,48 +88,49 @@ class Line:
         }
         return tuple(found.items())
 
-    @cached_property
+    @once
     def standing(self) -> tuple[tuple[str, int], ...]:
         """The counters that say how the player is doing, and not how long they have played."""
         return tuple(pair for pair in self.counters if not MEASURES_TIME.fullmatch(pair[0]))
 
-    @cached_property
+    @once
     def options(self) -> tuple[Offer, ...]:
-        return hints.options(self.text) if self.prose else ()
+        return hints.options(self._compact)
 
-    @cached_property
+    @once
     def key_hints(self) -> tuple[Offer, ...]:
-        return hints.key_hints(self.text) if self.prose else ()
+        return hints.key_hints(self._compact)
 
-    @cached_property
+    @once
     def answers(self) -> tuple[str, ...]:
-        return hints.answers(self.text) if self.prose else ()
+        return hints.answers(self._compact)
 
-    @cached_property
+    @once
     def words(self) -> tuple[str, ...]:
         lowered = (word.lower() for word in _WORD.findall(self.prose))
         return tuple(dict.fromkeys(word for word in lowered if word not in STOP_WORDS and "'" not in word))
 
-    @cached_property
+    @once
     def numbers(self) -> tuple[str, ...]:
         return tuple(re.findall(r"\d{1,9}", self.text)[:12])
 
-    @cached_property
+    @once
     def secrets(self) -> tuple[str, ...]:
         """What a player would write down: codes, and words in capitals or quotes."""
         found = _SECRET.findall(self.text) if self.prose and not self.prose.isupper() else []
         return tuple(secret.lower() for secret in found)
 
-    @cached_property
+    @once
     def pager(self) -> bool:
         return bool(PAGER.search(self.text))
 
-    @cached_property
+    @once
     def ending(self) -> str:
         """`death`, `victory` or nothing."""
         return "death" if DEATH.search(self.prose) else "victory" if VICTORY.search(self.prose) else ""
 
 
+@lru_cache(maxsize=8192)
 def template_of(text: str) -> str:
     return " ".join(_NOISE.sub(r"\1", _NUMBER.sub("#", text)).split())
 

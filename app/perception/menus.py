@@ -1,5 +1,6 @@
 """Menus that are worked with a cursor: their items, and which one is highlighted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -44,18 +45,27 @@ def _around(lines: Sequence[Line], row: int) -> Menu | None:
 
 
 @lru_cache(maxsize=4096)
-def _is_highlighted(styled_row: str) -> bool:
-    runs = styled_rows(styled_row)[0]
-    return any(style.marks_blanks and sum(map(str.isalpha, text)) > 1 for text, style in runs)
+def _backgrounds(styled_row: str) -> frozenset[object]:
+    """What the row's words are set on."""
+    runs = (style for text, style in styled_rows(styled_row)[0] if sum(map(str.isalpha, text)) > 1)
+    return frozenset("reverse" if "reverse" in style.attributes else style.background for style in runs)
+
+
+def _highlighted(lines: Sequence[Line], styled: str) -> list[int]:
+    """Lone rows with words on a background that few others have."""
+    rows = {y: _backgrounds(row) for y, row in enumerate(styled.split("\n")[: len(lines)]) if lines[y].prose}
+    uses = Counter(background for backgrounds in rows.values() for background in backgrounds)
+    usual = max(
+        uses,
+        key=lambda background: (uses[background], background != "reverse", str(background)),
+        default=None,
+    )
+    lit = [y for y, backgrounds in rows.items() if backgrounds - {usual, None}]
+    return [y for y in lit if y - 1 not in lit and y + 1 not in lit]
 
 
 def read_menu(lines: Sequence[Line], styled: str) -> Menu | None:
     rows = [y for y, line in enumerate(lines) if line.marked]
-    if len(rows) != 1 and ("7m" in styled or "48;" in styled):
-        lit = [
-            y
-            for y, row in enumerate(styled.split("\n")[: len(lines)])
-            if lines[y].prose and _is_highlighted(row)
-        ]
-        rows = [y for y in lit if y - 1 not in lit and y + 1 not in lit]
-    return next(filter(None, (_around(lines, row) for row in rows[:3])), None) if len(rows) <= 3 else None
+    if len(rows) != 1 and ("[7m" in styled or "48;" in styled or ";7" in styled):
+        rows = _highlighted(lines, styled)
+    return next(filter(None, (_around(lines, row) for row in rows)), None) if len(rows) <= 3 else None

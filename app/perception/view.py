@@ -1,14 +1,14 @@
 """A whole observation as a player reads it."""
 
 import re
-from functools import cached_property
 
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.observation import Observation
 from playtroupe.perception import grid
+from playtroupe.perception.caching import once
 from playtroupe.perception.hints import Offer
 from playtroupe.perception.language import YES_OR_NO
-from playtroupe.perception.lines import Line, read_line, stable_id, template_of
+from playtroupe.perception.lines import Line, read_line, stable_id
 from playtroupe.perception.menus import Menu, read_menu
 
 _MOST_LINES = 80
@@ -45,7 +45,7 @@ class View:
                 self.prompt = None
         self.prose = [line for line in self.lines if line.prose]
 
-    @cached_property
+    @once
     def question(self) -> Line:
         """What the game is asking: the prompt, or the line before a bare one."""
         if self.prompt is None or self.prompt.prose or not self.transcript:
@@ -54,44 +54,50 @@ class View:
         asks = last.text.endswith(("?", ":")) or last.pager or (not self.prompt.text and "?" in last.text)
         return last if asks else self.prompt
 
-    @cached_property
+    @once
     def asks_yes_or_no(self) -> bool:
         return bool(self.question.prose and YES_OR_NO.search(self.question.text))
 
-    @cached_property
+    @once
     def question_id(self) -> str:
-        question = self.question
-        return f"{stable_id(template_of(question.text[-80:])):x}"
+        return self.question.id
 
-    @cached_property
+    @once
     def options(self) -> tuple[Offer, ...]:
         lines = [*self.prose, self.prompt] if self.transcript and self.prompt else self.prose
         offers = tuple(offer for line in lines for offer in line.options)
         return offers if len(offers) > 1 else ()
 
-    @cached_property
+    @once
     def menu(self) -> Menu | None:
         return None if self.transcript else read_menu(self.lines, self.seen.styled)
 
-    @cached_property
+    @once
     def has_map(self) -> bool:
         return not self.transcript and grid.is_map(self.lines)
 
-    @cached_property
+    @once
+    def tiles(self) -> grid.Tiles:
+        return grid.tiles(self.lines, self.seen.styled)
+
+    @once
     def paging(self) -> bool:
         return self.question.pager if self.transcript else any(line.pager for line in self.prose)
 
-    @cached_property
+    @once
     def counters(self) -> dict[str, int]:
         lines = [*self.prose, self.prompt] if self.prompt else self.prose
         return {name: value for line in lines for name, value in line.standing}
 
-    @cached_property
+    @once
     def state(self) -> int:
         """Its identity, without what counts turns or time. Highlights count, and so do colours on a bare picture."""
         parts = [line.template + line.picture for line in self.lines if line.text]
         parts += [self.question_id, str(self.counters), str(self.menu.selected if self.menu else "")]
         if not self.transcript and not self.menu and "\x1b" in self.seen.styled:
             rows = self.seen.styled.split("\n")
-            parts += [row for row, line in zip(rows, self.lines, strict=False) if not line.prose]
+            parts += [
+                str(row.count("\x1b")) if line.prose else row
+                for row, line in zip(rows, self.lines, strict=False)
+            ]
         return stable_id("\n".join(parts))

@@ -1,11 +1,12 @@
 """Composing commands for a parser game."""
 
+import re
 from collections.abc import Iterator
 
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
 from playtroupe.search import verbs
-from playtroupe.search.adventure_notes import SECRET, is_direction
+from playtroupe.search.adventure_notes import CODE, SECRET, is_direction, is_stock
 from playtroupe.search.choosing import DIED, ENDED, FAILED, Mind, Urn
 from playtroupe.search.player import Proposal
 from playtroupe.search.situation import NONSENSE
@@ -15,6 +16,7 @@ _SPELLINGS = {
     direction: (direction, f"go {direction}", short) for short, direction in SHORT_DIRECTIONS.items()
 }
 _TRIES_TO_KNOW_A_VERB = 12
+_VISITS_BEFORE_PROBING = 8
 _DRAWS_FOR_AN_UNTRIED_COMMAND = 6
 
 
@@ -43,10 +45,17 @@ class Adventurer:
             if not is_direction(verb)
         }
         return {
-            verb: prior * mind.success(f"verb {verb}") * mind.survival(verb)
+            verb: prior * self._promise(verb) * mind.survival(verb)
             for verb, prior in priors.items()
             if not QUITTING.search(verb)
         }
+
+    def _promise(self, verb: str) -> float:
+        """A verb that the game has never understood soon drops out."""
+        habits = self._mind.world.habits
+        if habits[f"worked verb {verb}"]:
+            return self._mind.success(f"verb {verb}")
+        return 1 / (1 + habits[f"tried verb {verb}"]) ** 3
 
     def learn(self) -> None:
         here = self._mind.here
@@ -59,6 +68,7 @@ class Adventurer:
             self._mind.record(f"verb {verb}" if nouns else f"word {verb}", not here.dull)
             if len(nouns) == 2:
                 self._mind.record(f"pair {verb}", not here.dull)
+                self._mind.record("pair", not here.dull)
 
     def _knows(self, verb: str) -> bool:
         habits = self._mind.world.habits
@@ -75,7 +85,7 @@ class Adventurer:
         here = self._mind.here
         codes = [secret for secret in here.secrets if secret[0].isdigit()] if SECRET in command else [""]
         for text in (command.replace(SECRET, code) for code in codes):
-            if self._tried_at.get(f"{where} {text}") != here.successes and not self._is_fatal(text):
+            if self._tried_at.get(f"{where} {text}") != len(here.successes) and not self._is_fatal(text):
                 yield text
 
     def _unfinished(self) -> Proposal | None:
@@ -85,12 +95,18 @@ class Adventurer:
         for where in (here.room, *here.held):
             for command in world.words[f"works {where}"]:
                 fact = world.replies[f"does {where} {command}"]
-                if fact not in here.facts and fact.removeprefix("has ") not in here.held:
+                if (
+                    fact
+                    and fact not in here.facts
+                    and fact.removeprefix("has ") not in here.held
+                    and self._worth_redoing(where, command)
+                ):
                     pending += [
                         (text, where, "does what worked before") for text in self._again(command, where)
                     ]
-        if blocked := world.words[f"blocked {here.room}"]:
-            sample = mind.chance.sample(blocked, min(len(blocked), 3))
+        if not pending and (blocked := world.words[f"blocked {here.room}"]):
+            sample = mind.chance.sample(blocked, min(len(blocked), 5))
+            sample = [c for c in sample if mind.chance.random() < self._hope(c)]
             pending += [
                 (text, here.room, "tries again what was blocked")
                 for c in sample
@@ -99,14 +115,29 @@ class Adventurer:
         if not pending:
             return None
         text, where, reason = mind.chance.choice(pending)
-        self._tried_at[f"{where} {text}"] = here.successes
+        world.habits.add(f"redid {where} {re.sub(CODE, SECRET, text)}")
+        self._tried_at[f"{where} {text}"] = len(here.successes)
         return _command(text, reason)
+
+    def _worth_redoing(self, where: str, command: str) -> bool:
+        """What seemed to work once and has failed ever since was a fluke, or a thing that had been dropped here."""
+        habits = self._mind.world.habits
+        failures = habits[f"redid {where} {command}"] - 8 * habits[f"worked redo {where} {command}"]
+        return failures <= 0 or self._mind.chance.random() < 0.3 / failures
+
+    def _hope(self, blocked: str) -> float:
+        """High where the game said that something was missing, and fading for any other refusal."""
+        world = self._mind.world
+        if not (reply := world.replies[f"blocks {self._mind.here.room} {blocked}"]):
+            return 0.15 + 20 / (20 + self._tries(blocked))
+        return 0 if is_stock(world, reply) else 1 / (1 + self._tries(blocked)) ** 2
 
     def _first_look(self) -> Proposal | None:
         """Each noun gets taken and examined; one that the game knows also gets opened."""
         here, world = self._mind.here, self._mind.world
+        nouns = world.words[f"nouns {here.room}"]
         mentioned = (
-            [word for line in here.fresh for word in line.words]
+            [word for line in here.fresh for word in line.words if word in nouns]
             if not here.dull and len(here.fresh) < 14
             else []
         )
@@ -141,12 +172,7 @@ class Adventurer:
         if here.held and draw < in_hand:
             return mind.chance.choice(here.held)
         things = [thing for thing in words[f"things {here.room}"] if thing not in here.held]
-        local = [thing for thing in things if thing in words[f"nouns {here.room}"]]
-        pool = (
-            (local if draw < 0.88 else things if draw < 0.94 else None)
-            or words[f"nouns {here.room}"]
-            or here.held
-        )
+        pool = (things if draw < 0.93 else None) or words[f"nouns {here.room}"] or here.held
         return mind.chance.choice(pool or ["all"])
 
     def _compose(self) -> str:
@@ -176,7 +202,7 @@ class Adventurer:
         verb = self._verbs.draw(chance)
         joinings = vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb)
         if here.held and chance.random() < (0.65 if joinings else 0.05) * min(
-            1, 0.1 + 3 * mind.success(f"pair {verb}")
+            1, 0.1 + 3 * mind.success(f"pair {verb}"), 20 * mind.success("pair")
         ):
             joining = chance.choice(joinings or ("with", "on"))
             tool, target = chance.choice(here.held), self._noun(0.25)
@@ -188,7 +214,8 @@ class Adventurer:
         return f"{verb} {self._noun()}"
 
     def _experiment(self) -> Proposal:
-        drawn = []
+        here, drawn = self._mind.here, []
+        self._mind.world.habits.add(f"experiments {here.room} {len(here.held)}")
         for _ in range(_DRAWS_FOR_AN_UNTRIED_COMMAND):
             drawn.append(self._compose())
             if not self._tries(drawn[-1]):
@@ -233,8 +260,12 @@ class Adventurer:
         chance = mind.chance
         if here.room != self._room:
             self._room = here.room
+            # It stays longest where it has tried least with this much in hand.
+            experiments = world.habits[f"experiments {here.room} {len(here.held)}"]
             self._stay = int(
-                self._lingering * chance.expovariate(1) * (3 + 900 / (30 + world.seen[here.place] ** 0.5))
+                self._lingering
+                * chance.expovariate(1)
+                * (1 + 2000 / (100 + experiments + world.seen[here.place] / 20))
             )
             if here.room:
                 world.replies.put(f"room of {here.place}", here.room)
@@ -251,18 +282,24 @@ class Adventurer:
         ):
             if len(here.typed) < 40 and not self._is_fatal(here.typed):
                 return _command(here.typed, "does it twice")
+        if probe := self._probe():
+            return Proposal(Text(probe), "learns how the game refuses", probe, "nonsense")
         if chance.random() < 0.93 and (proposal := self._unfinished() or self._first_look()):
             return proposal
-        if (verb := self._unprobed_verb()) is not None:
-            return Proposal(
-                Text(f"{verb} {NONSENSE}"), "learns how the game refuses", f"{verb} {NONSENSE}", "nonsense"
-            )
         self._stay -= 1
         return self._experiment() if self._stay >= 0 or chance.random() < 0.1 else self._leave()
 
-    def _unprobed_verb(self) -> str | None:
-        """A verb that works is tried on a made-up noun, to learn its stock reply to things that are not there."""
+    def _probe(self) -> str | None:
+        """A command that got an answer is tried with made-up nouns, to learn the reply that means nothing."""
         here, habits = self._mind.here, self._mind.world.habits
-        verb = verbs.split_command(here.typed)[0]
-        wanted = verb and not here.dull and habits[f"worked verb {verb}"] and not habits[f"probed {verb}"]
-        return verb if wanted and not habits.add(f"probed {verb}") else None
+        verb, nouns = verbs.split_command(here.typed)
+        if (
+            not nouns
+            or here.dull
+            or len(nouns) > 2
+            or self._mind.world.seen[here.place] < _VISITS_BEFORE_PROBING
+        ):
+            return None
+        if habits.add(f"probed {verb} {len(nouns)}"):
+            return None
+        return " ".join(NONSENSE if word in nouns else word for word in here.typed.lower().split())

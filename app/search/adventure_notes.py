@@ -4,8 +4,10 @@ import re
 
 from playtroupe.perception.language import (
     DIRECTIONS,
+    GOING_BACK,
     NEEDS_SOMETHING,
     PLACE_OPENING,
+    QUITTING,
     REFUSAL,
     SHORT_DIRECTIONS,
     STOP_WORDS,
@@ -14,11 +16,15 @@ from playtroupe.perception.lines import Line, stable_id
 from playtroupe.search import verbs
 from playtroupe.search.choosing import Mind
 from playtroupe.search.situation import NONSENSE
+from playtroupe.search.world import World
 
-SECRET = "{secret}"
-_COMMANDS_OF_A_STOCK_REPLY = 6
+SECRET, CODE = "{secret}", r"\b\d{3,}\b"
 _TITLE = re.compile(r"[\W_]*[A-Z][\w' ,-]{2,40}(?:[^\w.!?:]*|\s{2,}.*)")
 _LISTING = re.compile(r"exits?\b|you can (?:go|see)|obvious|here:", re.IGNORECASE)
+_TAKEN = re.compile(
+    r"^(?:ok|okay|done|got)\b|\b(?:taken?|pick|grab|pocket|get|have|carry|lift|add|tuck|stow)", re.IGNORECASE
+)
+_OPENED = re.compile(r"\b(?:now unlocked|unlocks|opens|swings open|revealing|you find)\b", re.IGNORECASE)
 _SHOUTED = re.compile(r"\b[A-Z]{2,12}\b")
 _SENTENCE_START = re.compile(
     r"(?:^|[.!:,] +(?:then |and |or )?|\b(?:to|could|can|try|must) )([A-Za-z]{3,12}) (?:it|them|the|an?|your)\b"
@@ -31,11 +37,22 @@ def is_direction(command: str) -> bool:
     return word in DIRECTIONS or word in SHORT_DIRECTIONS
 
 
-def _opens_room(line: Line) -> bool:
-    titled = (
+def _is_title(line: Line) -> bool:
+    return bool(
         _TITLE.fullmatch(line.text) and len(line.template.split()) <= 6 and not _LISTING.match(line.prose)
     )
-    return bool(titled or PLACE_OPENING.match(line.prose))
+
+
+def _refuses(command: str, reply: Line) -> bool:
+    """A long description, or word that something has opened, may hold a "no" or a "locked" and still be good news."""
+    if verbs.split_command(command)[0] in verbs.LOOKING and len(reply.prose) > 50:
+        return False
+    return bool(REFUSAL.search(reply.prose[:70]) and not _OPENED.search(reply.prose))
+
+
+def is_stock(world: World, reply: str) -> bool:
+    """The same reply has come for several things, so it says little about any. Short ones, like "Done", may."""
+    return len(world.words[f"causes {reply}"]) >= (3 if len(reply) > 25 else 6)
 
 
 class AdventureNotes:
@@ -47,40 +64,66 @@ class AdventureNotes:
         here, replies = self._mind.here, self._mind.world.replies
         if known := next((line for line in here.fresh if replies[f"room {line.template}"]), None):
             return known
-        verb = verbs.split_command(command)[0]
-        if not here.fresh or (
-            not is_direction(command) and not (here.room and verb not in verbs.LOOKING - {"look"})
-        ):
+        verb, nouns = verbs.split_command(command)
+        walks = is_direction(command)
+        travels = walks or command == "look" or verb in verbs.TRAVELLING
+        # Any lone word may be a magic one, but only a clear opening then counts.
+        if not (walks or (here.room and (travels or (not nouns and verb not in verbs.LOOKING)))):
             return None
-        if opening := next((line for line in here.fresh if _opens_room(line)), None):
-            return opening if is_direction(command) or verb == "look" or len(here.fresh) > 1 else None
-        first = here.fresh[0]
-        return first if is_direction(command) and not REFUSAL.search(first.prose[:60]) else None
+        for line in here.fresh[:6]:
+            if PLACE_OPENING.match(line.prose) or (travels and len(here.fresh) > 1 and _is_title(line)):
+                return line
+        first = here.fresh[0] if here.fresh and walks else None
+        return (
+            first
+            if first and (_is_title(first) or len(first.prose) > 20) and not REFUSAL.search(first.prose[:60])
+            else None
+        )
 
     def follow(self, learning: bool) -> None:
         """Updates the room and the facts. With `learning` off, as on a known route, the world model is left alone."""
         here, world = self._mind.here, self._mind.world
-        command = here.typed.lower()
+        # An answer to a question is no command, and a command that raises a question has done nothing yet.
+        command = "" if here.answered_a_question else here.typed.lower()
         if here.options or not here.view.prompt:
             return
         arrival = None if here.dull else self._arrival(command)
         if arrival and (here.room or not learning or self._is_first_real_move(arrival)):
+            if is_direction(command) and here.view.question_id == here.before.question_id:
+                world.replies.put("command prompt", here.view.question_id)
             here.room = f"{stable_id(arrival.template):x}"
             world.replies.put(f"room {arrival.template}", "yes")
             here.locate()
         if here.room != here.room_before:
             here.room_visits[here.room] += 1
+        if arrival and (
+            is_direction(command) or arrival is here.fresh[0] and not world.seen[arrival.template]
+        ):
+            for line in here.fresh[here.fresh.index(arrival) :][:12]:
+                world.replies.put(f"describes {here.room} {line.template}", "yes")
         if learning:
-            self._learn_words(command)
+            self._learn_words(command, arrival)
         if here.room != here.room_before and here.room_before and command:
-            if (
-                learning
-                and len(command) < 30
-                and not here.before.question.prose.endswith("?") | here.before.asks_yes_or_no
-            ):
+            if learning and len(command) < 30:
                 world.words.add(f"exits {here.room_before}", command)
-        elif command and not here.dull and here.fresh and here.room and len(command) < 60:
-            self._take_result(command, learning)
+        elif (
+            command
+            and not here.dull
+            and here.room
+            and len(command) < 60
+            and NONSENSE not in command
+            and not here.is_asked
+        ):
+            # Some games describe the room again after a reply, or in place of one.
+            said = (
+                line for line in here.fresh if not world.replies[f"describes {here.room} {line.template}"]
+            )
+            if (
+                (reply := next(said, None))
+                and (reply is here.fresh[0] or not arrival)
+                and reply is not arrival
+            ):
+                self._take_result(command, reply, learning)
 
     def _is_first_real_move(self, arrival: Line) -> bool:
         """A prompt that takes any word, a name say, has not been walked through."""
@@ -89,16 +132,27 @@ class AdventureNotes:
             self._mind.world.replies[f"room {arrival.template}"]
         )
 
-    def _learn_words(self, command: str) -> None:
+    def _learn_words(self, command: str, arrival: Line | None) -> None:
         here, world = self._mind.here, self._mind.world
         if here.dull and not any(_SHOUTED.search(line.prose) for line in here.fresh):
             return
         helping = command in ("help", "?", "commands", "verbs")
-        for line in here.fresh:
+        start = here.fresh.index(arrival) if arrival else 0
+        acted = (
+            len(command.split()) > 1
+            and len(here.fresh) < 8
+            and not (here.fresh and _refuses(command, here.fresh[0]))
+        )
+        describes = (
+            not (helping or here.dull or here.is_asked)
+            and NONSENSE not in command
+            and (arrival or acted or not here.room)
+        )
+        for index, line in enumerate(here.fresh):
             if world.seen[line.template] > 3 and here.room == here.room_before:
                 continue
-            if not helping and not here.dull and len(here.fresh) < 14:
-                for word in line.words:
+            for word in line.words if describes and index >= start else ():
+                if not (QUITTING.search(word) or GOING_BACK.search(word) or word in verbs.ALONE):
                     world.words.add(f"nouns {here.room}", word)
             if world.seen[line.template] <= 1:
                 self._learn_verbs(line, helping)
@@ -127,59 +181,67 @@ class AdventureNotes:
         for verb, joining in _TWO_OBJECTS.findall(line.prose) if helping or named else ():
             vocabulary.add(f"after {verb.lower()}", joining.lower())
 
-    def _take_result(self, command: str, learning: bool) -> None:
+    def _take_result(self, command: str, said: Line, learning: bool) -> None:
         here, world = self._mind.here, self._mind.world
         verb, nouns = verbs.split_command(command)
-        reply = here.masked(here.fresh[0])
-        for word in here.fresh[0].words:
+        reply = here.masked(said)
+        for word in said.words:
             if world.replies[f"noun {word}"]:
                 reply = reply.replace(word, "_")
         reply = re.sub(r"_(?:[, ]+(?:and )?(?:an? )?_)+", "_", reply)
         if learning:
-            for noun in nouns:
+            for noun in (noun for noun in nouns if noun in world.words[f"nouns {here.room}"]):
                 world.words.add(f"things {here.room}", noun)
                 world.replies.put(f"noun {noun}", "yes")
             world.words.add(f"causes {reply}", " ".join(nouns) or verb)
-        stock = len(world.words[f"causes {reply}"]) >= _COMMANDS_OF_A_STOCK_REPLY
-        general = re.sub(r"\b\d{3,}\b", SECRET, command)
+        stock = is_stock(world, reply)
+        general = re.sub(CODE, SECRET, command)
         # A command on something in hand is worth repeating anywhere.
-        where = (
-            nouns[0]
-            if nouns and all(noun in here.held for noun in nouns) and verb not in verbs.TAKING
-            else here.room
-        )
-        text = here.fresh[0].prose
-        if (
-            REFUSAL.search(text[:70])
-            and not (verb in verbs.LOOKING and len(text) > 50)
-            and not self._opens(verb, text)
-        ):
+        in_hand = nouns and all(noun in here.held for noun in nouns) and verb not in verbs.TAKING
+        where = nouns[0] if in_hand else here.room
+        text = said.prose
+        if _refuses(command, said):
+            needs = NEEDS_SOMETHING.search(text)
             if (
                 learning
                 and verb not in verbs.LOOKING | verbs.UNDOING
-                and (not stock or NEEDS_SOMETHING.search(text))
+                and (needs or not stock)
+                and not text.endswith("?")
             ):
-                world.words.add(f"blocked {here.room}", general)
+                # One command for each thing and reply will do.
+                if not world.habits.add(f"blocked {here.room} {reply} {nouns[:1] or verb}"):
+                    world.words.add(f"blocked {here.room}", general)
+                    world.replies.put(f"blocks {here.room} {general}", "" if needs else reply)
             return
-        if verb not in verbs.LOOKING:
-            here.successes += 1
-        if fact := self._fact(verb, nouns, reply, stock):
-            if learning and not world.replies[f"does {where} {general}"]:
-                known = {world.replies[f"does {where} {other}"] for other in world.words[f"works {where}"]}
-                if fact not in known:
-                    world.words.add(f"works {where}", general)
-                world.replies.put(f"does {where} {general}", fact)
-
-    @staticmethod
-    def _opens(verb: str, text: str) -> bool:
-        return verb in ("unlock", "open") and bool(
-            re.search(r"\b(?:unlocked|unlocks|opens|swings open)\b", text)
-        )
+        if is_direction(command):
+            return
+        before = (len(here.facts), len(here.held))
+        fact = self._fact(verb, nouns, reply, stock)
+        if before == (len(here.facts), len(here.held)):
+            if (
+                learning
+                and not fact
+                and world.replies[f"does {where} {general}"]
+                and stock
+                and len(reply) > 25
+            ):
+                world.replies.put(f"does {where} {general}", "")
+            return
+        first_time = (fact or command) not in here.successes
+        here.successes.add(fact or command)
+        if fact and learning:
+            self._mind.record(f"redo {where} {general}", True)
+        if fact and learning and first_time and not world.replies[f"does {where} {general}"]:
+            if all(world.replies[f"does {where} {other}"] != fact for other in world.words[f"works {where}"]):
+                world.words.add(f"works {where}", general)
+            world.replies.put(f"does {where} {general}", fact)
 
     def _fact(self, verb: str, nouns: tuple[str, ...], reply: str, stock: bool) -> str | None:
         """Records what the command achieved or undid, and returns the achievement's name."""
         here = self._mind.here
         if verb in verbs.TAKING and nouns:
+            if stock and not _TAKEN.search(reply):
+                return None
             if nouns[0] not in here.held:
                 here.held.append(nouns[0])
             return f"has {nouns[0]}"
@@ -195,7 +257,7 @@ class AdventureNotes:
         informs = verb in verbs.LOOKING and not any(line.secrets for line in here.fresh)
         if informs and not (nouns and self._mentions_something_new(nouns)):
             return None
-        if (stock and verb not in ("open", "unlock", "light", "turn on", "wear")) or (
+        if (stock and (len(reply) > 25 or verb not in ("open", "unlock", "light", "turn on", "wear"))) or (
             not nouns and verb in verbs.ALONE
         ):
             return None

@@ -32,14 +32,19 @@ class Mind:
 
     def appeal(self, label: str) -> float:
         """Untried moves first; then those that lead somewhere seldom seen; hardly ever one that ends the game."""
-        world, place = self.world, self.here.place
-        key = f"{place} {label}"
+        here = self.here
+        if weight := self._appeal_at(here.place, label):
+            return weight
+        return 2 * self._appeal_at(here.topic, label) or _UNTRIED * self.survival(label)
+
+    def _appeal_at(self, place: str, label: str) -> float:
+        world, key = self.world, f"{place} {label}"
         if not (tries := world.tries[key]):
-            return _UNTRIED * self.survival(label)
+            return 0
         outcome = world.outcomes[key]
         weight = _BY_OUTCOME.get(outcome)
         if weight is None:
-            weight = min(3.0, max(0.4, math.sqrt((1 + world.seen[place]) / (1 + world.seen[outcome])) / 1.5))
+            weight = min(3.0, max(0.15, math.sqrt((1 + world.seen[place]) / (1 + world.seen[outcome])) / 1.5))
         return weight * (0.5 + 1 / tries)
 
     def survival(self, label: str) -> float:

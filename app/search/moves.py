@@ -22,9 +22,10 @@ class Moves:
         self._permissions = Permissions(config)
         self._keys, self._walker, self._notes = Keys(mind), Walker(mind), AdventureNotes(mind)
         self.prompts = Prompts(mind)
-        self._echoed = False
+        self._echoed = self._nowhere_to_go = False
 
     def begin(self) -> None:
+        self._last_effect = ""
         self._walker.begin()
         self.prompts.begin()
 
@@ -41,13 +42,14 @@ class Moves:
         self._learn_echo()
         if not proposal or not proposal.label:
             return
-        key, over = f"{here.place_before} {proposal.label}", here.view.seen.over
-        died = any(line.ending == "death" for line in here.fresh)
-        world.tries.add(key)
-        world.outcomes.put(
-            key,
-            FAILED if failed else ENDED if over else DIED if died else NOTHING if here.dull else here.place,
-        )
+        over, died = here.view.seen.over, any(line.ending == "death" for line in here.fresh)
+        dead_end = FAILED if failed else ENDED if over else DIED if died else NOTHING if here.dull else None
+        for before, after in ((here.place_before, here.place), (here.topic_before, here.topic)):
+            if before:
+                world.tries.add(f"{before} {proposal.label}")
+                world.outcomes.put(f"{before} {proposal.label}", dead_end or after)
+        if not here.dull:
+            self._last_effect = f"{here.place_before} {proposal.label}"
         if len(proposal.label) < 12 or over:
             world.habits.add(f"made {proposal.label}")
         if over and not died:
@@ -57,6 +59,10 @@ class Moves:
             mind.record(
                 f"{here.before.question_id} {proposal.family}" if typed else proposal.family, not here.dull
             )
+
+    def blame_last_effect(self) -> None:
+        """It led somewhere with no way out."""
+        self._mind.world.outcomes.put(self._last_effect, ENDED)
 
     def _learn_echo(self) -> None:
         """A prompt that only shows the key after itself is collecting a line."""
@@ -123,9 +129,18 @@ class Moves:
                 yield self.prompts.choose()
         elif chance.random() < mind.role.edges * 0.5 and mind.world.seen[here.place] > 10:
             yield edges.odd_key(mind, config.size, may_resize=mind.role.edges > 0.1)
-        elif here.player and here.dull_streak < 6 and chance.random() < mind.role.travel:
-            yield from self._walker.moves()
+        elif (
+            here.player
+            and here.dull_streak < 6
+            and not self._nowhere_to_go
+            and chance.random() < mind.role.travel
+        ):
+            self._nowhere_to_go = True
+            for proposal in self._walker.moves():
+                self._nowhere_to_go = False
+                yield proposal
         else:
+            self._nowhere_to_go &= chance.random() < 0.8
             yield from self._keys.moves()
             if self._echoed:
                 yield Proposal(ENTER, "ends the line that the game is collecting")

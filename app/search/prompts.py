@@ -39,9 +39,10 @@ class Prompts:
         question = here.before.question_id
         if proposal and proposal.family == "nonsense":
             self._nonsense_given_at = question
-            if here.view.question_id == question and here.room == here.room_before:
+            if here.view.question_id == question:
                 for line in here.fresh[: 1 if here.room else None]:
-                    world.replies.put(f"nonsense {question} {here.masked(line)}", "yes")
+                    if not world.replies[f"room {line.template}"]:
+                        world.replies.put(f"nonsense {question} {here.masked(line)}", "yes")
                 here.dull = True
         elif self._nonsense_given_at and here.view.transcript and NONSENSE in here.view.seen.output.lower():
             world.replies.put(f"open {self._nonsense_given_at}", "yes")
@@ -132,18 +133,22 @@ class Prompts:
             return {"name": 20, "empty": 0.5, "secret": 0.2 * bool(here.secrets), "number": 0.2}
         specific = bool(here.options) or view.asks_yes_or_no or view.paging
         numeric = bool(ASKS_NUMBER.search(question.text))
-        unlisted = mind.role.unlisted * (0.3 if specific or numeric else 1)
+        unlisted = mind.role.unlisted * (0.3 if specific or numeric else 0.1 if here.room else 1)
         answers = mind.world.words[f"answers {view.question_id}"]
         return {
             "option": 30 * bool(here.options),
             "yes or no": 30 if view.asks_yes_or_no else unlisted * question.text.endswith("?"),
             "empty": 40 if view.paging else 3 * unlisted,
-            "answer": (2 if specific else 15) * bool(answers),
+            "answer": (0.2 if here.room else 2 if specific else 15) * bool(answers),
             "number": 20 if numeric and not here.options else 3 * unlisted,
             "secret": (20 if ASKS_SECRET.search(question.prose) else 2 * unlisted) * bool(here.secrets),
-            "help": 0.1 if specific or mind.world.tries[f"{here.place} ?"] else 4,
+            "help": 0.02 if specific or here.room or mind.world.tries[f"{here.place} ?"] else 4,
             "arguments": 4 * unlisted,
-            adventure.FAMILY: unlisted if specific or numeric else 40 if here.room else 6,
+            adventure.FAMILY: unlisted
+            if specific or numeric
+            else 40
+            if here.room and not here.is_asked
+            else 6,
         }
 
     def choose(self) -> Proposal:
@@ -167,6 +172,7 @@ class Prompts:
                 + world.vocabulary["verbs"][:20]
                 + ["take"] * bool(here.room)
             )
+            leads = [word for word in leads if mind.taste(word) > 0.1]
             return edges.odd_line(mind, chance.choice(leads) if leads and chance.random() < 0.3 else "")
         families = self._families()
         weights = [

@@ -102,7 +102,7 @@ class Runner:
             steady = replace(
                 seen,
                 text=masked(patterns, seen.text),
-                output=masked(patterns, seen.output),
+                printed=masked(patterns, seen.output),
                 styled=masked(patterns, seen.styled),
             )
         if (state := self.player.see(action, steady, symptom)) is not None:
@@ -117,7 +117,7 @@ class Runner:
                 self.player.objective,
                 action,
                 reason,
-                replace(seen, output=""),
+                replace(seen, printed=""),
             )
             report.steps.append(step)
 

@@ -26,6 +26,8 @@ class Situation:
         self.action: Action | None = None
         self.place = self.place_before = ""
         self.room = self.room_before = ""
+        self.topic = self.topic_before = ""
+        """The game's latest message, which says more of what to do next than the rest of a screen."""
         self.fresh: list[Line] = []
         """The prose that the last action brought up."""
         self.dull = False
@@ -42,8 +44,8 @@ class Situation:
         self.facts: dict[str, tuple[str, ...]] = {}
         """What commands have achieved, each with the nouns that it concerns."""
         self.held: list[str] = []
-        self.successes = 0
-        """Goes up whenever something may have become possible."""
+        self.successes: set[str] = set()
+        """Grows whenever something may have become possible."""
         self.room_visits: Counter[str] = Counter()
         self.state = 0
 
@@ -57,6 +59,15 @@ class Situation:
         return stable_id(
             f"{where} {self.level} {self.counters if self.room and not self.view.transcript else ''}"
         )
+
+    @property
+    def is_asked(self) -> bool:
+        """In a parser game: the prompt is not the usual one."""
+        return bool(self.room) and self.view.question_id != self._world.replies["command prompt"]
+
+    @property
+    def answered_a_question(self) -> bool:
+        return bool(self.room) and self.before.question_id != self._world.replies["command prompt"]
 
     @property
     def typed(self) -> str:
@@ -85,6 +96,9 @@ class Situation:
         else:
             shown = {line.template for line in self.before.prose}
             self.fresh = [line for line in view.prose if line.template not in shown]
+        self.topic_before = self.topic
+        if self.fresh and not view.transcript:
+            self.topic = self.fresh[0].template
         self.changed_counters = [
             name for name, value in view.counters.items() if self.counters.get(name) != value
         ]
@@ -119,7 +133,9 @@ class Situation:
         ):
             return False
         replies, question = self._world.replies, view.question_id
-        return all(replies[f"nonsense {question} {self.masked(line)}"] for line in self.fresh)
+        # In a room, a refusal may be followed by the room's description.
+        said = self.fresh[:1] if self.room else self.fresh
+        return all(replies[f"nonsense {question} {self.masked(line)}"] for line in said)
 
     def _take_note(self) -> None:
         for line in self.fresh:

@@ -25,7 +25,7 @@ from playtroupe.search.world import World
 _LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
 _PATIENCE_WHEN_TAINTED = 60
 _STEPS_PER_GAIN = 100
-_STUCK_STEPS = 60
+_STUCK_STEPS = 40
 _MISSES_TO_GIVE_UP_A_ROUTE = 4
 _REFUSALS_TO_GIVE_UP = 200
 _NEW_SYMPTOM = 10.0
@@ -178,7 +178,8 @@ class Troupe:
             gain = self._gain
             if self._tainted:
                 left = min(left, _PATIENCE_WHEN_TAINTED)
-            if here.dull_streak > _STUCK_STEPS * (4 if here.room else 1):
+            if here.dull_streak > _STUCK_STEPS * (8 if here.room and not here.is_asked else 1):
+                self._moves.blame_last_effect()
                 return
 
     def finish(self) -> None:

@@ -22,6 +22,7 @@ UNDOING = frozenset(
     }
     | {"save", "load", "restore", "restart", "undo", "brief", "verbose"}
 )
+TRAVELLING = frozenset({"go", "walk", "enter", "climb", "cross", "board", "leave", "descend", "swim", "jump"})
 SPEAKING = ("say", "type", "enter", "dial", "answer")
 
 PRIORS = {

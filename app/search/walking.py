@@ -1,6 +1,6 @@
 """Getting about on a map: which keys walk, which tiles give way, and where is worth going."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 
 from playtroupe.model.actions import Key
@@ -21,6 +21,9 @@ _STEPS_TO_KNOW_THE_AVATAR = 400
 _BUMPS_TO_KNOW_A_WALL = 6
 _SHOVES = 8
 _LONGEST_WALK = 60
+_FLOOR, _EDGE_OF_THE_KNOWN, _ODDITY, _STAIRS = 0.05, 4.0, 8.0, 300.0
+_NEARNESS = 4
+_MARGIN = 2
 
 
 def _sign(point: Point) -> Point:
@@ -37,6 +40,7 @@ class Walker:
         self._bumps: Counter[Point] = Counter()
         self._depth: object = None
         self._heard = 0
+        self._in_a_hurry = self._mind.chance.random() < self._mind.role.travel**3
         self._was_at: Point | None = None
 
     def follow(self) -> None:
@@ -64,6 +68,9 @@ class Walker:
             step = (here.player[0] - was_at[0], here.player[1] - was_at[1])
             if _sign(step) in _WAYS:
                 habits.add(f"walks {name} {_sign(step)}")
+                x, y = was_at
+                blank = y >= len(here.view.lines) or not here.view.lines[y].text[x : x + 1].strip()
+                habits.add("leaves blank" if blank else "leaves a mark")
                 habits.add(f"stride {abs(step[0])}", bool(step[0]))
 
     def _key(self, way: Point) -> str | None:
@@ -71,60 +78,74 @@ class Walker:
         name = max(_WAYS[way], key=lambda key: habits[f"walks {key} {way}"])
         return name if habits[f"walks {name} {way}"] else None
 
-    def _is_open(self, tile: str) -> bool:
-        mind = self._mind
-        habits = mind.world.habits
-        if habits[f"kills {tile}"] * 3 > habits[f"tried tile {tile}"] + 1:
-            return False
-        return habits[f"tried tile {tile}"] < _BUMPS_TO_KNOW_A_WALL or mind.success(f"tile {tile}") > 0.15
-
-    def _worth(self, tile: str, point: Point, tiles: Tiles, rare: set[str], blank_is_floor: bool) -> float:
-        habits = self._mind.world.habits
-        if habits[f"deeper {tile}"] and point != self._mind.here.player:
-            return 300 * self._mind.role.travel**8
-        if point in self._visited:
-            return 0
-        if tile in rare:
-            return 12
-        x, y = point
-        unseen = sum(tile_at(tiles, (x + dx, y + dy)) == " " for dx, dy in _WAYS)
-        return 4 if unseen and not blank_is_floor and tile != " " else 0.05
+    def _ground(self, tile: str, rare: set[str]) -> tuple[bool, float]:
+        """Whether a tile can be crossed, and what it is worth to step on it; 0 if it is not worth a shove."""
+        mind, habits = self._mind, self._mind.world.habits
+        tries = habits[f"tried tile {tile}"]
+        if habits[f"kills {tile}"] * 3 > tries + 1:
+            return False, 0
+        if tile == " ":
+            # Blank is either floor, which the player then leaves behind, or what has not been seen yet.
+            return (True, _FLOOR) if habits["leaves blank"] > habits["leaves a mark"] / 4 else (False, 0)
+        crossable = tries < _BUMPS_TO_KNOW_A_WALL or mind.success(f"tile {tile}") > 0.15
+        if habits[f"deeper {tile}"]:
+            return (
+                (crossable, _STAIRS)
+                if self._in_a_hurry
+                else (crossable and not habits[f"drops {tile}"], _FLOOR / 2)
+            )
+        if tile in rare and (crossable or habits[f"stirs {tile}"]):
+            return crossable, _ODDITY
+        return crossable, _FLOOR if crossable else 0
 
     def _plan(self, start: Point, tiles: Tiles) -> list[Point]:
-        """The way to the best square for its distance. Odd tiles are worth a shove, as a door may have been unlocked."""
-        mind = self._mind
-        habits, rare = mind.world.habits, grid.rare_tiles(tiles)
+        """The way to the best square for its distance. A door is worth another shove: it may be unlocked now."""
+        habits, counts = self._mind.world.habits, grid.tile_counts(tiles)
+        rare = grid.rare_tiles(counts)
+        ground = {tile: self._ground(tile, rare) for tile in (" ", *counts)}
+        edge_worth = _FLOOR if ground[" "][0] else _EDGE_OF_THE_KNOWN
+        ceiling = max(edge_worth, *(worth for _, worth in ground.values()))
         stride = 2 if habits["stride 2"] > habits["stride 1"] else 1
-        passable: dict[str, bool] = {}
-        blank_is_floor = self._is_open(" ")
-        width = max(map(len, tiles))
-        came_from: dict[Point, Point] = {start: start}
-        queue, best, best_score = deque([(start, 0)]), start, 0.0
-        while queue:
-            (x, y), distance = queue.popleft()
-            for dx, dy in _WAYS:
-                point = (x + dx * stride, y + dy)
-                if point in came_from or not (0 <= point[1] < len(tiles) and 0 <= point[0] < width):
-                    continue
-                tile = tile_at(tiles, point)
-                if tile not in passable:
-                    passable[tile] = self._is_open(tile)
-                shovable = tile in rare and not habits[f"kills {tile}"] and habits[f"stirs {tile}"]
-                if self._bumps[point] >= _SHOVES or not (passable[tile] or shovable):
-                    continue
-                came_from[point] = (x, y)
-                score = (
-                    self._worth(tile, point, tiles, rare, blank_is_floor)
-                    / (distance + 4)
-                    * mind.chance.uniform(0.7, 1)
-                )
-                if score > best_score:
-                    best, best_score = point, score
-                if passable[tile]:
-                    queue.append((point, distance + 1))
+        # One flat list with a margin of walls is several times quicker to search than rows.
+        width = max(map(len, tiles)) + 2 * _MARGIN
+        flat = [""] * width
+        for row in tiles:
+            flat += ("",) * _MARGIN + row + (" ",) * (width - 2 * _MARGIN - len(row)) + ("",) * _MARGIN
+        flat += [""] * width
+        ground[""] = (False, 0)
+        steps = [-width, width, -stride, stride]
+        self._mind.chance.shuffle(steps)
+        origin = (start[1] + 1) * width + start[0] + _MARGIN
+        came_from = {(y + 1) * width + x + _MARGIN: 0 for (x, y), n in self._bumps.items() if n >= _SHOVES}
+        came_from[origin] = origin
+        ring, best, best_score, distance = [origin], origin, 0.0, _NEARNESS
+        while ring and ceiling / distance > best_score:
+            reached, ring = ring, []
+            for square in reached:
+                for step in steps:
+                    if (near := square + step) in came_from:
+                        continue
+                    crossable, worth = ground[flat[near]]
+                    if not worth:
+                        continue
+                    came_from[near] = square
+                    if crossable:
+                        ring.append(near)
+                    if worth == _FLOOR and " " in (
+                        flat[near - 1],
+                        flat[near + 1],
+                        flat[near - width],
+                        flat[near + width],
+                    ):
+                        worth = edge_worth
+                    if worth / distance > best_score and (
+                        worth == _STAIRS or (near % width - _MARGIN, near // width - 1) not in self._visited
+                    ):
+                        best, best_score = near, worth / distance
+            distance += 1
         path = []
-        while best != start:
-            path.append(best)
+        while best != origin:
+            path.append((best % width - _MARGIN, best // width - 1))
             best = came_from[best]
         return path[::-1]
 
@@ -139,7 +160,7 @@ class Walker:
             self._heard = len(here.heard)
             self._bumps.clear()
         assert here.player is not None
-        tiles = grid.tiles(here.view.lines, here.view.seen.styled)
+        tiles = here.view.tiles
         path = self._plan(here.player, tiles)
         if not path:
             self._visited.clear()
@@ -147,11 +168,15 @@ class Walker:
             return
         goal = tile_at(tiles, path[-1])
         for point in path[:_LONGEST_WALK]:
-            yield from self._step(point, goal)
+            start = here.player
+            # A monster or a stuck door gives way after a few tries, and the plan still holds.
+            for _ in range(_SHOVES):
+                if here.player == start and self._bumps[point] < _SHOVES:
+                    yield from self._step(point, goal)
             if here.player != point:
                 return
         if here.player == path[-1] and (
-            goal in grid.rare_tiles(tiles) or mind.world.habits[f"deeper {goal}"]
+            goal in grid.rare_tiles(grid.tile_counts(tiles)) or mind.world.habits[f"deeper {goal}"]
         ):
             yield from self._use(goal)
 
@@ -161,17 +186,18 @@ class Walker:
         assert start is not None
         if not (name := self._key(_sign((point[0] - start[0], point[1] - start[1])))):
             return
-        tile = tile_at(grid.tiles(here.view.lines, here.view.seen.styled), point)
+        tile = tile_at(here.view.tiles, point)
         yield Proposal(Key(name), f"walks to “{goal[0]}”" if goal[0] not in " ." else "explores the map")
         habits = mind.world.habits
         if here.view.seen.over or any(line.ending == "death" for line in here.fresh):
             habits.add(f"kills {tile}")
         if here.depth > depth:
             habits.add(f"deeper {tile}")
+            habits.add(f"drops {tile}")
         if here.player is None:
             self._bumps[point] += 2
             return
-        changed = tile_at(grid.tiles(here.view.lines, here.view.seen.styled), point) != tile
+        changed = here.player == start and tile_at(here.view.tiles, point) != tile
         if here.player == start and not changed and here.fresh:
             habits.add(f"stirs {tile}")
             self._bumps[point] += 1

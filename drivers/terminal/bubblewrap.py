@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 ISOLATION = (
     *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
-    *("--die-with-parent", "--cap-drop", "ALL"),
+    # For root too: without a user namespace, each exec would turn address randomisation back on.
+    *("--unshare-user-try", "--die-with-parent", "--cap-drop", "ALL"),
 )
 # The game's keyboard signals also reach bubblewrap, which is started deaf to them. This undoes that inside.
 RESTORE_SIGNALS = ("/usr/bin/env", "--default-signal=INT,QUIT,TSTP")

@@ -17,7 +17,6 @@ from playtroupe.model.config import Launch
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import STALLED, Activity, Exit, Observation
-from playtroupe.model.text import printed_text
 
 _CURSOR_VISIBLE = 25
 _PROBE_SECONDS = 0.5
@@ -109,7 +108,7 @@ class TerminalEpisode:
             size=terminal.size,
             cursor=screen.cursor() if changed else last.cursor,
             cursor_visible=screen.mode(_CURSOR_VISIBLE) if changed else last.cursor_visible,
-            output=printed_text(terminal.output) if terminal.output else "",
+            printed=terminal.output.decode("utf-8", "replace"),
             reads_lines=terminal.reads_lines(),
             full_screen=self._is_full_screen() if changed else last.full_screen,
             takes_clicks=keyboard.takes_clicks(screen) if b"\x1b[?" in terminal.output else last.takes_clicks,

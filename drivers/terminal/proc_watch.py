@@ -9,7 +9,7 @@ from playtroupe.drivers.terminal.syscalls import Waiting
 from playtroupe.drivers.terminal.watch import Rest
 
 _ON_FILES = (Waiting.FILES, Waiting.FILES_TIMED, Waiting.FILES_BRIEFLY)
-_ONLY_LISTENING = Rest(listening=True)
+_ONLY_LISTENING = Rest(listening=True, may_be_writing=False)
 
 
 @cache
@@ -33,6 +33,7 @@ class _Thread:
         self.files: list[int] = []
         try:
             self.schedstat = self._open(f"{self.task}/schedstat")
+            self.stat = self._open(f"{self.task}/stat")
             self.siblings = self._open(f"/proc/{pid}/task")
             self.children = self._open(f"{self.task}/children") if lineage.LISTS_CHILDREN else None
             try:
@@ -128,19 +129,25 @@ class ProcWatch:
         threads, pread = self._threads, os.pread
         before = [pread(thread.schedstat, 64, 0) for thread in threads]
         for thread, counts in zip(threads, before, strict=True):
-            call = thread.read_call()
-            if call == b"running\n":
+            # The state comes first: a thread that is just being woken still shows the call that it slept in.
+            state = pread(thread.stat, 96, 0).rpartition(b") ")[2][:1]
+            if state in b"RD":
                 return None
-            if counts != thread.last_counts or thread.waiting is Waiting.NOT or not call:
+            if state in b"ZX":
+                thread.waiting = Waiting.GONE
+            elif counts != thread.last_counts:
+                if (call := thread.read_call()) == b"running\n":
+                    return None
                 if thread.read_family() != thread.family:
                     self._stale = True
                     return None
                 thread.waiting = syscalls.waiting(call, thread.task, self._virtual_time)
-                thread.last_counts = counts
                 if thread.waiting is Waiting.NOT:
                     return None
         if before != [pread(thread.schedstat, 64, 0) for thread in threads]:
             return None
+        for thread, counts in zip(threads, before, strict=True):
+            thread.last_counts = counts
         if len(threads) == 1 and threads[0].waiting is Waiting.KEYBOARD:
             return _ONLY_LISTENING
         return self._summary()

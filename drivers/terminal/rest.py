@@ -60,12 +60,13 @@ class RestWaiter:
         while True:
             self.unread = terminal.input_unread()
             rest = self.watch.rest()
+            sent = terminal.sent_bytes
             drained = terminal.drain()
             if terminal.printed_bytes > self._flood_at:
                 raise Stopped(Activity.FLOODING)
-            if rest is None or not drained:
+            # Draining may have unblocked a write or sent a reply, which only another look would show.
+            if rest is None or (terminal.sent_bytes == sent and not (drained and rest.may_be_writing)):
                 return rest
-            # Draining may have unblocked a write or sent a reply, which another look would show.
 
     def wait(self, on_slow: Callable[[], bool]) -> Rest | None:
         """`on_slow` is called now and then while the game runs on; True ends the wait with None."""

@@ -1,6 +1,7 @@
 """What a game can see and write: inside the sandbox, or in throwaway copies where there is none."""
 
 import os
+import stat
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -156,11 +157,10 @@ class Sandbox:
         return Copy(path.resolve(), self._scratch / f"copy-{len(list(self._scratch.iterdir()))}")
 
     def _writable(self, path: Path) -> list[str]:
-        if (
-            path.is_dir()
-            and not self._scratch.is_relative_to(path)
-            and can_overlay(self._bubblewrap, str(path))
-        ):
+        # In the sandbox not even root can write to another user's files, but a copy is our own.
+        status = path.stat()
+        writable = status.st_uid == os.geteuid() or status.st_mode & stat.S_IWOTH
+        if path.is_dir() and writable and can_overlay(self._bubblewrap, str(path)):
             return ["--overlay-src", str(path), "--tmp-overlay", str(path)]
         self._copies.append(self._copy_of(path))
         return ["--bind", str(self._copies[-1].path), str(path)]

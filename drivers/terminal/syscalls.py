@@ -5,8 +5,6 @@ import platform
 import struct
 from enum import Enum
 
-from playtroupe.drivers.terminal.lineage import read_proc
-
 # name: (x86-64, the generic table of arm64 and riscv64)
 _NUMBERS = {
     "read": (0, 63),
@@ -47,10 +45,6 @@ class Waiting(Enum):
     NAP = "sleeping"
     TIMED = "on something else, for a while"
     OTHER = "on something else"
-
-
-def state_of(task: str) -> bytes:
-    return read_proc(f"{task}/stat").rpartition(b") ")[2][:1]
 
 
 def _timeout(name: str, fields: list[bytes], task: str) -> float | None:
@@ -96,10 +90,5 @@ def waiting(line: bytes, task: str, virtual_time: bool) -> Waiting:
         return Waiting.FILES_TIMED
     elif name == "futex":
         return Waiting.TIMED if fields[4] != b"0x0" and not virtual_time else Waiting.OTHER
-    state = state_of(task)
-    if state in (b"Z", b"X"):
-        return Waiting.GONE
-    if state not in (b"S", b"T", b"t"):
-        return Waiting.NOT
     # With no line to go by, as for a setgid game, it may be waiting for anything.
     return Waiting.OTHER if line else Waiting.FILES_TIMED

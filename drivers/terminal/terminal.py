@@ -23,15 +23,17 @@ class Terminal:
         self.screen, self.size = screen, size
         self.output = bytearray()
         """The end of what was printed since `send`."""
-        self.printed_bytes = 0
+        self.printed_bytes = self.sent_bytes = 0
         self.last_output_at = time.monotonic()
         self._unsent = b""
+        self._read_bytes = 0
         self._has_output, self._has_input = select.poll(), select.poll()
         self._has_output.register(self.master, select.POLLIN)
         self._has_input.register(self._slave, select.POLLIN)
 
     def send(self, data: bytes) -> None:
         self.output.clear()
+        self._read_bytes = -1  # Half a line becomes unread input when the game turns to single keys.
         self._unsent += data
         self._flush()
 
@@ -39,7 +41,9 @@ class Terminal:
         """Never blocks: a game that is not reading keeps the rest waiting."""
         if self._unsent:
             with suppress(OSError):
-                self._unsent = self._unsent[os.write(self.master, self._unsent) :]
+                written = os.write(self.master, self._unsent)
+                self._unsent = self._unsent[written:]
+                self.sent_bytes += written
 
     def drain(self) -> bool:
         """Draws what the game has printed and answers its queries. Returns whether there was anything."""
@@ -66,7 +70,12 @@ class Terminal:
         return drained
 
     def input_unread(self) -> bool:
-        return bool(self._unsent) or any(events & select.POLLIN for _, events in self._has_input.poll(0))
+        if self._read_bytes == self.sent_bytes and not self._unsent:
+            return False
+        if self._unsent or any(events & select.POLLIN for _, events in self._has_input.poll(0)):
+            return True
+        self._read_bytes = self.sent_bytes
+        return False
 
     def reads_lines(self) -> bool:
         try:

@@ -19,6 +19,7 @@ class Rest(NamedTuple):
     """A thread is in a wait that the real clock will end."""
     polling: frozenset[int] = frozenset()
     """Threads that wait on files. Their timers tell whether the terminal is among those."""
+    may_be_writing: bool = True
 
 
 class Watch(Protocol):
