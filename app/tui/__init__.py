@@ -1,0 +1,1 @@
+"""The full-screen front end. It only draws: jobs run in a worker thread and post messages."""
