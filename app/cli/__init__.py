@@ -7,6 +7,7 @@ from contextlib import suppress
 import click
 
 from playtroupe import __version__
+from playtroupe.cli.bench import bench
 from playtroupe.cli.evidence import findings, minimize, replay, verify
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.shared import print_error
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, replay, verify, minimize, findings, init, tui],
+    commands=[run, replay, verify, minimize, findings, init, bench, tui],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="playtroupe")

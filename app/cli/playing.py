@@ -15,7 +15,7 @@ from playtroupe.cli.shared import (
     print_lines,
     trust_option,
 )
-from playtroupe.jobs.options import STRATEGIES, Options
+from playtroupe.jobs.options import STRATEGIES
 from playtroupe.model.errors import UsageError
 
 _SECONDS = click.FloatRange(0, 10**7)
@@ -63,16 +63,21 @@ def run(game: str | None, command: tuple[str, ...], trust: bool, as_json: bool, 
     GAME is a playtroupe.toml or its folder, a Playtestr manifest, or demo:NAME. By default it is the
     current folder's config. Exits with 1 if there are verified findings.
     """
+    from playtroupe.api import playtest
     from playtroupe.cli.progress import Progress
-    from playtroupe.jobs.job import Job
     from playtroupe.reports.documents import result_document
     from playtroupe.reports.plain import result_lines
 
-    chosen = Options(**options)
-    with Progress(chosen.seconds) as progress:
-        job = Job(chosen_game(game, command, trust), chosen, progress.show)
-        with on_interrupt(job.cancel):
-            result = job.run()
+    stops: list[bool] = []
+    with Progress(options["seconds"]) as progress, on_interrupt(lambda: stops.append(True)):
+        result = playtest(
+            game,
+            command=command,
+            trust=trust,
+            on_event=progress.show,
+            should_stop=lambda: bool(stops),
+            **options,
+        )
     if as_json:
         print_document(result_document(result))
     else:

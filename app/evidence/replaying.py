@@ -12,8 +12,8 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Symptom
-
-_MOST_PROBES = 3
+from playtroupe.oracles.hunches import is_hunch, shows_again
+from playtroupe.oracles.softlock import MOST_PROBES
 
 
 class Frame(NamedTuple):
@@ -54,7 +54,7 @@ StepWatcher = Callable[[Action | None, Observation], None]
 def _script(replay: Replay, session: Session) -> Iterator[Action | None]:
     yield None
     yield from replay.actions
-    for _ in range(_MOST_PROBES):
+    for _ in range(MOST_PROBES):
         if session.probe:
             yield session.probe
 
@@ -66,7 +66,8 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
     reproduced, symptom = False, None
     with Session(driver, launch, replay.setup, trial.patience) as session:
         for action in _script(replay, session):
-            seen = session.act(action) if action else session.latest
+            before = session.latest
+            seen = session.act(action) if action else before
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))
@@ -80,6 +81,9 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
             symptom = session.symptom or symptom
             if isinstance(expects, Goal):
                 reproduced = matches(expects.pattern, seen.text)
+            elif expects and is_hunch(expects):
+                if reproduced := shows_again(expects, before, str(action), seen):
+                    symptom = expects
             elif expects and session.symptom:
                 reproduced = expects.same_failure(session.symptom, same_build=same_build)
             if reproduced or seen.over:

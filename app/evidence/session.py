@@ -28,6 +28,10 @@ class Session:
         """The action that an oracle needs next."""
         return self._judge.probe
 
+    @property
+    def checked_invariants(self) -> set[str]:
+        return self._judge.invariants.checked
+
     def act(self, action: Action) -> Observation:
         self.actions.append(action)
         self.latest = self.episode.act(action)

@@ -13,7 +13,7 @@ class Errands:
 
     def __init__(self, report: Callable[[str], None]) -> None:
         self._report = report
-        self._queue: PriorityQueue[tuple[tuple[int, ...], int, Callable[[], None] | None]] = PriorityQueue()
+        self._queue: PriorityQueue[tuple[tuple[int, ...], int, Callable[[], object] | None]] = PriorityQueue()
         self._order = itertools.count()
         self._threads: list[threading.Thread] = []
         self._failure: Exception | None = None
@@ -24,7 +24,7 @@ class Errands:
             self._threads.append(threading.Thread(target=self._work, daemon=True))
             self._threads[-1].start()
 
-    def put(self, urgency: tuple[int, ...], errand: Callable[[], None] | None) -> None:
+    def put(self, urgency: tuple[int, ...], errand: Callable[[], object] | None) -> None:
         self._queue.put((urgency, next(self._order), errand))
 
     def _work(self) -> None:

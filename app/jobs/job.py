@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import preflight, worker
+from playtroupe.jobs.campaign import Campaign
 from playtroupe.jobs.crew import Crew, Worker
 from playtroupe.jobs.lanes import ProcessLane
 from playtroupe.jobs.ledger import Ledger
@@ -18,10 +19,11 @@ from playtroupe.jobs.prover import Prover
 from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError
 from playtroupe.model.events import Listener, Phase, PhaseBegan
 from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
-from playtroupe.model.game import Game
+from playtroupe.model.game import Game, Setup
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
+from playtroupe.oracles.adapters import adapter_of
 from playtroupe.reports.export import check_out_folder, export
 from playtroupe.search.batches import Assignment, Sighting
 from playtroupe.store.store import Store
@@ -30,7 +32,8 @@ _LARGEST_DRAWN_SEED = 2**31 - 1
 
 
 def _with_options(game: Game, options: Options) -> Game:
-    changes: dict[str, object] = {"goals": game.config.goals | {goal: goal for goal in options.goals}}
+    goals = adapter_of(game.config).goals | game.config.goals | {goal: goal for goal in options.goals}
+    changes: dict[str, object] = {"goals": goals}
     if options.size:
         changes |= {"size": Size.parse(options.size), "vary_size": False}
     return replace(game, config=game.config.model_copy(update=changes))
@@ -44,26 +47,32 @@ class Job:
         game: Game,
         options: Options,
         listener: Listener = lambda _: None,
+        should_stop: Callable[[], bool] = lambda: False,
         new_executor: Callable[[], Executor] = ProcessLane,
     ) -> None:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        self.game, self._options, self._listener = _with_options(game, options), options, listener
+        self.game, self._options, self._listener = game, options, listener
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
         self._new_executor = new_executor
-        self._cancelled = False
+        self._should_stop, self._told_to_stop = should_stop, False
         self._proof_deadline = float("inf")
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
         self._not_tested: list[str] = []
         self._goals_seen: set[str] = set()
 
     def cancel(self) -> None:
-        self._cancelled = True
+        self._told_to_stop = True
+
+    @property
+    def _cancelled(self) -> bool:
+        return self._told_to_stop or self._should_stop()
 
     def _seconds_left(self) -> float:
         return 0 if self._cancelled else self._proof_deadline - time.monotonic()
 
     def run(self) -> Result:
         """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
+        self.game = _with_options(self.game, self._options)
         if self._options.out:
             check_out_folder(self._options.out)
         self._listener(PhaseBegan(Phase.CHECKING, {}))
@@ -76,7 +85,7 @@ class Job:
             store = Store(self.game.project)
             try:
                 store.begin_job(self.id, self.game, self.seed)
-                self._play_and_prove(crew, workers, trial, Ledger(store, self.game, self.id, self._listener))
+                self._play_and_prove(crew, workers, trial, store)
             except BaseException:
                 self.cancel()
                 store.close()
@@ -90,7 +99,8 @@ class Job:
                 store.end_job(result)
         return export(result, self.game, self._options.out) if self._options.out else result
 
-    def _play_and_prove(self, crew: Crew, workers: list[Worker], trial: Calibration, ledger: Ledger) -> None:
+    def _play_and_prove(self, crew: Crew, workers: list[Worker], trial: Calibration, store: Store) -> None:
+        ledger = Ledger(store, self.game, self.id, self._listener)
         conditions = preflight.conditions(crew, trial)
         for limitation in preflight.limitations(crew, trial):
             ledger.note(limitation)
@@ -105,7 +115,10 @@ class Job:
             else:
                 self._listener(PhaseBegan(Phase.PLAYING, conditions))
                 crew.side_by_side = False
-                stop, stats = self._play(workers, trial, prover, ledger)
+                if not self._options.fresh:
+                    prover.try_again(store.findings_of(self.game), store.routes_of(self.game))
+                campaign = Campaign(store, self.game, crew.machine.build, trial.setup, self._options.fresh)
+                stop, stats = self._play(workers, trial.setup, campaign, prover, ledger)
             for each in workers if stop is not Stop.FAILED else ():
                 each.submit(worker.end_play)
                 crew.release(each)
@@ -132,30 +145,39 @@ class Job:
         )
 
     def _play(
-        self, workers: list[Worker], trial: Calibration, prover: Prover, ledger: Ledger
+        self, workers: list[Worker], setup: Setup, campaign: Campaign, prover: Prover, ledger: Ledger
     ) -> tuple[Stop, Stats]:
         options, config = self._options, self.game.config
+        first = Assignment(
+            0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, campaign.inheritance
+        )
         for each in workers:
             each.opened.result()
         for begun in [
-            each.submit(
-                worker.begin_play,
-                Assignment(
-                    index, len(workers), trial.setup, options.strategy, options.stop_on_goal, options.live
-                ),
-            )
-            for index, each in enumerate(workers)
+            each.submit(worker.begin_play, replace(first, index=n)) for n, each in enumerate(workers)
         ]:
             begun.result()
-        play = Play(workers, options, config.timeouts.hang, prover, self._listener, lambda: self._cancelled)
+        if campaign.inheritance.worlds and options.strategy == "troupe":
+            since = (
+                ", checking each route since the game or its settings changed" * campaign.inheritance.changed
+            )
+            ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
+        play = Play(workers, options, config, prover, self._listener, lambda: self._cancelled)
         try:
             stop = play.run()
+            conclusion = play.conclude()
+            campaign.keep(conclusion.world)
+            for hunch in conclusion.hunches:
+                prover.add(hunch)
         except PlaytroupeError as error:
             stop = Stop.FAILED
             ledger.note(f"Play was cut short. {error}")
         if stop is Stop.UNPLAYABLE:
             self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
         self._goals_seen = play.goals_seen
+        for rule in (*config.invariants, *adapter_of(config).invariants):
+            if rule.title not in play.checked_invariants:
+                self._not_tested.append(f"Invariant {rule.title!r}: no step showed all that it names.")
         for code, count in sorted(play.exit_codes.items()):
             ledger.note(
                 f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "

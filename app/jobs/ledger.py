@@ -62,6 +62,19 @@ class Ledger:
             self._listener(FindingChanged(finding, replaces))
             return finding
 
+    def retire(self, finding: Finding) -> None:
+        """An earlier job's finding that no longer replays. It stays in the store, and out of this job."""
+        try:
+            self._store.save_finding(
+                replace(finding, remark="Its replay no longer shows it every time."), self._game
+            )
+        except StoreError as error:
+            self._unsaved(error)
+        self.note(
+            f"The replay of {finding.id} now reproduces {finding.reproduced} of {finding.attempts} times: "
+            f"{finding.symptom.title}"
+        )
+
     def twin_of(self, finding: Finding) -> Finding | None:
         with self.lock:
             others = (other for other in self.findings.values() if other.id != finding.id)

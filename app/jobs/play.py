@@ -9,12 +9,14 @@ from playtroupe.jobs import worker
 from playtroupe.jobs.crew import POLL_SECONDS, Worker
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.prover import Prover
+from playtroupe.model.config import Config
 from playtroupe.model.events import Listener, Progressed
 from playtroupe.model.findings import Stats, Stop
-from playtroupe.search.batches import Batch, Report
+from playtroupe.search.batches import Batch, Conclusion, Report
 
 _BATCH_SECONDS = 0.25
 _FIRST_PATIENCE_SECONDS = 1.5
+_MOST_REMEMBERED_STATES = 500_000
 _EMPTY_EPISODES_TO_GIVE_UP = 20
 
 
@@ -23,32 +25,36 @@ class Play:
         self,
         workers: list[Worker],
         options: Options,
-        hang_seconds: float,
+        config: Config,
         prover: Prover,
         listener: Listener,
         cancelled: Callable[[], bool],
     ) -> None:
-        self._workers, self._options, self._hang_seconds = workers, options, hang_seconds
+        self._workers, self._options, self._config = workers, options, config
         self._prover, self._listener, self._cancelled = prover, listener, cancelled
         self._running: dict[Future[Report], tuple[int, int]] = {}
         self._mail: list[list[bytes]] = [[] for _ in workers]
         self._states: set[int] = set()
-        self._actions = self._episodes = 0
+        self._actions = self._episodes = self._further_states = 0
         self._began = self._last_report = time.monotonic()
         self.goals_seen: set[str] = set()
+        self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
 
     @property
     def stats(self) -> Stats:
         return Stats(
-            self._actions, self._episodes, len(self._states), round(self._last_report - self._began, 3)
+            self._actions,
+            self._episodes,
+            len(self._states) + self._further_states,
+            round(self._last_report - self._began, 3),
         )
 
     def _stop(self) -> Stop | None:
         options = self._options
         if self._cancelled():
             return Stop.CANCELLED
-        if options.stop_on_goal and self.goals_seen:
+        if options.stop_on_goal and not self.goals_seen.isdisjoint(self._config.goals):
             return Stop.GOAL
         if options.actions is not None and self._actions >= options.actions and self._episodes:
             return Stop.ACTIONS
@@ -69,7 +75,7 @@ class Play:
                     return
             seconds = min(_BATCH_SECONDS, options.seconds - (time.monotonic() - self._began))
             patience = min(
-                self._hang_seconds, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.longest_thought)
+                self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.longest_thought)
             )
             batch = Batch(seconds, share, patience, tuple(self._mail[index]))
             self._mail[index].clear()
@@ -79,7 +85,12 @@ class Play:
         self._last_report = time.monotonic()
         self._actions += report.actions
         self._episodes += report.episodes
-        self._states.update(report.new_states)
+        # Two workers may meet the same state. Past a point, remembering them all costs more than it corrects.
+        if len(self._states) < _MOST_REMEMBERED_STATES:
+            self._states.update(report.new_states)
+        else:
+            self._further_states += sum(state not in self._states for state in report.new_states)
+        self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):
             if other != index and report.learned:
@@ -107,3 +118,7 @@ class Play:
                     self._workers[index].interrupt()
             for done in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
                 self._take(self._running.pop(done)[0], done.result())
+
+    def conclude(self) -> Conclusion:
+        """The first worker is told the last news, and then knows all that the others do."""
+        return self._workers[0].submit(worker.conclude, tuple(self._mail[0])).result()

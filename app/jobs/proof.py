@@ -14,6 +14,7 @@ from playtroupe.model.symptoms import Kind, Symptom
 
 # While shrinking a hang, a step this slow is taken for it. The result is then verified in full.
 _HASTY = Patience(step=0.35)
+SUSPICION = "A suspicion: the replay shows it, and only you can say whether it is intended."
 OUR_FAULT = "It shows only on Playtroupe's virtual clock, which may be its cause."
 
 
@@ -29,7 +30,8 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
         symptom=symptom if verdict.reproduced else finding.symptom,
         replay=verdict.replay,
         screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
-        status=verdict.status,
+        status=Status.UNCONFIRMED if symptom.is_suspicion else verdict.status,
+        remark=SUSPICION if symptom.is_suspicion else finding.remark,
         reproduced=verdict.reproduced,
         attempts=verdict.attempts,
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.causes import overflows
@@ -16,6 +17,7 @@ from playtroupe.model.events import Listener, Shrinking
 from playtroupe.model.findings import Finding, Needs, Route, Status
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.hunches import is_hunch
 from playtroupe.search.batches import Sighting
 from playtroupe.store.store import short_id
 
@@ -47,9 +49,10 @@ class Prover:
         self.ignored: Counter[str] = Counter()
         self.longest_thought = 0.0
         self._shortest: dict[str, Replay] = {}
+        self._tried_again: set[str] = set()
         self._refused: dict[str, set[int]] = {}
 
-    def _queue(self, stage: int, slow: bool, run: Callable[[], None], size: int = 0) -> None:
+    def _queue(self, stage: int, slow: bool, run: Callable[[], object], size: int = 0) -> None:
         self._queues[slow].put((stage, size), run)
 
     def finish(self, hands: int) -> int:
@@ -59,14 +62,13 @@ class Prover:
             queue.finish()
         for first_id, sighting in self._open.items():
             # Seen again, with no time to prove it again. The store keeps the earlier proof.
+            missing = self._ledger.current_id(first_id) not in self._ledger.findings
             if (
-                sighting.symptom.kind is not Kind.HANG
-                and self._ledger.current_id(first_id) not in self._ledger.findings
+                missing
+                and sighting.symptom.kind is not Kind.HANG
+                and (earlier := self._ledger.earlier(first_id))
             ):
-                if earlier := self._ledger.earlier(first_id):
-                    self._ledger.findings[earlier.id] = replace(
-                        earlier, remark="Seen again; the proof is an earlier job's."
-                    )
+                self._ledger.findings[earlier.id] = replace(earlier, remark="The proof is an earlier job's.")
         counts: Counter[str] = Counter()
         for finding_id, count in self._sightings.items():
             counts[self._ledger.current_id(finding_id)] += count
@@ -91,7 +93,7 @@ class Prover:
             if waiting := self._open.get(first_id):
                 self._open[first_id] = min(waiting, sighting, key=lambda each: len(each.replay.actions))
                 return
-            if not self._deserves_attempt(first_id, symptom):
+            if self._ledger.current_id(first_id) != first_id or not self._deserves_attempt(first_id, symptom):
                 return
             self._attempts[first_id] += 1
             self._open[first_id] = sighting
@@ -139,22 +141,44 @@ class Prover:
             known = self._ledger.findings.get(first_id)
             if known is None or finding.reproduced >= known.reproduced:
                 self._ledger.put(finding)
-            if finding.status is Status.VERIFIED:
+            if finding.always_replays:
                 self._queue_shrink(finding)
         del self._open[first_id]
 
+    def try_again(self, findings: list[Finding], routes: list[Replay]) -> None:
+        """What earlier jobs proved is replayed first: the game may have been fixed, or not."""
+        clocks, rules = self._crew.machine.clocks, self._game.config.ignore
+        for finding in findings:
+            wanted = finding.always_replays and not any(rule.covers(finding.symptom) for rule in rules)
+            if wanted and finding.replay.setup.clock in clocks and not is_hunch(finding.symptom):
+                self._queue(_VERIFY, finding.symptom.kind is Kind.HANG, partial(self._still_holds, finding))
+        for route in routes:
+            goal = route.expects
+            if (
+                isinstance(goal, Goal)
+                and route.setup.clock in clocks
+                and self._game.config.goals.get(goal.name, goal.pattern) == goal.pattern
+            ):
+                self._queue(_VERIFY, False, partial(self._verify_route, goal, route, shrink=False))
+
     def _still_holds(self, earlier: Finding) -> bool:
-        """An earlier job's minimal replay is tried first, which saves shrinking it again."""
         if (
-            not earlier.minimal
-            or earlier.status is not Status.VERIFIED
+            earlier.id in self._tried_again
+            or not earlier.always_replays
             or earlier.replay.setup.clock not in self._crew.machine.clocks
         ):
-            return False
+            return earlier.id in self._ledger.findings
+        self._tried_again.add(earlier.id)
         again = proof.verified(replace(earlier, sightings=1), self._crew)
-        if again.status is Status.VERIFIED:
-            self._ledger.put(again)
-        return again.status is Status.VERIFIED
+        if not again.always_replays:
+            self._ledger.retire(again)
+            return False
+        self._ledger.put(again)
+        # A rebuild may have moved its site, and with that its signature.
+        self._ledger.alias(short_id(self._game, again.symptom.signature), again.id)
+        if not again.minimal:
+            self._queue_shrink(again)
+        return True
 
     def _wait_out(self, finding: Finding) -> None:
         outcome = self._crew.replay(Trial(finding.replay, self._patience()))
@@ -211,10 +235,7 @@ class Prover:
         holds = True
         if proof.is_unchanged(finding, smaller):
             finding = replace(finding, minimal=smaller.finished)
-        elif (
-            holds := (candidate := proof.verified(candidate, self._crew, self._patience())).status
-            is Status.VERIFIED
-        ):
+        elif holds := (candidate := proof.verified(candidate, self._crew, self._patience())).always_replays:
             finding = replace(candidate, needs=Needs.UNTRIED)
         if not finding.attempts:
             finding = proof.verified(finding, self._crew, self._patience())

@@ -40,7 +40,7 @@ def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
     if file.demo:
         return load_demo(file.demo, project)
     assert file.launch is not None
-    return game_in(project, Config.model_construct(**dict(file.launch)), trusted)
+    return game_in(project, Config.model_construct(**vars(file.launch)), trusted)
 
 
 def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:

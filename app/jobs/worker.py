@@ -9,7 +9,7 @@ from playtroupe.drivers.contract import Driver
 from playtroupe.evidence import calibration, replaying
 from playtroupe.jobs.lane_process import should_stop
 from playtroupe.model.game import Clock, Game, Setup
-from playtroupe.search.batches import Assignment, Batch, Report
+from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
 
 
@@ -56,6 +56,15 @@ def play(seat: str, batch: Batch) -> Report:
     runner = _seats[seat].runner
     assert runner is not None
     return runner.run(batch)
+
+
+def conclude(seat: str, learned: tuple[bytes, ...]) -> Conclusion:
+    runner = _seats[seat].runner
+    assert runner is not None
+    runner.close()
+    for changes in learned:
+        runner.player.absorb(changes)
+    return runner.player.conclude()
 
 
 def end_play(seat: str) -> None:

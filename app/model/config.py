@@ -1,10 +1,12 @@
 """The fields of `playtroupe.toml`."""
 
 import shlex
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from playtroupe.model.expressions import checked_expression
 from playtroupe.model.patterns import matches
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
 from playtroupe.model.size import STANDARD_SIZE
@@ -79,6 +81,24 @@ class IgnoreRule(Table):
         )
 
 
+class Invariant(Table):
+    """`check` must hold on every step; with `when` or `after`, only on the steps that they match."""
+
+    check: Annotated[str, AfterValidator(checked_expression)]
+    name: str = ""
+    when: Pattern | None = None
+    after: Pattern | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, data: object) -> object:
+        return {"check": data} if isinstance(data, str) else data
+
+    @property
+    def title(self) -> str:
+        return self.name or self.check
+
+
 class Launch(Table):
     """All that it takes to start the game and judge it. A replay carries a copy."""
 
@@ -95,6 +115,26 @@ class Launch(Table):
     require_output: bool = True
     timeouts: Timeouts = Timeouts()
     limits: Limits = Limits()
+    keys: tuple[KeyName, ...] | None = None
+    never_press: tuple[KeyName, ...] = ()
+    counters: dict[Variable, Pattern] = {}
+    invariants: tuple[Invariant, ...] = ()
+    adapter: Word | None = None
+
+    # Where `adapter` is, and whether it may run. The game sets them; no file can.
+    _project: Path = Path()
+    _trusted: bool = False
+
+    @property
+    def project(self) -> Path:
+        return self._project
+
+    @property
+    def trusted(self) -> bool:
+        return self._trusted
+
+    def belongs_to(self, project: Path, trusted: bool) -> None:
+        self._project, self._trusted = project, trusted
 
 
 class Config(Launch):
@@ -102,9 +142,7 @@ class Config(Launch):
     description: str = ""
     size: SizeField = STANDARD_SIZE
     vary_size: bool = True
-    keys: tuple[KeyName, ...] | None = None
     inputs: tuple[ActionField, ...] = ()
-    never_press: tuple[KeyName, ...] = ()
     opening: tuple[ActionField, ...] = ()
     clock: Literal["auto", "virtual", "seeded", "real"] = "auto"
     pace: Literal["auto", "turns", "realtime"] = "auto"

@@ -45,6 +45,10 @@ class Finding:
     path: Path | None = None
     """The replay file."""
 
+    @property
+    def always_replays(self) -> bool:
+        return 0 < self.attempts == self.reproduced
+
 
 @dataclass(frozen=True, slots=True)
 class Route:

@@ -45,6 +45,9 @@ class Game:
     trusted: bool = False
     """The user allows it to run where there is no sandbox."""
 
+    def __post_init__(self) -> None:
+        self.config.belongs_to(self.project, self.trusted)
+
     @property
     def name(self) -> str:
         if self.config.name:

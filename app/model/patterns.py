@@ -43,3 +43,11 @@ def masked(patterns: tuple[str, ...], text: str) -> str:
         except TimeoutError:
             raise _too_slow(pattern) from None
     return text
+
+
+def last_match(pattern: str, text: str) -> regex.Match[str] | None:
+    try:
+        found = list(_compiled(pattern).finditer(text, timeout=SECONDS_PER_MATCH))
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+    return found[-1] if found else None

@@ -4,6 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 
+SUSPECTED = "suspected "
+"""Starts the identity of what a replay can show again, but only a person can judge."""
+
 
 class Kind(StrEnum):
     CRASH = "crash"
@@ -12,6 +15,10 @@ class Kind(StrEnum):
     OUTPUT_FLOOD = "output-flood"
     RESOURCE_LIMIT = "resource-limit"
     STARTUP_FAILURE = "startup-failure"
+    SOFTLOCK = "softlock"
+    INVARIANT = "invariant"
+    LEAKED_VALUE = "leaked-value"
+    DEAD_CONTROL = "dead-control"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,10 @@ class Symptom:
     def signature(self) -> str:
         parts = (self.kind, self.identity, self.site or self.trigger)
         return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+    @property
+    def is_suspicion(self) -> bool:
+        return self.identity.startswith(SUSPECTED)
 
     def same_failure(self, other: "Symptom", *, same_build: bool = True) -> bool:
         """Sites are compared when both have one and the game has not changed in between."""

@@ -9,7 +9,10 @@ from playtroupe.model.observation import STALLED, Activity, Observation
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import last_lines
 from playtroupe.oracles.crashes import crash
+from playtroupe.oracles.invariants import Invariants
+from playtroupe.oracles.leaks import Leaks
 from playtroupe.oracles.masking import as_title, shape
+from playtroupe.oracles.softlock import Softlock
 from playtroupe.oracles.tracebacks import reported_error
 
 REFUSED_TO_START = "exit at start"
@@ -30,6 +33,8 @@ class Judge:
         self._drew = not launch.require_output
         self._stalled_by: str | None = None
         self._asked_to_quit = False
+        self._softlock, self._leaks = Softlock(launch), Leaks()
+        self.invariants = Invariants(launch)
         self.probe: Action | None = None
         """What has to be tried next to tell whether something is wrong."""
 
@@ -43,7 +48,8 @@ class Judge:
         if symptom is None:
             if not seen.over and (seen.activity in STALLED or not self._drew):
                 self.probe = ENTER
-            return None
+                return None
+            return self._misbehaviour(action, seen)
         if action is None and seen.exit and symptom.kind is not Kind.STARTUP_FAILURE:
             symptom = replace(
                 symptom, kind=Kind.STARTUP_FAILURE, title=as_title(f"Fails to start: {symptom.title}")
@@ -53,6 +59,13 @@ class Judge:
                 symptom, trigger=shape(action) if self._stalled_by is None else self._stalled_by
             )
         return symptom
+
+    def _misbehaviour(self, action: Action | None, seen: Observation) -> Symptom | None:
+        """All of these keep track of the episode, so each sees every step."""
+        broken = self.invariants.examine(action, seen) if self.invariants.rules else None
+        leak, softlock = self._leaks.examine(action, seen), self._softlock.examine(action, seen)
+        self.probe = self._softlock.probe
+        return broken or leak or softlock
 
     def _error(self, seen: Observation) -> Symptom | None:
         crashed = crash(seen) if seen.exit or seen.fault else None

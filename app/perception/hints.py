@@ -17,7 +17,8 @@ class Offer(NamedTuple):
 _NAMED = r"enter|return|space(?: ?bar)?|esc(?:ape)?|tab|backspace|f\d{1,2}|(?:ctrl|alt)[+-]\w"
 _KEY = rf"(?:{_NAMED}|up|down|left|right|[^\s])"
 _OPTION = re.compile(
-    r"(?:^|\s{2,}|[|,] )[\s>*]*(?:[\[(<](\w{1,2}|\?)[\])>][.:]?|(\d{1,2}|[A-Za-z?])(?:[).:]| [-=]))\s+(\S.*?)(?=\s{2,}|[|,] [\[(<]?\w{1,2}[\])>.]|$)"
+    r"(?:^|\s{2,}|[|,] )[\s>*]*(?:[\[(<](\w{1,2}|\?)[\])>][.:]?|(\d{1,2}|[A-Za-z?])(?:[).:]"
+    r"| [-=]))\s+(\S.*?)(?=\s{2,}|[|,] [\[(<]?\w{1,2}[\])>.]|$)"
 )
 _IN_WORD = re.compile(r"(\w*)[\[(<]([A-Za-z])[\])>](\w+)")
 _BRACKETED = re.compile(
@@ -76,6 +77,18 @@ def key_hints(line: str) -> tuple[Offer, ...]:
             if (name := _key(each)) and name.isascii():
                 offers.setdefault(name, Offer(name, label.strip()))
     return tuple(offers.values())
+
+
+@lru_cache(maxsize=8192)
+def stated_controls(line: str) -> tuple[Offer, ...]:
+    """The hints that can hardly be anything else: `[r] reload`, `press r to reload`, `r = reload`."""
+    pairs = [
+        *options(line),
+        *_PRESSED.findall(line),
+        *re.findall(r"(?<!\S)\[?([A-Za-z])(?:\] | = |=)([A-Za-z]{3,}(?: [a-z]+)?)", line),
+    ]
+    labels = {label.strip() for _, label in pairs}
+    return tuple(offer for offer in key_hints(line) if offer.label and offer.label in labels)
 
 
 @lru_cache(maxsize=8192)

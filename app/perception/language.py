@@ -8,7 +8,8 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 
 
 NOT_UNDERSTOOD = _any_of(
-    r"(?:don'?t|do not|didn'?t|doesn'?t|not|can'?t|cannot) (?:know (?:the word|that|what|how)|understand|understood|recogni[sz]e\w*|see)"
+    r"(?:don'?t|do not|didn'?t|doesn'?t|not|can'?t|cannot) (?:know (?:the word|that|what|how)|understand"
+    r"|understood|recogni[sz]e\w*|see)"
     r"|see no|no such|not here|isn'?t (?:here|any)|there(?: is|'s) no \w+ here|unknown|unrecogni[sz]ed|invalid|illegal"
     r"|not a (?:valid|verb|command|number|word|choice|option)|out of range|beg your pardon|huh|try again"
 )
@@ -27,6 +28,9 @@ VICTORY = _any_of(
     r"you(?: have|'ve)? (?:won|win)(?=[.!]|\s*$| the game)|victory(?=!)|congratulations"
     r"|(?:mission|quest|game|campaign) (?:is )?complete[d]?"
 )
+SECRET_FOUND = _any_of(
+    r"(?:found|discovered?|revealed|unlocked) (?:a|the|an) (?:secret|easter egg)|secret (?:found|ending)"
+)
 QUITTING = _any_of(
     r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye|self.destruct"
 )
@@ -35,12 +39,14 @@ GOING_BACK = _any_of(
 )
 PAGER = re.compile(
     r"--\s?more\s?--|[\[(<]more[\])>]|\(end\)|\(\d+ of \d+\)|any key"
-    r"|(?:press|hit|type) [\[<(]?(?:enter|return|space(?: ?bar)?)[\]>)]?(?: key)?(?: to (?:continue|go on|begin|start)|\W*$)",
+    r"|(?:press|hit|type) [\[<(]?(?:enter|return|space(?: ?bar)?)[\]>)]?(?: key)?(?: to (?:continue|go on"
+    r"|begin|start)|\W*$)",
     re.IGNORECASE,
 )
 YES_OR_NO = re.compile(
     r"\by(?:es)? ?(?:/|,|-|or) ?no?\b|\[yn\w*\]|\(yn\)"
-    r"|(?:^|[.!?]\s+)\W*(?:do|does|did|would|will|shall|should|are|is|am|can|may|have|want|wanna|really|care|ready|another"
+    r"|(?:^|[.!?]\s+)\W*(?:do|does|did|would|will|shall|should|are|is|am|can|may|have|want|wanna|really"
+    r"|care|ready|another"
     r"|play again|try again|continue)\b[^.?]*\?\W*$",
     re.IGNORECASE,
 )
@@ -78,14 +84,165 @@ SHORT_DIRECTIONS = dict(
 )
 
 STOP_WORDS = frozenset(
-    """
-    the and you your yours are was were for with from into onto that this these those there here have has had not but
-    can cannot could would should will shall may might must its it's you're they them their she her him his our out
-    off over under above below about around through across along behind beside between before after than then when
-    where what which who whom why how all any some each every few more most much many other another such only own
-    same too very just also still yet now once again one two three does did doing done been being get got let like
-    see seem seems look looks lies lie leads lead stands stand nearby near far way something anything nothing thing
-    things don't can't isn't won't doesn't i'm please sorry yes okay well while until because though although upon
-    north south east west northeast northwest southeast southwest down inside outside exits exit
-    """.split()
+    [
+        "the",
+        "and",
+        "you",
+        "your",
+        "yours",
+        "are",
+        "was",
+        "were",
+        "for",
+        "with",
+        "from",
+        "into",
+        "onto",
+        "that",
+        "this",
+        "these",
+        "those",
+        "there",
+        "here",
+        "have",
+        "has",
+        "had",
+        "not",
+        "but",
+        "can",
+        "cannot",
+        "could",
+        "would",
+        "should",
+        "will",
+        "shall",
+        "may",
+        "might",
+        "must",
+        "its",
+        "it's",
+        "you're",
+        "they",
+        "them",
+        "their",
+        "she",
+        "her",
+        "him",
+        "his",
+        "our",
+        "out",
+        "off",
+        "over",
+        "under",
+        "above",
+        "below",
+        "about",
+        "around",
+        "through",
+        "across",
+        "along",
+        "behind",
+        "beside",
+        "between",
+        "before",
+        "after",
+        "than",
+        "then",
+        "when",
+        "where",
+        "what",
+        "which",
+        "who",
+        "whom",
+        "why",
+        "how",
+        "all",
+        "any",
+        "some",
+        "each",
+        "every",
+        "few",
+        "more",
+        "most",
+        "much",
+        "many",
+        "other",
+        "another",
+        "such",
+        "only",
+        "own",
+        "same",
+        "too",
+        "very",
+        "just",
+        "also",
+        "still",
+        "yet",
+        "now",
+        "once",
+        "again",
+        "one",
+        "two",
+        "three",
+        "does",
+        "did",
+        "doing",
+        "done",
+        "been",
+        "being",
+        "get",
+        "got",
+        "let",
+        "like",
+        "see",
+        "seem",
+        "seems",
+        "look",
+        "looks",
+        "lies",
+        "lie",
+        "leads",
+        "lead",
+        "stands",
+        "stand",
+        "nearby",
+        "near",
+        "far",
+        "way",
+        "something",
+        "anything",
+        "nothing",
+        "thing",
+        "things",
+        "don't",
+        "can't",
+        "isn't",
+        "won't",
+        "doesn't",
+        "i'm",
+        "please",
+        "sorry",
+        "yes",
+        "okay",
+        "well",
+        "while",
+        "until",
+        "because",
+        "though",
+        "although",
+        "upon",
+        "north",
+        "south",
+        "east",
+        "west",
+        "northeast",
+        "northwest",
+        "southeast",
+        "southwest",
+        "down",
+        "inside",
+        "outside",
+        "exits",
+        "exit",
+    ]
 )

@@ -15,7 +15,8 @@ _PADDING = re.compile(" {3,}")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Za-z$]:")
 _SEGMENT = re.compile(r"[^\s│║┃]+(?: [^\s│║┃]+)*")
 _PROSE = re.compile(
-    r"(?<![^\s\"'(\[<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])|[A-Za-z$]{1,4}: ?-?\d"
+    r"(?<![^\s\"'(\[<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])"
+    r"|[A-Za-z$]{1,4}: ?-?\d"
 )
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 _MARKER = re.compile(r"^(\s*[|│║]?\s*)(?:[>*→▶►❯»›]|[-=]>)(?= ?[\w\[(])")
@@ -100,6 +101,10 @@ class Line:
     @once
     def key_hints(self) -> tuple[Offer, ...]:
         return hints.key_hints(self._compact)
+
+    @once
+    def stated_controls(self) -> tuple[Offer, ...]:
+        return hints.stated_controls(self._compact)
 
     @once
     def answers(self) -> tuple[str, ...]:

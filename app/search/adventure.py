@@ -7,7 +7,8 @@ from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
 from playtroupe.search import verbs
 from playtroupe.search.adventure_notes import CODE, SECRET, is_direction, is_stock
-from playtroupe.search.choosing import DIED, ENDED, FAILED, Mind, Urn
+from playtroupe.search.choosing import Mind, Urn
+from playtroupe.search.outcomes import DIED, ENDED, FAILED
 from playtroupe.search.player import Proposal
 from playtroupe.search.situation import NONSENSE
 
@@ -144,14 +145,15 @@ class Adventurer:
         plain = [verb for verb in ("take", "examine") if self._knows(verb)] or ["get", "look at"]
         for noun in mentioned:
             # Once named anew, a thing that was not there may be.
+            news = world.seen[here.fresh[0].template] <= 2 and self._tries(f"{plain[0]} {noun}") < 3
             if (
-                noun not in here.held
-                and world.seen[here.fresh[0].template] <= 2
-                and self._tries(f"{plain[0]} {noun}") < 3
+                news
+                and noun not in here.held
+                and f"named {noun}" not in self._tried_at
+                and noun not in here.typed
             ):
-                if f"named {noun}" not in self._tried_at and noun not in here.typed:
-                    self._tried_at[f"named {noun}"] = 0
-                    return _command(f"{plain[0]} {noun}", "takes what was just named")
+                self._tried_at[f"named {noun}"] = 0
+                return _command(f"{plain[0]} {noun}", "takes what was just named")
         for noun in (*world.words[f"things {here.room}"], *here.held):
             for verb in ("examine", "open", "read", "light", "search", "use"):
                 if (
@@ -274,14 +276,9 @@ class Adventurer:
             return _command("help", "asks what the game understands")
         if not here.room and chance.random() < 0.5:
             return self._leave()
-        if (
-            here.typed
-            and not here.dull
-            and here.room == here.room_before
-            and chance.random() < 0.03 + mind.role.edges
-        ):
-            if len(here.typed) < 40 and not self._is_fatal(here.typed):
-                return _command(here.typed, "does it twice")
+        had_an_effect = 0 < len(here.typed) < 40 and not here.dull and here.room == here.room_before
+        if had_an_effect and chance.random() < 0.03 + mind.role.edges and not self._is_fatal(here.typed):
+            return _command(here.typed, "does it twice")
         if probe := self._probe():
             return Proposal(Text(probe), "learns how the game refuses", probe, "nonsense")
         if chance.random() < 0.93 and (proposal := self._unfinished() or self._first_look()):

@@ -97,7 +97,7 @@ class AdventureNotes:
         if here.room != here.room_before:
             here.room_visits[here.room] += 1
         if arrival and (
-            is_direction(command) or arrival is here.fresh[0] and not world.seen[arrival.template]
+            is_direction(command) or (arrival is here.fresh[0] and not world.seen[arrival.template])
         ):
             for line in here.fresh[here.fresh.index(arrival) :][:12]:
                 world.replies.put(f"describes {here.room} {line.template}", "yes")
@@ -202,16 +202,17 @@ class AdventureNotes:
         text = said.prose
         if _refuses(command, said):
             needs = NEEDS_SOMETHING.search(text)
+            telling = (
+                verb not in verbs.LOOKING | verbs.UNDOING and (needs or not stock) and not text.endswith("?")
+            )
+            # One command for each thing and reply will do.
             if (
                 learning
-                and verb not in verbs.LOOKING | verbs.UNDOING
-                and (needs or not stock)
-                and not text.endswith("?")
+                and telling
+                and not world.habits.add(f"blocked {here.room} {reply} {nouns[:1] or verb}")
             ):
-                # One command for each thing and reply will do.
-                if not world.habits.add(f"blocked {here.room} {reply} {nouns[:1] or verb}"):
-                    world.words.add(f"blocked {here.room}", general)
-                    world.replies.put(f"blocks {here.room} {general}", "" if needs else reply)
+                world.words.add(f"blocked {here.room}", general)
+                world.replies.put(f"blocks {here.room} {general}", "" if needs else reply)
             return
         if is_direction(command):
             return

@@ -10,7 +10,7 @@ from playtroupe.model.actions import Action, action_from_data, action_to_data
 
 _LONGEST_ROUTE = 3000
 _TOURNAMENT = 12
-_MOST_STORED_STEPS = 1_500_000
+_MOST_STORED_STEPS = 400_000
 
 
 class Sort(StrEnum):
@@ -26,6 +26,8 @@ class Sort(StrEnum):
     """A level, floor or stage."""
     STATE = "state"
     """One whole screen."""
+    IDLE_CONTROL = "idle control"
+    """An offered control doing nothing. No role sets out from it."""
 
 
 _CAPACITY = {Sort.STATE: 4000}
@@ -40,6 +42,8 @@ class Trace:
     actions: list[Action] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
     """Where the player stood at the start and after each action. Equal marks mean that nothing was gained between."""
+    stale: bool = False
+    """It was played before the game last changed."""
 
 
 class Cell(NamedTuple):
@@ -73,6 +77,7 @@ class Archive:
     def offer(self, sort: Sort, name: str, trace: Trace, rank: int = 0) -> bool:
         """Keeps the trace so far if it is the best way there. Returns whether it beat an earlier rank."""
         length, known = len(trace.actions), self._cells[sort].get(name)
+        known = None if known and known.trace.stale else known
         if length > _LONGEST_ROUTE or (
             known and (known.rank > rank or (known.rank == rank and known.length <= length))
         ):
@@ -118,7 +123,11 @@ class Archive:
     def merge(self, cells: list[Cell]) -> None:
         for cell in cells:
             known = self._cells[cell.sort].get(cell.name)
-            if known is None or (cell.rank, -cell.length) > (known.rank, -known.length):
+            if known is None or (not cell.trace.stale, cell.rank, -cell.length) > (
+                not known.trace.stale,
+                known.rank,
+                -known.length,
+            ):
                 self._put(cell)
 
     def contents(self) -> dict[str, Any]:
@@ -137,6 +146,7 @@ class Archive:
                 trace.seed,
                 [numbers.setdefault(a, len(numbers)) for a in trace.actions[:length]],
                 trace.marks[: length + 1],
+                trace.stale,
             ]
             for trace, length in needed.items()
         ]
@@ -148,11 +158,11 @@ class Archive:
         }
 
 
-def cells_from(contents: dict[str, Any]) -> list[Cell]:
+def cells_from(contents: dict[str, Any], changed: bool) -> list[Cell]:
     actions = [action_from_data(data) for data in contents["actions"]]
     traces = [
-        Trace(seed, [actions[number] for number in numbers], marks)
-        for seed, numbers, marks in contents["traces"]
+        Trace(seed, [actions[number] for number in numbers], marks, stale or changed)
+        for seed, numbers, marks, stale in contents["traces"]
     ]
     return [
         Cell(Sort(sort), name, traces[trace], length, rank)

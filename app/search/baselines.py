@@ -13,7 +13,7 @@ from playtroupe.model.keys import ARROWS
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
-from playtroupe.search.batches import Assignment
+from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.player import Permissions, Proposal
 from playtroupe.search.tables import RecentSet
 
@@ -54,7 +54,9 @@ class Baseline:
             self._setup = replace(self._setup, seed=self._random.randrange(2**31))
         return self._setup
 
-    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+    def see(
+        self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
+    ) -> int | None:
         self._seen = seen
         self._played += [action] if action else []
         state = View(seen, action).state
@@ -86,3 +88,6 @@ class Baseline:
 
     def absorb(self, learned: bytes) -> None:
         """Workers of a baseline play alone."""
+
+    def conclude(self) -> Conclusion:
+        return Conclusion()

@@ -10,6 +10,15 @@ from playtroupe.model.symptoms import Symptom
 
 
 @dataclass(frozen=True, slots=True)
+class Inheritance:
+    """Earlier jobs' world models."""
+
+    worlds: tuple[bytes, ...] = ()
+    changed: bool = False
+    """The game or its settings have changed since, so each route is checked before it is believed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Assignment:
     index: int
     workers: int
@@ -17,6 +26,8 @@ class Assignment:
     strategy: str = "troupe"
     stop_on_goal: bool = False
     live: bool = False
+    inheritance: Inheritance = Inheritance()
+    episode_actions: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +59,12 @@ class Report:
     routes: dict[str, Replay] = field(default_factory=dict)
     steps: list[Acted] = field(default_factory=list)
     exit_codes: Counter[int] = field(default_factory=Counter)
+    checked_invariants: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    """What a worker has to say when play is over."""
+
+    world: bytes = b""
+    hunches: tuple[Sighting, ...] = ()

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Generic, TypeVar
 
 from playtroupe.perception.language import GOING_BACK, QUITTING
+from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.player import Proposal
 from playtroupe.search.roles import MAPPER, Role
 from playtroupe.search.situation import Situation
@@ -15,7 +16,6 @@ from playtroupe.search.world import World
 
 T = TypeVar("T")
 
-NOTHING, ENDED, FAILED, DIED = "nothing", "ended", "failed", "died"
 _UNTRIED = 6.0
 _BY_OUTCOME = {NOTHING: 0.06, ENDED: 0.004, FAILED: 0.002, DIED: 0.15}
 _DRAWS_BETWEEN_WEIGHINGS = 60

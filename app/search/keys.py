@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterator
+from functools import partial
 
 from playtroupe.model.actions import ENTER, Click, Key, Wait
 from playtroupe.model.keys import ARROWS
@@ -26,9 +27,7 @@ _MENU = "menu"
 class Keys:
     def __init__(self, mind: Mind) -> None:
         self._mind = mind
-        self._urns = {
-            mode: Urn(lambda mode=mode: self._weights(mode)) for mode in ("map", "menu", "prompt", "screen")
-        }  # type: ignore[misc]
+        self._urns = {mode: Urn(partial(self._weights, mode)) for mode in ("map", "menu", "prompt", "screen")}
         self._last: Proposal | None = None
 
     @property
@@ -62,9 +61,9 @@ class Keys:
         view = here.view
         offers: dict[str, tuple[float, Proposal]] = {}
 
-        def offer(weight: float, key: str, reason: str, label: str = "") -> None:
+        def offer(weight: float, key: str, reason: str, label: str = "", control: str = "") -> None:
             if weight > offers.get(key, (0, None))[0]:
-                offers[key] = (weight, Proposal(Key(key), reason, label or key, f"{mode} {key}"))
+                offers[key] = (weight, Proposal(Key(key), reason, label or key, f"{mode} {key}", control))
 
         if view.paging:
             for key in ("Space", "Enter"):
@@ -74,7 +73,7 @@ class Keys:
                 offer(8, key, "answers the question")
         for key, label in here.options:
             if len(key) == 1:
-                offer(3 * mind.taste(label), key, f"chooses “{label}”", template_of(label))
+                offer(3 * mind.taste(label), key, f"chooses “{label}”", template_of(label), label)
         lines = [*view.prose, view.prompt] if view.prompt else view.prose
         for line in lines:
             urgency = 4 if line is view.prompt or (line in here.fresh and len(line.key_hints) <= 4) else 1
@@ -85,12 +84,13 @@ class Keys:
                     * max(0.1, mind.success(f"{mode} {key}"))
                     * (0.1 if view.menu else 1)
                 )
-                offer(weight, key, f"follows the hint “{line.prose[:50]}”")
+                control = label if (key, label) in line.stated_controls else ""
+                offer(weight, key, f"follows the hint “{label or line.prose[:50]}”", control=control)
         candidates = list(offers.values())
         if view.menu:
             trust = 3 * max(0.05, mind.success(f"menu {view.menu.items[0]}", hope=1))
             candidates += [
-                (trust * mind.taste(item), Proposal(ENTER, f"chooses “{item}”", item, _MENU))
+                (trust * mind.taste(item), Proposal(ENTER, f"chooses “{item}”", item, _MENU, item))
                 for item in view.menu.items
             ]
         if view.seen.timer_ms is not None:
@@ -135,9 +135,10 @@ class Keys:
             if chance.random() < mind.appeal(name) * 10:
                 return Proposal(Key(name), "looks for a way out", name, f"{self.mode} {name}")
         last = self._last
-        if last and last.action == here.action and here.place == here.place_before and not here.dull:
-            if last.family != _MENU and chance.random() < _REPEAT_CHANCE:
-                return last._replace(reason="keeps at it")
+        getting_somewhere = here.place == here.place_before and not here.dull
+        repeatable = last and last.action == here.action and last.family != _MENU
+        if last and repeatable and getting_somewhere and chance.random() < _REPEAT_CHANCE:
+            return last._replace(reason="keeps at it")
         offered = self._offered()
         total = sum(weight * mind.appeal(proposal.label) for weight, proposal in offered)
         # What the screen offers comes first for as long as any of it is untried.

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from playtroupe.model.actions import ENTER, Key, Text, Wait
+from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.search import edges
 from playtroupe.search.adventure_notes import AdventureNotes
-from playtroupe.search.choosing import DIED, ENDED, FAILED, NOTHING, Mind
+from playtroupe.search.choosing import Mind
 from playtroupe.search.keys import Keys
+from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.player import Permissions, Proposal
 from playtroupe.search.prompts import Prompts
 from playtroupe.search.walking import Walker
@@ -52,7 +53,7 @@ class Moves:
             self._last_effect = f"{here.place_before} {proposal.label}"
         if len(proposal.label) < 12 or over:
             world.habits.add(f"made {proposal.label}")
-        if over and not died:
+        if over and not died and not failed:
             world.habits.add(f"ends {proposal.label}")
         if proposal.family:
             typed = isinstance(proposal.action, Text)
@@ -145,9 +146,12 @@ class Moves:
             if self._echoed:
                 yield Proposal(ENTER, "ends the line that the game is collecting")
 
+    def allows(self, action: Action) -> bool:
+        return self._permissions.allow(action, self._mind.here.view.seen)
+
     def next_moves(self) -> Iterator[Proposal]:
         """One move, or a few that belong together. It may be none."""
         for proposal in self._candidates():
-            if not self._permissions.allow(proposal.action, self._mind.here.view.seen):
+            if not self.allows(proposal.action):
                 return
             yield proposal

@@ -9,6 +9,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Symptom
+from playtroupe.search.batches import Conclusion
 
 
 class Proposal(NamedTuple):
@@ -17,16 +18,23 @@ class Proposal(NamedTuple):
     label: str = ""
     """What is learned is learned of this: an option's text, say, since its key may be shuffled."""
     family: str = ""
+    control: str = ""
+    """What the screen says that it does."""
 
 
 class Player(Protocol):
-    role: str
-    objective: str
+    @property
+    def role(self) -> str: ...
+
+    @property
+    def objective(self) -> str: ...
 
     def plan(self) -> Setup:
         """Decides on the next episode."""
 
-    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+    def see(
+        self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
+    ) -> int | None:
         """Told of every step, the opening's and the oracles' too. Returns the state's id if it is new."""
 
     def propose(self) -> Iterator[Proposal]:
@@ -39,6 +47,8 @@ class Player(Protocol):
         """What it has learned since it was last asked."""
 
     def absorb(self, learned: bytes) -> None: ...
+
+    def conclude(self) -> Conclusion: ...
 
 
 class Permissions:

@@ -119,7 +119,16 @@ class Prompts:
         mind = self._mind
         return mind.pick(
             [
-                (mind.taste(label), Proposal(Text(text), reason.format(label), template_of(label), family))
+                (
+                    mind.taste(label),
+                    Proposal(
+                        Text(text),
+                        reason.format(label),
+                        template_of(label),
+                        family,
+                        label * (family == "option"),
+                    ),
+                )
                 for text, label in choices
             ]
         )

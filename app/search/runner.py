@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playtroupe.drivers.contract import Driver, Patience
+from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Config
@@ -15,14 +16,19 @@ from playtroupe.model.replay import Goal, Replay
 from playtroupe.oracles.judge import REFUSED_TO_START
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Report, Sighting
+from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.player import Player, Proposal
 from playtroupe.search.troupe import Troupe
 
 _SECONDS_BETWEEN_SAMPLES = 0.06
+_MOST_ROUTES = 8
 
 
 class Runner:
-    def __init__(self, driver: Driver, config: Config, assignment: Assignment) -> None:
+    def __init__(
+        self, driver: Driver, config: Config, assignment: Assignment, watcher: StepWatcher | None = None
+    ) -> None:
+        self._watcher = watcher
         self._driver, self._config, self._assignment = driver, config, assignment
         self.player: Player = (
             Troupe(config, assignment) if assignment.strategy == "troupe" else Baseline(config, assignment)
@@ -45,7 +51,7 @@ class Runner:
             while not self._begun or (report.actions < batch.actions and time.monotonic() < deadline):
                 self._begun = True
                 self._step(batch.patience)
-                if report.routes and self._assignment.stop_on_goal:
+                if self._assignment.stop_on_goal and not report.routes.keys().isdisjoint(self._config.goals):
                     break
         except Interrupted:
             self.close()
@@ -72,7 +78,8 @@ class Runner:
             self._take_in(session, proposal.action, proposal.reason)
         else:
             self.close()
-        if session.latest.over:
+        most = self._assignment.episode_actions
+        if session.latest.over or (most and len(session.actions) >= most):
             self.close()
 
     def _proposals(self) -> Iterator[Proposal]:
@@ -93,10 +100,17 @@ class Runner:
             earlier.count += 1
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
             report.exit_codes[seen.exit.code] += 1
-        for name, pattern in self._config.goals.items():
-            if len(session.actions) < self._shortest_routes.get(name, 2**62) and matches(pattern, seen.text):
-                self._shortest_routes[name] = len(session.actions)
-                report.routes[name] = Replay(session.setup, tuple(session.actions), Goal(name, pattern))
+        if self._watcher:
+            self._watcher(action, seen)
+        report.checked_invariants |= session.checked_invariants
+        goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
+        for goal in (*goals, *endings_and_secrets(seen, action)):
+            known = self._shortest_routes.get(goal.name)
+            if (known is None and (goal in goals or len(self._shortest_routes) < _MOST_ROUTES)) or len(
+                session.actions
+            ) < (known or 0):
+                self._shortest_routes[goal.name] = len(session.actions)
+                report.routes[goal.name] = Replay(session.setup, tuple(session.actions), goal)
         steady = seen
         if patterns := self._config.volatile:
             steady = replace(
@@ -105,7 +119,7 @@ class Runner:
                 printed=masked(patterns, seen.output),
                 styled=masked(patterns, seen.styled),
             )
-        if (state := self.player.see(action, steady, symptom)) is not None:
+        if (state := self.player.see(action, steady, symptom, bool(goals))) is not None:
             report.new_states.append(state)
         if self._assignment.live and (
             (now := time.monotonic()) >= self._next_sample or (symptom and len(report.steps) < 8)

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from playtroupe.model.actions import Action, Text
+from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation
 from playtroupe.perception import grid
 from playtroupe.perception.grid import Point
 from playtroupe.perception.hints import Offer
 from playtroupe.perception.language import MEASURES_PROGRESS, NOT_UNDERSTOOD
-from playtroupe.perception.lines import Line, stable_id, template_of
+from playtroupe.perception.lines import Line, read_line, stable_id, template_of
 from playtroupe.perception.view import View
 from playtroupe.search.world import World
 
@@ -117,6 +119,18 @@ class Situation:
         if not self.dull:
             self._take_note()
         self.locate()
+
+    def take_in(self, state: Mapping[str, Value], milestones: Iterable[str]) -> None:
+        """An adapter's state counts as counters, and its milestones as things said and achieved."""
+        for name, value in state.items():
+            if isinstance(value, int | float) and self.counters.get(name) != int(value):
+                self.counters[name] = int(value)
+                self.changed_counters.append(name)
+        for milestone in milestones:
+            if (name := f"milestone {milestone}") not in self.facts:
+                self.facts[name] = ()
+                self.heard.add(name)
+                self.fresh, self.dull = [*self.fresh, read_line(name)], False
 
     def _did_nothing(self, same_question: bool) -> bool:
         view = self.view

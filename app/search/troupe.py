@@ -4,16 +4,19 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.config import Config
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles.adapters import adapter_of
 from playtroupe.search import edges
 from playtroupe.search.archive import Cell, Sort, Trace
-from playtroupe.search.batches import Assignment
+from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.choosing import Mind
+from playtroupe.search.hunches import Hunches
 from playtroupe.search.moves import Moves
 from playtroupe.search.novelty import Novelty
 from playtroupe.search.player import Proposal
@@ -39,13 +42,20 @@ class Troupe:
         self._mind = Mind(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"))
         self._mind.realtime = assignment.setup.pace is Pace.REALTIME
         self._moves, self._novelty = Moves(self._mind, config), Novelty(self._mind)
-        self._scheduler = Scheduler(self.world.roles)
+        self._scheduler, self._hunches = Scheduler(self.world.roles), Hunches(self._mind)
+        self._adapter = adapter_of(config)
+        for packed in assignment.inheritance.worlds:
+            self.world.inherit(packed, assignment.inheritance.changed)
+        if assignment.inheritance.worlds:
+            self._mind.chance.seed(
+                f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
+            )
         self._episodes = 0
         self._trace = Trace(assignment.setup.seed)
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
         self._gain = 0.0
-        self._returning = self._tainted = False
+        self._returning = self._tainted = self._past_goal = False
 
     @property
     def role(self) -> str:
@@ -75,10 +85,8 @@ class Troupe:
         mind.role, mind.here = self._scheduler.choose(self._assignment.index), Situation(self.world)
         self._moves.begin()
         sort = chance.choices(list(mind.role.frontiers), list(mind.role.frontiers.values()))[0]
-        self._target = sort and (
-            self.world.archive.pick(sort, chance, self._appeal)
-            or self.world.archive.pick(Sort.EQUIPPED, chance, self._appeal)
-        )
+        pick = partial(self.world.archive.pick, chance=chance, appeal=self._appeal)
+        self._target = (pick(sort) or pick(Sort.EQUIPPED)) if sort else None
         if self._target:
             setup = replace(setup, seed=self._target.trace.seed)
         elif self._episodes or self._assignment.index or self.world.seen:
@@ -87,13 +95,18 @@ class Troupe:
             setup = replace(setup, size=edges.odd_size(setup.size, chance))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
-        self._returning, self._tainted = self._target is not None, False
+        self._returning, self._tainted, self._past_goal = self._target is not None, False, False
         return setup
 
-    def see(self, action: Action | None, seen: Observation, symptom: Symptom | None) -> int | None:
+    def see(
+        self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
+    ) -> int | None:
         here, proposal = self._mind.here, self._proposal
         self._proposal = None
         here.update(action, seen)
+        self._past_goal |= at_goal
+        if self._config.adapter:
+            here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
         # At an odd size, or under an odd name, every line looks new and none of it is worth keeping.
         self._tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
         learning = not self._returning and not self._tainted
@@ -108,6 +121,7 @@ class Troupe:
             return None
         new_state = self._novelty.is_new_state()
         if learning:
+            self._hunches.learn(proposal, self._trace, self._past_goal)
             self._gain += self._novelty.register(self._trace, new_state)
         return here.state if new_state else None
 
@@ -138,10 +152,13 @@ class Troupe:
         if start >= cell.length:
             return
         shortcut = cell.without_detours(start)
+        # A route from before the game changed is played as new: what it meets now is what gets recorded.
+        unchecked = cell.trace.stale
+        self._returning = not unchecked
         worth_trying = len(shortcut) < (cell.length - start) * (
             0.95 if self._mind.role is SPEEDRUNNER else 0.6
         )
-        if worth_trying and not world.returns.add(f"shortcut {key} {cell.length}"):
+        if worth_trying and not unchecked and not world.returns.add(f"shortcut {key} {cell.length}"):
             # Played as new, so that the archive takes it wherever it proves as good.
             self._returning = False
             for action in shortcut:
@@ -149,7 +166,12 @@ class Troupe:
             return
         misses = 0
         for index in range(start, cell.length):
-            yield Proposal(cell.trace.actions[index], "returns to a frontier")
+            if unchecked and not self._moves.allows(cell.trace.actions[index]):
+                misses = 1
+                break
+            yield Proposal(
+                cell.trace.actions[index], "checks an old route" if unchecked else "returns to a frontier"
+            )
             misses = (
                 0 if self._trace.marks[-1] == cell.trace.marks[index + 1] or self._tainted else misses + 1
             )
@@ -160,7 +182,7 @@ class Troupe:
                 break
         if misses:
             self._mind.world.habits.add("missed returns")
-            if world.returns.add(key, 3) > 10:
+            if world.returns.add(key, 3) > 10 or unchecked:
                 world.archive.drop(cell)
 
     def _explore(self) -> Iterator[Proposal]:
@@ -171,8 +193,9 @@ class Troupe:
         end = len(self._trace.actions) + _LONGEST_EXPLORATION
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
-            for self._proposal in self._moves.next_moves():
-                yield self._proposal
+            for proposal in self._moves.next_moves():
+                self._proposal = proposal
+                yield proposal
                 left, refusals = left - 1, 0
             left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN)
             gain = self._gain
@@ -190,3 +213,6 @@ class Troupe:
 
     def absorb(self, learned: bytes) -> None:
         self.world.merge(learned)
+
+    def conclude(self) -> Conclusion:
+        return Conclusion(self.world.packed(), tuple(self._hunches.sightings(self._assignment.setup)))

@@ -1,10 +1,15 @@
 """The world model: all that the bots know of a game. Each worker has a copy, kept in step by its changes."""
 
+import json
 import pickle
-from typing import Any
+import zlib
 
 from playtroupe.search.archive import Archive, cells_from
+from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.tables import Lists, Notes, Table, Tally
+
+WORLD_FORMAT = 1
+_OF_ONE_BUILD = ("ends ", "made ", "tried control ", "worked control ", "idle in ", "leads ", "goals seen")
 
 
 class World:
@@ -41,12 +46,34 @@ class World:
             table.merge(changes[name])
         self.archive.merge(cells)
 
-    def contents(self) -> dict[str, Any]:
-        return {name: table.contents() for name, table in self._tables.items()} | {
-            "archive": self.archive.contents()
-        }
+    def packed(self) -> bytes:
+        """JSON, not pickle: a project's files may have come from anyone."""
+        contents = {name: table.contents() for name, table in self._tables.items()}
+        contents |= {"format": WORLD_FORMAT, "archive": self.archive.contents()}
+        return zlib.compress(json.dumps(contents, separators=(",", ":")).encode(), 1)
 
-    def load(self, contents: dict[str, Any]) -> None:
+    def inherit(self, packed: bytes, changed: bool) -> None:
+        """Two jobs' worlds share their past, so counts take the larger of the two and do not add up."""
+        contents = json.loads(zlib.decompress(packed))
+        # Moves that failed are made again, so that this job sees for itself. After a change, so are all dead ends.
+        retried = (FAILED, ENDED, DIED, NOTHING) if changed else (FAILED,)
+        for key in [key for key, outcome in contents["outcomes"].items() if changed or outcome in retried]:
+            contents["tries"].pop(key, None)
+            if contents["outcomes"][key] in retried:
+                del contents["outcomes"][key]
+        if changed:
+            contents["returns"] = {}
+            contents["habits"] = {
+                key: n for key, n in contents["habits"].items() if not key.startswith(_OF_ONE_BUILD)
+            }
+            contents["words"] = {
+                key: items for key, items in contents["words"].items() if not key.startswith(_OF_ONE_BUILD)
+            }
         for name, table in self._tables.items():
-            table.merge(contents.get(name, {}))
-        self.archive.merge(cells_from(contents["archive"]))
+            known = contents.get(name, {})
+            table.merge(
+                {key: max(0, n - table[key]) for key, n in known.items()}
+                if isinstance(table, Tally)
+                else known
+            )
+        self.archive.merge(cells_from(contents["archive"], changed))

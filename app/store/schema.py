@@ -20,6 +20,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE job_findings (job TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (job, finding))",
         """CREATE TABLE routes (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, replay TEXT NOT NULL)""",
+        "CREATE TABLE campaigns (id TEXT PRIMARY KEY, game TEXT NOT NULL, edition TEXT NOT NULL, world BLOB NOT NULL)",
     ),
 )
 

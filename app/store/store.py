@@ -16,6 +16,7 @@ from playtroupe import __version__
 from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding, Needs, Result, Route, Status
 from playtroupe.model.game import DATA_FOLDER, Game
+from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.symptoms import Symptom
 from playtroupe.store.artifacts import Artifacts, without_screens, write_atomically
@@ -118,7 +119,7 @@ class Store:
             self.artifacts.make_room()
             write()
 
-    def _write(self, *statements: tuple[str, tuple[Any, ...]]) -> None:
+    def write(self, *statements: tuple[str, tuple[Any, ...]]) -> None:
         def transaction() -> None:
             with self._database:
                 self._database.execute("BEGIN IMMEDIATE")
@@ -128,7 +129,7 @@ class Store:
         with self._explained():
             self._with_room(transaction)
 
-    def _read(self, query: str, *values: object) -> list[Any]:
+    def read(self, query: str, *values: object) -> list[Any]:
         with self._explained():
             return self._database.execute(query, values).fetchall()
 
@@ -148,7 +149,7 @@ class Store:
             __version__,
             time.time(),
         )
-        self._write(
+        self.write(
             ("INSERT INTO jobs (id, game, name, seed, version, started_at) VALUES (?, ?, ?, ?, ?, ?)", row)
         )
         if not self._disk_is_full:
@@ -160,7 +161,7 @@ class Store:
             {"stats": asdict(result.stats)} | {name: getattr(result, name) for name in fields}
         )
         row = (time.time(), result.stop, summary, result.job)
-        self._write(("UPDATE jobs SET ended_at = ?, stop = ?, summary = ? WHERE id = ?", row))
+        self.write(("UPDATE jobs SET ended_at = ?, stop = ?, summary = ? WHERE id = ?", row))
 
     def _finding_path(self, finding_id: str) -> Path:
         return self.folder / "findings" / f"{finding_id}.json"
@@ -171,7 +172,7 @@ class Store:
         details = {name: getattr(finding, name) for name in (*_DETAILS, "other_sites", "remark")}
         row = (finding.id, game.key, time.time(), json.dumps(details | {"trace": finding.symptom.trace}))
         upsert = "ON CONFLICT (id) DO UPDATE SET details = excluded.details, replay = excluded.replay"
-        self._write(
+        self.write(
             (f"INSERT INTO findings VALUES (?, ?, ?, ?, ?) {upsert}", (*row, without_screens(text))),
             ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (finding.id, finding.id)),
             ("INSERT OR IGNORE INTO job_findings SELECT ?1, ?2 WHERE ?1 IS NOT NULL", (job, finding.id)),
@@ -181,7 +182,7 @@ class Store:
 
     def merge_finding(self, duplicate: str, into: str) -> None:
         """The duplicate's id goes on naming the finding."""
-        self._write(
+        self.write(
             ("UPDATE aliases SET finding = ? WHERE finding = ?", (into, duplicate)),
             ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (duplicate, into)),
             ("UPDATE OR REPLACE job_findings SET finding = ? WHERE finding = ?", (into, duplicate)),
@@ -209,24 +210,34 @@ class Store:
         ids = "SELECT finding FROM aliases WHERE substr(id, 1, length(?1)) = ?1"
         return [
             self._load(*row)
-            for row in self._read(f"SELECT id, details, replay FROM findings WHERE id IN ({ids})", id_start)
+            for row in self.read(f"SELECT id, details, replay FROM findings WHERE id IN ({ids})", id_start)
         ]
 
     def findings(self, job: str | None = None) -> list[Finding]:
-        rows = self._read(
+        rows = self.read(
             "SELECT id, details, replay FROM findings"
             " WHERE ?1 IS NULL OR id IN (SELECT finding FROM job_findings WHERE job = ?1) ORDER BY found_at, id",
             job,
         )
         return [self._load(*row)[0] for row in rows]
 
+    def findings_of(self, game: Game) -> list[Finding]:
+        rows = self.read(
+            "SELECT id, details, replay FROM findings WHERE game = ? ORDER BY found_at, id", game.key
+        )
+        return [self._load(*row)[0] for row in rows]
+
+    def routes_of(self, game: Game) -> list[Replay]:
+        rows = self.read("SELECT name, replay FROM routes WHERE game = ? ORDER BY name", game.key)
+        return [parse_replay(json.loads(text), f"route {name}").replay for name, text in rows]
+
     def has_job(self, job: str) -> bool:
-        return bool(self._read("SELECT 1 FROM jobs WHERE id = ?", job))
+        return bool(self.read("SELECT 1 FROM jobs WHERE id = ?", job))
 
     def save_route(self, route: Route, game: Game, job: str) -> Route:
         route_id, text = short_id(game, route.name), replay_text(route.replay, game)
         row = (route_id, game.key, route.name.encode(errors="replace").decode(), job, without_screens(text))
-        self._write(("INSERT OR REPLACE INTO routes VALUES (?, ?, ?, ?, ?)", row))
+        self.write(("INSERT OR REPLACE INTO routes VALUES (?, ?, ?, ?, ?)", row))
         path = self.folder / "routes" / f"{route_id}.json"
         self._write_replay(path, text, game)
         return replace(route, path=path)

@@ -1,6 +1,5 @@
 """The first screen: choose a game or a demo."""
 
-import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,12 +20,15 @@ from playtroupe.model.game import Game
 from playtroupe.tui.words import plain
 
 
+def _is_folder(text: str) -> bool:
+    try:
+        return Path(text).expanduser().is_dir()
+    except (OSError, RuntimeError, ValueError):
+        return False
+
+
 def _typed_game(text: str, trusted: bool) -> Game:
-    if (
-        text.startswith(DEMO_PREFIX)
-        or text.endswith((".toml", ".json"))
-        or os.path.isdir(os.path.expanduser(text))
-    ):  # noqa: PTH111, PTH112
+    if text.startswith(DEMO_PREFIX) or text.endswith((".toml", ".json")) or _is_folder(text):
         return load_game(text, trusted)
     try:
         return command_game(shlex.split(text), trusted)

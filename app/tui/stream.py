@@ -19,7 +19,7 @@ class ActionStream(RichLog):
         if self._player != (step.run, step.role):
             self._player = (step.run, step.role)
             self._line(plain(f"▸ {step.role}", "bold cyan"), plain(f"  {step.objective}", "cyan"))
-        self._line(plain(f"  {str(step.action or '·'):<9} ", "bold"), plain(step.reason, "dim"))
+        self._line(plain(f"  {step.action or '·'!s:<9} ", "bold"), plain(step.reason, "dim"))
 
     def _line(self, *parts: Text) -> None:
         line = Text.assemble(*parts)

@@ -35,9 +35,7 @@ def main():
             print(f"{game}: {counts}, {conditions['clock']}, {conditions['pace']}")
             for finding in result["findings"]:
                 steps = ", ".join(str(action_from_data(step)) for step in finding["steps"][-12:])
-                print(
-                    f"  {finding['id']} {finding['status']}, needs {finding['needs']}: {finding['title']} {finding['site']}"
-                )
+                print("  {id} {status}, needs {needs}: {title} {site}".format(**finding))
                 print(f"    {finding['size']}, {finding['actions']} actions: {steps}")
             for text in (*result["not_tested"], *result["notes"]):
                 print(f"  ({text[:400]})")

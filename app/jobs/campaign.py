@@ -1,0 +1,32 @@
+"""What carries over from one job to the next: the world model, and the findings and routes to try again."""
+
+import hashlib
+from contextlib import suppress
+
+from playtroupe.model.errors import StoreError
+from playtroupe.model.game import Game, Setup
+from playtroupe.search.batches import Inheritance
+from playtroupe.store.campaigns import Campaigns
+from playtroupe.store.store import Store
+
+_SHAPES_PLAY = {"size", "opening", "keys", "never_press", "env", "seed", "step_ms", "volatile"}
+
+
+class Campaign:
+    def __init__(self, store: Store, game: Game, build: str, setup: Setup, fresh: bool) -> None:
+        self._campaigns, self._game = Campaigns(store), game
+        settings = game.config.model_dump_json(include=_SHAPES_PLAY)
+        self._edition = hashlib.sha256(f"{build} {setup.clock} {setup.pace} {settings}".encode()).hexdigest()[
+            :16
+        ]
+        chapters = self._campaigns.chapters(game)
+        self._replaces = [chapter.id for chapter in chapters]
+        chapters = [] if fresh else chapters
+        changed = any(chapter.edition != self._edition for chapter in chapters)
+        self.inheritance = Inheritance(tuple(chapter.world for chapter in chapters), changed)
+
+    def keep(self, world: bytes) -> None:
+        """It is the first thing to go when room is short."""
+        if world and len(world) <= self._game.config.limits.artifacts_mb * 2**20:
+            with suppress(StoreError):
+                self._campaigns.replace(self._game, self._replaces, self._edition, world)

@@ -1,0 +1,92 @@
+"""The designer's own rules, over what the screen shows and what an adapter exposes."""
+
+import re
+
+from playtroupe.model.actions import Action, Text
+from playtroupe.model.config import Invariant, Launch
+from playtroupe.model.expressions import BEFORE, Value, expression
+from playtroupe.model.observation import Observation
+from playtroupe.model.patterns import last_match, matches
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.adapters import adapter_of
+from playtroupe.oracles.masking import as_title
+from playtroupe.perception.view import View
+
+# "Gold: 5" says how much there is, and wins over "gold 5". "5 gold" may be a price, and is not read.
+_LABELLED = tuple(
+    re.compile(rf"\b([A-Za-z]\w*){joint}\$?(-?\d+(?:,\d{{3}})*(?:\.\d+)?)\b") for joint in (" +", " *[:=] *")
+)
+
+
+def _typed_value(text: str) -> Value:
+    for kind in (int, float):
+        try:
+            return kind(text.replace(",", ""))
+        except ValueError:
+            continue
+    return text
+
+
+class Invariants:
+    def __init__(self, launch: Launch) -> None:
+        self._adapter, self._counters = adapter_of(launch), launch.counters
+        self.rules = (*launch.invariants, *self._adapter.invariants)
+        self._known: dict[str, Value] = {}
+        self._shown_text = ""
+        self.checked: set[str] = set()
+        """The rules that could be told true or false at least once."""
+
+    def _shown(self, text: str, screen: str) -> dict[str, Value]:
+        values = {
+            name.lower(): _typed_value(value)
+            for pattern in _LABELLED
+            for name, value in pattern.findall(text)
+        }
+        for name, pattern in self._counters.items():
+            values.pop(name.lower(), None)
+            if match := last_match(pattern, text):
+                values[name.lower()] = _typed_value((match.groups() or (match[0],))[0] or "")
+        return values | dict(self._adapter.state(screen))
+
+    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+        """A rule is checked only on a step that shows all that it names: an old value may no longer hold."""
+        view = View(seen, action)
+        typed = action.text.strip() if isinstance(action, Text) else ""
+        lines = [
+            line.text for line in (*view.lines, *([view.prompt] if view.transcript and view.prompt else []))
+        ]
+        # A refusal that quotes "gold -1" back says nothing about the gold.
+        text = "\n".join(
+            line for line in lines if not (" " in typed and re.search(r"\d", typed) and typed in line)
+        )
+        shown, old_lines = self._shown(text, seen.text), set(self._shown_text.split("\n"))
+        said = (
+            text if view.transcript else "\n".join(line for line in text.split("\n") if line not in old_lines)
+        )
+        values = shown | {f"{BEFORE}.{name}": value for name, value in self._known.items()}
+        self._known |= shown
+        self._shown_text = text
+        return next(filter(None, [self._check(rule, action, said, values) for rule in self.rules]), None)
+
+    def _check(
+        self, rule: Invariant, action: Action | None, said: str, values: dict[str, Value]
+    ) -> Symptom | None:
+        if rule.after and not (
+            action and matches(rule.after, action.text if isinstance(action, Text) else str(action))
+        ):
+            return None
+        if rule.when:
+            if not (match := last_match(rule.when, said)):
+                return None
+            values = values | {
+                name.lower(): _typed_value(text) for name, text in match.groupdict().items() if text
+            }
+        check = expression(rule.check)
+        if (holds := check.holds(values)) is not None:
+            self.checked.add(rule.title)
+        if holds is not False:
+            return None
+        facts = ", ".join(f"{name} = {values[name]!r}" for name in check.names)
+        return Symptom(
+            Kind.INVARIANT, as_title(f"Broken: {rule.title} ({facts})"), rule.title, rule.check, trace=facts
+        )

@@ -1,0 +1,65 @@
+"""A program's insides showing where a number or a name belongs: NaN, undefined, None, %s, {name}."""
+
+import re
+
+from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
+from playtroupe.oracles.masking import as_title
+from playtroupe.perception.lines import read_line
+
+_HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject")
+_LEAK = re.compile(
+    r"(?:(?<=[\s:=$(\[/])|^)"
+    r"(?:(?P<sure>NaN|undefined|\[object Object\]|\(null\)|<[\w.]+ object at 0x\w+>|%[sd]|\$?\{[a-z_]\w{2,}\})"
+    r"|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;)\]/%])"
+)
+_LAST_WORDS = re.compile(r"([A-Za-z]{2,}[ :=$]+){1,2}$")
+_MOST_SCREENS = 40
+_MOST_TYPED = 400
+
+
+class Leaks:
+    """It is a finding where the same words were followed by a number before, and otherwise only a suspicion."""
+
+    def __init__(self) -> None:
+        self._earlier: list[str] = []
+        self._typed = ""
+        self._reported: set[str] = set()
+
+    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+        if isinstance(action, Text) or (isinstance(action, Key) and len(action.name) == 1):
+            added = action.text[:60] + " " if isinstance(action, Text) else action.name
+            if isinstance(action, Text) and _LEAK.search(added.title().replace("Nan", "NaN") + added):
+                self._reported.add("")  # We typed such a thing ourselves, and the game may repeat it.
+            self._typed = (self._typed + added)[-_MOST_TYPED:]
+        text, earlier = seen.text, self._earlier
+        if (earlier and text == earlier[-1]) or "" in self._reported:
+            return None
+        symptom = self._leak(text) if any(hint in text for hint in _HINTS) else None
+        earlier.append(text)
+        del earlier[1:-_MOST_SCREENS]
+        return symptom
+
+    def _leak(self, text: str) -> Symptom | None:
+        for row in text.split("\n"):
+            if not any(hint in row for hint in _HINTS) or not (match := _LEAK.search(row)):
+                continue
+            label = _LAST_WORDS.search(row[max(0, match.start() - 40) : match.start()])
+            # On a map, % and { are things; in a traceback or a manual, they are code.
+            if not label or match[0] not in read_line(row).prose or match[0].lower() in self._typed.lower():
+                continue
+            site = " ".join(label[0].split())
+            if site in self._reported or "Traceback" in text or "Error" in row:
+                continue
+            was_number = any(
+                re.search(re.escape(label[0].rstrip()) + r" *\$?-?\d", screen) for screen in self._earlier
+            )
+            if not was_number and not match["sure"]:
+                continue
+            self._reported.add(site)
+            # A designer may well write "Bonus: None" for no bonus.
+            certain = was_number and match[0] != "None"
+            identity = f"{'' if certain else SUSPECTED}{match[0].partition('0x')[0]}"
+            return Symptom(Kind.LEAKED_VALUE, as_title(f"Shows {match[0]}: {row}"), identity, site)
+        return None

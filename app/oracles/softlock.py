@@ -1,0 +1,81 @@
+"""A game that still reads input, but where no input changes anything."""
+
+import re
+import string
+from collections.abc import Iterator
+
+from playtroupe.model.actions import Action, Key, Text, Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.keys import NAMED_KEYS, SYSTEM_KEYS
+from playtroupe.model.observation import Activity, Observation
+from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
+from playtroupe.perception.language import DEATH, VICTORY
+
+_IDLE_INPUTS_TO_SUSPECT = 12
+_LEAVING = ("Escape", "x", "X", "q", "Q")
+_CONTROLS = [name for letter in string.ascii_lowercase if (name := f"Ctrl+{letter}") not in SYSTEM_KEYS]
+_KEYS = [
+    name
+    for name in (*NAMED_KEYS, *string.ascii_letters, *string.digits, *string.punctuation, *_CONTROLS)
+    if name not in _LEAVING
+]
+_LINES = ("", "help", "?", "look", "y", "n", "1", "2", "0", "back", "north", "restart")
+_THE_END = re.compile(
+    r"\b(?:the end|thanks? (?:you )?for playing|good ?bye|final score|high scores?|ctrl.c|\^c)\b",
+    re.IGNORECASE,
+)
+_PATIENT_WAIT = Wait(60_000)
+_REAL_WAIT = Wait(1500)
+MOST_PROBES = len(_KEYS) + len(_LEAVING) + 2
+
+
+class Softlock:
+    """After a dozen different inputs with no effect it tries all the rest, and those that may quit come last."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._never = launch.never_press
+        self._enabled = launch.keys is None
+        self._look: object = None
+        self._idle: set[Action] = set()
+        self._probes: Iterator[Action] | None = None
+        self._cleared: set[object] = set()
+        self.probe: Action | None = None
+
+    def _all_inputs(self, seen: Observation) -> Iterator[Action]:
+        inputs: list[Action] = [*map(Text, _LINES)] if seen.reads_lines else [*map(Key, _KEYS)]
+        inputs.append(_REAL_WAIT if seen.timer_ms is None else _PATIENT_WAIT)
+        inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
+        return (each for each in inputs if each not in self._idle and str(each) not in self._never)
+
+    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+        silent_line = (
+            seen.reads_lines and isinstance(action, Text) and seen.output.strip() == action.text.strip()
+        )
+        look = self._look if silent_line else (seen.styled, seen.cursor)
+        was_probing, self.probe = self._probes is not None, None
+        if seen.exit and was_probing and (str(action) in _LEAVING or action == Text("quit")):
+            return self._symptom("only quitting has any effect", SUSPECTED)
+        # A refusal that is printed again may scroll into the very same screen, but it is an answer.
+        answered = not silent_line and not seen.full_screen and "\n" in seen.printed
+        if look != self._look or answered or action is None or seen.activity is not Activity.READY:
+            self._look, self._probes = look, None
+            self._idle.clear()
+            return None
+        if isinstance(action, Text) or not seen.reads_lines:
+            self._idle.add(action)
+        if self._probes is None:
+            if not self._enabled or len(self._idle) < _IDLE_INPUTS_TO_SUSPECT or look in self._cleared:
+                return None
+            self._cleared.add(look)
+            if seen.takes_clicks or any(words.search(seen.text) for words in (DEATH, VICTORY, _THE_END)):
+                return None
+            self._probes = self._all_inputs(seen)
+        if probe := next(self._probes, None):
+            self.probe = probe
+            return None
+        self._probes = None
+        return self._symptom("no input changes anything", SUSPECTED if self._never else "")
+
+    def _symptom(self, title: str, doubt: str) -> Symptom:
+        tried = f"{len(self._idle)} different inputs in a row left the screen as it was."
+        return Symptom(Kind.SOFTLOCK, f"Softlock: {title}", f"{doubt}no effect", "any input", trace=tried)

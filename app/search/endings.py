@@ -1,0 +1,30 @@
+"""Wins and secrets that the game announces. Their routes are kept though no goal names them."""
+
+import re
+
+from playtroupe.model.actions import Action
+from playtroupe.model.observation import Observation
+from playtroupe.model.replay import Goal
+from playtroupe.perception.language import SECRET_FOUND, VICTORY
+from playtroupe.perception.lines import read_line
+
+_HINTS = ("won", "win", "WIN", "WON", "ictory", "ongratul", "omplete", "ecret", "ECRET", "aster egg")
+# Rules say "you win if", and menus say "to win".
+_CONDITIONAL = re.compile(r"\b(?:if|when|once|until|to|by|unless|or)\b", re.IGNORECASE)
+
+
+def endings_and_secrets(seen: Observation, action: Action | None) -> list[Goal]:
+    if action is None or not any(hint in seen.printed for hint in _HINTS):
+        return []
+    goals = []
+    for row in seen.text.split("\n"):
+        for name, words in (("ending", VICTORY), ("secret", SECRET_FOUND)):
+            if (
+                (match := words.search(row))
+                and not _CONDITIONAL.search(row)
+                and match[0] in read_line(row).prose
+            ):
+                sentence = re.split(r"[.!]|\s{2}", row[match.start() :])[0][:60]
+                pattern = r"\d+".join(re.escape(part) for part in re.split(r"\d+", sentence))
+                goals.append(Goal(f"{name}: {re.sub(r'[0-9]+', 'N', sentence)}", pattern))
+    return goals

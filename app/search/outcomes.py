@@ -1,0 +1,3 @@
+"""What a move led to, when it was not a place."""
+
+NOTHING, ENDED, FAILED, DIED = "nothing", "ended", "failed", "died"
