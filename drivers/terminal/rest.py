@@ -64,6 +64,8 @@ class RestWaiter:
             drained = terminal.drain()
             if terminal.printed_bytes > self._flood_at:
                 raise Stopped(Activity.FLOODING)
+            if rest and self.unread and not terminal.input_unread():
+                continue  # It took the key while we looked, so we cannot say what the look saw.
             # Draining may have unblocked a write or sent a reply, which only another look would show.
             if rest is None or (terminal.sent_bytes == sent and not (drained and rest.may_be_writing)):
                 return rest
