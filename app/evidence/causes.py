@@ -23,7 +23,7 @@ def _is_memory_fault(symptom: object) -> bool:
 
 
 def overflows(replay: Replay, replayer: Replayer) -> bool:
-    """Whether a crash goes away once its over-long inputs are cut short. It saves shrinking each crash site."""
+    """Whether a crash goes once its over-long inputs are cut short. It saves shrinking each crash site."""
     if not _is_memory_fault(replay.expects) or not any(map(_is_overlong, replay.actions)):
         return False
     cut = tuple(
@@ -39,17 +39,18 @@ def _commands(replay: Replay) -> set[str]:
     } - {"Enter"}
 
 
+def _found_heap_damage(replay: Replay) -> bool:
+    return isinstance(replay.expects, Symptom) and bool(_HEAP_DAMAGE.search(replay.expects.title))
+
+
 def _damages_memory_alike(one: Replay, other: Replay) -> bool:
     """Damaged memory brings a game down wherever it is next used, so the sites say little."""
     if any(map(_is_overlong, one.actions)) or any(map(_is_overlong, other.actions)):
         return any(map(_is_overlong, one.actions)) and any(map(_is_overlong, other.actions))
-    # The allocator has found damage, and the other crash takes all the commands that did it.
-    return any(
-        isinstance(damaged.expects, Symptom)
-        and _HEAP_DAMAGE.search(damaged.expects.title)
-        and set() < _commands(damaged) <= _commands(later)
-        for damaged, later in ((one, other), (other, one))
-    )
+    damaged = [replay for replay in (one, other) if _found_heap_damage(replay)]
+    shared = _commands(one) & _commands(other)
+    # The allocator found damage both times after a command in common, or once after commands that both take.
+    return bool(shared) and (len(damaged) == 2 or any(_commands(replay) == shared for replay in damaged))
 
 
 def same_cause(one: Replay, other: Replay) -> bool:

@@ -13,7 +13,7 @@ from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 
 Actions = tuple[Action, ...]
 
@@ -119,7 +119,7 @@ class Minimizer:
                     return
 
     def _drop_loops(self) -> None:
-        """Leaves out whatever came back to the same screen: first single keys that did nothing, then rounds."""
+        """Leaves out whatever came back to the same screen: first keys that did nothing, then rounds."""
         marks, actions = self._marks, self.best.actions
         idle = {i for i in range(len(actions) - 1) if marks[i] == marks[i + 1]}
         if idle:
@@ -175,12 +175,20 @@ class Minimizer:
         while index < len(self.best.actions):
             action = self.best.actions[index]
             if isinstance(action, Text) and len(action.text) > _READABLE_TEXT:
-                self._bisect(index, len(action.text), partial(_cut, action))
+                self._shorten(index, action)
             elif isinstance(action, Wait):
                 self._bisect(index, -(-action.ms // 100), lambda n: Wait(n * 100))
             else:
                 any(self._swap(index, plainer) for plainer in self._plainer(index))
             index += 1
+
+    def _shorten(self, index: int, text: Text) -> None:
+        expects = self.best.expects
+        if isinstance(expects, Symptom) and expects.kind is Kind.CRASH and not expects.site:
+            # The stack may be wrecked. The least length that does so differs by machine, so leave room.
+            self._bisect(index, (len(text.text) - 1).bit_length(), lambda n: _cut(text, n and 2**n))
+        else:
+            self._bisect(index, len(text.text), partial(_cut, text))
 
     def _plainer(self, index: int) -> Iterator[Action]:
         """Words go, but not letters: "take lamp" reads better than "t la"."""

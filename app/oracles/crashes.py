@@ -16,14 +16,25 @@ _NAMES = {
     "SIGBUS": ("Bus error", r"bus error|sigbus"),
     "SIGFPE": ("Arithmetic fault", r"floating.point exception|sigfpe|signal:? \(?8\b"),
     "SIGILL": ("Illegal instruction", r"illegal instruction|sigill\b"),
-    "SIGABRT": ("Aborted", r"^aborted(?: \(core dumped\))?$|sigabrt|signal:? \(?6\b"),
+    "SIGABRT": ("Aborted", r"aborted \(core dumped\)|sigabrt|signal:? \(?6\b"),
 }
-_PRINTED = {name: re.compile(pattern, re.I | re.M) for name, (_, pattern) in _NAMES.items()}
+# A report names the signal and little else. A sentence around the name makes it a story.
+_REPORT_WORDS = (
+    r"(?>[\w./-]+:|\W|\d|\b(?:line|caught|received|got|fatal|error|python|program|process|exiting"
+    r"|terminated|killed|by|on|with|signal|core|dumped|sig[a-z]{3,4}|segmentation|fault)\b)"
+)
+_PRINTED = {
+    name: re.compile(rf"(?:{_REPORT_WORDS})*?(?:{pattern})(?:(?:{_REPORT_WORDS})*+$|  +\S)", re.I)
+    for name, (_, pattern) in _NAMES.items()
+}
 _LAST_WORDS = re.compile(
     r"\*\*\* .+ \*\*\*.*|\S*: .*Assertion .* failed.*|(?:free|malloc|realloc|munmap_chunk)\(\): .*|double free.*"
     r"|corrupted (?:size|double).*|what\(\): .*|.*has overflowed its stack.*"
 )
-_GAVE_UP = re.compile(r"^\W*(?:[\w.-]+: )?((?:panic:|internal error\b|assertion failed\b).*)", re.I | re.M)
+_GAVE_UP = re.compile(
+    r"^\W*(?:[\w.-]+: )?((?:(?<=: )panic:|(?:internal error|assertion failed)(?:$|[:.!,]| in | at )).*)",
+    re.I | re.M,
+)
 _SYSTEM_LIBRARY = re.compile(
     r"(?:lib(?:c|m|pthread|gcc_s|stdc\+\+|n?cursesw?|tinfo|playtroupe)[.-]|ld-|linux-vdso)"
 )
@@ -75,7 +86,7 @@ def crash(seen: Observation) -> Symptom | None:
         return None
     for line in last_lines(seen.output, 3).splitlines():
         for name, pattern in _PRINTED.items():
-            if pattern.search(line):
+            if pattern.match(line[:200]):
                 return _symptom(name, seen, line)
     if gave_up := _GAVE_UP.search(last_lines(seen.output, 3)):
         return Symptom(

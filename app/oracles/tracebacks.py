@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import printed_text
-from playtroupe.oracles.masking import as_title, without_values
+from playtroupe.oracles.masking import as_title, gist, without_values
 
 _LONGEST_TRACE = 6000
 _LONGEST_LINE = 1000
@@ -68,13 +68,32 @@ def _python(text: str) -> Report | None:
 
 
 _AT_ERROR = re.compile(
-    r"((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?\n(?:.*\n){0,8}?((?:[ \t]+at .+\n?)+)"
+    r"((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?\n"
+    r"(?:.*\n){0,8}?((?:[ \t]+at .+\n?)+)"
+)
+_NAMED_ERROR = r"(((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?)$"
+# An error class may be called anything. Then only the exact form of a V8 stack will do.
+_ANY_ERROR = re.compile(
+    r"^(([A-Z][\w$]*)(?:: .*)?)\n((?:    at (?:.+ \()?\S+:\d+:\d+\)?(?: \{)?(?:\n|$))+)", re.M
 )
 _AT_FRAMES = (
     re.compile(r"at (?P<function>[\w$.<>/]+)\((?P<file>[\w$]+\.\w+):(?P<line>\d+)\)"),  # JVM
-    re.compile(r"at (?:(?P<function>[^\n(]+) \()?(?P<file>[^\n()]+):(?P<line>\d+):\d+"),  # JavaScript
+    re.compile(
+        r"at (?:(?P<function>[^\n(]+) \()?(?P<file>(?=[^\n()]*[./\]>])[^\n()]+):(?P<line>\d+):\d+"
+    ),  # JavaScript
     re.compile(r"at (?P<function>[\w.<>`+|]+)\([^\n)]*\)(?: in (?P<file>.+):line (?P<line>\d+))?"),  # .NET
 )
+
+
+def _frames(pattern: re.Pattern[str], stack: str) -> list[Frame]:
+    return [Frame(m["file"] or "", m["function"] or "", m["line"] or "") for m in pattern.finditer(stack)]
+
+
+def _javascript(text: str) -> Report | None:
+    match = _ANY_ERROR.search(text)
+    if match and (frames := _frames(_AT_FRAMES[1], match[3])):
+        return Report(match[2], match[1], frames, match.start())
+    return None
 
 
 def _at_frames(text: str) -> Report | None:
@@ -84,17 +103,12 @@ def _at_frames(text: str) -> Report | None:
             rf"(?:^|[\s\"]){_NAMED_ERROR}", text[max(0, report.start() - 1) : report.start(2)], re.M
         )
         for pattern in _AT_FRAMES:
-            frames = [
-                Frame(m["file"] or "", m["function"] or "", m["line"] or "")
-                for m in pattern.finditer(report[2])
-            ]
-            if frames:
+            if frames := _frames(pattern, report[2]):
                 message, error = named[-1] if named else (report[1], report[1])
                 return Report(error, message, frames, report.start())
     return None
 
 
-_NAMED_ERROR = r"(((?:[\w$]+\.)*\w*(?:Error|Exception|Throwable)\w*)(?: \[\w+\])?(?:: .*)?)$"
 _NODE_THROW = re.compile(r"^(\S+):(\d+)\n.*\n *\^+\n+(.+)\n(?:.*\n){0,20}?Node\.js v\d", re.M)
 
 
@@ -111,7 +125,7 @@ def _rust(text: str) -> Report | None:
     if not (match := _RUST.search(text)):
         return None
     message = match[1] or match[4]
-    error = f"panic: {without_values(message.partition(':')[0])}"
+    error = f"panic: {gist(message)}"
     return Report(error, f"panic: {message}", [Frame(match[2], "", match[3])], match.start())
 
 
@@ -123,10 +137,15 @@ def _go(text: str) -> Report | None:
     if not (match := _GO.search(text)):
         return None
     frames = [Frame(m[2], m[1], m[3]) for m in _GO_FRAME.finditer(text, match.end()) if m[1] != "panic"]
-    return Report(without_values(": ".join(match[1].split(": ")[:3])), match[1], frames, match.start())
+    lead, _, message = match[1].partition(": ")
+    error = f"{lead}: {gist(message.removeprefix('runtime error: '))}"
+    return Report(error, match[1], frames, match.start())
 
 
-_SANITIZER = re.compile(r"(?:==\d+==\s?ERROR|WARNING): (\w+Sanitizer): (data race|[\w-]+)")
+_SANITIZER = re.compile(
+    r"(?:==\d+==\s?ERROR|WARNING): "
+    r"((?:Address|Thread|Memory|Leak|UndefinedBehavior)Sanitizer): (data race|[\w-]+)"
+)
 _SANITIZER_FRAME = re.compile(r"#\d+ (?:0x\w+ )?(?:in )?(\S*) +\(?([^\s:+]+)[:+](\w+)")
 _UNDEFINED = re.compile(r"(\S+):(\d+):\d+: runtime error: (.+)")
 
@@ -153,13 +172,13 @@ def _ruby_or_lua(text: str) -> Report | None:
             match[5], f"{match[5]}: {match[4]}", [Frame(match[1], match[3], match[2])], match.start()
         )
     if match := _LUA.search(text):
-        return Report(without_values(match[3]), match[3], [Frame(match[1], "", match[2])], match.start())
+        return Report(gist(match[3]), match[3], [Frame(match[1], "", match[2])], match.start())
     return None
 
 
 _READERS: tuple[Callable[[str], Report | None], ...] = (
     *(_python, _sanitizer, _rust, _go),
-    *(_at_frames, _node_value, _ruby_or_lua),
+    *(_javascript, _at_frames, _node_value, _ruby_or_lua),
 )
 
 
