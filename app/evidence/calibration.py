@@ -11,7 +11,7 @@ from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
-from playtroupe.model.observation import STALLED, Observation
+from playtroupe.model.observation import STALLED, Exit, Observation
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 
@@ -19,7 +19,7 @@ _TRIAL_KEYS = (Key("Space"), ENTER, Key("y"), Key("1"), Key("Right"), ENTER)
 _TRIAL_LINES = (Text("y"), Text("1"), Text("help"))
 _BRIEF = Patience(step=1.0)
 _BRIEF_CONTROL = Patience(step=0.7, startup=2.0)
-_CONTROL_SECONDS = 0.7
+_CONTROL_SECONDS, _FAIR_SECONDS = 0.7, 5.0
 _OTHER_SEEDS = 2
 _CHANGES_IN_A_ROW = 3
 
@@ -45,6 +45,7 @@ class _Trial(NamedTuple):
     played: int
     """How many of our own inputs it took, probes apart."""
     gap: str | None
+    exit: Exit | None
 
     @property
     def responds(self) -> bool:
@@ -67,7 +68,9 @@ def _next_input(config: Config, seen: Observation, index: int) -> Action | None:
     return inputs[index] if index < min(len(inputs), len(_TRIAL_KEYS)) else None
 
 
-def _try(driver: Driver, config: Config, setup: Setup, patience: Patience, seconds: float = 5.0) -> _Trial:
+def _try(
+    driver: Driver, config: Config, setup: Setup, patience: Patience, seconds: float = _FAIR_SECONDS
+) -> _Trial:
     with Session(driver, config, setup, patience) as session:
         first, played, deadline = session.latest, 0, time.monotonic() + seconds
         screens, gap = [first.styled], session.episode.clock_gap()
@@ -79,7 +82,8 @@ def _try(driver: Driver, config: Config, setup: Setup, patience: Patience, secon
                 played += 1
             screens.append(session.act(action).styled)
         gap = gap or session.episode.clock_gap()
-        return _Trial(first, tuple(screens), session.symptom, tuple(session.actions), played, gap)
+        actions = tuple(session.actions)
+        return _Trial(first, tuple(screens), session.symptom, actions, played, gap, session.latest.exit)
 
 
 def _words(seen: Observation) -> set[str]:
@@ -92,7 +96,9 @@ def _look_alike(one: Observation, other: Observation) -> bool:
 
 
 def _difference(trial: _Trial, control: _Trial) -> str | None:
-    if trial.symptom and not control.symptom:
+    # Only our library sees a crash that the game catches. Without it, the game just ends in the same way.
+    ends_alike = trial.exit is not None and (trial.exit, trial.actions) == (control.exit, control.actions)
+    if trial.symptom and not control.symptom and not ends_alike:
         return f"with our library it fails ({trial.symptom.title})"
     if trial.first.over and not control.first.over:
         return "with our library it ends at once"
@@ -155,19 +161,19 @@ def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
     fallback, control = "", None
     for clock in clocks:
         setup = replace(setup, clock=clock)
-        trial = _try(driver, config, setup, _BRIEF, _CONTROL_SECONDS if clock is not Clock.VIRTUAL else 5.0)
+        trial = _try(
+            driver, config, setup, _BRIEF, _CONTROL_SECONDS if clock is not Clock.VIRTUAL else _FAIR_SECONDS
+        )
         if clock is clocks[-1]:
             break
         if not (objection := trial.gap):
             # A healthy start needs only a brief look at the plain game; a failed one needs a fair one.
-            patience = _BRIEF if trial.symptom else _BRIEF_CONTROL
-            control = control or _try(
-                driver, config, replace(setup, clock=Clock.REAL), patience, _CONTROL_SECONDS
-            )
+            look = (_BRIEF, _FAIR_SECONDS) if trial.symptom else (_BRIEF_CONTROL, _CONTROL_SECONDS)
+            control = control or _try(driver, config, replace(setup, clock=Clock.REAL), *look)
             if not (objection := _objection(driver, config, setup, trial, control)):
                 break
         fallback = fallback or objection
-    if trial.unplayable and (control is None or control.unplayable):
+    if trial.unplayable and (control is None or control.unplayable or control.first.exit):
         failure = Replay(setup, trial.actions, trial.symptom)
         return Calibration(setup, trial.first, fallback, failure=failure, fails_plainly=control is not None)
     exact = clock is Clock.VIRTUAL and trial.screens == _try(driver, config, setup, _BRIEF).screens
