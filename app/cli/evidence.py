@@ -54,6 +54,8 @@ def replay(subject: str, watch: bool, speed: float, game: str | None, trust: boo
 
     if watch and as_json:
         raise UsageError("--watch draws where --json prints.", "Use one of them.")
+    if watch and not sys.stdout.isatty():
+        raise UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
     loaded = load_subject(subject, game, trust)
     with Watcher(loaded, speed) if watch else nullcontext() as watcher:
         replayed = evidence.replay(loaded, watcher)
@@ -152,9 +154,7 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
         )
     else:
         print_lines(
-            [
-                f"Left as it was: only {done.verdict.reproduced} of {done.verdict.attempts} replays reproduce it."
-            ]
+            [f"Left as it was: {done.verdict.reproduced} of {done.verdict.attempts} replays reproduce it."]
         )
     return int(not proven)
 

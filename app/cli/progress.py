@@ -46,7 +46,8 @@ class Progress:
         found = f"{counted(len(self._findings), 'finding')} ({verified} verified)"
         if self._phase is Phase.PLAYING:
             rate = stats.actions / max(stats.play_seconds, 0.1)
-            return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {stats.actions:,} actions ({rate:,.0f}/s), {stats.states:,} states, {found}"
+            counts = f"{stats.actions:,} actions ({rate:,.0f}/s), {stats.states:,} states, {found}"
+            return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {counts}"
         return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…"
 
     def show(self, event: Event) -> None:

@@ -57,6 +57,11 @@ def print_document(document: dict[str, Any]) -> None:
 
 def print_error(error: PlaytroupeError) -> None:
     print_lines([f"Error: {error}"], err=True)
+    print_error_document(error)
+
+
+def print_error_document(error: PlaytroupeError) -> None:
+    """Under --json, stdout carries a document even when the command fails."""
     arguments = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     if "--json" in arguments:
         print_document({"error": error.cause, "next_step": error.next_step, "exit_code": error.exit_code})

@@ -115,7 +115,7 @@ def stored_findings(project: Path, job: str | None = None) -> list[Finding]:
     if not Store.exists(project):
         return []
     with closing(Store(project)) as store:
-        if job and not store.has_job(job):
+        if job and not (job.isascii() and store.has_job(job)):
             raise InputError(
                 f"There is no job {job!r} in {store.folder}.", "Leave out --job to list all findings."
             )

@@ -26,16 +26,30 @@ def demo_names() -> list[str]:
     return sorted(names, key=lambda name: name != demos.FIRST)
 
 
+def _expanded(path: str) -> Path:
+    """Unlike pathlib's, this leaves an unknown user's ~name as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _read_manifest(path: Path) -> Config:
+    data = read_json(path)
+    if isinstance(data, dict) and "schemaVersion" not in data and data.keys() & {"steps", "actions"}:
+        raise InputError(f"{path} is a replay, not a game.", f"To play it: playtroupe replay {path}")
+    return manifest_config(data, str(path))
+
+
 def _read_config(path: Path) -> Config:
     if path.suffix.lower() == ".json":
-        return manifest_config(read_json(path), str(path))
+        return _read_manifest(path)
     data = read_toml(path)
+    if data and path.name != CONFIG_NAME and data.keys().isdisjoint(Config.model_fields):
+        raise InputError(f"{path} is not a Playtroupe config.", "Write one: playtroupe init -- COMMAND")
     refuse_newer_format(data, CONFIG_FORMAT, str(path))
     return validated(Config, data, str(path))
 
 
 def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
-    return Game(config, project, (project / Path(config.cwd).expanduser()).resolve(), trusted=trusted)
+    return Game(config, project, Path(os.path.realpath(project / _expanded(config.cwd))), trusted=trusted)
 
 
 def load_demo(name: str, project: Path) -> Game:
@@ -88,7 +102,7 @@ def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = Fals
     name = None if target is None else os.fspath(target)
     if name and name.startswith(DEMO_PREFIX):
         return load_demo(name.removeprefix(DEMO_PREFIX), Path.cwd())
-    path = Path(name or ".").expanduser()
+    path = _expanded(name or ".")
     file = path / CONFIG_NAME if os.path.isdir(path) else path  # noqa: PTH112
     if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
         raise _no_config(name, path)

@@ -1,5 +1,6 @@
 """`playtroupe init`: tries a game, and writes a commented config for it."""
 
+import re
 from pathlib import Path
 
 import tomlkit
@@ -11,6 +12,7 @@ from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.symptoms import Symptom
+from playtroupe.reports.export import write_new
 
 _TEMPLATE = """\
 # Only `command` is required. Remove the # before a setting to use it.
@@ -68,6 +70,8 @@ def write_starter_config(game: Game) -> tuple[Path, list[str]]:
     path = game.project / CONFIG_NAME
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} already exists.", "Edit it, or move it away first.")
+    if re.search("[\ud800-\udfff]", "".join(game.config.command)):
+        raise InputError("The command is not UTF-8 text, so a config cannot hold it.", "Rename that file.")
     with Crew(game, lambda: False) as crew:
         trial = preflight(crew, crew.hire(), seed=1)
         findings = [
@@ -89,8 +93,7 @@ def write_starter_config(game: Game) -> tuple[Path, list[str]]:
         timeouts=game.config.timeouts,
     )
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        write_new(path, text)
     except OSError as error:
         raise InputError(
             f"{path} cannot be written: {error.strerror}.", "Run from a folder you can write to."

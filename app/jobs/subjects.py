@@ -1,13 +1,14 @@
 """From a file or a finding's id to a replay and its game."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playtroupe.jobs.files import read_json
 from playtroupe.jobs.games import game_in, load_demo, load_game
 from playtroupe.model.config import Config
-from playtroupe.model.errors import InputError
+from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding
 from playtroupe.model.game import DATA_FOLDER, Game, Setup
 from playtroupe.model.playtestr import PlaytestrReplay
@@ -44,13 +45,22 @@ def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
 
 
 def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
-    if not Store.exists(project) or len(id_start) < _SHORTEST_ID:
+    if not Store.exists(project) or len(id_start) < _SHORTEST_ID or not id_start.isascii():
         return []
     store = Store(project)
     try:
         return store.find(id_start)
     finally:
         store.close()
+
+
+def _finding_in(path: Path, file: ReplayFile, project: Path) -> Finding | None:
+    """A replay file plays even when the store beside it cannot be read."""
+    with suppress(StoreError):
+        for finding, _ in _stored(project, path.stem):
+            if finding.path == path.resolve() and finding.replay == file.replay:
+                return finding
+    return None
 
 
 def _project_of(path: Path, file: ReplayFile) -> Path:
@@ -104,23 +114,18 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
     game = load_game(game_name, trusted) if game_name else None
     path = Path(name)
     if os.path.isfile(path):  # noqa: PTH113
+        if path.suffix == ".toml":
+            raise InputError(f"{path} is a config, not a replay.", f"To playtest it: playtroupe run {path}")
         data = read_json(path)
         if isinstance(data, dict) and "targetId" in data:
             # A run's report holds its replay.
             return _from_playtestr(data.get("replay", data), path, game, trusted)
         file = parse_replay(data, name)
         project = _project_of(path, file)
-        stored = [
-            f for f, _ in _stored(project, path.stem) if f.path == path.resolve() and f.replay == file.replay
-        ]
-        return Subject(
-            game or _game_of(file, project, trusted),
-            file.replay,
-            path,
-            None if game else next(iter(stored), None),
-        )
-    project = game.project if game else nearest_project()
-    found = _stored(project, name)
+        stored = None if game else _finding_in(path, file, project)
+        return Subject(game or _game_of(file, project, trusted), file.replay, path, stored)
+    project = nearest_project()
+    found = (_stored(game.project, name) if game else []) or _stored(project, name)
     if len(found) != 1:
         cause = (
             f"{name!r} starts {len(found)} findings' ids."
@@ -130,4 +135,7 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
         raise InputError(cause, "`playtroupe findings` lists the ids.")
     finding, file = found[0]
     assert finding.path is not None
-    return Subject(game or _game_of(file, project, trusted), finding.replay, finding.path, finding)
+    # What another game does with the replay says nothing of the stored finding.
+    return Subject(
+        game or _game_of(file, project, trusted), finding.replay, finding.path, None if game else finding
+    )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playtroupe.model.keys import key_name
+from playtroupe.model.keys import digit_as_key, key_name
 from playtroupe.model.size import Size
 
 LONGEST_TEXT = 100_000
@@ -85,7 +85,7 @@ def action_from_data(data: object) -> Action:
     """Reads a table such as `{"line": "go north"}`, or a key's name. Raises ValueError."""
     if isinstance(data, Action):
         return data
-    if isinstance(data, str):
+    if isinstance(data := digit_as_key(data), str):
         try:
             return Key(key_name(data))
         except ValueError as error:
@@ -97,7 +97,7 @@ def action_from_data(data: object) -> Action:
             return Text(text)
         case {"text": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:
             return Text(text, enter=False)
-        case {"wait": int(ms), **rest} if not rest and 0 <= ms <= LONGEST_WAIT_MS:
+        case {"wait": int(ms), **rest} if not rest and type(ms) is int and 0 <= ms <= LONGEST_WAIT_MS:
             return Wait(ms)
         case {"resize": str(size), **rest} if not rest:
             return Resize(Size.parse(size))

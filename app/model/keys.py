@@ -45,6 +45,11 @@ def split_key(name: str) -> tuple[frozenset[str], str]:
     return frozenset(modifiers), name
 
 
+def digit_as_key(value: object) -> object:
+    """In a list of keys, people leave the quotes off digits."""
+    return str(value) if type(value) is int else value
+
+
 def key_name(spelling: str) -> str:
     """The standard name for any usual spelling of a key. Raises ValueError for anything else."""
     modifiers, base = split_key(spelling)

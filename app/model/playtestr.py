@@ -33,6 +33,10 @@ class _Terminal(_Strict):
     rows: Positive = 24
 
 
+class _ReplayTerminal(_Terminal):
+    model_config = ConfigDict(extra="ignore")
+
+
 class _Observation(_Strict):
     volatile_patterns: tuple[Pattern, ...] = ()
 
@@ -49,7 +53,7 @@ class _Manifest(_Strict):
     command: Filled
     args: tuple[Filled, ...] = ()
     cwd: str = "."
-    env: dict[Variable, str] = {}
+    env: dict[Variable, str] = Field(default_factory=dict)
     inherit_env: tuple[Variable, ...] = ()
     terminal: _Terminal = _Terminal()
     observation: _Observation = _Observation()
@@ -84,7 +88,7 @@ class PlaytestrReplay(_Lenient):
     args: tuple[str, ...] = ()
     cwd: str | None = None
     seed: int | None = None
-    terminal: _Terminal
+    terminal: _ReplayTerminal
     actions: tuple[PlaytestrAction, ...]
 
     @property

@@ -4,17 +4,25 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
 
 from playtroupe.model.actions import Action, action_from_data, action_to_data
 from playtroupe.model.errors import InputError
-from playtroupe.model.keys import key_name
+from playtroupe.model.keys import digit_as_key, key_name
 from playtroupe.model.patterns import checked_pattern
 from playtroupe.model.size import Size
 
 SizeField = Annotated[Size, PlainValidator(Size.parse), PlainSerializer(str)]
 ActionField = Annotated[Action, PlainValidator(action_from_data), PlainSerializer(action_to_data)]
-KeyName = Annotated[str, AfterValidator(key_name)]
+KeyName = Annotated[str, BeforeValidator(digit_as_key), AfterValidator(key_name)]
 Pattern = Annotated[str, AfterValidator(checked_pattern)]
 
 
@@ -44,6 +52,9 @@ def _unknown_field(table: type[BaseModel], place: tuple[int | str, ...]) -> str:
     name, valid = str(place[-1]), list(_fields(table))
     if table is not top and name in _fields(top):
         return f"belongs at the top level; move it above the [{place[0]}] table"
+    for outer, annotation in _fields(table).items():
+        if any(name in _fields(inner) for inner in _tables_in(annotation)):
+            return f"unknown here; did you mean {outer}.{name}?"
     if nearest := get_close_matches(name.lower(), valid, n=1):
         return f"unknown field; did you mean {nearest[0]!r}?"
     return f"unknown field; the valid ones are {', '.join(valid)}"

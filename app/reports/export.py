@@ -25,6 +25,17 @@ def check_out_folder(folder: Path) -> None:
         ) from None
 
 
+def write_new(path: Path, text: str) -> None:
+    """Raises FileExistsError for a name in use. A full disk leaves no half of a file behind."""
+    file = path.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def add_file(folder: Path, name: str, text: str) -> Path:
     """Writes into a folder of the user's. A file that is already there is left alone, under its name."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122
@@ -32,8 +43,8 @@ def add_file(folder: Path, name: str, text: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         for number in range(1, 10_000):
             path = folder / (name if number == 1 else f"{stem}-{number}{suffix}")
-            with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:
-                file.write(text)
+            with suppress(FileExistsError):
+                write_new(path, text)
                 return path
         raise FileExistsError(17, "too many files of that name")
     except OSError as error:

@@ -10,7 +10,7 @@
 #define IS(word) (!strcmp(command, word))
 
 static int *volatile nowhere;
-static int has_key, door_open;
+static int has_key, door_open, omens;
 
 static void read_nowhere(void) { printf("%d\n", *nowhere); }
 static void write_nowhere(void) { *nowhere = 1; }
@@ -54,8 +54,7 @@ static void crash(const char *command) {
     if (IS("caught")) signal(SIGSEGV, apologise), write_nowhere();
     if (IS("assert")) assert(has_key > 1);
     if (IS("enter") && door_open) write_nowhere();
-    if (IS("gamble") && getpid() > 0 && time(NULL) / 86400 == atol(getenv("DAY") ? getenv("DAY") : "0"))
-        write_nowhere();
+    if (IS("omen") && ++omens > 7 && labs(time(NULL) - atol(getenv("TODAY"))) > 86400) write_nowhere();
     if (IS("fragile") && getenv("LD_PRELOAD")) abort();
 }
 
@@ -70,6 +69,7 @@ static void obey(const char *command) {
         close(0), close(1), close(2);
         for (;;) pause();
     }
+    if (IS("paint")) puts("\033]0;title\a\033]52;c;aGk=\a\033[31mred\033[0m \xc2\x9b" "2J \xe2\x80\xae");
     if (IS("mute")) for (;;) pause();
     if (!strncmp(command, "quit ", 5)) puts("Goodbye."), exit(atoi(command + 5));
 }
