@@ -1,4 +1,4 @@
-"""What every driver does. A crash is a value in an observation; an exception is our problem or the machine's."""
+"""What every driver does. A crash is a value in an observation; an exception is never the game's fault."""
 
 from typing import NamedTuple, Protocol
 

@@ -9,16 +9,41 @@ from playtroupe.drivers.terminal import proc_watch, program
 from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
 from playtroupe.drivers.terminal.episode import TerminalEpisode
 from playtroupe.drivers.terminal.launcher import Launcher
+from playtroupe.drivers.terminal.open_stage import OpenStage
 from playtroupe.drivers.terminal.preload import library_path
 from playtroupe.drivers.terminal.preload.world import World
 from playtroupe.drivers.terminal.rest import RestWaiter
 from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.drivers.terminal.sandbox import Sandbox
 from playtroupe.drivers.terminal.screens import emulator
-from playtroupe.drivers.terminal.stage import Instruments, OpenStage, Sandbox, Stage
+from playtroupe.drivers.terminal.stage import Instruments, Stage
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
 from playtroupe.model.errors import LaunchError, TrustRequired
 from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.observation import Exit, Observation
+
+_NOT_EXECUTED = (Exit(code=126), Exit(code=127))
+
+
+def _settles_exactly() -> bool:
+    choice = os.environ.get("PLAYTROUPE_SETTLE") or "exact"
+    if choice not in ("exact", "quiet"):
+        raise LaunchError(f"PLAYTROUPE_SETTLE is {choice!r}.", "Set it to exact or quiet, or unset it.")
+    return choice == "exact" and proc_watch.is_available()
+
+
+def _check_launch(first: Observation, sandboxed: bool) -> None:
+    """The programs that start a game report their own failures on its terminal."""
+    if sandboxed and first.exit and first.text.startswith("bwrap: "):
+        raise LaunchError(
+            f"The sandbox could not be set up: {first.output.strip()}", "Check `cwd` and `show`."
+        )
+    if first.exit in _NOT_EXECUTED and first.text.startswith(("/usr/bin/env: ", "env: ")):
+        raise LaunchError(
+            f"The game could not be started: {first.output.strip()}",
+            "Install what is missing. If it is there, add its folder to `show` in the config.",
+        )
 
 
 class TerminalDriver:
@@ -27,14 +52,14 @@ class TerminalDriver:
         self._env = program.environment(game)
         self._command = program.command_line(game, self._env["PATH"])
         self._emulator, self._new_screen = emulator()
-        self._exact = proc_watch.is_available() and os.environ.get("PLAYTROUPE_SETTLE") != "quiet"
+        self._exact = _settles_exactly()
         self._window = QuietWindow()
         self._library = library_path() if self._exact else None
         self._sandbox = find_bubblewrap()
         if isinstance(self._sandbox, NoSandbox) and not (game.trusted or game.demo):
             raise TrustRequired(
-                f"There is no sandbox to run {game.name} in: {self._sandbox.reason}. Bots type into every prompt, "
-                "and without one the game can reach your files and the network.",
+                f"There is no sandbox to run {game.name} in: {self._sandbox.reason}. "
+                "Bots type into every prompt, and without one the game can reach your files and the network.",
                 f"{self._sandbox.repair}. Or, if you trust this game, pass --trust.",
             )
         self._launcher = Launcher(portable=not self._exact)
@@ -83,11 +108,7 @@ class TerminalDriver:
         )
         try:
             episode.begin()
-            first = episode.observe()
-            if sandboxed and first.exit and first.text.startswith("bwrap: "):
-                raise LaunchError(
-                    f"The sandbox could not be set up: {first.output.strip()}", "Check `cwd` and `show`."
-                )
+            _check_launch(episode.observe(), sandboxed)
         except BaseException:
             episode.close()
             raise
@@ -108,7 +129,7 @@ class TerminalDriver:
     @property
     def _no_clock(self) -> str:
         if not self._exact:
-            return "it needs Linux's /proc"
+            return "PLAYTROUPE_SETTLE is quiet" if proc_watch.is_available() else "it needs Linux's /proc"
         return "its library was not built; install a C compiler, then install Playtroupe again"
 
     def conditions(self) -> dict[str, str]:

@@ -111,7 +111,9 @@ class TerminalEpisode:
             printed=terminal.output.decode("utf-8", "replace"),
             reads_lines=terminal.reads_lines(),
             full_screen=self._is_full_screen() if changed else last.full_screen,
-            takes_clicks=keyboard.takes_clicks(screen) if b"\x1b[?" in terminal.output else last.takes_clicks,
+            takes_clicks=keyboard.takes_clicks(screen)
+            if changed and self._may_take_clicks()
+            else last.takes_clicks,
             timer_ms=self._time.timer_ms(),
             activity=activity,
             input_unread=activity in STALLED and waiter.unread,
@@ -122,6 +124,11 @@ class TerminalEpisode:
         )
         return self._latest
 
+    def _may_take_clicks(self) -> bool:
+        """Spares most steps the look at four modes. Long output may have set one in its lost start."""
+        terminal = self._terminal
+        return self._latest.takes_clicks or b"\x1b[?" in terminal.output or terminal.output_is_cut
+
     def _is_full_screen(self) -> bool:
         output = self._terminal.output
         if self._terminal.screen.alternate() or _MOVES_BETWEEN_ROWS.search(output):
@@ -131,7 +138,7 @@ class TerminalEpisode:
     def _exit(self, status: int) -> Exit:
         if status < 0:
             return Exit(signal=signal_name(-status))
-        # The sandbox reports a signal as a shell does. Our library notes when the game chose that code itself.
+        # The sandbox reports a signal as a shell does. Our library notes when the game chose that code.
         chosen = self._world is not None and self._world.chosen_exit_code == status
         if self._sandboxed and not chosen and 128 < status < 128 + signal.SIGSYS + 1:
             return Exit(signal=signal_name(status - 128))
@@ -152,7 +159,7 @@ class TerminalEpisode:
             except OSError:
                 continue
             if maps and b"libplaytroupe" not in maps:
-                return f"{name} does not load our library (it is static, 32-bit or started with a clean environment)"
+                return f"{name} does not load our library (it is static, 32-bit or has a clean environment)"
         return None
 
     def close(self) -> None:

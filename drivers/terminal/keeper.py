@@ -44,7 +44,8 @@ def _prepare_child(order: dict[str, Any]) -> None:
     for number in _KEYBOARD_SIGNALS:
         signal.signal(number, signal.SIG_IGN if order["shield"] else signal.SIG_DFL)
     modes = termios.tcgetattr(0)
-    modes[0] |= _IUTF8
+    # With flow control, Ctrl+S would stop the output and pass for a hang.
+    modes[0] = (modes[0] | _IUTF8) & ~termios.IXON
     termios.tcsetattr(0, termios.TCSANOW, modes)
     _lower_limit(resource.RLIMIT_CORE, 1)  # 1, not 0, also keeps crash reporters away.
     _lower_limit(resource.RLIMIT_FSIZE, order["memory"])
@@ -75,11 +76,11 @@ class Keeper:
     def run(self) -> None:
         while True:
             timeout = _LIMIT_CHECK_SECONDS if self._order else None
-            ready = select.select([self._link, self._child_ended], [], [], timeout)[0]
+            ready = select.select([self._link.fileno(), self._child_ended], [], [], timeout)[0]
             if self._child_ended in ready:
                 os.read(self._child_ended, 4096)
                 self._reap()
-            if self._link in ready:
+            if self._link.fileno() in ready:
                 message, _ = wire.receive(self._link)
                 if message[0] == "launch":
                     self._launch(message[1])
@@ -155,7 +156,7 @@ def serve(link: socket.socket) -> None:
     keeper = Keeper(link, scratch, portable)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        os.mkdir(scratch, 0o700)
+        os.mkdir(scratch, 0o700)  # noqa: PTH102
         wire.send(link, ("ready",))
         with suppress(EOFError, ConnectionError):
             keeper.run()

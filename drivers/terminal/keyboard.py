@@ -16,6 +16,7 @@ _FUNCTION = {"F1": "P", "F2": "Q", "F3": "R", "F4": "S"}
 _NUMBERED = {"Insert": 2, "Delete": 3, "PageUp": 5, "PageDown": 6} | {
     f"F{key}": code for key, code in enumerate((15, 17, 18, 19, 20, 21, 23, 24), start=5)
 }
+_CONTROLS = dict(zip("2345678/-?", "\0\x1b\x1c\x1d\x1e\x1f\x7f\x1f\x1f\x7f", strict=True))
 _BUTTONS = {"left": 0, "middle": 1, "right": 2, "wheel-up": 64, "wheel-down": 65}
 
 
@@ -29,11 +30,13 @@ def key_bytes(name: str, application_cursor: bool) -> bytes:
         lead = f"[1;{code}" if modifiers else "O" if application_cursor or key in _FUNCTION else "["
         return f"\x1b{lead}{letter}".encode()
     character = _CHARACTERS.get(key, key)
-    if "Shift" in modifiers:
+    if "Shift" in modifiers and len(character.upper()) == 1:
         character = "\x1b[Z" if key == "Tab" else character.upper()
     if "Ctrl" in modifiers:
         if key == "Backspace":
             character = "\b"
+        elif character in _CONTROLS:
+            character = _CONTROLS[character]
         elif len(character) == 1 and (character == " " or "@" <= character <= "~"):
             character = chr(ord(character) & 0x1F)
     return typed_bytes("\x1b" * ("Alt" in modifiers) + character)

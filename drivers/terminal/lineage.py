@@ -1,5 +1,8 @@
 """Finds a process's descendants and their memory."""
 
+# The keeper forks for every launch, and stays smaller without pathlib.
+# ruff: noqa: PTH110, PTH208
+
 import os
 
 HAS_PROC = os.path.exists("/proc/self/task")
@@ -56,7 +59,7 @@ def resident_bytes(pid: int) -> int:
 
 
 def portable_descendants(root: int, mark: str | None = None) -> dict[int, int]:
-    """Living descendants with their memory. Daemons leave the tree, so `mark` finds them by their environment."""
+    """Living descendants with their memory. `mark` finds daemons, which leave the tree, by environment."""
     import psutil
 
     found = {}

@@ -85,8 +85,8 @@ class ProcWatch:
         """Nothing here depends on time."""
 
     def _rescan(self) -> None:
-        """Families are noted before the walk, so that whatever starts during it is noticed by the next look."""
-        known = {}
+        """Families are noted before the walk, so that the next look notices whatever starts during it."""
+        known: dict[int, _Thread] = {}
         for thread in self._threads:
             try:
                 os.pread(thread.schedstat, 64, 0)

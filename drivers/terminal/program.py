@@ -56,6 +56,43 @@ def environment(game: Game) -> dict[str, str]:
     return {"PATH": os.pathsep.join(path)} | _FIXED | passed | config.env
 
 
+def _first_line(program: Path) -> bytes:
+    try:
+        with program.open("rb") as file:
+            return file.readline(256)
+    except OSError:
+        return b""
+
+
+def interpreter(script: Path, path: str) -> Path | None:
+    """What a script's #! line names, looked up on `path` if that line goes through env."""
+    line = _first_line(script)
+    if not line.startswith(b"#!"):
+        return None
+    words = [word for word in os.fsdecode(line[2:]).split() if not word.startswith("-")]
+    if len(words) > 1 and words[0].endswith("/env"):
+        words = [shutil.which(words[1], path=path) or words[0]]
+    return Path(words[0]) if words else None
+
+
+def _check_format(program: Path, folder: Path, path: str) -> None:
+    """In the sandbox, a program that the kernel refuses would pass for a game that fails to start."""
+    line = _first_line(program)
+    if line.startswith(b"#!") and line.endswith(b"\r\n"):
+        raise LaunchError(
+            f"{program} has Windows line endings, so its #! line names no program.",
+            "Convert it with dos2unix, or name its interpreter first.",
+        )
+    if (needed := interpreter(program, path)) and not (folder / needed).exists():
+        raise LaunchError(
+            f"{program} needs {needed}, which is missing.", "Install it, or correct the #! line."
+        )
+    if sys.platform == "linux" and b"\0" in line and not line.startswith(b"\x7fELF"):
+        raise LaunchError(
+            f"{program} is not a program for this machine.", "Build it for Linux, or name what runs it first."
+        )
+
+
 def command_line(game: Game, path: str) -> list[str]:
     """The command with its program as an absolute path. Raises LaunchError if something in it is missing."""
     program, *arguments = game.config.command
@@ -79,6 +116,7 @@ def command_line(game: Game, path: str) -> list[str]:
         raise LaunchError(
             f"{found} is not executable.", f"Run chmod +x {program}, or name its interpreter first."
         )
+    _check_format(Path(found), game.folder, path)
     if Path(found).name.startswith(_INTERPRETERS) and arguments:
         script = game.folder / arguments[0]
         if script.suffix in _SCRIPT_SUFFIXES and not arguments[0].startswith("-") and not script.exists():

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from playtroupe.drivers.terminal.program import interpreter
+
 # Only programs and libraries: a tool's own folder may also hold its credentials.
 _IN_HOME = (
     *(".pyenv", ".nvm", ".rbenv", ".rvm", ".asdf", ".volta", ".sdkman/candidates", ".rustup", ".cargo/bin"),
@@ -54,20 +56,6 @@ def is_private(folder: Path) -> bool:
     return any(home.resolve().is_relative_to(folder.resolve()) for home in homes())
 
 
-def _interpreter(script: Path, path: str) -> Path | None:
-    try:
-        with script.open("rb") as file:
-            first_line = file.readline(256)
-    except OSError:
-        return None
-    if not first_line.startswith(b"#!"):
-        return None
-    words = [word for word in os.fsdecode(first_line[2:]).split() if not word.startswith("-")]
-    if len(words) > 1 and words[0].endswith("/env"):
-        words = [shutil.which(words[1], path=path) or words[0]]
-    return Path(words[0]) if words else None
-
-
 def _installation(program: Path) -> list[Path]:
     """What a program needs around it, along its chain of links."""
     found = []
@@ -94,7 +82,7 @@ def _editable_installs(prefix: Path) -> list[Path]:
 def runtime_paths(program: Path, environment: dict[str, str]) -> list[Path]:
     found = [home / name for home in homes() for name in _IN_HOME]
     found += [Path(environment[name]) for name in _ROOT_VARIABLES if name in environment]
-    programs = [program, _interpreter(program, environment["PATH"])]
+    programs = [program, interpreter(program, environment["PATH"])]
     # A wrapper script may call any of these.
     programs += [
         Path(name) for tool in ("python3", "node") if (name := shutil.which(tool, path=environment["PATH"]))
@@ -109,11 +97,8 @@ def runtime_paths(program: Path, environment: dict[str, str]) -> list[Path]:
             for prefix in _installation(programs[1] or program)[:1]
             for folder in _editable_installs(prefix)
         ]
-    return [
-        path
-        for path in dict.fromkeys(found)
-        if path.is_absolute() and os.path.exists(path) and not is_private(path)
-    ]  # noqa: PTH110
+    present = filter(os.path.exists, dict.fromkeys(found))
+    return [path for path in present if path.is_absolute() and not is_private(path)]
 
 
 def runtime_variables() -> dict[str, str]:

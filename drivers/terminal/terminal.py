@@ -69,6 +69,10 @@ class Terminal:
         self._flush()
         return drained
 
+    @property
+    def output_is_cut(self) -> bool:
+        return len(self.output) >= _KEPT_OUTPUT_BYTES
+
     def input_unread(self) -> bool:
         if self._read_bytes == self.sent_bytes and not self._unsent:
             return False

@@ -149,7 +149,7 @@ class VirtualTime:
         if step.exact:
             return False
         drawing = since_output <= step.seconds * SECOND
-        # Drawing that outlasts one animation is the game running by itself, and gets plain steps from then on.
+        # Drawing that outlasts one animation is the game running by itself: it gets plain steps from then on.
         self._animating = drawing and (self._animating or since_start > ANIMATION_SECONDS * SECOND)
         return drawing and not self._animating
 

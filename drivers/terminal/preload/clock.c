@@ -2,6 +2,7 @@
 #include "world.h"
 
 #include <sys/time.h>
+#include <sys/timeb.h>
 #include <sys/times.h>
 
 /* Games seed from the uptime too. It is small, so a deadline's size tells which clock it was read from. */
@@ -86,6 +87,13 @@ EXPORT time_t time(time_t *result) {
     clock_gettime(CLOCK_REALTIME, &now);
     if (result) *result = now.tv_sec;
     return now.tv_sec;
+}
+
+EXPORT int ftime(struct timeb *time) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *time = (struct timeb){.time = now.tv_sec, .millitm = now.tv_nsec / MILLISECOND};
+    return 0;
 }
 
 EXPORT int timespec_get(struct timespec *time, int base) {

@@ -1,6 +1,8 @@
 /* Process ids, which games mix into their seeds. Calls that take one get the real id back. */
 #include "world.h"
 
+#include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
@@ -50,6 +52,17 @@ EXPORT pid_t getpgid(pid_t pid) { return REAL(getpgid)(real_pid(pid)); }
 EXPORT pid_t getsid(pid_t pid) { return REAL(getsid)(real_pid(pid)); }
 EXPORT int tcsetpgrp(int file, pid_t group) { return REAL(tcsetpgrp)(file, real_pid(group)); }
 EXPORT pid_t waitpid(pid_t pid, int *status, int options) { return REAL(waitpid)(real_pid(pid), status, options); }
+
+/* F_SETOWN is how a game asks for SIGIO when a key comes. */
+EXPORT int fcntl(int file, int command, ...) {
+    va_list arguments;
+    va_start(arguments, command);
+    long argument = va_arg(arguments, long);
+    va_end(arguments);
+    return REAL(fcntl)(file, command, command == F_SETOWN ? real_pid(argument) : argument);
+}
+
+EXPORT int fcntl64(int file, int command, ...) __attribute__((alias("fcntl")));
 
 /* Games find their own folder through /proc/<pid>/exe. */
 EXPORT ssize_t readlink(const char *path, char *target, size_t size) {

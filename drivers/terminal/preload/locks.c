@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <threads.h>
 
 EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                                   const struct timespec *until) {
@@ -38,6 +39,17 @@ EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock, cons
 
 EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *until) {
     return pthread_mutex_clocklock(mutex, CLOCK_REALTIME, until);
+}
+
+/* glibc's C11 functions reach their POSIX twins by a private name. */
+static int c11_result(int error) { return !error ? thrd_success : error == ETIMEDOUT ? thrd_timedout : thrd_error; }
+
+EXPORT int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *until) {
+    return c11_result(pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex, until));
+}
+
+EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *until) {
+    return c11_result(pthread_mutex_timedlock((pthread_mutex_t *)mutex, until));
 }
 
 static long finish(struct wait *wait, long result) {

@@ -138,6 +138,19 @@ EXPORT unsigned sleep(unsigned seconds) {
     return nanosleep(&duration, &duration) ? duration.tv_sec : 0;
 }
 
+EXPORT int sigtimedwait(const sigset_t *signals, siginfo_t *details, const struct timespec *duration) {
+    if (!time_is_virtual() || !is_valid(duration)) return REAL(sigtimedwait)(signals, details, duration);
+    struct wait wait;
+    sigset_t theirs = *signals;
+    int result;
+    sigdelset(&theirs, WAKE_SIGNAL);
+    wait_begin(&wait, deadline_after(nanoseconds(duration)), TIMER_SLEEP);
+    do result = REAL(sigtimedwait)(&theirs, details, &real_timeout);
+    while (wait_again(&wait, result));
+    if (wait_end(&wait, result)) errno = EAGAIN;
+    return result;
+}
+
 EXPORT int thrd_sleep(const struct timespec *duration, struct timespec *left) {
     return nanosleep(duration, left) == 0 ? 0 : errno == EINTR ? -1 : -2;
 }

@@ -8,11 +8,14 @@ from pyghostty import Terminal
 from pyghostty._ffi import check, ffi, lib
 from pyghostty.core import init_sized
 
+from playtroupe.drivers.terminal.screens.ghostty_backgrounds import Backgrounds
 from playtroupe.drivers.terminal.screens.queries import BACKGROUND, CELL_HEIGHT, CELL_WIDTH, FOREGROUND
 from playtroupe.model.size import Size
 
 # The formatter keeps blanks that were printed, and would pass on a C1 control that came as a character.
 _C1_CONTROLS = re.compile("[\x7f-\x9f]")
+# Keys are sent as xterm sends them, so a game must not be offered kitty's keyboard protocol.
+_KEYBOARD_PROTOCOL_REPLY = re.compile(rb"\x1b\[\?\d+u")
 
 
 def _options(output_format: int, trim: bool) -> Any:
@@ -40,7 +43,6 @@ _SIZE_CALLBACK = ffi.callback("GhosttyTerminalSizeFn", _report_size)
 
 class GhosttyScreen:
     def __init__(self, size: Size) -> None:
-        # Default colours are left off while formatting: the formatter would put them in its output.
         self._terminal = Terminal(size.cols, size.rows, scrollback=0, fg=FOREGROUND, bg=BACKGROUND)
         self._handle = self._terminal._t[0]
         self._replies: list[bytes] = []
@@ -50,6 +52,7 @@ class GhosttyScreen:
         self._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, ffi.new("uint64_t*", 0))
         self._plain = self._formatter(_PLAIN)
         self._styled = self._formatter(_STYLED)
+        self._backgrounds, self._height = Backgrounds(self._handle), size.rows
         self._buffer = ffi.new("uint8_t[]", 1 << 14)
         self._length = ffi.new("size_t*")
         self._number = ffi.new("uint16_t*")
@@ -81,10 +84,11 @@ class GhosttyScreen:
             return b""
         replies = b"".join(self._replies)
         self._replies.clear()
-        return replies
+        return _KEYBOARD_PROTOCOL_REPLY.sub(b"", replies)
 
     def resize(self, size: Size) -> None:
         self._terminal.resize(size.cols, size.rows, CELL_WIDTH, CELL_HEIGHT)
+        self._height = size.rows
 
     def text(self) -> str:
         text = self._format(self._plain)
@@ -94,9 +98,9 @@ class GhosttyScreen:
 
     def styled(self) -> str:
         styled = self._format(self._styled)
-        if styled.startswith("\x1b]"):
+        if styled.startswith("\x1b]"):  # The formatter leads with the two default colours.
             styled = styled.split("\x1b\\", 2)[-1]
-        return styled.replace("\r", "")
+        return self._backgrounds.added_to(styled.replace("\r", ""), self._height)
 
     def cursor(self) -> tuple[int, int]:
         lib.ghostty_terminal_get(self._handle, lib.GHOSTTY_TERMINAL_DATA_CURSOR_X, self._number)

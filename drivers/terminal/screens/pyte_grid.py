@@ -28,7 +28,7 @@ class Grid(pyte.Screen):
     def reset(self) -> None:
         self.show_alternate(False)
         super().reset()
-        self.style = PLAIN
+        self._use_style(PLAIN)
         self.charsets, self.shifted = ["B", "B"], 0
         self.last_drawn = ""
         self.saved: dict[bool, tuple[int, int, Style, list[str], int]] = {}
