@@ -1,0 +1,68 @@
+import pytest
+
+from playtroupe.model.actions import Key, Text
+from playtroupe.model.errors import Interrupted, LaunchError
+from playtroupe.model.game import Clock, Setup
+from playtroupe.model.observation import Activity, Exit
+from tests.drivers.harness import node, play, python
+
+FRAMES = [f"left {frame} right {frame}" for frame in range(9)]
+
+
+def frames(driver, clock):
+    return [seen.text for seen in play(driver, Setup(clock=clock), [Key("a")] * (len(FRAMES) - 1))]
+
+
+@pytest.mark.parametrize("clock", [Clock.VIRTUAL, Clock.REAL])
+@pytest.mark.parametrize("gap", ["think", "sleep", "thread", "child", "background"])
+def test_no_frame_is_torn(driver_for, gap, clock):
+    driver = driver_for(*python("halves.py", gap))
+    assert driver.conditions()["settling"] == "exact"
+    assert frames(driver, clock) == FRAMES
+
+
+@pytest.mark.parametrize("clock", [Clock.VIRTUAL, Clock.REAL])
+def test_waits_for_node_timers(driver_for, stage, clock):
+    assert frames(driver_for(*node("halves.js"), step_ms=5000), clock) == FRAMES
+
+
+def test_last_words_are_read(start, stage):
+    seen = start("sh", "-c", "echo ready; read line; seq 5000; exit 7").act(Text(""))
+    assert (seen.activity, seen.exit) == (Activity.EXITED, Exit(code=7))
+    assert seen.text.endswith("4999\n5000")
+
+
+def test_a_long_step_can_be_interrupted(start):
+    stop = []
+    episode = start(*python("hostile.py", "spin"), should_stop=lambda: bool(stop))
+    stop.append(True)
+    with pytest.raises(Interrupted):
+        episode.act(Text(""))
+
+
+class TestQuietWindow:
+    @pytest.fixture(autouse=True)
+    def quiet(self, monkeypatch):
+        monkeypatch.setenv("PLAYTROUPE_SETTLE", "quiet")
+
+    def test_says_what_it_cannot_do(self, driver_for):
+        driver = driver_for("cat")
+        assert driver.conditions()["settling"] == "quiet window"
+        assert driver.clocks() == (Clock.REAL,)
+        assert any("half drawn" in caveat for caveat in driver.caveats())
+        with pytest.raises(LaunchError, match=r"virtual clock is not available.*PLAYTROUPE_SETTLE"):
+            driver.start(Setup())
+
+    def test_waits_out_a_pause(self, driver_for, stage):
+        seen = play(driver_for(*python("halves.py", "sleep")), Setup(clock=Clock.REAL), [Key("a")] * 2)
+        assert [each.text for each in seen] == FRAMES[:3]
+
+    def test_sees_the_end(self, start, stage):
+        episode = start(*python("hostile.py", "orphan"), setup=Clock.REAL)
+        assert episode.act(Text("")).exit == Exit(code=3)
+
+
+def test_an_unknown_way_to_settle_is_refused(driver_for, monkeypatch):
+    monkeypatch.setenv("PLAYTROUPE_SETTLE", "quite")
+    with pytest.raises(LaunchError, match="quiet"):
+        driver_for("cat")
