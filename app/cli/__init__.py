@@ -10,8 +10,8 @@ from playtroupe import __version__
 from playtroupe.cli.bench import bench
 from playtroupe.cli.evidence import findings, minimize, replay, verify
 from playtroupe.cli.playing import init, run, tui
-from playtroupe.cli.shared import print_error
-from playtroupe.model.errors import ExitCode, PlaytroupeError
+from playtroupe.cli.shared import print_error, print_error_document
+from playtroupe.model.errors import ExitCode, PlaytroupeError, UsageError
 
 
 class _Commands(click.Group):
@@ -44,6 +44,7 @@ def _exit_code() -> int:
         return int(commands.main(prog_name="playtroupe", standalone_mode=False) or 0)
     except click.UsageError as error:
         error.show()
+        print_error_document(UsageError(error.format_message()))
         return ExitCode.USAGE
     except PlaytroupeError as error:
         print_error(error)

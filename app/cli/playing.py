@@ -68,6 +68,8 @@ def run(game: str | None, command: tuple[str, ...], trust: bool, as_json: bool, 
     from playtroupe.reports.documents import result_document
     from playtroupe.reports.plain import result_lines
 
+    if game and command:
+        raise click.UsageError("Give a GAME or a command after --, not both.")
     stops: list[bool] = []
     with Progress(options["seconds"]) as progress, on_interrupt(lambda: stops.append(True)):
         result = playtest(

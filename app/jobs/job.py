@@ -16,7 +16,7 @@ from playtroupe.jobs.ledger import Ledger
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.play import Play
 from playtroupe.jobs.prover import Prover
-from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError
+from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError, UsageError
 from playtroupe.model.events import Listener, Phase, PhaseBegan
 from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.game import Game, Setup
@@ -73,6 +73,8 @@ class Job:
     def run(self) -> Result:
         """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
         self.game = _with_options(self.game, self._options)
+        if self._options.stop_on_goal and not self.game.config.goals:
+            raise UsageError("There is no goal to stop on.", "Add --goal REGEX, or [goals] to the config.")
         if self._options.out:
             check_out_folder(self._options.out)
         self._listener(PhaseBegan(Phase.CHECKING, {}))

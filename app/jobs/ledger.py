@@ -11,6 +11,13 @@ from playtroupe.model.game import Game
 from playtroupe.store.store import Store
 
 _MOST_OTHER_SITES = 40
+_FEW_ACTIONS = 4
+
+
+def _bulk(finding: Finding) -> tuple[int, bool, int]:
+    """Among replays of a few actions, one that names its site says more than a shorter one that does not."""
+    count = len(finding.replay.actions)
+    return max(count, _FEW_ACTIONS), not finding.symptom.site, count
 
 
 class Ledger:
@@ -83,7 +90,7 @@ class Ledger:
 
     def merge(self, finding: Finding, twin: Finding) -> None:
         """The twin keeps its id, and gets the shorter of the two replays."""
-        shorter = finding.status is Status.VERIFIED and len(finding.replay.actions) < len(twin.replay.actions)
+        shorter = finding.status is Status.VERIFIED and _bulk(finding) < _bulk(twin)
         kept, dropped = (replace(finding, id=twin.id), twin) if shorter else (twin, finding)
         sites = {*twin.other_sites, dropped.symptom.site} - {kept.symptom.site, ""}
         self.put(replace(kept, other_sites=tuple(sorted(sites))), replaces=finding.id)

@@ -22,7 +22,7 @@ _OPTION = re.compile(
 )
 _IN_WORD = re.compile(r"(\w*)[\[(<]([A-Za-z])[\])>](\w+)")
 _BRACKETED = re.compile(
-    rf"""[\[<('"`]({_KEY})[\]>)'"](?:\s*[-=:]?\s*(?:to |for )?([A-Za-z][\w ]{{0,20}}))?""", re.I
+    rf"""[\[<('"`]({_KEY})[\]>)'"](?:[\s=:-]+(?:to |for )?([A-Za-z]\w*(?: \w+)?))?""", re.I
 )
 _PRESSED = re.compile(
     rf"\b(?:press|hit|tap|push|use) (?:the )?({_KEY})(?![\w'])(?: key)?(?: (?:to|for) (\w+(?: \w+)?))?", re.I
@@ -35,7 +35,9 @@ _SLASHED = re.compile(rf"(?<![\w/]){_KEY}(?:/{_KEY})+(?![\w/])", re.I)
 _CLUSTERS = re.compile(r"\b(?:wasd|hjkl|ijkl|zqsd|yubn)\b", re.I)
 _ARROWS = re.compile(r"\barrows?\b|cursor keys|[←↑→↓]", re.I)
 _NAMED_ALONE = re.compile(r"\b(?:ENTER|RETURN|SPACE|ESC|TAB)\b")
-_KEY_SET = re.compile(r"\[([a-zA-Z*?$]{2,12})(?: or [^\]]{1,4})?\]")
+_KEY_SET = re.compile(
+    rf"\[(?!(?i:{_NAMED}|up|down|left|right|more|end)\])([a-zA-Z*?$]{{2,12}})(?: or [^\]]{{1,4}})?\]"
+)
 
 _ALTERNATIVES = re.compile(r"[\[(]\s*(\w[\w ]{0,15}(?:\s*[/|,-]\s*(?:or )?\w[\w ]{0,15})+)\s*[\])]")
 _EITHER = re.compile(r"((?:\w+, )*\w+),? or (?:the |an? )?(\w+)", re.I)
@@ -62,6 +64,7 @@ def options(line: str) -> tuple[Offer, ...]:
 @lru_cache(maxsize=8192)
 def key_hints(line: str) -> tuple[Offer, ...]:
     pairs: list[tuple[str, str]] = [(offer.key, offer.label) for offer in options(line)]
+    pairs += [(match[2], "".join(match.groups())) for match in _IN_WORD.finditer(line)]
     for pattern in (_PRESSED, _BRACKETED, _PAIRED):
         pairs += [(match[1], match[2] or "") for match in pattern.finditer(line)]
     if len(listed := _LISTED.findall(line)) > 1 or (listed and "  " in line.strip()):

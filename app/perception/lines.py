@@ -7,7 +7,7 @@ from functools import lru_cache
 from playtroupe.perception import hints
 from playtroupe.perception.caching import once
 from playtroupe.perception.hints import Offer
-from playtroupe.perception.language import DEATH, MEASURES_TIME, PAGER, STOP_WORDS, VICTORY
+from playtroupe.perception.language import DEATH, DIRECTIONS, MEASURES_TIME, PAGER, STOP_WORDS, VICTORY
 
 _LONGEST_LINE = 300
 _MOST_STRAY_MARKS = 12
@@ -21,6 +21,10 @@ _PROSE = re.compile(
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 _MARKER = re.compile(r"^(\s*[|│║]?\s*)(?:[>*→▶►❯»›]|[-=]>)(?= ?[\w\[(])")
 _NOISE = re.compile(r"([^\w\s])\1+|[█▓▒░■□▪▮▯]+")
+_AFTER_ARTICLE = re.compile(r"(?:\b(?:an?|the|your|my|old) |[:,] (?=[a-z]+[.,]))([a-z]{3,})")
+_NEVER_NOUNS = frozenset(
+    {*DIRECTIONS, "way", "other", "same", "very", "only", "few", "nothing", "one", "two"}
+)
 _WORD = re.compile(r"[A-Za-z]{3,20}(?:'[a-z]+)?")
 _NAME_THEN_VALUE = re.compile(
     r"(?<![\w-])([A-Za-z]{1,16}|\$)\s{0,2}[:=]?\s{0,6}\$?(-?\d{1,12})(?![\d:.,]\d|[A-Za-z\d])"
@@ -113,7 +117,13 @@ class Line:
     @once
     def words(self) -> tuple[str, ...]:
         lowered = (word.lower() for word in _WORD.findall(self.prose))
-        return tuple(dict.fromkeys(word for word in lowered if word not in STOP_WORDS and "'" not in word))
+        # After an article, even "can", "will" and "well" are nouns.
+        nouns = [word for word in _AFTER_ARTICLE.findall(self.prose.lower()) if word not in _NEVER_NOUNS]
+        return tuple(
+            dict.fromkeys(
+                word for word in lowered if (word not in STOP_WORDS or word in nouns) and "'" not in word
+            )
+        )
 
     @once
     def numbers(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Composing commands for a parser game."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
@@ -17,6 +17,8 @@ _SPELLINGS = {
     direction: (direction, f"go {direction}", short) for short, direction in SHORT_DIRECTIONS.items()
 }
 _TRIES_TO_KNOW_A_VERB = 12
+_PAIRING_VERBS = ("unlock", "light", "use", "give", "put")
+_LEAST_SUCCESS_OF_PAIRS = 0.04
 _VISITS_BEFORE_PROBING = 8
 _DRAWS_FOR_AN_UNTRIED_COMMAND = 6
 
@@ -33,6 +35,8 @@ class Adventurer:
 
     def begin(self) -> None:
         self._tried_at: dict[str, int] = {}
+        self._looked_over: set[tuple[object, ...]] = set()
+        self._parted_with: list[str] = []
         self._stay = 0
         self._room: str | None = None
         self._lingering = self._mind.chance.choice((0.3, 1, 1, 3))
@@ -48,7 +52,7 @@ class Adventurer:
         return {
             verb: prior * self._promise(verb) * mind.survival(verb)
             for verb, prior in priors.items()
-            if not QUITTING.search(verb)
+            if not QUITTING.search(verb) and verb not in verbs.WITHOUT_OBJECT
         }
 
     def _promise(self, verb: str) -> float:
@@ -62,11 +66,28 @@ class Adventurer:
         here = self._mind.here
         command = here.typed.lower()
         verb, nouns = verbs.split_command(command)
+        if here.room != here.room_before:
+            self._parted_with.clear()
+        elif (
+            verb in verbs.PARTING
+            and nouns
+            and not here.dull
+            and nouns[0] not in here.held
+            and f"placed {nouns[0]}" not in here.facts
+            and self._mind.chance.random() < 0.8
+        ):
+            self._parted_with.append(nouns[0])
         if is_direction(command):
             style = "go" if command.startswith("go ") else "long" if command in DIRECTIONS else "short"
             self._mind.record(f"direction {style}", not here.dull)
         elif not here.dull or all(self._mind.world.replies[f"noun {noun}"] for noun in nouns):
-            self._mind.record(f"verb {verb}" if nouns else f"word {verb}", not here.dull)
+            # Describing the room again is how some games pass over what they do not understand.
+            passed_over = (
+                here.fresh
+                and here.room == here.room_before
+                and self._mind.world.replies[f"room {here.fresh[0].template}"]
+            )
+            self._mind.record(f"verb {verb}" if nouns else f"word {verb}", not here.dull and not passed_over)
             if len(nouns) == 2:
                 self._mind.record(f"pair {verb}", not here.dull)
                 self._mind.record("pair", not here.dull)
@@ -86,7 +107,7 @@ class Adventurer:
         here = self._mind.here
         codes = [secret for secret in here.secrets if secret[0].isdigit()] if SECRET in command else [""]
         for text in (command.replace(SECRET, code) for code in codes):
-            if self._tried_at.get(f"{where} {text}") != len(here.successes) and not self._is_fatal(text):
+            if self._tried_at.get(f"{where} {text}") != len(here.successes):
                 yield text
 
     def _unfinished(self) -> Proposal | None:
@@ -100,19 +121,22 @@ class Adventurer:
                     fact
                     and fact not in here.facts
                     and fact.removeprefix("has ") not in here.held
+                    and fact.replace("has ", "placed ") not in here.facts
                     and self._worth_redoing(where, command)
                 ):
                     pending += [
                         (text, where, "does what worked before") for text in self._again(command, where)
                     ]
         if not pending and (blocked := world.words[f"blocked {here.room}"]):
-            sample = mind.chance.sample(blocked, min(len(blocked), 5))
+            sample = mind.chance.sample(blocked, min(len(blocked), 10))
             sample = [c for c in sample if mind.chance.random() < self._hope(c)]
             pending += [
                 (text, here.room, "tries again what was blocked")
                 for c in sample
                 for text in self._again(c, here.room)
             ]
+        if not pending and self._parted_with:
+            return _command(f"take {self._parted_with.pop()}", "takes it back")
         if not pending:
             return None
         text, where, reason = mind.chance.choice(pending)
@@ -129,6 +153,8 @@ class Adventurer:
     def _hope(self, blocked: str) -> float:
         """High where the game said that something was missing, and fading for any other refusal."""
         world = self._mind.world
+        if self._is_fatal(blocked):
+            return 0.02
         if not (reply := world.replies[f"blocks {self._mind.here.room} {blocked}"]):
             return 0.15 + 20 / (20 + self._tries(blocked))
         return 0 if is_stock(world, reply) else 1 / (1 + self._tries(blocked)) ** 2
@@ -154,7 +180,11 @@ class Adventurer:
             ):
                 self._tried_at[f"named {noun}"] = 0
                 return _command(f"{plain[0]} {noun}", "takes what was just named")
-        for noun in (*world.words[f"things {here.room}"], *here.held):
+        things = world.words[f"things {here.room}"]
+        stock = (here.room, len(things), len(nouns), *here.held)
+        if stock in self._looked_over:
+            return None
+        for noun in (*things, *here.held):
             for verb in ("examine", "open", "read", "light", "search", "use"):
                 if (
                     not self._tries(f"{verb} {noun}")
@@ -166,7 +196,42 @@ class Adventurer:
             for verb in plain:
                 if not self._tries(f"{verb} {noun}"):
                     return _command(f"{verb} {noun}", "tries a word from the description")
+        if command := next((pair for pair in self._pairs(things, nouns) if not self._tries(pair)), None):
+            return _command(command, "tries what it carries on what is here")
+        self._looked_over.add(stock)
         return None
+
+    def _pairs(self, things: list[str], named_here: list[str]) -> Iterator[str]:
+        """Each thing in hand on each thing here, first those that this room has mentioned."""
+        mind, held = self._mind, self._mind.here.held
+        if mind.success("pair") < _LEAST_SUCCESS_OF_PAIRS:
+            return
+        usual = [
+            verb
+            for verb in _PAIRING_VERBS
+            if self._knows(verb) and mind.success(f"pair {verb}") > _LEAST_SUCCESS_OF_PAIRS
+        ]
+        for tool in sorted(held, key=lambda noun: noun not in named_here):
+            for target in (
+                *(thing for thing in things if thing not in held),
+                *(noun for noun in held if noun != tool),
+            ):
+                for verb in usual:
+                    command = self._pair(verb, tool, target, self._joinings(verb)[0])
+                    # Two things in hand go together in any room, or in none.
+                    if target not in held or not mind.world.habits.add(f"held {command}"):
+                        yield command
+
+    def _joinings(self, verb: str) -> Sequence[str]:
+        return self._mind.world.vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb, ())
+
+    @staticmethod
+    def _pair(verb: str, tool: str, target: str, joining: str) -> str:
+        return (
+            f"{verb} {target} with {tool}"
+            if joining == "with" and verb != "use"
+            else f"{verb} {tool} {joining} {target}"
+        )
 
     def _noun(self, in_hand: float = 0.45) -> str:
         mind, here, words = self._mind, self._mind.here, self._mind.world.words
@@ -181,8 +246,13 @@ class Adventurer:
         mind, here = self._mind, self._mind.here
         chance, vocabulary = mind.chance, mind.world.vocabulary
         draw = chance.random()
-        if here.secrets and draw < 0.12:
-            secret = chance.choice(here.secrets)
+        secrets = [
+            secret
+            for secret in here.secrets
+            if secret not in verbs.WITHOUT_OBJECT and not is_direction(secret)
+        ]
+        if secrets and draw < 0.12:
+            secret = chance.choice(secrets)
             verb = chance.choice(verbs.SPEAKING) if chance.random() < 0.6 else self._verbs.draw(chance)
             return chance.choice(
                 (
@@ -202,16 +272,12 @@ class Adventurer:
             if not QUITTING.search(word) and chance.random() < 0.05 + mind.success(f"word {word}", hope=1):
                 return word
         verb = self._verbs.draw(chance)
-        joinings = vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb)
+        joinings = self._joinings(verb)
         if here.held and chance.random() < (0.65 if joinings else 0.05) * min(
             1, 0.1 + 3 * mind.success(f"pair {verb}"), 20 * mind.success("pair")
         ):
-            joining = chance.choice(joinings or ("with", "on"))
-            tool, target = chance.choice(here.held), self._noun(0.25)
-            return (
-                f"{verb} {target} with {tool}"
-                if joining == "with" and verb != "use"
-                else f"{verb} {tool} {joining} {target}"
+            return self._pair(
+                verb, chance.choice(here.held), self._noun(0.25), chance.choice(joinings or ("with", "on"))
             )
         return f"{verb} {self._noun()}"
 
@@ -220,7 +286,7 @@ class Adventurer:
         self._mind.world.habits.add(f"experiments {here.room} {len(here.held)}")
         for _ in range(_DRAWS_FOR_AN_UNTRIED_COMMAND):
             drawn.append(self._compose())
-            if not self._tries(drawn[-1]):
+            if not self._tries(drawn[-1]) or self._mind.chance.random() < 0.3:
                 break
         return _command(
             min(drawn, key=lambda text: self._tries(text) + 100 * self._is_fatal(text)), "tries something new"

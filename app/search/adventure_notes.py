@@ -25,6 +25,9 @@ _TAKEN = re.compile(
     r"^(?:ok|okay|done|got)\b|\b(?:taken?|pick|grab|pocket|get|have|carry|lift|add|tuck|stow)", re.IGNORECASE
 )
 _OPENED = re.compile(r"\b(?:now unlocked|unlocks|opens|swings open|revealing|you find)\b", re.IGNORECASE)
+_HAS_IT = re.compile(r"already (?:have|got|carrying|holding)", re.IGNORECASE)
+# An answer to one of these shows that the game knows the noun.
+_NAMING_VERBS = verbs.TAKING | {"examine", "x", "look at", "open", "read"}
 _SHOUTED = re.compile(r"\b[A-Z]{2,12}\b")
 _SENTENCE_START = re.compile(
     r"(?:^|[.!:,] +(?:then |and |or )?|\b(?:to|could|can|try|must) )([A-Za-z]{3,12}) (?:it|them|the|an?|your)\b"
@@ -189,8 +192,19 @@ class AdventureNotes:
             if world.replies[f"noun {word}"]:
                 reply = reply.replace(word, "_")
         reply = re.sub(r"_(?:[, ]+(?:and )?(?:an? )?_)+", "_", reply)
+        if (
+            verb in verbs.TAKING
+            and len(nouns) == 1
+            and nouns[0] not in here.held
+            and _HAS_IT.search(said.prose)
+        ):
+            here.held.append(nouns[0])
         if learning:
-            for noun in (noun for noun in nouns if noun in world.words[f"nouns {here.room}"]):
+            for noun in (
+                noun
+                for noun in nouns
+                if verb in _NAMING_VERBS and len(nouns) == 1 and noun in world.words[f"nouns {here.room}"]
+            ):
                 world.words.add(f"things {here.room}", noun)
                 world.replies.put(f"noun {noun}", "yes")
             world.words.add(f"causes {reply}", " ".join(nouns) or verb)
@@ -200,6 +214,16 @@ class AdventureNotes:
         in_hand = nouns and all(noun in here.held for noun in nouns) and verb not in verbs.TAKING
         where = nouns[0] if in_hand else here.room
         text = said.prose
+        if (
+            learning
+            and (
+                NEEDS_SOMETHING.search(text)
+                or (verb in verbs.LOOKING and len(nouns) == 1 and nouns[0] not in here.held)
+            )
+            and not stock
+        ):
+            for word in (word for line in here.fresh[:3] for word in line.words if word not in nouns):
+                world.words.add(f"wants {here.room}", word)
         if _refuses(command, said):
             needs = NEEDS_SOMETHING.search(text)
             telling = (
@@ -245,9 +269,20 @@ class AdventureNotes:
                 return None
             if nouns[0] not in here.held:
                 here.held.append(nouns[0])
+            here.facts = {
+                fact: about for fact, about in here.facts.items() if fact.split()[:2] != ["placed", nouns[0]]
+            }
             return f"has {nouns[0]}"
         if verb in verbs.PARTING | {"eat", "drink"} and nouns and nouns[0] in here.held:
             here.held.remove(nouns[0])
+            asked_for = (
+                nouns[0] in self._mind.world.words[f"wants {here.room}"]
+                and not self._mind.world.replies[f"does {here.room} take {nouns[0]}"]
+            )
+            if len(nouns) == 2 and verb not in verbs.UNDOING and (asked_for or verb in ("give", "offer")):
+                # Worth two, so that it ranks above still holding the thing.
+                here.facts |= {f"placed {nouns[0]}": (), f"placed {nouns[0]} well": ()}
+                return f"placed {nouns[0]}"
         if verb in verbs.UNDOING:
             concerned = {*nouns, *(word for word in here.fresh[0].words if word in here.held)}
             if verb not in verbs.PARTING:

@@ -1,6 +1,5 @@
 """What the move pickers share: the weight of a move at a place, from how it fared there."""
 
-import math
 import random
 from bisect import bisect
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from typing import Generic, TypeVar
 from playtroupe.perception.language import GOING_BACK, QUITTING
 from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.player import Proposal
+from playtroupe.search.prospects import Prospects
 from playtroupe.search.roles import MAPPER, Role
 from playtroupe.search.situation import Situation
 from playtroupe.search.world import World
@@ -27,25 +27,24 @@ class Mind:
     def __init__(self, world: World, chance: random.Random) -> None:
         self.world, self.chance = world, chance
         self.here = Situation(world)
+        self.prospects = Prospects(world.seen)
         self.role: Role = MAPPER
         self.realtime = False
 
     def appeal(self, label: str) -> float:
         """Untried moves first; then those that lead somewhere seldom seen; hardly ever one that ends the game."""
         here = self.here
-        if weight := self._appeal_at(here.place, label):
-            return weight
-        return 2 * self._appeal_at(here.topic, label) or _UNTRIED * self.survival(label)
+        at_place, on_topic = self._appeal_at(here.place, label), self._appeal_at(here.topic, label)
+        if at_place:
+            return (at_place * on_topic) ** 0.5 if on_topic else at_place
+        return 2 * on_topic or _UNTRIED * self.survival(label)
 
     def _appeal_at(self, place: str, label: str) -> float:
         world, key = self.world, f"{place} {label}"
         if not (tries := world.tries[key]):
             return 0
         outcome = world.outcomes[key]
-        weight = _BY_OUTCOME.get(outcome)
-        if weight is None:
-            weight = min(3.0, max(0.15, math.sqrt((1 + world.seen[place]) / (1 + world.seen[outcome])) / 1.5))
-        return weight * (0.5 + 1 / tries)
+        return (_BY_OUTCOME.get(outcome) or self.prospects.pull(place, outcome)) * (0.5 + 1 / tries)
 
     def survival(self, label: str) -> float:
         """Low for a move that tends to end the game wherever it is made."""

@@ -84,6 +84,12 @@ class Keys:
                     * max(0.1, mind.success(f"{mode} {key}"))
                     * (0.1 if view.menu else 1)
                 )
+                # Of "R" and "r", the capital is a second guess, and is dropped once the small one has worked.
+                weight *= (
+                    1
+                    if not key.isupper() or len(key) > 1 or mind.success(f"{mode} {key.lower()}") < 0.2
+                    else 0.15
+                )
                 control = label if (key, label) in line.stated_controls else ""
                 offer(weight, key, f"follows the hint “{label or line.prose[:50]}”", control=control)
         candidates = list(offers.values())
@@ -100,7 +106,7 @@ class Keys:
                 if mind.realtime
                 else min(view.seen.timer_ms, 60_000)
             )
-            weight = (6 if waiting else 1) * max(0.02, mind.success("wait"))
+            weight = (10 if waiting else 1) * max(0.5 if waiting else 0.02, mind.success("wait"))
             candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
         if view.seen.takes_clicks:
             candidates.append((2 * max(0.05, mind.success("click")), self._click()))

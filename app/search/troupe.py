@@ -51,6 +51,8 @@ class Troupe:
                 f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
             )
         self._episodes = 0
+        self._places: list[str] = []
+        self._topics: list[str] = []
         self._trace = Trace(assignment.setup.seed)
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
@@ -115,6 +117,9 @@ class Troupe:
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
         self._trace.marks.append(here.mark)
+        if not self._tainted and not here.dull:
+            self._places.append(here.place)
+            self._topics += [here.topic] if here.topic else []
         if symptom:
             self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
         if self._tainted:
@@ -206,6 +211,9 @@ class Troupe:
                 return
 
     def finish(self) -> None:
+        for walked in (self._places, self._topics):
+            self._mind.prospects.learn(walked)
+            walked.clear()
         self._scheduler.reward(self._mind.role, self._gain)
 
     def share(self) -> bytes:

@@ -101,6 +101,9 @@ ALONE = (
     "status",
     "?",
 )
+WITHOUT_OBJECT = frozenset(
+    {"inventory", "inv", "i", "score", "help", "wait", "look", "l", "status", "map", "hint", "?"}
+)
 GOING_BACK = ("save", "load", "restore", "undo", "restart", "back")
 
 PREPOSITIONS = {
