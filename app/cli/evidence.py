@@ -29,9 +29,14 @@ def _cancellable() -> Iterator[Callable[[], bool]]:
         raise click.Abort from None
 
 
+def _status(verdict: "Verdict") -> str:
+    """No number of replays verifies a suspicion."""
+    return "unconfirmed" if getattr(verdict.replay.expects, "is_suspicion", False) else verdict.status
+
+
 def _quorum(verdict: "Verdict") -> dict[str, Any]:
     return {
-        "status": verdict.status,
+        "status": _status(verdict),
         "quorum": {"reproduced": verdict.reproduced, "attempts": verdict.attempts},
     }
 
@@ -111,7 +116,7 @@ def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     if as_json:
         print_document(_quorum(verdict) | {"reproduced": verdict.status == "verified"})
     else:
-        print_lines([f"{verdict.status}: {verdict.reproduced} of {verdict.attempts} replays reproduced it."])
+        print_lines([f"{_status(verdict)}: {verdict.reproduced} of {verdict.attempts} replays show it."])
     return int(verdict.status != "verified")
 
 

@@ -62,8 +62,9 @@ class Progress:
                         self._write(f"{self._status()}\n")
                 case FindingChanged(finding, replaces):
                     self._findings.pop(replaces or "", None)
+                    if finding.id not in self._findings:  # Shrinking may change its title.
+                        self._announce(f"Found {finding.symptom.kind}: {finding.symptom.title}")
                     self._findings[finding.id] = finding.status
-                    self._announce(f"Found {finding.symptom.kind}: {finding.symptom.title}")
                 case RouteFound(route):
                     self._announce(f"Reached {route.name}")
             if self._live:

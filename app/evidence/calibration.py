@@ -11,9 +11,9 @@ from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
-from playtroupe.model.observation import STALLED, Exit, Observation
+from playtroupe.model.observation import STALLED, Observation
 from playtroupe.model.replay import Replay
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 
 _TRIAL_KEYS = (Key("Space"), ENTER, Key("y"), Key("1"), Key("Right"), ENTER)
 _TRIAL_LINES = (Text("y"), Text("1"), Text("help"))
@@ -45,7 +45,7 @@ class _Trial(NamedTuple):
     played: int
     """How many of our own inputs it took, probes apart."""
     gap: str | None
-    exit: Exit | None
+    last: Observation
 
     @property
     def responds(self) -> bool:
@@ -53,7 +53,10 @@ class _Trial(NamedTuple):
 
     @property
     def unplayable(self) -> bool:
-        return not self.played and self.symptom is not None
+        """A game that reports an error at the start and carries on can still be played."""
+        if self.played or self.symptom is None:
+            return False
+        return self.last.over or self.symptom.kind is Kind.STARTUP_FAILURE
 
 
 def _next_input(config: Config, seen: Observation, index: int) -> Action | None:
@@ -83,7 +86,7 @@ def _try(
             screens.append(session.act(action).styled)
         gap = gap or session.episode.clock_gap()
         actions = tuple(session.actions)
-        return _Trial(first, tuple(screens), session.symptom, actions, played, gap, session.latest.exit)
+        return _Trial(first, tuple(screens), session.symptom, actions, played, gap, session.latest)
 
 
 def _words(seen: Observation) -> set[str]:
@@ -97,7 +100,7 @@ def _look_alike(one: Observation, other: Observation) -> bool:
 
 def _difference(trial: _Trial, control: _Trial) -> str | None:
     # Only our library sees a crash that the game catches. Without it, the game just ends in the same way.
-    ends_alike = trial.exit is not None and (trial.exit, trial.actions) == (control.exit, control.actions)
+    ends_alike = trial.last.exit and (trial.last.exit, trial.actions) == (control.last.exit, control.actions)
     if trial.symptom and not control.symptom and not ends_alike:
         return f"with our library it fails ({trial.symptom.title})"
     if trial.first.over and not control.first.over:

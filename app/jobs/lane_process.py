@@ -25,6 +25,7 @@ def serve(link: socket.socket) -> None:
             if not isinstance(call, tuple):
                 continue
             function, arguments, keywords = call
+            reply: tuple[object, Exception | None]
             try:
                 reply = (function(*arguments, **keywords), None)
             except (PlaytroupeError, Interrupted) as error:

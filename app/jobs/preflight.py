@@ -28,7 +28,7 @@ def _hidden_file(game: Game, message: str) -> str | None:
     """A file that the game missed although it exists: we hid it."""
     for line in (line for line in message.splitlines() if _NOT_THERE.search(line)):
         for name in _PATH.findall(line):
-            path = os.path.normpath(game.folder / name)
+            path: str = os.path.normpath(game.folder / name)
             named = any(name in word for word in game.config.command)
             if os.path.exists(path) and not named and not path.startswith((*_SYSTEM, f"{game.folder}/")):  # noqa: PTH110
                 return path

@@ -96,7 +96,8 @@ def _from_playtestr(data: object, path: Path, game: Game | None, trusted: bool) 
     file = validated(PlaytestrReplay, data, str(path))
     folder = Path(file.cwd) if file.cwd and os.path.isdir(file.cwd) else Path.cwd()  # noqa: PTH112
     fields = {"name": file.target_id, "command": [file.command, *file.args], "size": file.size}
-    config, notes = validated(Config, fields | {"cwd": os.path.relpath(folder)}, str(path)), ()
+    config = validated(Config, fields | {"cwd": os.path.relpath(folder)}, str(path))
+    notes: tuple[str, ...] = ()
     game = game or _manifest_near(path, file.target_id, trusted)
     if game is None and file.seed is not None:
         notes = (

@@ -15,11 +15,6 @@ def without_values(message: str) -> str:
     return _VARYING.sub("_", message)[:120]
 
 
-def gist(message: str) -> str:
-    """The first words of a free-form message. The later ones are often the player's or the board's."""
-    return " ".join(without_values(message).partition(": ")[0].split()[:2])
-
-
 def as_title(message: str) -> str:
     title = _LONG_RUN.sub(lambda run: f"{run[1] * 8}…", harmless(" ".join(message.split())))
     return title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"

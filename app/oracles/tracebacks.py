@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import printed_text
-from playtroupe.oracles.masking import as_title, gist, without_values
+from playtroupe.oracles.masking import as_title, without_values
 
 _LONGEST_TRACE = 6000
 _LONGEST_LINE = 1000
@@ -40,7 +40,7 @@ class Frame(NamedTuple):
 
 class Report(NamedTuple):
     error: str
-    """The error's type, or its message without values."""
+    """The error's type. Never a message of the game's own, which may quote the player."""
     message: str
     frames: Sequence[Frame]
     """The innermost first."""
@@ -125,8 +125,7 @@ def _rust(text: str) -> Report | None:
     if not (match := _RUST.search(text)):
         return None
     message = match[1] or match[4]
-    error = f"panic: {gist(message)}"
-    return Report(error, f"panic: {message}", [Frame(match[2], "", match[3])], match.start())
+    return Report("panic", f"panic: {message}", [Frame(match[2], "", match[3])], match.start())
 
 
 _GO = re.compile(r"((?:panic|fatal error): .+)\n(?:.*\n){0,20}?goroutine \d+ .*\[.*\]:\n")
@@ -137,8 +136,8 @@ def _go(text: str) -> Report | None:
     if not (match := _GO.search(text)):
         return None
     frames = [Frame(m[2], m[1], m[3]) for m in _GO_FRAME.finditer(text, match.end()) if m[1] != "panic"]
-    lead, _, message = match[1].partition(": ")
-    error = f"{lead}: {gist(message.removeprefix('runtime error: '))}"
+    from_runtime = match[1].startswith(("panic: runtime error: ", "fatal error: "))
+    error = without_values(": ".join(match[1].split(": ")[:3])) if from_runtime else "panic"
     return Report(error, match[1], frames, match.start())
 
 
@@ -172,7 +171,7 @@ def _ruby_or_lua(text: str) -> Report | None:
             match[5], f"{match[5]}: {match[4]}", [Frame(match[1], match[3], match[2])], match.start()
         )
     if match := _LUA.search(text):
-        return Report(gist(match[3]), match[3], [Frame(match[1], "", match[2])], match.start())
+        return Report("error", match[3], [Frame(match[1], "", match[2])], match.start())
     return None
 
 

@@ -89,6 +89,17 @@ def test_a_playtestr_replay_of_a_crash_is_minimized(found):
     assert (done["status"], done["actions"]) == ("verified", 1)
 
 
+def test_a_suspicion_replays_and_is_never_called_verified(project):
+    project.configure(command=["sh", "-c", "echo Your gold is undefined now.; cat"], keys=["Enter"])
+    (finding,) = project.run(actions=2).json["findings"]
+    verdict = project.cli("verify", "--json", finding["id"]).json
+    assert (finding["status"], verdict["status"], verdict["reproduced"]) == (
+        "unconfirmed",
+        "unconfirmed",
+        True,
+    )
+
+
 def test_a_crash_of_pure_chance_is_flaky(project):
     script = 'echo Hi; read l; [ "$(od -An -N1 -tu1 /dev/urandom)" -lt 128 ] && kill -SEGV $$'
     replay = {"format": 1, "game": {"command": ["sh", "-c", script]}, "seed": 1, "size": "80x24"}

@@ -88,6 +88,14 @@ def test_in_python_too_and_a_survived_traceback_is_one_finding(project):
     ]
 
 
+def test_a_traceback_at_the_start_does_not_stop_play(project):
+    script = "import traceback\ntry: import sound\nexcept ImportError: traceback.print_exc()\n"
+    project.write("game.py", script + "while True: input('> ')")
+    project.configure(command=["{python}", "game.py"], keys=["Enter"], vary_size=False)
+    ran = project.run(actions=5)
+    assert (only_finding(ran)["actions"], ran.json["stats"]["actions"]) == (0, 5)
+
+
 def test_a_bug_of_the_seeded_date_needs_its_seed(trouble):
     project = trouble("omen", env={"TODAY": str(int(time.time()))})
     assert only_finding(project.run(actions=30))["needs"] == "seed"

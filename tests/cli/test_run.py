@@ -23,7 +23,7 @@ from tests.support import Project, eventually, processes_named
         ("run --size 80 -- sh", 64, "COLSxROWS"),
         ("run --goal ( -- sh", 64, "not a regular expression"),
         ("run sh game.sh", 64, "after --"),
-        ("run demo:dungeon -- sh", 64, "not both"),
+        ("run demo:dungeon -- sh", 64, "a game and a command"),
         ("replay --watch file", 64, "needs a terminal"),
         ("init", 64, "Name the game's command"),
         ("rn", 64, "No such command"),

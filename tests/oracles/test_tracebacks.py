@@ -70,7 +70,7 @@ def test_the_signature_survives_addresses_boards_colours_and_folders(name):
     [("rust-index", "index out of bounds"), ("go-index", "runtime error: index out of range")],
 )
 def test_a_panic_that_quotes_the_player_is_one_bug(name, message):
-    reports = [sample(name).replace(message, f"no room called {room} here") for room in ("attic", "crypt")]
+    reports = [sample(name).replace(message, f"{room} is no room") for room in ("attic", "crypt")]
     assert len({reported_error(report).signature for report in reports}) == 1
 
 
