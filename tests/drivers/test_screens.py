@@ -168,6 +168,10 @@ def test_styled_keeps_colours_and_attributes(new_screen):
 )
 def test_styled_keeps_erased_backgrounds(new_screen, output, expected):
     assert backgrounds(drawn(new_screen, output)) == expected
+    screen = new_screen(SMALL)
+    for byte in output.encode():
+        screen.feed(bytes([byte]))
+    assert backgrounds(screen) == expected
 
 
 painting = st.sampled_from(

@@ -80,6 +80,7 @@ class GhosttyScreen:
 
     def feed(self, output: bytes) -> bytes:
         lib.ghostty_terminal_vt_write(self._handle, output, len(output))
+        self._backgrounds.note(output)
         if not self._replies:
             return b""
         replies = b"".join(self._replies)

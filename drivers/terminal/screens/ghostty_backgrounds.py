@@ -1,5 +1,6 @@
 """Rows that hold only an erased background colour, which Ghostty's formatter takes for empty."""
 
+import re
 import weakref
 from functools import lru_cache
 from itertools import groupby
@@ -9,6 +10,7 @@ from pyghostty._ffi import check, ffi, lib
 
 from playtroupe.model.styled import PLAIN, Style
 
+_MAY_SET_BACKGROUND = re.compile(rb"[\[;]0*(?:4[0-8]|10[0-7])[;:m]")
 _CELL_BYTES = ffi.sizeof("GhosttyCell")
 
 
@@ -37,7 +39,7 @@ def _painted(cells: bytes) -> str:
 
 
 class Backgrounds:
-    """Looks only at the rows that changed since the last call."""
+    """Looks only at the rows that changed since the last call, and at none until a background is used."""
 
     def __init__(self, terminal: Any) -> None:
         self._terminal = terminal
@@ -49,8 +51,16 @@ class Backgrounds:
         self._state = state[0]
         self._y, self._cells = ffi.new("uint16_t*"), ffi.new("GhosttyCellsView*")
         self._rows: dict[int, str] = {}
+        self._used, self._tail = False, b""
+
+    def note(self, output: bytes) -> None:
+        if not self._used:
+            output = self._tail + output
+            self._used, self._tail = bool(_MAY_SET_BACKGROUND.search(output)), output[-8:]
 
     def added_to(self, styled: str, height: int) -> str:
+        if not self._used:
+            return styled
         rows = styled.split("\n")
         if len(rows) == height and all(rows):
             return styled
