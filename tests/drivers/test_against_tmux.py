@@ -12,11 +12,22 @@ from playtroupe.drivers.terminal.screens import emulator
 from playtroupe.model.actions import Key
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.size import STANDARD_SIZE
+from playtroupe.model.styled import styled_rows
 from tests.drivers.harness import play
 from tests.support import eventually, need
 
 KEYS = [Key(name) for name in ("Up", "Down", "Left", "Right", "Space", "Enter", "y", "j", "l", "1")]
 LINE_DRAWING = str.maketrans("`afgjklmnqtuvwx~", "◆▒°±┘┐┌└┼─├┤┴┬│·")
+
+
+def visible_cells(styled):
+    rows = ([(letter, style) for text, style in runs for letter in text] for runs in styled_rows(styled))
+    return {
+        (x, y): (letter, style)
+        for y, row in enumerate(rows)
+        for x, (letter, style) in enumerate(row)
+        if letter != " " or style.marks_blanks
+    }
 
 
 def tmux_screens(outputs):
@@ -65,7 +76,8 @@ def test_real_games(driver_for, game, package):
     expected = tmux_screens(outputs)
     assert any(expected)
     assert [seen[step].text for step in steps] == expected
-    for output, text in zip(outputs, expected, strict=True):
+    for step, output, text in zip(steps, outputs, expected, strict=True):
         screen = emulator("pyte")[1](STANDARD_SIZE)
         screen.feed(output)
         assert screen.text() == text
+        assert visible_cells(screen.styled()) == visible_cells(seen[step].styled)

@@ -164,14 +164,21 @@ def test_styled_keeps_colours_and_attributes(new_screen):
         ("\x1b[41ma\x1b[2;2H\x1b[42m\x1b[X\x1b[3;1H\x1b[41mb", {(0, 0): 1, (1, 1): 2, (0, 2): 1}),
         ("\x1b[40m\x1b[2J", {(x, y): 0 for x in range(12) for y in range(3)}),
         ("\x1b[44m\x1b[2J\x1b[0m\x1b[2J", {}),
+        ("\x1b[41ma \x1b[3Cb", {(0, 0): 1, (1, 0): 1, (5, 0): 1}),
+        ("龍 \x1b[41m \x1b[C \x1b[0m\x1b[Cb", {(2, 0): 1, (4, 0): 1}),
     ],
 )
-def test_styled_keeps_erased_backgrounds(new_screen, output, expected):
+def test_blank_cells_have_their_own_background(new_screen, output, expected):
     assert backgrounds(drawn(new_screen, output)) == expected
     screen = new_screen(SMALL)
     for byte in output.encode():
         screen.feed(bytes([byte]))
     assert backgrounds(screen) == expected
+
+
+def test_a_highlight_ends_where_the_cursor_jumps(new_screen):
+    (runs,) = styled_rows(drawn(new_screen, "\x1b[7mNew\x1b[0m\x1b[4CQuit").styled())
+    assert [(text, style.attributes) for text, style in runs] == [("New", {"reverse"}), ("    Quit", set())]
 
 
 painting = st.sampled_from(
@@ -180,7 +187,7 @@ painting = st.sampled_from(
             f"\x1b[{code}"
             for code in ("41m", "48;5;200m", "0m", "K", "1K", "2X", "J", "2J", "H", "2;4H", "B")
         ),
-        *("x", "\r\n"),
+        *("x", " ", "\x1b[2C", "\r\n"),
     ]
 )
 
@@ -188,7 +195,7 @@ painting = st.sampled_from(
 @seeded
 @given(st.lists(painting, max_size=16))
 def test_the_emulators_agree_on_backgrounds(parts):
-    screens = [emulator(name)[1](Size(20, 20)) for name in ("ghostty", "pyte")]
+    screens = [emulator(name)[1](Size(40, 20)) for name in ("ghostty", "pyte")]
     for part in parts:
         for screen in screens:
             screen.feed(part.encode())

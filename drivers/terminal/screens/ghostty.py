@@ -8,7 +8,7 @@ from pyghostty import Terminal
 from pyghostty._ffi import check, ffi, lib
 from pyghostty.core import init_sized
 
-from playtroupe.drivers.terminal.screens.ghostty_backgrounds import Backgrounds
+from playtroupe.drivers.terminal.screens.ghostty_blanks import Blanks
 from playtroupe.drivers.terminal.screens.queries import BACKGROUND, CELL_HEIGHT, CELL_WIDTH, FOREGROUND
 from playtroupe.model.size import Size
 
@@ -52,7 +52,7 @@ class GhosttyScreen:
         self._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, ffi.new("uint64_t*", 0))
         self._plain = self._formatter(_PLAIN)
         self._styled = self._formatter(_STYLED)
-        self._backgrounds, self._height = Backgrounds(self._handle), size.rows
+        self._blanks, self._height = Blanks(self._handle), size.rows
         self._buffer = ffi.new("uint8_t[]", 1 << 14)
         self._length = ffi.new("size_t*")
         self._number = ffi.new("uint16_t*")
@@ -80,7 +80,7 @@ class GhosttyScreen:
 
     def feed(self, output: bytes) -> bytes:
         lib.ghostty_terminal_vt_write(self._handle, output, len(output))
-        self._backgrounds.note(output)
+        self._blanks.note(output)
         if not self._replies:
             return b""
         replies = b"".join(self._replies)
@@ -101,7 +101,7 @@ class GhosttyScreen:
         styled = self._format(self._styled)
         if styled.startswith("\x1b]"):  # The formatter leads with the two default colours.
             styled = styled.split("\x1b\\", 2)[-1]
-        return self._backgrounds.added_to(styled.replace("\r", ""), self._height)
+        return self._blanks.mend(styled.replace("\r", ""), self._height)
 
     def cursor(self) -> tuple[int, int]:
         lib.ghostty_terminal_get(self._handle, lib.GHOSTTY_TERMINAL_DATA_CURSOR_X, self._number)
