@@ -99,7 +99,7 @@ class ProcWatch:
             for tid in lineage.threads_of(pid):
                 try:
                     self._stale |= tid not in known
-                    self._threads.append(known.pop(tid, None) or _Thread(pid, tid))
+                    self._threads.append(known.pop(tid) if tid in known else _Thread(pid, tid))
                 except (FileNotFoundError, ProcessLookupError):
                     continue
         for thread in known.values():
