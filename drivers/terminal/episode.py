@@ -79,7 +79,6 @@ class TerminalEpisode:
                 terminal.send(b"")
                 step = Step(ms / 1000, exact=True)
             case Resize(size):
-                terminal.send(b"")
                 terminal.resize(size)
                 self._drawn_bytes = -1
         stalled = self._latest.activity in STALLED

@@ -3,10 +3,12 @@
 from functools import lru_cache
 
 from playtroupe.drivers.terminal.screens import Screen
+from playtroupe.drivers.terminal.screens.queries import CELL_HEIGHT, CELL_WIDTH
 from playtroupe.model.actions import Click
 from playtroupe.model.keys import split_key
 
-APPLICATION_CURSOR, SGR_MOUSE = 1, 1006
+APPLICATION_CURSOR = 1
+UTF8_MOUSE, SGR_MOUSE, DECIMAL_MOUSE, PIXEL_MOUSE = 1005, 1006, 1015, 1016
 PRESSES_ONLY = 9
 MOUSE_MODES = (1000, 1002, 1003, PRESSES_ONLY)
 
@@ -56,7 +58,13 @@ def click_bytes(click: Click, screen: Screen) -> bytes:
         return b""
     button, x, y = _BUTTONS[click.button], click.x + 1, click.y + 1
     releases = button < 64 and any(screen.mode(mode) for mode in MOUSE_MODES if mode != PRESSES_ONLY)
-    if screen.mode(SGR_MOUSE):
+    if pixels := screen.mode(PIXEL_MOUSE):
+        x, y = x * CELL_WIDTH - CELL_WIDTH // 2, y * CELL_HEIGHT - CELL_HEIGHT // 2
+    if pixels or screen.mode(SGR_MOUSE):
         return "".join(f"\x1b[<{button};{x};{y}{end}" for end in "Mm"[: 1 + releases]).encode()
-    place = bytes(min(value + 32, 255) for value in (x, y))
-    return b"".join(b"\x1b[M" + bytes([code + 32]) + place for code in (button, 3)[: 1 + releases])
+    codes = (button + 32, 35)[: 1 + releases]
+    if screen.mode(DECIMAL_MOUSE):
+        return "".join(f"\x1b[{code};{x};{y}M" for code in codes).encode()
+    largest, encoding = (2047, "utf-8") if screen.mode(UTF8_MOUSE) else (255, "latin-1")
+    place = "".join(chr(min(value + 32, largest)) for value in (x, y))
+    return "".join(f"\x1b[M{code:c}{place}" for code in codes).encode(encoding)

@@ -96,6 +96,8 @@ class Terminal:
         self.screen.resize(size)
         with suppress(OSError, termios.error):
             termios.tcsetwinsize(self.master, (size.rows, size.cols))
+        # A game that asked for sizes in its input ignores SIGWINCH, and the emulator has just reported one.
+        self.send(self.screen.feed(b""))
 
     def close(self) -> None:
         os.close(self.master)

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from playtroupe.model.actions import Click, Key, Resize, Text, Wait
@@ -5,7 +7,7 @@ from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.observation import Activity, Exit
 from playtroupe.model.size import Size
-from tests.drivers.harness import ask, python
+from tests.drivers.harness import GAMES, ask, python
 
 KEYS = {
     **{"a": "a", "é": "é", "Enter": "\r", "Escape": "\x1b", "Tab": "\t", "Backspace": "\x7f", "Space": " "},
@@ -45,6 +47,9 @@ def test_cursor_keys_follow_the_mode(start, emulated, modes, lead):
         ("\x1b[?9h", Click(2, 3), "\x1b[M #$"),
         ("\x1b[?1000h", Click(2, 3, "right"), '\x1b[M"#$\x1b[M##$'),
         ("\x1b[?1002;1006h", Click(2, 3), "\x1b[<0;3;4M\x1b[<0;3;4m"),
+        ("\x1b[?1000;1016h", Click(2, 3), "\x1b[<0;20;56M\x1b[<0;20;56m"),
+        ("\x1b[?1000;1015h", Click(2, 3), "\x1b[32;3;4M\x1b[35;3;4M"),
+        ("\x1b[?9;1005h", Click(200, 3), "\x1b[M é$"),
         ("\x1b[?1003;1006h", Click(0, 0, "wheel-down"), "\x1b[<65;1;1M"),
     ],
 )
@@ -68,6 +73,18 @@ def test_resize(start, stage):
     episode = start(*python("keys.py"))
     seen = episode.act(Resize(Size(40, 10)))
     assert (seen.size, seen.text) == (Size(40, 10), "keys\n40x10")
+
+
+def test_textual_gets_clicks_and_sizes(start, emulated):
+    """It asks for pixel positions and in-band sizes where a terminal offers them."""
+    episode = start(sys.executable, GAMES / "ticker.py", "textual")
+    assert "size 60x20" in episode.act(Resize(Size(60, 20))).text
+    assert "click 30,10" in episode.act(Click(30, 10)).text
+
+
+def test_a_size_is_reported_in_band_at_once(start):
+    episode = start("sh", "-c", r"stty raw -echo; printf '\033[?2048h'; exec cat -v")
+    assert "[48;10;40;160;320t" in episode.act(Resize(Size(40, 10))).output
 
 
 def test_first_size(start):

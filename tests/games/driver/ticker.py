@@ -55,6 +55,13 @@ def with_textual():
         def on_key(self, event):
             self.query_one("#key").update(f"key {event.key} {random.random()}")
 
+        def on_mouse_down(self, event):
+            self.query_one("#key").update(f"click {event.screen_x},{event.screen_y}")
+
+        def on_resize(self, event):
+            for label in self.query("#key"):
+                label.update(f"size {event.size.width}x{event.size.height}")
+
     Ticker().run()
 
 
