@@ -22,6 +22,7 @@ from tests.support import Project, eventually, processes_named
         ("run --seconds nan -- sh", 64, "seconds"),
         ("run --size 80 -- sh", 64, "COLSxROWS"),
         ("run --goal ( -- sh", 64, "not a regular expression"),
+        ("run --stop-on-goal -- sh", 64, "goal"),
         ("run sh game.sh", 64, "after --"),
         ("run demo:dungeon -- sh", 64, "a game and a command"),
         ("replay --watch file", 64, "needs a terminal"),
@@ -40,6 +41,17 @@ def test_a_mistake_has_its_exit_code_and_leaves_nothing_behind(project, argument
 )
 def test_with_json_an_error_is_a_document_too(project, arguments, code):
     assert project.cli(*arguments.split()).json["exit_code"] == code
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [("cat ../art.txt", "add show = ["), ("echo This game needs 100x40.; exit 1", "Pass a larger --size")],
+)
+def test_a_start_that_fails_through_our_doing_is_no_finding(project, script, advice):
+    project.write("../art.txt", "art")
+    project.write("game.sh", script)
+    ran = project.run("--", "sh", "game.sh")
+    assert (ran.code, advice in ran.err) == (3, True), ran.err
 
 
 def test_one_worker_a_seed_and_a_cap_give_the_same_run_twice(tmp_path):

@@ -68,6 +68,22 @@ def test_a_game_may_be_allowed_to_start_blank(project):
     assert (ran.code, ran.json["stats"]["actions"]) == (0, 5)
 
 
+def test_each_action_of_a_real_time_game_takes_step_ms(project):
+    script = """import os, select, time, tty
+tty.setcbreak(0)
+print("Ready")
+last = time.monotonic()
+while True:
+    if select.select([0], [], [], 0.05)[0]:
+        os.read(0, 9)
+        print(f"after {time.monotonic() - last:.1f} s")
+        last = time.monotonic()
+"""
+    project.write("game.py", script)
+    project.configure(command=["{python}", "game.py"], keys=["a"], pace="realtime", step_ms=700)
+    assert reached(project.run("--goal", r"after 0\.7 s", actions=6))
+
+
 def test_volatile_text_makes_no_new_states(project):
     script = r"""stty -echo; w=x
     while printf '\033[H\033[2Jwind %s' $w; read l; do w=$(echo $w | tr a-z b-za); done"""

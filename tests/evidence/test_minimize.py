@@ -18,15 +18,15 @@ NOISE = st.lists(st.sampled_from([*map(Key, "abcxyz"), Text("look around"), Wait
 seeded = settings(derandomize=True, deadline=None, database=None)
 
 
-def shrink(actions, fails, has_budget=lambda: True, size=STANDARD_SIZE):
+def shrink(actions, fails, has_budget=lambda: True, size=STANDARD_SIZE, bug=BUG):
     def play(trial):
         played = trial.replay.actions
         ends = (n for n in range(len(played) + 1) if fails(played[:n], trial.replay.setup.size))
         end = next(ends, None)
         marks = tuple(hash(played[n - 1 : n]) for n in range(len(played[:end]) + 1))
-        return Outcome(end is not None, played[:end], "", None if end is None else BUG, "", marks)
+        return Outcome(end is not None, played[:end], "", None if end is None else bug, "", marks)
 
-    return Minimizer(Replay(Setup(size=size), tuple(actions), BUG), play, has_budget).run(STANDARD_SIZE)
+    return Minimizer(Replay(Setup(size=size), tuple(actions), bug), play, has_budget).run(STANDARD_SIZE)
 
 
 def in_order(needed):
@@ -69,6 +69,14 @@ def test_long_text_is_cut_to_the_length_that_matters(limit, noise):
         return any(isinstance(action, Text) and len(action.text) >= limit for action in actions)
 
     assert shrink([*noise, Text("A" * 3000)], fails).replay.actions == (Text("A" * limit),)
+
+
+def test_text_that_wrecks_the_stack_is_cut_with_room_to_spare():
+    def fails(actions, _):
+        return any(len(action.text) >= 300 for action in actions)
+
+    shrunk = shrink([Text("A" * 3000)], fails, bug=Symptom(Kind.CRASH, "Crash", "SIGSEGV"))
+    assert shrunk.replay.actions == (Text("A" * 512),)
 
 
 def test_actions_that_only_go_together_are_dropped():
