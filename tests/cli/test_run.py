@@ -24,7 +24,7 @@ from tests.support import Project, eventually, processes_named
         ("run --goal ( -- sh", 64, "not a regular expression"),
         ("run --stop-on-goal -- sh", 64, "goal"),
         ("run sh game.sh", 64, "after --"),
-        ("run demo:dungeon -- sh", 64, "a game and a command"),
+        ("run demo:dungeon -- sh", 64, "not both"),
         ("replay --watch file", 64, "needs a terminal"),
         ("init", 64, "Name the game's command"),
         ("rn", 64, "No such command"),
