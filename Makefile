@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test lint wheel-test setup system bench
+.PHONY: run test lint wheel-test setup system screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
 
 run: setup
 	@$(BIN)/playtroupe
@@ -24,6 +24,13 @@ wheel-test: setup
 
 bench: setup system
 	$(BENCH).speed
+
+# The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
+bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
+	$(BENCH).$(@:bench-%=%) $(ARGS)
+
+screenshot: setup
+	$(BENCH).screenshots
 
 setup: $(UV)
 	@$(UV) sync --quiet --python $(PYTHON)

@@ -90,7 +90,7 @@ class Ledger:
 
     def merge(self, finding: Finding, twin: Finding) -> None:
         """The twin keeps its id, and gets the shorter of the two replays."""
-        shorter = finding.status is Status.VERIFIED and _bulk(finding) < _bulk(twin)
+        shorter = finding.status is Status.VERIFIED and finding.minimal and _bulk(finding) < _bulk(twin)
         kept, dropped = (replace(finding, id=twin.id), twin) if shorter else (twin, finding)
         sites = {*twin.other_sites, dropped.symptom.site} - {kept.symptom.site, ""}
         self.put(replace(kept, other_sites=tuple(sorted(sites))), replaces=finding.id)

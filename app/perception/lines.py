@@ -15,7 +15,7 @@ _PADDING = re.compile(" {3,}")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Za-z$]:")
 _SEGMENT = re.compile(r"[^\s│║┃]+(?: [^\s│║┃]+)*")
 _PROSE = re.compile(
-    r"(?<![^\s\"'(\[<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])"
+    r"(?<![^\s\"'()\[\]<*=>|-])(?=[^\W\d_]*[aeiouyAEIOUY\u00c0-\uffff])[^\W\d_]{2,}(?![#@]|\.{2}[^.\s])"
     r"|[A-Za-z$]{1,4}: ?-?\d"
 )
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
@@ -30,6 +30,7 @@ _NAME_THEN_VALUE = re.compile(
     r"(?<![\w-])([A-Za-z]{1,16}|\$)\s{0,2}[:=]?\s{0,6}\$?(-?\d{1,12})(?![\d:.,]\d|[A-Za-z\d])"
 )
 _VALUE_THEN_NAME = re.compile(r"(?<![\w:./(-])(-?\d{1,12}) ([A-Za-z]{3,16})")
+_LAST_WORD_OF_A_PHRASE = re.compile(r" ([a-z]{3,})\b(?!:| ?-?\d)")
 _NOT_NAMES = frozenset(["a", "an", "of", "to", "at", "in", "on", "is", "by", "or", "x"]) | STOP_WORDS
 _SECRET = re.compile(r"""\b\d{3,8}\b|\b\d(?:-\d){2,5}\b|\b[A-Z]{4,12}\b|(?<=["'“‘])\w{3,12}(?=[.!]?["'”’])""")
 
@@ -83,7 +84,10 @@ class Line:
             return ()
         found, rest = {}, self._compact
         for match in _NAME_THEN_VALUE.finditer(rest):
-            if match[1].lower() not in _NOT_NAMES:
+            # In "carry 3 arrows" the number belongs to what follows.
+            following = _LAST_WORD_OF_A_PHRASE.match(self._compact, match.end())
+            in_sentence = following and following[1] not in _NOT_NAMES and match[0].replace(" ", "").isalnum()
+            if match[1].lower() not in _NOT_NAMES and not in_sentence:
                 found[match[1].lower()] = int(match[2])
                 rest = rest.replace(match[0], " ", 1)
         found |= {

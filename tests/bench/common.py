@@ -14,7 +14,7 @@ from playtroupe.model.config import Config
 
 GAMES = Path(__file__).parents[1] / "games"
 
-# Package: the commands that it gives. `make bench-debian` installs them.
+# Package: the commands that it gives.
 DEBIAN = {
     "bsdgames": [
         *(

@@ -1,0 +1,134 @@
+"""Softlocks, leaked values, dead controls and the designer's invariants, from play to proof."""
+
+import sys
+
+import pytest
+
+from playtroupe.model.actions import Text
+from playtroupe.model.config import Launch
+from playtroupe.model.expressions import Expression
+from playtroupe.model.observation import Observation
+from playtroupe.oracles.judge import Judge
+
+RULES = [
+    {"name": "gold is never negative", "check": "gold >= 0"},
+    {
+        "name": "buying costs the price",
+        "when": r"buy .* for (?P<price>\d+)",
+        "check": "gold == before.gold - price",
+    },
+]
+
+
+def shop(project, fault, actions=600, **fields):
+    project.add("search/shop.py")
+    project.configure(command=[sys.executable, "shop.py", fault], vary_size=False, **fields)
+    return project.run(actions=actions)
+
+
+def summary(ran):
+    return [(finding["kind"], finding["status"]) for finding in ran.json["findings"]]
+
+
+def test_a_sound_game_breaks_no_rule_and_its_ending_and_secret_are_kept(project):
+    ran = shop(project, "", actions=1500, invariants=[*RULES, "mana > 0"])
+    assert (ran.code, summary(ran)) == (0, [])
+    assert ran.json["not_tested"] == ["Invariant 'mana > 0': no step showed all that it names."]
+    routes = {route["name"]: route["actions"] for route in ran.json["routes"]}
+    assert routes == {"ending: You win": 7, "secret: found a secret passage": 7}
+
+
+@pytest.mark.parametrize(
+    ("fault", "title", "actions"),
+    [("debt", "gold is never negative (gold = -2)", 5), ("price", "buying costs the price", 4)],
+)
+def test_a_broken_invariant_is_verified_and_shrunk(project, fault, title, actions):
+    ran = shop(project, fault, invariants=RULES)
+    (finding,) = ran.json["findings"]
+    assert (ran.code, finding["kind"], finding["status"], finding["actions"]) == (
+        1,
+        "invariant",
+        "verified",
+        actions,
+    )
+    assert title in finding["title"]
+    assert project.cli("replay", finding["replay"]).code == 0
+
+
+def test_nan_where_a_number_stood_is_verified(project):
+    ran = shop(project, "leak")
+    assert summary(ran) == [("leaked-value", "verified")]
+    assert "Gold: NaN" in ran.json["findings"][0]["title"]
+
+
+def test_a_dead_control_is_a_suspicion_and_stays_out_of_the_exit_code(project):
+    ran = shop(project, "dead", actions=4000)
+    assert (ran.code, summary(ran)) == (0, [("dead-control", "unconfirmed")])
+    assert "Polish boots" in ran.json["findings"][0]["title"]
+    assert ran.json["findings"][0]["quorum"] == {"reproduced": 3, "attempts": 3}
+
+
+def test_a_place_from_which_the_goal_cannot_be_reached_is_a_suspicion(project):
+    ran = shop(project, "trap", actions=4000, goals={"won": "You win"})
+    assert (ran.code, summary(ran)) == (0, [("softlock", "unconfirmed")])
+    assert "The pit is deep" in ran.json["findings"][0]["screen"]
+
+
+@pytest.mark.parametrize(("arguments", "found"), [(["freeze"], [("softlock", "verified")]), ([], [])])
+def test_a_screen_that_ignores_every_key_is_a_softlock_unless_it_is_the_end(project, arguments, found):
+    project.add("search/corridor.py")
+    ran = project.run(
+        "--size",
+        "80x24",
+        "--proof-seconds",
+        30,
+        "--",
+        sys.executable,
+        "corridor.py",
+        *arguments,
+        actions=1500,
+    )
+    assert summary(ran) == found
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "after", "suspicion"),
+    [
+        ("Score: 4", "go", "Score: undefined", False),
+        ("Hello", "go", "Welcome back, dear {name}!", True),
+        ("Bonus: 3", "go", "Bonus: None", True),
+        ("Hello", "go", "Weapon: None", None),
+        ("Hello", "go", "#..%d..{abc}..#", None),
+        ("Hello", "%s%s", "You said %s", None),
+        ("Hello", "undefined", "Unknown word undefined", None),
+    ],
+)
+def test_what_counts_as_a_leak(before, typed, after, suspicion):
+    judge = Judge(Launch(command=["game"]))
+    judge.examine(None, Observation(before))
+    symptom = judge.examine(Text(typed), Observation(after))
+    assert (symptom and symptom.is_suspicion) is suspicion
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("0 <= hp <= max(gold, 10)", True),
+        ("gold - before.gold == -2 and not hp > 9", True),
+        ("name in 'Ada Lovelace' and len(name) == 3", True),
+        ("hp % 2 == 0 or gold // 2 == 9", False),
+        ("mana > 0", None),
+        ("hp / (gold - 8) > 1", None),
+        ("name * 99999999999 == ''", None),
+    ],
+)
+def test_expressions(text, holds):
+    assert Expression(text).holds({"hp": 5, "gold": 8, "before.gold": 10, "name": "Ada"}) is holds
+
+
+@pytest.mark.parametrize(
+    "text", ["__import__('os')", "hp.real", "9 ** 9 ** 9", "[x for x in hp]", "hp >", "lambda: 1"]
+)
+def test_anything_else_is_refused(text):
+    with pytest.raises(ValueError, match=r"not allowed|not an expression"):
+        Expression(text)
