@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from playtroupe.model.actions import Text
-from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
+from playtroupe.perception.language import DIRECTIONS, NEEDS_SOMETHING, QUITTING, SHORT_DIRECTIONS
 from playtroupe.search import verbs
 from playtroupe.search.adventure_notes import CODE, SECRET, is_direction, is_stock
 from playtroupe.search.choosing import Mind, Urn
@@ -37,6 +37,7 @@ class Adventurer:
         self._tried_at: dict[str, int] = {}
         self._looked_over: set[tuple[object, ...]] = set()
         self._parted_with: list[str] = []
+        self._in_sight: list[str] = []
         self._stay = 0
         self._room: str | None = None
         self._lingering = self._mind.chance.choice((0.3, 1, 1, 3))
@@ -153,15 +154,47 @@ class Adventurer:
     def _hope(self, blocked: str) -> float:
         """High where the game said that something was missing, and fading for any other refusal."""
         world = self._mind.world
+        here = self._mind.here
+        if world.replies[f"does {here.room} {blocked}"] in here.facts:
+            return 0
         if self._is_fatal(blocked):
             return 0.02
-        if not (reply := world.replies[f"blocks {self._mind.here.room} {blocked}"]):
-            return 0.15 + 20 / (20 + self._tries(blocked))
+        reply = world.replies[f"blocks {self._mind.here.room} {blocked}"]
+        if NEEDS_SOMETHING.search(reply):
+            return (0.15 + 20 / (20 + self._tries(blocked))) * (
+                0.1 if is_stock(world, reply) and " " in blocked else 1
+            )
         return 0 if is_stock(world, reply) else 1 / (1 + self._tries(blocked)) ** 2
+
+    def _lying_about(self) -> Proposal | None:
+        """A thing that has been carried before, here or anywhere, and is named in the room."""
+        here, portable = self._mind.here, self._mind.world.vocabulary["portable"]
+        if not here.dull and verbs.split_command(here.typed)[0] not in verbs.PARTING:
+            self._in_sight += [
+                word
+                for line in here.fresh[:12]
+                for word in line.words
+                if word in portable and word not in self._in_sight
+            ]
+        for noun in self._in_sight:
+            wanted = (
+                noun not in here.held
+                and f"placed {noun}" not in here.facts
+                and self._worth_redoing(here.room, f"take {noun}")
+            )
+            if wanted and self._tried_at.get(f"{here.room} take {noun}") != len(here.successes):
+                self._tried_at[f"{here.room} take {noun}"] = len(here.successes)
+                self._mind.world.habits.add(f"redid {here.room} take {noun}")
+                return _command(
+                    f"{'take' if self._knows('take') else 'get'} {noun}", "takes what is lying about"
+                )
+        return None
 
     def _first_look(self) -> Proposal | None:
         """Each noun gets taken and examined; one that the game knows also gets opened."""
         here, world = self._mind.here, self._mind.world
+        if self._mind.tainted:
+            return None
         nouns = world.words[f"nouns {here.room}"]
         mentioned = (
             [word for line in here.fresh for word in line.words if word in nouns]
@@ -327,7 +360,7 @@ class Adventurer:
         mind, here, world = self._mind, self._mind.here, self._mind.world
         chance = mind.chance
         if here.room != self._room:
-            self._room = here.room
+            self._room, self._in_sight = here.room, []
             # It stays longest where it has tried least with this much in hand.
             experiments = world.habits[f"experiments {here.room} {len(here.held)}"]
             self._stay = int(
@@ -347,7 +380,9 @@ class Adventurer:
             return _command(here.typed, "does it twice")
         if probe := self._probe():
             return Proposal(Text(probe), "learns how the game refuses", probe, "nonsense")
-        if chance.random() < 0.93 and (proposal := self._unfinished() or self._first_look()):
+        if chance.random() < 0.93 and (
+            proposal := self._lying_about() or self._unfinished() or self._first_look()
+        ):
             return proposal
         self._stay -= 1
         return self._experiment() if self._stay >= 0 or chance.random() < 0.1 else self._leave()
@@ -363,6 +398,6 @@ class Adventurer:
             or self._mind.world.seen[here.place] < _VISITS_BEFORE_PROBING
         ):
             return None
-        if habits.add(f"probed {verb} {len(nouns)}"):
+        if self._mind.tainted or habits.add(f"probed {verb} {len(nouns)}"):
             return None
         return " ".join(NONSENSE if word in nouns else word for word in here.typed.lower().split())

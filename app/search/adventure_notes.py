@@ -28,6 +28,8 @@ _OPENED = re.compile(r"\b(?:now unlocked|unlocks|opens|swings open|revealing|you
 _HAS_IT = re.compile(r"already (?:have|got|carrying|holding)", re.IGNORECASE)
 # An answer to one of these shows that the game knows the noun.
 _NAMING_VERBS = verbs.TAKING | {"examine", "x", "look at", "open", "read"}
+_OBSTACLE = re.compile(r"\b(?!it\b|that\b|way\b)([a-z]{3,}) (?:is|are|seems|blocks|bars)\b", re.IGNORECASE)
+_PLAIN = re.compile(r"(?:[a-z]{1,20}|\d{3,8})(?: (?:[a-z]{1,20}|\d{3,8})){0,5}")
 _SHOUTED = re.compile(r"\b[A-Z]{2,12}\b")
 _SENTENCE_START = re.compile(
     r"(?:^|[.!:,] +(?:then |and |or )?|\b(?:to|could|can|try|must) )([A-Za-z]{3,12}) (?:it|them|the|an?|your)\b"
@@ -38,6 +40,13 @@ _TWO_OBJECTS = re.compile(r"\b([a-z]{3,12}) \W?\w+\W? (with|in|on|to|at|about|fr
 def is_direction(command: str) -> bool:
     word = command.removeprefix("go ")
     return word in DIRECTIONS or word in SHORT_DIRECTIONS
+
+
+def _is_plain(command: str) -> bool:
+    """Not a probe or an edge case, which some games accept by ignoring their tail."""
+    verb, nouns = verbs.split_command(command)
+    takes_nothing = verb in verbs.WITHOUT_OBJECT or is_direction(verb)
+    return bool(_PLAIN.fullmatch(command)) and NONSENSE not in command and not (nouns and takes_nothing)
 
 
 def _is_title(line: Line) -> bool:
@@ -107,16 +116,9 @@ class AdventureNotes:
         if learning:
             self._learn_words(command, arrival)
         if here.room != here.room_before and here.room_before and command:
-            if learning and len(command) < 30:
+            if learning and _is_plain(command):
                 world.words.add(f"exits {here.room_before}", command)
-        elif (
-            command
-            and not here.dull
-            and here.room
-            and len(command) < 60
-            and NONSENSE not in command
-            and not here.is_asked
-        ):
+        elif command and not here.dull and here.room and _is_plain(command) and not here.is_asked:
             # Some games describe the room again after a reply, or in place of one.
             said = (
                 line for line in here.fresh if not world.replies[f"describes {here.room} {line.template}"]
@@ -203,11 +205,14 @@ class AdventureNotes:
             for noun in (
                 noun
                 for noun in nouns
-                if verb in _NAMING_VERBS and len(nouns) == 1 and noun in world.words[f"nouns {here.room}"]
+                if verb in _NAMING_VERBS
+                and len(nouns) == 1
+                and noun not in world.vocabulary["portable"]
+                and noun in world.words[f"nouns {here.room}"]
             ):
                 world.words.add(f"things {here.room}", noun)
                 world.replies.put(f"noun {noun}", "yes")
-            world.words.add(f"causes {reply}", " ".join(nouns) or verb)
+            world.words.add(f"causes {reply}", nouns[0] if nouns else verb)
         stock = is_stock(world, reply)
         general = re.sub(CODE, SECRET, command)
         # A command on something in hand is worth repeating anywhere.
@@ -226,6 +231,9 @@ class AdventureNotes:
                 world.words.add(f"wants {here.room}", word)
         if _refuses(command, said):
             needs = NEEDS_SOMETHING.search(text)
+            for obstacle in _OBSTACLE.findall(text) if needs and learning else ():
+                world.words.add(f"nouns {here.room}", obstacle.lower())
+                world.words.add(f"things {here.room}", obstacle.lower())
             telling = (
                 verb not in verbs.LOOKING | verbs.UNDOING and (needs or not stock) and not text.endswith("?")
             )
@@ -236,12 +244,12 @@ class AdventureNotes:
                 and not world.habits.add(f"blocked {here.room} {reply} {nouns[:1] or verb}")
             ):
                 world.words.add(f"blocked {here.room}", general)
-                world.replies.put(f"blocks {here.room} {general}", "" if needs else reply)
+                world.replies.put(f"blocks {here.room} {general}", reply)
             return
         if is_direction(command):
             return
         before = (len(here.facts), len(here.held))
-        fact = self._fact(verb, nouns, reply, stock)
+        fact = self._fact(verb, nouns, reply, stock, world.replies[f"does {where} {general}"])
         if before == (len(here.facts), len(here.held)):
             if (
                 learning
@@ -261,12 +269,13 @@ class AdventureNotes:
                 world.words.add(f"works {where}", general)
             world.replies.put(f"does {where} {general}", fact)
 
-    def _fact(self, verb: str, nouns: tuple[str, ...], reply: str, stock: bool) -> str | None:
+    def _fact(self, verb: str, nouns: tuple[str, ...], reply: str, stock: bool, known_as: str) -> str | None:
         """Records what the command achieved or undid, and returns the achievement's name."""
         here = self._mind.here
         if verb in verbs.TAKING and nouns:
             if stock and not _TAKEN.search(reply):
                 return None
+            self._mind.world.vocabulary.add("portable", nouns[0])
             if nouns[0] not in here.held:
                 here.held.append(nouns[0])
             here.facts = {
@@ -297,7 +306,8 @@ class AdventureNotes:
             not nouns and verb in verbs.ALONE
         ):
             return None
-        fact = f"{stable_id(reply):x} {nouns[0] if nouns and not nouns[0].isdigit() else ''}"
+        # The reply may be worded by what is there at the time, so a command keeps its first name for the fact.
+        fact = known_as or f"{stable_id(reply):x} {nouns[0] if nouns and not nouns[0].isdigit() else ''}"
         here.facts[fact] = nouns
         return fact
 

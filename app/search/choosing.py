@@ -30,6 +30,8 @@ class Mind:
         self.prospects = Prospects(world.seen)
         self.role: Role = MAPPER
         self.realtime = False
+        self.tainted = False
+        """At an odd size, or under an odd name, every line looks new and none of it is worth learning."""
 
     def appeal(self, label: str) -> float:
         """Untried moves first; then those that lead somewhere seldom seen; hardly ever one that ends the game."""

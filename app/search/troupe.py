@@ -57,7 +57,7 @@ class Troupe:
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
         self._gain = 0.0
-        self._returning = self._tainted = self._past_goal = False
+        self._returning = self._mind.tainted = self._past_goal = False
 
     @property
     def role(self) -> str:
@@ -97,7 +97,7 @@ class Troupe:
             setup = replace(setup, size=edges.odd_size(setup.size, chance))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
-        self._returning, self._tainted, self._past_goal = self._target is not None, False, False
+        self._returning, self._mind.tainted, self._past_goal = self._target is not None, False, False
         return setup
 
     def see(
@@ -109,20 +109,19 @@ class Troupe:
         self._past_goal |= at_goal
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
-        # At an odd size, or under an odd name, every line looks new and none of it is worth keeping.
-        self._tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
-        learning = not self._returning and not self._tainted
+        self._mind.tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
+        learning = not self._returning and not self._mind.tainted
         self._moves.follow(learning)
-        if not self._returning:
+        if learning or (proposal and proposal.family in (edges.FAMILY, "nonsense")):
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
         self._trace.marks.append(here.mark)
-        if not self._tainted and not here.dull:
+        if not self._mind.tainted and not here.dull:
             self._places.append(here.place)
             self._topics += [here.topic] if here.topic else []
         if symptom:
             self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
-        if self._tainted:
+        if self._mind.tainted:
             return None
         new_state = self._novelty.is_new_state()
         if learning:
@@ -178,7 +177,9 @@ class Troupe:
                 cell.trace.actions[index], "checks an old route" if unchecked else "returns to a frontier"
             )
             misses = (
-                0 if self._trace.marks[-1] == cell.trace.marks[index + 1] or self._tainted else misses + 1
+                0
+                if self._trace.marks[-1] == cell.trace.marks[index + 1] or self._mind.tainted
+                else misses + 1
             )
             if (
                 misses >= _MISSES_TO_GIVE_UP_A_ROUTE
@@ -204,7 +205,7 @@ class Troupe:
                 left, refusals = left - 1, 0
             left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN)
             gain = self._gain
-            if self._tainted:
+            if self._mind.tainted:
                 left = min(left, _PATIENCE_WHEN_TAINTED)
             if here.dull_streak > _STUCK_STEPS * (8 if here.room and not here.is_asked else 1):
                 self._moves.blame_last_effect()
