@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
-__all__ = ["Finding", "PlaytroupeError", "Result", "Route", "playtest"]
+from playtroupe.model.version import __version__
+
+__all__ = ["Finding", "PlaytroupeError", "Result", "Route", "__version__", "playtest"]
 
 if TYPE_CHECKING:
     from playtroupe.api import playtest

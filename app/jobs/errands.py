@@ -3,9 +3,14 @@
 import itertools
 import threading
 from collections.abc import Callable
+from enum import IntEnum
 from queue import PriorityQueue
 
 from playtroupe.model.errors import Interrupted, PlaytroupeError
+
+
+class Urgency(IntEnum):
+    VERIFY, SHRINK, CONTROL, SHRINK_MORE, LAST = range(5)
 
 
 class Errands:
@@ -13,7 +18,7 @@ class Errands:
 
     def __init__(self, report: Callable[[str], None]) -> None:
         self._report = report
-        self._queue: PriorityQueue[tuple[tuple[int, ...], int, Callable[[], object] | None]] = PriorityQueue()
+        self._queue: PriorityQueue[tuple[Urgency, int, int, Callable[[], object] | None]] = PriorityQueue()
         self._order = itertools.count()
         self._threads: list[threading.Thread] = []
         self._failure: Exception | None = None
@@ -24,11 +29,11 @@ class Errands:
             self._threads.append(threading.Thread(target=self._work, daemon=True))
             self._threads[-1].start()
 
-    def put(self, urgency: tuple[int, ...], errand: Callable[[], object] | None) -> None:
-        self._queue.put((urgency, next(self._order), errand))
+    def put(self, urgency: Urgency, errand: Callable[[], object] | None, size: int = 0) -> None:
+        self._queue.put((urgency, size, next(self._order), errand))
 
     def _work(self) -> None:
-        while errand := self._queue.get()[2]:
+        while errand := self._queue.get()[-1]:
             try:
                 errand()
             except Interrupted:
@@ -43,6 +48,6 @@ class Errands:
     def finish(self) -> None:
         self._queue.join()
         for _ in self._threads:
-            self.put((), None)
+            self.put(Urgency.LAST, None)
         if self._failure:
             raise self._failure

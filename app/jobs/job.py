@@ -118,7 +118,8 @@ class Job:
                 self._listener(PhaseBegan(Phase.PLAYING, conditions))
                 crew.side_by_side = False
                 if not self._options.fresh:
-                    prover.try_again(store.findings_of(self.game), store.routes_of(self.game))
+                    prover.try_again(store.findings_of(self.game))
+                    prover.routes.try_again(store.routes_of(self.game))
                 campaign = Campaign(store, self.game, crew.machine.build, trial.setup, self._options.fresh)
                 stop, stats = self._play(workers, trial.setup, campaign, prover, ledger)
             for each in workers if stop is not Stop.FAILED else ():
@@ -199,6 +200,11 @@ class Job:
         if unsettled_hangs:
             self._not_tested.append(
                 f"{counted(unsettled_hangs, 'slow step')}: no time was left to tell thinking from a hang."
+            )
+        if prover.long_thoughts:
+            self._not_tested.append(
+                f"{counted(prover.long_thoughts, 'move')}: the game said that it was thinking, for longer than "
+                "timeouts.hang. Raise that to wait it out."
             )
         if prover.longest_thought:
             ledger.note(f"The game took up to {prover.longest_thought:.1f} s over a move, and then answered.")

@@ -95,11 +95,12 @@ class Play:
         for other, mail in enumerate(self._mail):
             if other != index and report.learned:
                 mail.append(report.learned)
+        self._prover.slowest_answer = max(self._prover.slowest_answer, report.slowest_answer)
         for sighting in report.sightings:
             self._prover.add(sighting)
         for name, replay in report.routes.items():
             self.goals_seen.add(name)
-            self._prover.add_route(replay)
+            self._prover.routes.add(replay)
         for step in report.steps:
             self._listener(step)
         self._listener(Progressed(self.stats))

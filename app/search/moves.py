@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.search import edges
-from playtroupe.search.adventure_notes import AdventureNotes
 from playtroupe.search.choosing import Mind
 from playtroupe.search.keys import Keys
 from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
+from playtroupe.search.parser.notes import Notes
 from playtroupe.search.player import Permissions, Proposal
 from playtroupe.search.prompts import Prompts
 from playtroupe.search.walking import Walker
@@ -21,7 +21,7 @@ class Moves:
     def __init__(self, mind: Mind, config: Config) -> None:
         self._mind, self._config = mind, config
         self._permissions = Permissions(config)
-        self._keys, self._walker, self._notes = Keys(mind), Walker(mind), AdventureNotes(mind)
+        self._keys, self._walker, self._notes = Keys(mind), Walker(mind), Notes(mind)
         self.prompts = Prompts(mind)
         self._echoed = self._nowhere_to_go = False
 
@@ -33,6 +33,8 @@ class Moves:
     def follow(self, learning: bool) -> None:
         self._notes.follow(learning)
         self._walker.follow()
+        if self._mind.here.room:
+            self.prompts.adventurer.agenda.follow()
 
     def learn(self, proposal: Proposal | None, failed: bool) -> None:
         mind, here, world = self._mind, self._mind.here, self._mind.world

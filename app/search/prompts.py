@@ -4,9 +4,10 @@ from playtroupe.model.actions import Text
 from playtroupe.perception.hints import number_range
 from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
 from playtroupe.perception.lines import template_of
-from playtroupe.search import adventure, edges
-from playtroupe.search.adventure import Adventurer
+from playtroupe.search import edges
 from playtroupe.search.choosing import Mind
+from playtroupe.search.parser import grammar
+from playtroupe.search.parser.adventurer import Adventurer
 from playtroupe.search.player import Proposal
 from playtroupe.search.situation import NONSENSE
 
@@ -46,8 +47,8 @@ class Prompts:
                 here.dull = True
         elif self._nonsense_given_at and here.view.transcript and NONSENSE in here.view.seen.output.lower():
             world.replies.put(f"open {self._nonsense_given_at}", "yes")
-        if proposal and proposal.family == adventure.FAMILY:
-            self.adventurer.learn()
+        if proposal and proposal.family == grammar.FAMILY:
+            self.adventurer.grammar.learn()
         if numbers := tuple(number for line in here.fresh[-6:] for number in line.numbers):
             self._recent_numbers = numbers
         view = here.view
@@ -153,11 +154,7 @@ class Prompts:
             "secret": (20 if ASKS_SECRET.search(question.prose) else 2 * unlisted) * bool(here.secrets),
             "help": 0.02 if specific or here.room or mind.world.tries[f"{here.place} ?"] else 4,
             "arguments": 4 * unlisted,
-            adventure.FAMILY: unlisted
-            if specific or numeric
-            else 40
-            if here.room and not here.is_asked
-            else 6,
+            grammar.FAMILY: unlisted if specific or numeric else 40 if here.room and not here.is_asked else 6,
         }
 
     def choose(self) -> Proposal:

@@ -7,12 +7,14 @@ from dataclasses import replace
 from playtroupe.drivers.contract import Driver, Patience
 from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.events import Acted
+from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.judge import REFUSED_TO_START
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Report, Sighting
@@ -90,8 +92,14 @@ class Runner:
     def _take_in(self, session: Session, action: Action | None, reason: str) -> None:
         seen, symptom, report = session.latest, session.symptom, self._report
         usual_size = session.setup.size == seen.size == self._config.size
-        if symptom and not usual_size and symptom.identity in (REFUSED_TO_START, "blank"):
-            symptom = None  # A game may well refuse a size that we chose.
+        if (
+            symptom
+            and not usual_size
+            and (symptom.kind is Kind.SOFTLOCK or symptom.identity in (REFUSED_TO_START, "blank"))
+        ):
+            symptom = None  # A game may well refuse a size that we chose, or draw its answers out of sight.
+        if action and seen.activity is Activity.READY and not isinstance(action, Wait):
+            report.slowest_answer = max(report.slowest_answer, seen.seconds)
         if symptom:
             replay = Replay(session.setup, tuple(session.actions), symptom)
             earlier = self._sightings.setdefault(

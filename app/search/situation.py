@@ -65,11 +65,11 @@ class Situation:
     @property
     def is_asked(self) -> bool:
         """In a parser game: the prompt is not the usual one."""
-        return bool(self.room) and self.view.question_id != self._world.replies["command prompt"]
+        return bool(self.room) and self._world.replies["command prompt"] not in ("", self.view.question_id)
 
     @property
     def answered_a_question(self) -> bool:
-        return bool(self.room) and self.before.question_id != self._world.replies["command prompt"]
+        return bool(self.room) and self._world.replies["command prompt"] not in ("", self.before.question_id)
 
     @property
     def typed(self) -> str:

@@ -12,13 +12,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from playtroupe import __version__
 from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding, Needs, Result, Route, Status
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.symptoms import Symptom
+from playtroupe.model.version import __version__
 from playtroupe.store.artifacts import Artifacts, without_screens, write_atomically
 from playtroupe.store.schema import migrate
 

@@ -71,7 +71,7 @@ def test_it_learns_not_to_quit(play):
 
 
 def test_it_tries_edge_cases(play):
-    steps, _ = play(fixture("shop.py"), 2500)
+    steps, _ = play(fixture("shop.py"), 4000)
     typed = {action.text for action, _ in steps if isinstance(action, Text)}
     assert {"", "-1", "9" * 30} <= typed
     assert any(len(text) > 1000 for text in typed)

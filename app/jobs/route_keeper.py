@@ -1,0 +1,54 @@
+"""Verifies, shrinks and keeps the routes to goals."""
+
+from collections.abc import Callable
+from functools import partial
+
+from playtroupe.evidence.verify import verify
+from playtroupe.jobs import proof
+from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.errands import Errands, Urgency
+from playtroupe.jobs.ledger import Ledger
+from playtroupe.model.findings import Route, Status
+from playtroupe.model.replay import Goal, Replay
+
+_SHRINK_SECONDS, _SECONDS_TO_VERIFY = 16, 5
+
+
+class RouteKeeper:
+    def __init__(
+        self, crew: Crew, ledger: Ledger, errands: Errands, seconds_left: Callable[[], float]
+    ) -> None:
+        self._crew, self._ledger, self._errands, self._seconds_left = crew, ledger, errands, seconds_left
+        self._last_tried: dict[str, int] = {}
+
+    def add(self, replay: Replay) -> None:
+        """A goal's first route is kept, and then any that is much shorter than the last one tried."""
+        goal = replay.expects
+        assert isinstance(goal, Goal)
+        if 2 * len(replay.actions) < self._last_tried.get(goal.name, 10**9):
+            self._last_tried[goal.name] = len(replay.actions)
+            self._errands.put(Urgency.VERIFY, partial(self._verify, goal, replay, shrink=True))
+
+    def try_again(self, routes: list[Replay]) -> None:
+        """Earlier jobs' routes, unless their goal has since been given another pattern."""
+        goals, clocks = self._crew.game.config.goals, self._crew.machine.clocks
+        for route in (route for route in routes if route.setup.clock in clocks):
+            if isinstance(goal := route.expects, Goal) and goals.get(goal.name, goal.pattern) == goal.pattern:
+                self._errands.put(Urgency.VERIFY, partial(self._verify, goal, route, shrink=False))
+
+    def _verify(self, goal: Goal, replay: Replay, shrink: bool) -> None:
+        known = self._ledger.routes.get(goal.name)
+        if known and len(known.replay.actions) <= len(replay.actions):
+            return
+        verdict = verify(replay, self._crew.game.config, self._crew.replay_all)
+        if verdict.status is Status.VERIFIED:
+            self._ledger.put_route(Route(goal.name, verdict.replay))
+            if shrink:
+                self._errands.put(Urgency.SHRINK_MORE, partial(self._shrink, goal))
+        elif not known:
+            self._last_tried.pop(goal.name, None)
+
+    def _shrink(self, goal: Goal) -> None:
+        seconds = min(_SHRINK_SECONDS, self._seconds_left() - _SECONDS_TO_VERIFY)
+        smaller = proof.shrunk(self._ledger.routes[goal.name].replay, self._crew, seconds, lambda _: None)
+        self._verify(goal, smaller.replay, shrink=False)

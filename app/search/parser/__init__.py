@@ -1,0 +1,1 @@
+"""Playing games that are told what to do in words."""

@@ -1,0 +1,148 @@
+"""Composes commands from the words that the game has shown it understands."""
+
+from collections.abc import Iterator, Sequence
+
+from playtroupe.model.actions import Text
+from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
+from playtroupe.search.choosing import Mind, Urn
+from playtroupe.search.outcomes import DIED, ENDED, FAILED
+from playtroupe.search.parser import verbs
+from playtroupe.search.player import Proposal
+
+FAMILY = "command"
+_TRIES_TO_KNOW_A_VERB = 12
+_PAIRING_VERBS = ("unlock", "light", "use", "give", "put")
+_LEAST_SUCCESS_OF_PAIRS = 0.04
+_DIRECTION_STYLES = {
+    "long": DIRECTIONS,
+    "go": tuple(f"go {direction}" for direction in DIRECTIONS),
+    "short": tuple(SHORT_DIRECTIONS),
+}
+
+
+def command(text: str, reason: str) -> Proposal:
+    return Proposal(Text(text), reason, text, FAMILY)
+
+
+def _pair(verb: str, tool: str, target: str, joining: str) -> str:
+    if joining == "with" and verb != "use":
+        return f"{verb} {target} with {tool}"
+    return f"{verb} {tool} {joining} {target}"
+
+
+class Grammar:
+    def __init__(self, mind: Mind) -> None:
+        self._mind, self._world = mind, mind.world
+        self._verbs = Urn(self._verb_weights)
+
+    def tries(self, text: str) -> int:
+        return self._world.tries[f"{self._mind.here.place} {text}"]
+
+    def is_fatal(self, text: str) -> bool:
+        return self._world.outcomes[f"{self._mind.here.place} {text}"] in (ENDED, FAILED, DIED)
+
+    def knows(self, verb: str) -> bool:
+        habits = self._world.habits
+        return bool(habits[f"worked verb {verb}"]) or habits[f"tried verb {verb}"] < _TRIES_TO_KNOW_A_VERB
+
+    def directions(self) -> tuple[str, ...]:
+        """As this game spells them, in the order of DIRECTIONS."""
+        return _DIRECTION_STYLES[
+            max(_DIRECTION_STYLES, key=lambda s: self._mind.success(f"direction {s}", hope=1))
+        ]
+
+    def learn(self) -> None:
+        mind, here, replies = self._mind, self._mind.here, self._world.replies
+        text = here.typed.lower()
+        verb, nouns = verbs.split_command(text)
+        if style := next((name for name, spellings in _DIRECTION_STYLES.items() if text in spellings), None):
+            mind.record(f"direction {style}", not here.dull)
+        elif not here.dull or all(replies[f"noun {noun}"] for noun in nouns):
+            # Describing the room again is how some games pass over what they do not understand.
+            passed_over = (
+                here.fresh and here.room == here.room_before and replies[f"room {here.fresh[0].template}"]
+            )
+            mind.record(f"verb {verb}" if nouns else f"word {verb}", not here.dull and not passed_over)
+            for name in (f"pair {verb}", "pair") if len(nouns) == 2 else ():
+                mind.record(name, not here.dull)
+
+    def _verb_weights(self) -> dict[str, float]:
+        mind, vocabulary, habits = self._mind, self._world.vocabulary, self._world.habits
+        priors = dict.fromkeys(vocabulary["likely verbs"], 0.6) | verbs.PRIORS
+        priors |= {verb: 1.5 if verb in verbs.UNDOING else 5.0 for verb in vocabulary["verbs"]}
+        weights = {}
+        for verb, prior in priors.items():
+            if not (
+                QUITTING.search(verb) or verb in verbs.WITHOUT_OBJECT or verb in DIRECTIONS or len(verb) == 1
+            ):
+                # A verb that the game has never understood soon drops out.
+                doubt = 1 / (1 + habits[f"tried verb {verb}"]) ** 3
+                promise = mind.success(f"verb {verb}") if habits[f"worked verb {verb}"] else doubt
+                weights[verb] = prior * promise * mind.survival(verb)
+        return weights
+
+    def _joinings(self, verb: str) -> Sequence[str]:
+        return self._world.vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb, ())
+
+    def pairs(self) -> Iterator[str]:
+        """Each thing in hand on each thing here, first those that this room has mentioned."""
+        mind, here, world = self._mind, self._mind.here, self._world
+        if mind.success("pair") < _LEAST_SUCCESS_OF_PAIRS:
+            return
+        usual = [
+            v for v in _PAIRING_VERBS if self.knows(v) and mind.success(f"pair {v}") > _LEAST_SUCCESS_OF_PAIRS
+        ]
+        things = [thing for thing in world.words[f"things {here.room}"] if thing not in here.held]
+        for tool in sorted(here.held, key=lambda noun: noun not in world.words[f"nouns {here.room}"]):
+            for target in (*things, *(noun for noun in here.held if noun != tool)):
+                for text in (_pair(verb, tool, target, self._joinings(verb)[0]) for verb in usual):
+                    # Two things in hand go together in any room, or in none.
+                    if target in things or not world.habits.add(f"held {text}"):
+                        yield text
+
+    def _noun(self, in_hand: float = 0.45) -> str:
+        chance, here, words = self._mind.chance, self._mind.here, self._world.words
+        draw = chance.random()
+        if here.held and draw < in_hand:
+            return chance.choice(here.held)
+        things = [thing for thing in words[f"things {here.room}"] if thing not in here.held and draw < 0.93]
+        return chance.choice(things or words[f"nouns {here.room}"] or here.held or ["all"])
+
+    def _with_secret(self, secret: str) -> str:
+        chance = self._mind.chance
+        verb = chance.choice(verbs.SPEAKING) if chance.random() < 0.6 else self._verbs.draw(chance)
+        forms = (
+            "{secret}",
+            "{verb} {secret}",
+            "{verb} {secret}",
+            "{verb} {noun} with {secret}",
+            "{verb} {secret} on {noun}",
+        )
+        return chance.choice(forms).format(verb=verb, secret=secret, noun=self._noun(0))
+
+    def _lone_word(self) -> str | None:
+        mind, world = self._mind, self._world
+        usual = verbs.ALONE + verbs.GOING_BACK * int(mind.role.going_back)
+        pool = mind.chance.choice((usual, world.vocabulary["verbs"], world.words[f"nouns {mind.here.room}"]))
+        word = mind.chance.choice(pool or usual)
+        promising = mind.chance.random() < 0.05 + mind.success(f"word {word}", hope=1)
+        return word if promising and not QUITTING.search(word) else None
+
+    def compose(self) -> str:
+        mind, here, chance = self._mind, self._mind.here, self._mind.chance
+        draw = chance.random()
+        secrets = [
+            word for word in here.secrets if word not in verbs.WITHOUT_OBJECT and word not in DIRECTIONS
+        ]
+        if secrets and draw < 0.12:
+            return self._with_secret(chance.choice(secrets))
+        if draw < 0.12 + 0.3 * mind.role.unlisted and (word := self._lone_word()):
+            return word
+        verb = self._verbs.draw(chance)
+        joinings = self._joinings(verb)
+        takes_two = min(1, 0.1 + 3 * mind.success(f"pair {verb}"), 20 * mind.success("pair"))
+        if here.held and chance.random() < (0.65 if joinings else 0.05) * takes_two:
+            return _pair(
+                verb, chance.choice(here.held), self._noun(0.25), chance.choice(joinings or ("with", "on"))
+            )
+        return f"{verb} {self._noun()}"
