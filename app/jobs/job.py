@@ -203,10 +203,12 @@ class Job:
             )
         if prover.long_thoughts:
             self._not_tested.append(
-                f"{counted(prover.long_thoughts, 'move')}: the game said that it was thinking, for longer than "
-                "timeouts.hang. Raise that to wait it out."
+                f"{counted(prover.long_thoughts, 'move')}: the game was still busy after timeouts.hang, but it has "
+                "thought long over such moves and then answered. Raise the timeout to wait it out."
             )
-        if prover.longest_thought:
-            ledger.note(f"The game took up to {prover.longest_thought:.1f} s over a move, and then answered.")
+        if prover.thoughts.longest >= 1:
+            ledger.note(
+                f"The game took up to {prover.thoughts.longest:.1f} s over a move, and then answered."
+            )
         for title, count in prover.ignored.items():
             ledger.note(f"Ignored by a rule, {counted(count, 'time')}: {title}")

@@ -75,7 +75,7 @@ class Play:
                     return
             seconds = min(_BATCH_SECONDS, options.seconds - (time.monotonic() - self._began))
             patience = min(
-                self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.longest_thought)
+                self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.thoughts.longest)
             )
             batch = Batch(seconds, share, patience, tuple(self._mail[index]))
             self._mail[index].clear()
@@ -95,7 +95,8 @@ class Play:
         for other, mail in enumerate(self._mail):
             if other != index and report.learned:
                 mail.append(report.learned)
-        self._prover.slowest_answer = max(self._prover.slowest_answer, report.slowest_answer)
+        for trigger, seconds in report.slow_answers:
+            self._prover.thoughts.note(trigger, seconds)
         for sighting in report.sightings:
             self._prover.add(sighting)
         for name, replay in report.routes.items():

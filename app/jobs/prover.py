@@ -16,9 +16,8 @@ from playtroupe.jobs.shrinker import Shrinker
 from playtroupe.model.events import Listener
 from playtroupe.model.findings import Finding, Needs
 from playtroupe.model.symptoms import Kind, Symptom
-from playtroupe.model.text import last_lines
 from playtroupe.oracles.hunches import is_hunch
-from playtroupe.perception.language import THINKING
+from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
 from playtroupe.search.batches import Sighting
 from playtroupe.store.store import short_id
 
@@ -26,13 +25,6 @@ _ATTEMPTS_PER_SIGNATURE = 3
 # Without a site, each key that sets a bug off is a new signature until it has been shrunk.
 _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
-_THINKING_SECONDS, _SLOW_ANSWER_SECONDS = 1.0, 0.5
-_HANG_PER_THOUGHT = 5
-
-
-def _says_it_thinks(screen: str) -> bool:
-    """Only the last line counts: in a transcript, an earlier move may have said so."""
-    return bool(THINKING.search(last_lines(screen, 1)))
 
 
 class Prover:
@@ -49,7 +41,7 @@ class Prover:
         self._sightings: Counter[str] = Counter()
         self._siteless: Counter[tuple[Kind, str]] = Counter()
         self.ignored: Counter[str] = Counter()
-        self.longest_thought = self.slowest_answer = 0.0
+        self.thoughts = Thoughts()
         self.long_thoughts = 0
         self._tried_again: set[str] = set()
         self.routes = RouteKeeper(crew, ledger, self._quick, seconds_left)
@@ -134,7 +126,7 @@ class Prover:
 
     def _patience(self) -> Patience:
         """A game that is known to think for long is given longer."""
-        return Patience(max(self._game.config.timeouts.hang, _HANG_PER_THOUGHT * self.longest_thought))
+        return Patience(self.thoughts.patience(self._game.config.timeouts.hang))
 
     def _verify(self, first_id: str, needs: Needs, earlier: Finding | None) -> None:
         finding = replace(self._finding(first_id, self._open[first_id]), needs=needs)
@@ -179,19 +171,14 @@ class Prover:
         return True
 
     def _wait_out(self, finding: Finding) -> None:
+        symptom = finding.symptom
         outcome = self._crew.replay(Trial(finding.replay, self._patience()))
-        takes_its_time = max(self.longest_thought, self.slowest_answer) >= _SLOW_ANSWER_SECONDS
-        if (
-            outcome.reproduced
-            and takes_its_time
-            and finding.symptom.identity == "busy"
-            and _says_it_thinks(outcome.screen)
-        ):
-            # An opponent's search has no upper bound, so no timeout makes this a bug.
+        if not outcome.reproduced:
+            if outcome.slowest_step >= SLOW_ANSWER_SECONDS:
+                self.thoughts.note(symptom.trigger, outcome.slowest_step)
+                self._siteless[symptom.kind, symptom.identity] -= 1
+        elif symptom.identity == "busy" and self.thoughts.explain(symptom.trigger):
             self.long_thoughts += 1
-        elif outcome.reproduced:
+        else:
             self._ledger.put(finding)
             self._shrinker.add(finding)
-        elif outcome.slowest_step >= _THINKING_SECONDS:
-            self.longest_thought = max(self.longest_thought, outcome.slowest_step)
-            self._siteless[finding.symptom.kind, finding.symptom.identity] -= 1

@@ -31,7 +31,6 @@ VICTORY = _any_of(
 SECRET_FOUND = _any_of(
     r"(?:found|discovered?|revealed|unlocked) (?:a|the|an) (?:secret|easter egg)|secret (?:found|ending)"
 )
-THINKING = _any_of(r"thinking|pondering|calculating|computing|considering")
 QUITTING = _any_of(
     r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye|self.destruct"
 )

@@ -53,7 +53,7 @@ class Sighting:
 class Report:
     actions: int = 0
     episodes: int = 0
-    slowest_answer: float = 0.0
+    slow_answers: list[tuple[str, float]] = field(default_factory=list)
     new_states: list[int] = field(default_factory=list)
     learned: bytes = b""
     sightings: list[Sighting] = field(default_factory=list)

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Generic, TypeVar
 
 from playtroupe.perception.language import GOING_BACK, QUITTING
+from playtroupe.perception.lines import template_of
 from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.player import Proposal
 from playtroupe.search.prospects import Prospects
@@ -16,6 +17,7 @@ from playtroupe.search.world import World
 
 T = TypeVar("T")
 
+TRIES_OF_A_DEAD_CONTROL = 25
 _UNTRIED = 6.0
 _BY_OUTCOME = {NOTHING: 0.06, ENDED: 0.004, FAILED: 0.002, DIED: 0.15}
 _DRAWS_BETWEEN_WEIGHINGS = 60
@@ -66,8 +68,19 @@ class Mind:
         if worked:
             self.world.habits.add(f"worked {name}")
 
+    def _doubt(self, control: str) -> float:
+        """An offered control that has never done anything is given a fair trial before it is suspected."""
+        habits, name = self.world.habits, f"control {template_of(control)}"
+        on_trial = (
+            control and not habits[f"worked {name}"] and 0 < habits[f"tried {name}"] < TRIES_OF_A_DEAD_CONTROL
+        )
+        return 0.3 if on_trial else 1e-9
+
     def pick(self, candidates: Sequence[tuple[float, Proposal]]) -> Proposal:
-        weights = [prior * self.appeal(proposal.label) + 1e-9 for prior, proposal in candidates]
+        weights = [
+            prior * max(self.appeal(proposal.label), self._doubt(proposal.control))
+            for prior, proposal in candidates
+        ]
         return self.chance.choices(candidates, weights)[0][1]
 
 

@@ -1,7 +1,5 @@
 """Edge cases: the inputs and sizes that developers forget."""
 
-import random
-
 from playtroupe.model.actions import Key, Resize, Text, Wait
 from playtroupe.model.size import SMALLEST, Size
 from playtroupe.search.choosing import Mind
@@ -46,13 +44,14 @@ _KEYS = (
 _WAITS = (1, 250, 2000, 10_000)
 
 
-def odd_size(usual: Size, chance: random.Random) -> Size:
+def odd_size(usual: Size, turn: int) -> Size:
+    """They come in turn, and one row short comes most often: layouts are made to fit exactly."""
     cols, rows = usual
     sizes = (
-        *((cols, rows - 1), (cols - 1, rows), (cols, rows - 1), (cols, rows // 2), (cols // 2, rows)),
-        *((cols // 2, rows // 2), (20, 8), (8, 4), (cols + 52, rows + 26), (300, 100)),
+        *((cols, rows - 1), (cols // 2, rows // 2), (cols - 1, rows), (20, 8), (cols, rows - 1)),
+        *((cols + 52, rows + 26), (cols, rows // 2), (cols // 2, rows), (8, 4), (300, 100)),
     )
-    return Size(*(max(SMALLEST, side) for side in chance.choice(sizes)))
+    return Size(*(max(SMALLEST, side) for side in sizes[turn % len(sizes)]))
 
 
 def odd_line(mind: Mind, lead: str = "") -> Proposal:
@@ -72,7 +71,7 @@ def odd_key(mind: Mind, usual: Size, may_resize: bool) -> Proposal:
     chance = mind.chance
     draw = chance.random()
     if draw < 0.08 and may_resize:
-        size = usual if mind.here.view.seen.size != usual else odd_size(usual, chance)
+        size = usual if mind.here.view.seen.size != usual else odd_size(usual, chance.randrange(100))
         return Proposal(Resize(size), "resizes the terminal", "resize", FAMILY)
     if draw < 0.3 and mind.here.view.seen.timer_ms is not None:
         return Proposal(Wait(chance.choice(_WAITS)), "tries the timing", "odd wait", FAMILY)

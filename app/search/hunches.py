@@ -11,10 +11,10 @@ from playtroupe.perception.language import NOT_UNDERSTOOD
 from playtroupe.perception.lines import template_of
 from playtroupe.search.archive import Cell, Sort, Trace
 from playtroupe.search.batches import Sighting
-from playtroupe.search.choosing import Mind
+from playtroupe.search.choosing import TRIES_OF_A_DEAD_CONTROL, Mind
 from playtroupe.search.player import Proposal
 
-_TRIES_OF_A_DEAD_CONTROL, _SITUATIONS_OF_A_DEAD_CONTROL = 25, 3
+_SITUATIONS_OF_A_DEAD_CONTROL = 3
 _LARGEST_TRAP, _ACTIONS_IN_EACH_PLACE_OF_A_TRAP = 8, 60
 _MAY_DO_NOTHING = re.compile(
     r"redraw|refresh|wait|rest|stay|pass|skip|back|cancel|nothing|pause|sound|mute|music|save|look|menu",
@@ -83,7 +83,7 @@ class Hunches:
                 worked = world.habits[f"worked control {cell.name}"]
                 if (
                     not worked
-                    and tries >= _TRIES_OF_A_DEAD_CONTROL
+                    and tries >= TRIES_OF_A_DEAD_CONTROL
                     and situations >= _SITUATIONS_OF_A_DEAD_CONTROL
                 ):
                     action = str(cell.trace.actions[cell.length - 1])

@@ -7,15 +7,18 @@ from dataclasses import replace
 from playtroupe.drivers.contract import Driver, Patience
 from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import Action, Wait
+from playtroupe.model.actions import Action, Key, Text
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.events import Acted
+from playtroupe.model.game import Clock
 from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.judge import REFUSED_TO_START
+from playtroupe.oracles.masking import shape
+from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
@@ -98,8 +101,13 @@ class Runner:
             and (symptom.kind is Kind.SOFTLOCK or symptom.identity in (REFUSED_TO_START, "blank"))
         ):
             symptom = None  # A game may well refuse a size that we chose, or draw its answers out of sight.
-        if action and seen.activity is Activity.READY and not isinstance(action, Wait):
-            report.slowest_answer = max(report.slowest_answer, seen.seconds)
+        if (
+            seen.seconds >= SLOW_ANSWER_SECONDS
+            and seen.activity is Activity.READY
+            and isinstance(action, Key | Text)
+        ):
+            # On the real clock a slow step may be a sleep, which says nothing about thinking.
+            report.slow_answers += [(shape(action), seen.seconds)] * (session.setup.clock is Clock.VIRTUAL)
         if symptom:
             replay = Replay(session.setup, tuple(session.actions), symptom)
             earlier = self._sightings.setdefault(

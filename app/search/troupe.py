@@ -32,7 +32,6 @@ _STUCK_STEPS = 40
 _MISSES_TO_GIVE_UP_A_ROUTE = 4
 _REFUSALS_TO_GIVE_UP = 200
 _NEW_SYMPTOM = 10.0
-_ODD_SIZE_CHANCE = 0.35
 
 
 class Troupe:
@@ -93,8 +92,12 @@ class Troupe:
             setup = replace(setup, seed=self._target.trace.seed)
         elif self._episodes or self._assignment.index or self.world.seen:
             setup = replace(setup, seed=chance.randrange(2**31))
-        if mind.role is ATTACKER and self._config.vary_size and chance.random() < _ODD_SIZE_CHANCE:
-            setup = replace(setup, size=edges.odd_size(setup.size, chance))
+        if (
+            mind.role is ATTACKER
+            and self._config.vary_size
+            and (turn := self.world.habits.add("attacks")) % 2
+        ):
+            setup = replace(setup, size=edges.odd_size(setup.size, turn // 2))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
         self._returning, self._mind.tainted, self._past_goal = self._target is not None, False, False
