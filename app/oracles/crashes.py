@@ -39,6 +39,8 @@ _SYSTEM_LIBRARY = re.compile(
     r"(?:lib(?:c|m|pthread|gcc_s|stdc\+\+|n?cursesw?|tinfo|playtroupe)[.-]|ld-|linux-vdso)"
 )
 _INTERPRETER = re.compile(r"(?:lib)?(?:(?:ba|da|z)?sh|node|perl|ruby|lua|python|php)[\d.]*(?:\.so[\d.]*)?\+")
+# Games open these for their help and notes. A crash in one is not the game's.
+_SYSTEM_TOOL = re.compile(r"(?:pager|less|more|most|man|editor|nano|vim?)\+")
 _REPEATS_IN_RECURSION = 6
 
 
@@ -74,6 +76,8 @@ def _symptom(name: str, seen: Observation, said: str = "") -> Symptom:
 
 def crash(seen: Observation) -> Symptom | None:
     fault, ended = seen.fault, seen.exit
+    if fault and any(_SYSTEM_TOOL.match(place) for place in fault.frames):
+        return None
     if fault and fault.fatal:
         return _symptom(fault.signal, seen)
     if ended is None:

@@ -7,7 +7,6 @@ from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles import hunches
-from playtroupe.perception.language import NOT_UNDERSTOOD
 from playtroupe.perception.lines import template_of
 from playtroupe.search.archive import Cell, Sort, Trace
 from playtroupe.search.batches import Sighting
@@ -20,6 +19,7 @@ _MAY_DO_NOTHING = re.compile(
     r"redraw|refresh|wait|rest|stay|pass|skip|back|cancel|nothing|pause|sound|mute|music|save|look|menu",
     re.IGNORECASE,
 )
+_PLAIN_LABEL = re.compile(r"[A-Za-z]{3,}(?: [A-Za-z]+){0,3}")
 _GOAL, _OPEN = "goal", "open"
 
 
@@ -43,14 +43,20 @@ class Hunches:
             or world.habits[f"worked control {(label := template_of(proposal.control))}"]
         ):
             return
-        # A refusal that names the trouble is an effect.
-        idle = here.dull and not (
-            here.fresh and NOT_UNDERSTOOD.search(here.fresh[0].prose) and not here.options
-        )
+        idle = self._had_no_effect()
         self._mind.record(f"control {label}", not idle)
         if idle:
             world.words.add(f"idle in {label}", f"{here.state} {here.level}")
             world.archive.offer(Sort.IDLE_CONTROL, label, trace)
+
+    def _had_no_effect(self) -> bool:
+        here = self._mind.here
+        if not here.view.transcript:
+            return here.dull
+        # The same menu, printed again with nothing added.
+        shown = {line.text for line in here.before.prose}
+        same = here.place == here.place_before and not here.view.seen.over
+        return same and all(line.text in shown for line in here.fresh)
 
     def _closure(self, start: str) -> list[str] | None:
         """The places that can be reached from one, if they are few, well explored, and hold no ending."""
@@ -75,7 +81,11 @@ class Hunches:
         found = []
         trapped: set[str] = set()
         for cell in sorted(world.archive.all(), key=lambda cell: cell.length):
-            if cell.sort is Sort.IDLE_CONTROL and not _MAY_DO_NOTHING.search(cell.name):
+            if (
+                cell.sort is Sort.IDLE_CONTROL
+                and _PLAIN_LABEL.fullmatch(cell.name)
+                and not _MAY_DO_NOTHING.search(cell.name)
+            ):
                 tries, situations = (
                     world.habits[f"tried control {cell.name}"],
                     len(world.words[f"idle in {cell.name}"]),

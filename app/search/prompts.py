@@ -28,7 +28,7 @@ class Prompts:
     def begin(self) -> None:
         self.adventurer.begin()
         self._names_given = 0
-        self._nonsense_given_at = ""
+        self._nonsense_taken_at: list[str] = []
         self._recent_numbers: tuple[str, ...] = ()
 
     def is_open(self, question: str) -> bool:
@@ -39,14 +39,19 @@ class Prompts:
         here, world = self._mind.here, self._mind.world
         question = here.before.question_id
         if proposal and proposal.family == "nonsense":
-            self._nonsense_given_at = question
-            if here.view.question_id == question:
+            if here.view.question_id != question:
+                self._nonsense_taken_at.append(question)
+            else:
                 for line in here.fresh[: 1 if here.room else None]:
                     if not world.replies[f"room {line.template}"]:
                         world.replies.put(f"nonsense {question} {here.masked(line)}", "yes")
                 here.dull = True
-        elif self._nonsense_given_at and here.view.transcript and NONSENSE in here.view.seen.output.lower():
-            world.replies.put(f"open {self._nonsense_given_at}", "yes")
+        elif (
+            len(self._nonsense_taken_at) == 1
+            and NONSENSE in here.view.seen.printed.lower()
+            and here.view.transcript
+        ):
+            world.replies.put(f"open {self._nonsense_taken_at[0]}", "yes")
         if proposal and proposal.family == grammar.FAMILY:
             self.adventurer.grammar.learn()
         if numbers := tuple(number for line in here.fresh[-6:] for number in line.numbers):
@@ -56,7 +61,10 @@ class Prompts:
             listed = view.question_id == question and (here.dull or (proposal and proposal.family == "help"))
             for line in (view.question, *(here.fresh if listed else here.fresh[-2:])):
                 if not line.options and (listed or line is view.question or world.seen[line.template] <= 1):
-                    for answer in line.answers:
+                    # A refusal may quote what was typed, and that is no offer.
+                    for answer in (
+                        each for each in line.answers if each not in here.typed.lower() or not here.dull
+                    ):
                         world.words.add(f"answers {view.question_id}", answer)
 
     def _number(self) -> Proposal:

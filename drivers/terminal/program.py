@@ -33,6 +33,7 @@ _FIXED = {
     "EDITOR": "/usr/bin/false",
     "VISUAL": "/usr/bin/false",
     "BROWSER": "/usr/bin/false",
+    "PAGER": "cat",
     # Says where a Python game was when it died of a signal.
     "PYTHONFAULTHANDLER": "1",
     # A leak report would turn every normal quit into a finding.
