@@ -116,7 +116,7 @@ class Results:
         known_as, before = world.replies[f"does {where} {command}"], (len(here.facts), len(here.held))
         fact = self._achievement(exchange, known_as)
         if before == (len(here.facts), len(here.held)):
-            if learning and known_as and not fact and exchange.stock and len(exchange.reply) > _SHORT_REPLY:
+            if learning and known_as and not fact and exchange.stock:
                 world.replies.put(f"does {where} {command}", "")
             return
         first_time = (fact or command) not in here.successes
@@ -131,9 +131,9 @@ class Results:
 
     def _achievement(self, exchange: _Exchange, known_as: str) -> str | None:
         """Records what the command achieved or undid, and returns the achievement's name."""
-        here, (_, verb, nouns, _, reply, stock) = self._mind.here, exchange
+        here, (_, verb, nouns, said, reply, stock) = self._mind.here, exchange
         if verb in verbs.TAKING and nouns:
-            return self._pick_up(nouns[0]) if not stock or _TAKEN.search(reply) else None
+            return self._pick_up(nouns[0]) if not stock or _TAKEN.search(said.prose) else None
         if verb in verbs.PARTING | {"eat", "drink"} and nouns and nouns[0] in here.held:
             here.held.remove(nouns[0])
             if (
@@ -145,7 +145,7 @@ class Results:
                 here.facts |= {f"placed {nouns[0]}": (), f"placed {nouns[0]} well": ()}
                 return f"placed {nouns[0]}"
         if verb in verbs.UNDOING:
-            concerned = {*nouns, *(word for word in exchange.said.words if word in here.held)}
+            concerned = {*nouns, *(word for word in said.words if word in here.held)}
             if verb not in verbs.PARTING:
                 here.facts = {
                     fact: about for fact, about in here.facts.items() if concerned.isdisjoint(about)
