@@ -50,13 +50,11 @@ class Novelty:
                 gain += _NEW_PEAK * archive.offer(Sort.PEAK, name, trace, rank)
                 if here.view.transcript or here.view.menu:
                     archive.offer(Sort.PEAK, f"{name} {here.place}", trace, rank)
-        if here.depth and here.changed_counters:
-            for name, value in here.depth:
-                if name in here.changed_counters:
-                    gain += _NEW_DEPTH * (not seen.add(f"depth {name} {_magnitude(value)}"))
-                    archive.offer(
-                        Sort.DEPTH, f"{name} {_magnitude(value)} {trace.seed % 8}", trace, _magnitude(value)
-                    )
+        for name, value in here.depth if here.depth_changed else ():
+            gain += _NEW_DEPTH * (not seen.add(f"depth {name} {_magnitude(value)}"))
+            archive.offer(
+                Sort.DEPTH, f"{name} {_magnitude(value)} {trace.seed % 8}", trace, _magnitude(value)
+            )
         if not here.room and (new_state or archive.get(Sort.STATE, str(here.state))):
             archive.offer(Sort.STATE, str(here.state), trace, sum(value for _, value in here.depth))
         return gain + _NEW_STATE * new_state

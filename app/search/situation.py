@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.expressions import Value
@@ -19,6 +20,11 @@ NONSENSE = "zzqx"
 _MOST_SECRETS = 6
 _STEPS_TO_KNOW_THE_CURSOR = 30
 _AVATAR = "avatar"
+
+
+@lru_cache(maxsize=1024)
+def _measures_progress(name: str) -> bool:
+    return bool(MEASURES_PROGRESS.fullmatch(name))
 
 
 class Situation:
@@ -39,6 +45,7 @@ class Situation:
         self.counters: dict[str, int] = {}
         self.changed_counters: list[str] = []
         self.depth: tuple[tuple[str, int], ...] = ()
+        self.depth_changed = self._has_walked = False
         self.player: Point | None = None
         self.secrets: list[str] = []
         self.heard: set[str] = set()
@@ -104,18 +111,14 @@ class Situation:
         self.changed_counters = [
             name for name, value in view.counters.items() if self.counters.get(name) != value
         ]
-        if self.changed_counters:
-            self.counters.update(view.counters)
-            if any(MEASURES_PROGRESS.fullmatch(name) for name in self.changed_counters):
-                self.depth = tuple(
-                    pair for pair in self.counters.items() if MEASURES_PROGRESS.fullmatch(pair[0])
-                )
+        self.counters.update(view.counters)
         same_question = view.question_id == self.before.question_id
         self.dull = action is not None and self._did_nothing(same_question)
         self.dull_streak = self.dull_streak + 1 if self.dull else 0
         if view.options or not (view.transcript and same_question and (self.dull or len(view.prose) <= 2)):
             self.options = view.options  # A menu is not always printed again after a wrong answer.
         self.player = self._find_player() if view.has_map else None
+        self._read_depth()
         if not self.dull:
             self._take_note()
         self.locate()
@@ -150,6 +153,24 @@ class Situation:
         # In a room, a refusal may be followed by the room's description.
         said = self.fresh[:1] if self.room else self.fresh
         return all(replies[f"nonsense {question} {self.masked(line)}"] for line in said)
+
+    def _read_depth(self) -> None:
+        """On a map, only the status line counts: messages and help pages speak of levels too."""
+        view = self.view
+        self._has_walked |= self.player is not None
+        self.depth_changed = False
+        if view.counters and (self.player or not self._has_walked):
+            known = dict(self.depth)
+            lasting = (
+                name
+                for name in view.counters
+                if name in known or view.transcript or name in self.before.counters
+            )
+            shown = {name: view.counters[name] for name in lasting if _measures_progress(name)}
+            if self.player and shown:
+                known = {}
+            depth = tuple((known | shown).items())
+            self.depth_changed, self.depth = depth != self.depth, depth
 
     def _take_note(self) -> None:
         for line in self.fresh:

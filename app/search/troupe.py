@@ -27,6 +27,7 @@ from playtroupe.search.world import World
 
 _LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
 _PATIENCE_WHEN_TAINTED = 60
+_STEPS_PER_LEVEL = 500
 _STEPS_PER_GAIN = 100
 _STUCK_STEPS = 40
 _MISSES_TO_GIVE_UP_A_ROUTE = 4
@@ -199,9 +200,13 @@ class Troupe:
         here = self._mind.here
         patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE, 1.5 * len(self._trace.actions)))
         left, gain, refusals = patience, self._gain, 0
+        depth: object = ()
         end = len(self._trace.actions) + _LONGEST_EXPLORATION
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
+            # A large game always has something new to say, and a level that leads nowhere would hold the bot.
+            if here.player and here.depth != depth:
+                depth, end = here.depth, len(self._trace.actions) + _STEPS_PER_LEVEL
             for proposal in self._moves.next_moves():
                 self._proposal = proposal
                 yield proposal

@@ -17,6 +17,7 @@ _IMPERATIVE = re.compile(
     r"(?:^|[.!:,] +(?:then |and |or )?|\b(?:to|could|can|try|must) )([a-z]{3,12}) (?:it|them|the|an?|your)\b"
 )
 _TWO_OBJECTS = re.compile(r"\b([a-z]{3,12}) \W?\w+\W? (with|in|on|to|at|about|from) \W?\w+")
+_ASKING_FOR_INVENTORY, _LONGEST_INVENTORY = ("inventory", "inv", "i"), 12
 _ASKING_FOR_HELP = ("help", "?", "commands", "verbs")
 
 
@@ -43,6 +44,8 @@ class Notes:
             self._learn_words(command, arrival)
         if here.dull or not here.room or not verbs.is_plain(command):
             return
+        if command in _ASKING_FOR_INVENTORY:
+            self._read_inventory()
         if here.room != here.room_before:
             if learning and here.room_before:
                 world.words.add(f"exits {here.room_before}", command)
@@ -53,6 +56,16 @@ class Notes:
         )
         if said and said is not arrival and (said is here.fresh[0] or not arrival) and not here.is_asked:
             self._results.take(command, said, learning)
+
+    def _read_inventory(self) -> None:
+        """The game's list corrects ours: things get stolen, used up and handed over."""
+        here, portable = self._mind.here, self._world.vocabulary["portable"]
+        listed = [word for line in here.fresh for word in line.words]
+        if any(word in portable for word in listed):
+            here.held = list(dict.fromkeys(word for word in listed if word in portable))
+        # What the player starts with is named nowhere else.
+        for word in () if here.successes else listed[:_LONGEST_INVENTORY]:
+            self._world.words.add(f"nouns {here.room}", word)
 
     def _arrival(self, command: str) -> Line | None:
         """The line that names the room, if the reply describes one."""
