@@ -170,7 +170,7 @@ class Job:
             stop = play.run()
             conclusion = play.conclude()
             campaign.keep(conclusion.world)
-            for hunch in conclusion.hunches:
+            for hunch in () if self._cancelled else conclusion.hunches:
                 prover.add(hunch)
         except PlaytroupeError as error:
             stop = Stop.FAILED

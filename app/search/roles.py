@@ -18,6 +18,8 @@ class Role(NamedTuple):
     """How often it tries what the screen does not offer."""
     travel: float = 0.7
     """How much of its time on a map goes to walking somewhere."""
+    skipping: float = 0.25
+    """How often it leaves out a step that is known to work."""
     going_back: float = 1.0
     """Its taste for saving, loading, undoing and starting again."""
 
@@ -49,6 +51,7 @@ SPEEDRUNNER = Role(
     edges=0.0,
     unlisted=0.03,
     travel=0.98,
+    skipping=0.05,
     going_back=0.2,
 )
 COMPLETIONIST = Role(
@@ -58,6 +61,7 @@ COMPLETIONIST = Role(
     edges=0.01,
     unlisted=0.08,
     travel=0.93,
+    skipping=0.0,
     going_back=0.5,
 )
 RECOVERY_TESTER = Role(

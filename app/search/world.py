@@ -3,7 +3,10 @@
 import json
 import pickle
 import zlib
+from typing import Any
 
+from playtroupe.model.errors import StoreError
+from playtroupe.model.schema import refuse_newer_format
 from playtroupe.search.archive import Archive, cells_from
 from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.tables import Lists, Notes, Table, Tally
@@ -53,8 +56,18 @@ class World:
         return zlib.compress(json.dumps(contents, separators=(",", ":")).encode(), 1)
 
     def inherit(self, packed: bytes, changed: bool) -> None:
+        try:
+            contents = json.loads(zlib.decompress(packed))
+            refuse_newer_format(contents, WORLD_FORMAT, "What earlier runs learned")
+            self._take_over(contents, changed)
+        except (zlib.error, ValueError, LookupError, TypeError) as error:
+            raise StoreError(
+                f"What earlier runs learned about this game is damaged: {error!r}.",
+                "Pass --fresh to start anew. The findings are kept.",
+            ) from error
+
+    def _take_over(self, contents: dict[str, Any], changed: bool) -> None:
         """Two jobs' worlds share their past, so counts take the larger of the two and do not add up."""
-        contents = json.loads(zlib.decompress(packed))
         # Moves that failed are made again, so that this job sees for itself. After a change, so are all dead ends.
         retried = (FAILED, ENDED, DIED, NOTHING) if changed else (FAILED,)
         for key in [key for key, outcome in contents["outcomes"].items() if changed or outcome in retried]:

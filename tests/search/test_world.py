@@ -1,6 +1,9 @@
 import pickle
 
+import pytest
+
 from playtroupe.model.actions import Key, Text
+from playtroupe.model.errors import StoreError
 from playtroupe.search.archive import Cell, Sort, Trace
 from playtroupe.search.outcomes import ENDED, FAILED
 from playtroupe.search.prospects import Prospects
@@ -88,3 +91,8 @@ def test_a_step_towards_a_rare_place_pulls_harder_than_a_step_back():
     prospects = Prospects(seen)
     prospects.learn(["gate", "hall", "stairs", "vault"])
     assert prospects.pull("hall", "stairs") > 1 > prospects.pull("hall", "gate")
+
+
+def test_a_damaged_world_is_named_as_such():
+    with pytest.raises(StoreError, match="--fresh"):
+        World().inherit(World().packed()[:-9], changed=False)

@@ -25,6 +25,7 @@ class Agenda:
         self._looked_over: set[tuple[object, ...]] = set()
         self._parted_with: list[str] = []
         self._in_sight: list[str] = []
+        self._left_out: dict[str, bool] = {}
 
     def follow(self) -> None:
         here = self._mind.here
@@ -78,6 +79,12 @@ class Agenda:
         )
         return failures <= 0 or self._mind.chance.random() < 0.3 / failures
 
+    def _leaves_out(self, fact: str) -> bool:
+        """Bugs wait for the player who skips a step, so the less thorough roles do."""
+        if fact not in self._left_out:
+            self._left_out[fact] = self._mind.chance.random() < self._mind.role.skipping
+        return self._left_out[fact]
+
     def _lying_about(self) -> Iterator[tuple[str, str]]:
         room = self._mind.here.room
         texts = (f"{self._taking} {noun}" for noun in self._in_sight if self._lacks(noun))
@@ -89,7 +96,7 @@ class Agenda:
             for text in world.words[f"works {where}"]:
                 fact = world.replies[f"does {where} {text}"]
                 undone = self._lacks(fact[4:]) if fact.startswith("has ") else fact and fact not in here.facts
-                if undone and self._worth_redoing(where, text):
+                if undone and not self._leaves_out(fact) and self._worth_redoing(where, text):
                     yield where, text
 
     def _blocked(self) -> Iterator[tuple[str, str]]:
