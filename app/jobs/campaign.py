@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 
+from playtroupe.jobs.options import Options
 from playtroupe.model.errors import StoreError
 from playtroupe.model.game import Game, Setup
 from playtroupe.search.batches import Inheritance
@@ -13,7 +14,7 @@ _SHAPES_PLAY = {"size", "opening", "keys", "never_press", "env", "seed", "step_m
 
 
 class Campaign:
-    def __init__(self, store: Store, game: Game, build: str, setup: Setup, fresh: bool) -> None:
+    def __init__(self, store: Store, game: Game, build: str, setup: Setup, options: Options) -> None:
         self._campaigns, self._game = Campaigns(store), game
         settings = game.config.model_dump_json(include=_SHAPES_PLAY)
         self._edition = hashlib.sha256(f"{build} {setup.clock} {setup.pace} {settings}".encode()).hexdigest()[
@@ -21,12 +22,14 @@ class Campaign:
         ]
         chapters = self._campaigns.chapters(game)
         self._replaces = [chapter.id for chapter in chapters]
-        chapters = [] if fresh else chapters
+        # Play from a given start knows one corner of the game, and must not replace what is known of the whole.
+        self._apart = options.start is not None
+        chapters = [] if options.fresh or self._apart else chapters
         changed = any(chapter.edition != self._edition for chapter in chapters)
         self.inheritance = Inheritance(tuple(chapter.world for chapter in chapters), changed)
 
     def keep(self, world: bytes) -> None:
         """It is the first thing to go when room is short."""
-        if world and len(world) <= self._game.config.limits.artifacts_mb * 2**20:
+        if world and not self._apart and len(world) <= self._game.config.limits.artifacts_mb * 2**20:
             with suppress(StoreError):
                 self._campaigns.replace(self._game, self._replaces, self._edition, world)

@@ -10,14 +10,16 @@ from dataclasses import replace
 from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import preflight, worker
 from playtroupe.jobs.campaign import Campaign
+from playtroupe.jobs.controls import Controls
 from playtroupe.jobs.crew import Crew, Worker
+from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.lanes import ProcessLane
 from playtroupe.jobs.ledger import Ledger
 from playtroupe.jobs.options import Options
-from playtroupe.jobs.play import Play
+from playtroupe.jobs.play import Play, bot_roles
 from playtroupe.jobs.prover import Prover
 from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError, UsageError
-from playtroupe.model.events import Listener, Phase, PhaseBegan
+from playtroupe.model.events import Listener, Phase, PhaseBegan, player_name
 from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.size import Size
@@ -36,6 +38,10 @@ def _with_options(game: Game, options: Options) -> Game:
     changes: dict[str, object] = {"goals": goals}
     if options.size:
         changes |= {"size": Size.parse(options.size), "vary_size": False}
+    if start := options.start:
+        setup = start.setup
+        changes |= {"opening": start.actions, "size": setup.size, "vary_size": False}
+        changes |= {"clock": str(setup.clock), "pace": str(setup.pace)}
     return replace(game, config=game.config.model_copy(update=changes))
 
 
@@ -53,6 +59,8 @@ class Job:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         self.game, self._options, self._listener = game, options, listener
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
+        self.seed = options.start.setup.seed if options.start else self.seed
+        self.controls = Controls(listener)
         self._new_executor = new_executor
         self._should_stop, self._told_to_stop = should_stop, False
         self._proof_deadline = float("inf")
@@ -120,7 +128,7 @@ class Job:
                 if not self._options.fresh:
                     prover.try_again(store.findings_of(self.game))
                     prover.routes.try_again(store.routes_of(self.game))
-                campaign = Campaign(store, self.game, crew.machine.build, trial.setup, self._options.fresh)
+                campaign = Campaign(store, self.game, crew.machine.build, trial.setup, self._options)
                 stop, stats = self._play(workers, trial.setup, campaign, prover, ledger)
             for each in workers if stop is not Stop.FAILED else ():
                 each.submit(worker.end_play)
@@ -152,7 +160,14 @@ class Job:
     ) -> tuple[Stop, Stats]:
         options, config = self._options, self.game.config
         first = Assignment(
-            0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, campaign.inheritance
+            0,
+            len(workers),
+            setup,
+            options.strategy,
+            options.stop_on_goal,
+            options.live,
+            campaign.inheritance,
+            one_seed=options.start is not None,
         )
         for each in workers:
             each.opened.result()
@@ -165,7 +180,18 @@ class Job:
                 ", checking each route since the game or its settings changed" * campaign.inheritance.changed
             )
             ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
-        play = Play(workers, options, config, prover, self._listener, lambda: self._cancelled)
+        bots = [player_name(role) for role in bot_roles(options)]
+        self.controls.enrol(bots)
+        play = Play(
+            workers,
+            options,
+            config,
+            prover,
+            self._listener,
+            lambda: self._cancelled,
+            self.controls,
+            Exchange(),
+        )
         try:
             stop = play.run()
             conclusion = play.conclude()
@@ -175,6 +201,8 @@ class Job:
         except PlaytroupeError as error:
             stop = Stop.FAILED
             ledger.note(f"Play was cut short. {error}")
+        for bot in bots:
+            self.controls.finish(bot)
         if stop is Stop.UNPLAYABLE:
             self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
         self._goals_seen = play.goals_seen

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playtroupe.model.errors import UsageError
+from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
 
 STRATEGIES = ("troupe", "coverage", "random", "round-robin")
@@ -31,6 +32,8 @@ class Options:
     """Forgets what earlier runs learned about the game."""
     live: bool = False
     """Asks for samples of the play, for a front end to show."""
+    start: Replay | None = None
+    """Every player goes on from the end of this."""
 
     def __post_init__(self) -> None:
         from playtroupe.model.patterns import checked_pattern

@@ -6,18 +6,25 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from playtroupe.jobs import worker
+from playtroupe.jobs.controls import Controls
 from playtroupe.jobs.crew import POLL_SECONDS, Worker
+from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.prover import Prover
 from playtroupe.model.config import Config
-from playtroupe.model.events import Listener, Progressed
+from playtroupe.model.events import Listener, PlayerState, Progressed, player_name
 from playtroupe.model.findings import Stats, Stop
 from playtroupe.search.batches import Batch, Conclusion, Report
+from playtroupe.search.roles import ROLES
 
 _BATCH_SECONDS = 0.25
 _FIRST_PATIENCE_SECONDS = 1.5
 _MOST_REMEMBERED_STATES = 500_000
 _EMPTY_EPISODES_TO_GIVE_UP = 20
+
+
+def bot_roles(options: Options) -> tuple[str, ...]:
+    return tuple(role.name for role in ROLES) if options.strategy == "troupe" else (options.strategy,)
 
 
 class Play:
@@ -29,7 +36,11 @@ class Play:
         prover: Prover,
         listener: Listener,
         cancelled: Callable[[], bool],
+        controls: Controls,
+        exchange: Exchange,
     ) -> None:
+        self._controls, self._exchange = controls, exchange
+        self._roles = bot_roles(options)
         self._workers, self._options, self._config = workers, options, config
         self._prover, self._listener, self._cancelled = prover, listener, cancelled
         self._running: dict[Future[Report], tuple[int, int]] = {}
@@ -50,10 +61,15 @@ class Play:
             round(self._last_report - self._began, 3),
         )
 
+    def _roles_in(self, *states: PlayerState) -> frozenset[str]:
+        return frozenset(role for role in self._roles if self._controls.state(player_name(role)) in states)
+
     def _stop(self) -> Stop | None:
         options = self._options
         if self._cancelled():
             return Stop.CANCELLED
+        if not self._roles_in(PlayerState.PLAYING, PlayerState.PAUSED):
+            return Stop.STOPPED
         if options.stop_on_goal and not self.goals_seen.isdisjoint(self._config.goals):
             return Stop.GOAL
         if options.actions is not None and self._actions >= options.actions and self._episodes:
@@ -77,7 +93,9 @@ class Play:
             patience = min(
                 self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.thoughts.longest)
             )
-            batch = Batch(seconds, share, patience, tuple(self._mail[index]))
+            resting = self._roles_in(PlayerState.PAUSED, PlayerState.STOPPED)
+            leads, stuck = self._exchange.take_leads(), self._exchange.wants_frontier()
+            batch = Batch(seconds, share, patience, tuple(self._mail[index]), leads, resting, stuck)
             self._mail[index].clear()
             self._running[self._workers[index].submit(worker.play, batch)] = (index, share)
 
@@ -90,6 +108,7 @@ class Play:
             self._states.update(report.new_states)
         else:
             self._further_states += sum(state not in self._states for state in report.new_states)
+        self._exchange.take_in(report)
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):
@@ -106,13 +125,24 @@ class Play:
             self._listener(step)
         self._listener(Progressed(self.stats))
 
+    def _sit_out(self) -> None:
+        """Time spent paused is not play time."""
+        since = time.monotonic()
+        time.sleep(POLL_SECONDS)
+        paused = time.monotonic() - since
+        self._began += paused
+        self._last_report += paused
+
     def run(self) -> Stop:
         stop = None
         while True:
-            if not (stop := stop or self._stop()):
+            if stop := stop or self._stop():
+                if not self._running:
+                    return stop
+            elif self._roles_in(PlayerState.PLAYING):
                 self._hand_out()
             elif not self._running:
-                return stop
+                self._sit_out()
             # Past its time, a step is still given its patience: it may be a hang.
             overdue = time.monotonic() - self._began > self._options.seconds + 2 * _FIRST_PATIENCE_SECONDS + 1
             if overdue or self._cancelled():

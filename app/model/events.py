@@ -15,6 +15,17 @@ class Phase(StrEnum):
     PROVING = "proving"
 
 
+class PlayerState(StrEnum):
+    PLAYING = "playing"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+
+
+def player_name(role: str, persona: bool = False) -> str:
+    return f"{'persona' if persona else 'bot'}:{role}"
+
+
 @dataclass(frozen=True, slots=True)
 class PhaseBegan:
     phase: Phase
@@ -36,6 +47,33 @@ class Acted:
     action: Action | None
     reason: str
     observation: Observation
+    persona: bool = False
+    """Then `role` is the persona's name, `reason` its commentary, and no step is left out."""
+
+    @property
+    def player(self) -> str:
+        return player_name(self.role, self.persona)
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerChanged:
+    """Each player is announced with one of these before it acts."""
+
+    player: str
+    state: PlayerState
+    detail: str = ""
+    """Why it finished."""
+
+
+@dataclass(frozen=True, slots=True)
+class Consulted:
+    """A persona has begun to wait for its model, or has had the answer."""
+
+    player: str
+    waiting: str
+    """What for, such as `thinking`. Empty once the answer is in."""
+    cost_usd: float
+    """What this player has spent so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,5 +101,15 @@ class Noted:
     text: str
 
 
-Event = PhaseBegan | Progressed | Acted | FindingChanged | Shrinking | RouteFound | Noted
+Event = (
+    PhaseBegan
+    | Progressed
+    | Acted
+    | PlayerChanged
+    | Consulted
+    | FindingChanged
+    | Shrinking
+    | RouteFound
+    | Noted
+)
 Listener = Callable[[Event], None]

@@ -73,6 +73,8 @@ class Stop(StrEnum):
     ACTIONS = "actions"
     GOAL = "goal"
     UNPLAYABLE = "unplayable"
+    STOPPED = "stopped"
+    """Every player was told to stop. What they found was still proven."""
     CANCELLED = "cancelled"
     FAILED = "failed"
 

@@ -1,7 +1,7 @@
 """The frontiers: for each thing seen, the best known way back to it."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -112,6 +112,9 @@ class Archive:
             names[-1 - int(len(names) * chance.random() ** (1 + draw % 3))] for draw in range(_TOURNAMENT)
         )
         return max((cells[name] for name in drawn), key=lambda cell: appeal(cell) * chance.uniform(0.5, 1))
+
+    def of(self, sort: Sort) -> Collection[Cell]:
+        return self._cells[sort].values()
 
     def all(self) -> list[Cell]:
         return [cell for cells in self._cells.values() for cell in cells.values()]

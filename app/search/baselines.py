@@ -11,6 +11,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.keys import ARROWS
 from playtroupe.model.observation import Observation
+from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
 from playtroupe.search.batches import Assignment, Conclusion
@@ -35,7 +36,7 @@ class Baseline:
         self.role, self._setup = assignment.strategy, assignment.setup
         self._random = random.Random(f"{assignment.setup.seed}/{assignment.index}")
         self._permissions = Permissions(config)
-        self._opening = len(config.opening)
+        self._opening, self._one_seed = len(config.opening), assignment.one_seed
         only = self._permissions.only
         self._repertoire = only if only is not None else (*_KEYS, *config.inputs)
         self._in_turn = itertools.cycle(dict.fromkeys(self._repertoire))
@@ -45,12 +46,22 @@ class Baseline:
         self._prefix: list[Action] = []
         self._seen = Observation("")
 
-    def plan(self) -> Setup:
+    @property
+    def places(self) -> int:
+        return len(self._corpus)
+
+    def frontier(self) -> Replay | None:
+        """A baseline does not judge one place better than another."""
+        return None
+
+    def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
         self._played, self._prefix = [], []
-        if self.role == "coverage" and self._corpus and self._random.random() < 0.9:
+        if given:
+            self._setup = given
+        elif self.role == "coverage" and self._corpus and self._random.random() < 0.9:
             self._setup, played, length = self._random.choice(self._corpus[-_LARGEST_CORPUS:])
             self._prefix = played[self._opening : length]
-        elif self._states:
+        elif self._states and not self._one_seed:
             self._setup = replace(self._setup, seed=self._random.randrange(2**31))
         return self._setup
 

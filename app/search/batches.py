@@ -28,6 +28,8 @@ class Assignment:
     live: bool = False
     inheritance: Inheritance = Inheritance()
     episode_actions: int | None = None
+    one_seed: bool = False
+    """Every episode has the seed of `setup`, since the opening only holds for that one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,11 @@ class Batch:
     patience: float
     learned: tuple[bytes, ...] = ()
     """What the other workers have learned since this one's last batch."""
+    leads: tuple[Replay, ...] = ()
+    """Other players' ways through the game, to follow and go on from."""
+    resting: frozenset[str] = frozenset()
+    """The roles that are paused or stopped."""
+    wants_frontier: bool = False
 
 
 @dataclass(slots=True)
@@ -61,6 +68,9 @@ class Report:
     steps: list[Acted] = field(default_factory=list)
     exit_codes: Counter[int] = field(default_factory=Counter)
     checked_invariants: set[str] = field(default_factory=set)
+    places: int = 0
+    """How many the worker knows of. When this stands still, the bots are stuck."""
+    frontier: Replay | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,3 +79,4 @@ class Conclusion:
 
     world: bytes = b""
     hunches: tuple[Sighting, ...] = ()
+    furthest: Replay | None = None

@@ -8,6 +8,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
+from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search.batches import Conclusion
 
@@ -29,8 +30,15 @@ class Player(Protocol):
     @property
     def objective(self) -> str: ...
 
-    def plan(self) -> Setup:
-        """Decides on the next episode."""
+    @property
+    def places(self) -> int:
+        """How many it knows of."""
+
+    def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
+        """Decides on the next episode. With a setup given, it goes on from wherever it is led."""
+
+    def frontier(self) -> Replay | None:
+        """The way to a promising place, for another player to take over."""
 
     def see(
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool

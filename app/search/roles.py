@@ -84,12 +84,14 @@ class Scheduler:
     def __init__(self, record: Tally) -> None:
         self._record = record
 
-    def choose(self, offset: int = 0) -> Role:
+    def choose(self, offset: int = 0, resting: frozenset[str] = frozenset()) -> Role:
         """`offset` turns the order of the untried roles, so that workers start on different ones."""
         total = sum(self._record[f"episodes {role.name}"] for role in ROLES)
 
         def bound(role: Role) -> float:
             episodes = self._record[f"episodes {role.name}"]
+            if role.name in resting:
+                return -math.inf
             if not episodes:
                 return math.inf
             mean = self._record[f"reward {role.name}"] / _REWARD_UNIT / episodes

@@ -1,6 +1,7 @@
 """Plays batches: starts episodes, asks the player, and gathers what the oracles and goals say."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -45,6 +46,7 @@ class Runner:
         self._shortest_routes: dict[str, int] = {}
         self._next_sample = 0.0
         self._begun = False
+        self._leads: deque[Replay] = deque()
 
     def run(self, batch: Batch) -> Report:
         deadline = time.monotonic() + batch.seconds
@@ -52,26 +54,30 @@ class Runner:
         self._sightings.clear()
         for learned in batch.learned:
             self.player.absorb(learned)
+        self._leads += batch.leads
+        if self.player.role in batch.resting or batch.leads:
+            self.close()
         try:
             while not self._begun or (report.actions < batch.actions and time.monotonic() < deadline):
                 self._begun = True
-                self._step(batch.patience)
+                self._step(batch)
                 if self._assignment.stop_on_goal and not report.routes.keys().isdisjoint(self._config.goals):
                     break
         except Interrupted:
             self.close()
         report.sightings = list(self._sightings.values())
-        report.learned = self.player.share()
+        report.frontier = self.player.frontier() if batch.wants_frontier else None
+        report.learned, report.places = self.player.share(), self.player.places
         return report
 
-    def _step(self, patience: float) -> None:
+    def _step(self, batch: Batch) -> None:
         session = self._session
         if session is None:
-            session = self._session = Session(
-                self._driver, self._config, self.player.plan(), Patience(patience)
-            )
+            lead = self._leads.popleft() if self._leads else None
+            setup = self.player.plan(lead.setup if lead else None, batch.resting)
+            session = self._session = Session(self._driver, self._config, setup, Patience(batch.patience))
             self._report.episodes += 1
-            self._script = self._proposals()
+            self._script = self._proposals(lead)
             self._take_in(session, None, "starts the game")
         elif (
             proposal := Proposal(session.probe, "checks that the game still listens")
@@ -87,9 +93,9 @@ class Runner:
         if session.latest.over or (most and len(session.actions) >= most):
             self.close()
 
-    def _proposals(self) -> Iterator[Proposal]:
-        for action in self._config.opening:
-            yield Proposal(action, "plays the opening")
+    def _proposals(self, lead: Replay | None) -> Iterator[Proposal]:
+        for action in lead.actions if lead else self._config.opening:
+            yield Proposal(action, "follows another player's lead" if lead else "plays the opening")
         yield from self.player.propose()
 
     def _take_in(self, session: Session, action: Action | None, reason: str) -> None:

@@ -10,9 +10,10 @@ from playtroupe.model.actions import Action, Text
 from playtroupe.model.config import Config
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.observation import Observation
+from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.adapters import adapter_of
-from playtroupe.search import edges
+from playtroupe.search import edges, frontiers
 from playtroupe.search.archive import Cell, Sort, Trace
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.choosing import Mind
@@ -21,7 +22,7 @@ from playtroupe.search.moves import Moves
 from playtroupe.search.novelty import Novelty
 from playtroupe.search.player import Proposal
 from playtroupe.search.prompts import NAMES
-from playtroupe.search.roles import ATTACKER, SPEEDRUNNER, Scheduler
+from playtroupe.search.roles import ATTACKER, COMPLETIONIST, SPEEDRUNNER, Scheduler
 from playtroupe.search.situation import Situation
 from playtroupe.search.world import World
 
@@ -81,21 +82,36 @@ class Troupe:
         )
         return float(rarity**2 * standing / (1 + returns) ** 0.7 / (200 + cell.length) ** 0.3)
 
-    def plan(self) -> Setup:
+    @property
+    def places(self) -> int:
+        return sum(len(self.world.archive.of(sort)) for sort in (Sort.PLACE, Sort.DEPTH))
+
+    def frontier(self) -> Replay | None:
+        return frontiers.unshared(self.world, self._assignment.setup)
+
+    def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
         mind, setup = self._mind, self._assignment.setup
         chance = mind.chance
-        mind.role, mind.here = self._scheduler.choose(self._assignment.index), Situation(self.world)
+        mind.role = (
+            COMPLETIONIST
+            if given and COMPLETIONIST.name not in resting
+            else self._scheduler.choose(self._assignment.index, resting)
+        )
+        mind.here = Situation(self.world)
         self._moves.begin()
         sort = chance.choices(list(mind.role.frontiers), list(mind.role.frontiers.values()))[0]
         pick = partial(self.world.archive.pick, chance=chance, appeal=self._appeal)
-        self._target = (pick(sort) or pick(Sort.EQUIPPED)) if sort else None
-        if self._target:
+        self._target = (pick(sort) or pick(Sort.EQUIPPED)) if sort and not given else None
+        if given:
+            setup = given
+        elif self._target:
             setup = replace(setup, seed=self._target.trace.seed)
-        elif self._episodes or self._assignment.index or self.world.seen:
+        elif (self._episodes or self._assignment.index or self.world.seen) and not self._assignment.one_seed:
             setup = replace(setup, seed=chance.randrange(2**31))
         if (
             mind.role is ATTACKER
             and self._config.vary_size
+            and not given
             and (turn := self.world.habits.add("attacks")) % 2
         ):
             setup = replace(setup, size=edges.odd_size(setup.size, turn // 2))
@@ -232,4 +248,7 @@ class Troupe:
         self.world.merge(learned)
 
     def conclude(self) -> Conclusion:
-        return Conclusion(self.world.packed(), tuple(self._hunches.sightings(self._assignment.setup)))
+        setup = self._assignment.setup
+        return Conclusion(
+            self.world.packed(), tuple(self._hunches.sightings(setup)), frontiers.furthest(self.world, setup)
+        )
