@@ -52,6 +52,7 @@ def main():
         "--strategies", default="troupe,random,fixed", help="`fixed` is the troupe on the fixed games"
     )
     parser.add_argument("--parts", default="open,frozen")
+    parser.add_argument("--games", default="", help="a pattern for their file names")
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=2, help="games played side by side")
@@ -62,7 +63,7 @@ def main():
             (strategy, part): [
                 (game, pool.submit(play, part, game, strategy, options))
                 for game in json.loads((GAUNTLET / part / "games.json").read_text())
-                if game["bugs"]
+                if game["bugs"] and re.search(options.games, game["file"])
             ]
             for strategy in options.strategies.split(",")
             for part in options.parts.split(",")
