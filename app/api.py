@@ -4,53 +4,134 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict, Unpack
 
+from playtroupe.jobs.casting import casting_for
 from playtroupe.jobs.games import command_game, load_game
 from playtroupe.jobs.job import Job
 from playtroupe.jobs.options import Options
-from playtroupe.model.errors import UsageError
+from playtroupe.jobs.pricing import Consent, PriceChanged, Pricer
+from playtroupe.jobs.subjects import load_subject
+from playtroupe.model.errors import Declined, UsageError
 from playtroupe.model.events import Event
 from playtroupe.model.findings import Result
+from playtroupe.model.game import Game
+from playtroupe.model.money import Estimate
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Symptom
+from playtroupe.personas.keys import no_key
 
 PathLike = str | os.PathLike[str]
+_FRONTIER = "frontier"
+
+
+class Settings(TypedDict, total=False):
+    """The options of `playtroupe run`."""
+
+    command: Sequence[str]
+    seconds: float
+    actions: int | None
+    seed: int | None
+    workers: int | None
+    size: str | None
+    goals: Sequence[str]
+    stop_on_goal: bool
+    strategy: str
+    proof_seconds: float
+    fresh: bool
+    start: PathLike | None
+    out: PathLike | None
+    adapter: PathLike | None
+    trust: bool
+    personas: Sequence[str]
+    persona_actions: int
+    supervisor: bool
+    brief: PathLike | None
+    model: str | None
+    summary_model: str | None
+    base_url: str | None
+    price: tuple[float, float] | None
+    budget: float | None
+
+
+def _game(target: PathLike | None, settings: Settings) -> Game:
+    command, trust = settings.get("command", ()), settings.get("trust", False)
+    if target is not None and command:
+        raise UsageError("Both a game and a command were given.", "Give one of them.")
+    game = command_game(command, trust) if command else load_game(target, trust)
+    if (adapter := settings.get("adapter")) is None:
+        return game
+    path = os.path.relpath(Path(adapter).resolve(), game.project)
+    return replace(game, config=game.config.model_copy(update={"adapter": path}))
+
+
+def _start(name: str) -> Replay:
+    """A finding's last action would end the game, so play starts just short of it."""
+    replay = load_subject(name).replay
+    return Replay(
+        replay.setup, replay.actions[:-1] if isinstance(replay.expects, Symptom) else replay.actions
+    )
+
+
+def _options(settings: Settings) -> Options:
+    if unknown := settings.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if any(isinstance(settings.get(name), str) for name in ("command", "goals", "personas")):
+        raise UsageError("command, goals and personas are lists.", 'Write command=["python3", "game.py"].')
+    plain = {name: value for name, value in settings.items() if name not in ("command", "trust", "adapter")}
+    start, out, brief = settings.get("start"), settings.get("out"), settings.get("brief")
+    converted = {
+        "goals": tuple(settings.get("goals", ())),
+        "personas": tuple(settings.get("personas", ())),
+        "out": Path(out) if out else None,
+        "brief": Path(brief) if brief else None,
+        "from_frontier": start == _FRONTIER,
+        "start": _start(os.fspath(start)) if start and start != _FRONTIER else None,
+    }
+    return Options(**plain | converted)  # type: ignore[arg-type]
+
+
+def estimate(game: PathLike | None = None, **settings: Unpack[Settings]) -> Estimate:
+    """What `playtest` would cost with the same arguments. It needs no key, and spends nothing."""
+    options = _options(settings)
+    return Pricer(_game(game, settings)).estimate(options)
 
 
 def playtest(
     game: PathLike | None = None,
     *,
-    command: Sequence[str] = (),
-    seconds: float = 60,
-    actions: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    size: str | None = None,
-    goals: Sequence[str] = (),
-    stop_on_goal: bool = False,
-    strategy: str = "troupe",
-    proof_seconds: float = 60,
-    fresh: bool = False,
-    out: PathLike | None = None,
-    adapter: PathLike | None = None,
-    trust: bool = False,
+    confirm: Callable[[Estimate], bool] | None = None,
+    ask_for_key: Callable[[], str | None] = lambda: None,
     on_event: Callable[[Event], None] = lambda _: None,
     should_stop: Callable[[], bool] = lambda: False,
+    **settings: Unpack[Settings],
 ) -> Result:
-    """Has the bots play a game, proves what they find, and returns it. The arguments are `playtroupe run`'s.
+    """Has the troupe play a game, proves what it finds, and returns that.
 
     `game` is a `playtroupe.toml`, its folder, a Playtestr manifest or `demo:NAME`; `command` is any program,
-    run from the current folder. `on_event` may be called from any thread. Once `should_stop` returns True,
+    run from the current folder. No model is called unless `confirm` returns True for the estimate; it is asked
+    again if the price then changes. `on_event` may be called from any thread. Once `should_stop` returns True,
     the job ends and what it has found is returned. Raises `PlaytroupeError` if play cannot begin.
     """
-    if game is not None and command:
-        raise UsageError("Both a game and a command were given.", "Give one of them.")
-    if isinstance(command, str) or isinstance(goals, str):
-        raise UsageError("command and goals are lists.", 'Write command=["python3", "game.py"].')
-    chosen = command_game(command, trust) if command else load_game(game, trust)
-    if adapter is not None:
-        path = os.path.relpath(Path(adapter).resolve(), chosen.project)
-        chosen = replace(chosen, config=chosen.config.model_copy(update={"adapter": path}))
-    options = Options(
-        seconds, actions, seed, workers, size, tuple(goals), stop_on_goal, strategy, proof_seconds,
-        Path(out) if out else None, fresh,
-    )  # fmt: skip
-    return Job(chosen, options, on_event, should_stop).run()
+    options = _options(settings)
+    chosen = _game(game, settings)
+    if not options.uses_a_model:
+        return Job(chosen, options, on_event, should_stop).run()
+    casting = casting_for(chosen, options)
+    if (key := casting.find_key()) is None and not (key := ask_for_key()):
+        raise no_key()
+    casting.require_brief()
+    if confirm is None:
+        raise UsageError(
+            "A model is called only at a confirmed price.", "Pass confirm=lambda price: price.max_usd <= 1."
+        )
+    pricer = Pricer(chosen, should_stop)
+    price = pricer.estimate(options)
+    while confirm(price):
+        try:
+            return Job(chosen, options, on_event, should_stop, consent=Consent(pricer, price, key)).run()
+        except PriceChanged as change:
+            price = change.estimate
+    raise Declined(
+        "The price was not agreed to, so nothing was spent.", "Without --personas, the bots play for free."
+    )

@@ -26,6 +26,9 @@ class Episode(Protocol):
     def act(self, action: Action) -> Observation:
         """Does one thing and waits until the game has settled, ended or stalled."""
 
+    def freeze(self) -> None:
+        """Keeps the game from running on until the next action, whatever clock it has."""
+
     def clock_gap(self) -> str | None:
         """Why the clock that was asked for does not hold for this game, if it does not."""
 

@@ -1,8 +1,11 @@
 """Starts our own helper processes."""
 
+import os
 import socket
 import subprocess
 import sys
+
+from playtroupe.model.secrets import without_secrets
 
 
 def start_helper(module: str, *, lean: bool = False) -> tuple[subprocess.Popen[bytes], socket.socket]:
@@ -19,6 +22,7 @@ def start_helper(module: str, *, lean: bool = False) -> tuple[subprocess.Popen[b
     with theirs:
         process = subprocess.Popen(
             [sys.executable, "-I", *(["-S"] if lean else []), "-c", script],
+            env=without_secrets(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

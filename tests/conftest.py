@@ -1,8 +1,10 @@
+import os
 import subprocess
 from functools import cache
 
 import pytest
 
+from tests.model_server import KEY, ModelServer
 from tests.support import GAMES, Project, need
 
 
@@ -22,3 +24,24 @@ def compiled(tmp_path_factory):
         return program
 
     return build
+
+
+@pytest.fixture(scope="session", autouse=True)
+def nothing_of_the_users(tmp_path_factory):
+    """No test sees a real key, server, keyring or setting."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
+            patch.delenv(name)
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The scripted model, as the default server. Set its `answer`."""
+    with ModelServer() as server:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        yield server
+    assert server.objections == []

@@ -8,10 +8,12 @@ import click
 
 from playtroupe import __version__
 from playtroupe.cli.bench import bench
+from playtroupe.cli.briefs import brief, profile
 from playtroupe.cli.evidence import findings, minimize, replay, verify
+from playtroupe.cli.personas import claims, estimate, login, logout, personas
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.shared import print_error, print_error_document
-from playtroupe.model.errors import ExitCode, PlaytroupeError, UsageError
+from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
 
 
 class _Commands(click.Group):
@@ -25,7 +27,23 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, replay, verify, minimize, findings, init, bench, tui],
+    commands=[
+        run,
+        replay,
+        verify,
+        minimize,
+        findings,
+        init,
+        bench,
+        tui,
+        estimate,
+        profile,
+        brief,
+        personas,
+        claims,
+        login,
+        logout,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="playtroupe")
@@ -49,7 +67,7 @@ def _exit_code() -> int:
     except PlaytroupeError as error:
         print_error(error)
         return error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt, Interrupted):
         return ExitCode.CANCELLED
     except Exception:
         import traceback

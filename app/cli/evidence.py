@@ -136,7 +136,7 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
     from playtroupe.jobs.evidence import minimize_subject
     from playtroupe.jobs.subjects import load_subject
     from playtroupe.model.replay import Replay
-    from playtroupe.reports.documents import from_here
+    from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import steps_line
 
     def show(best: Replay) -> None:

@@ -7,8 +7,20 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from playtroupe.model.events import Event, FindingChanged, Phase, PhaseBegan, Progressed, RouteFound
+from playtroupe.model.events import (
+    Acted,
+    Consulted,
+    Event,
+    FindingChanged,
+    Phase,
+    PhaseBegan,
+    PlayerChanged,
+    PlayerState,
+    Progressed,
+    RouteFound,
+)
 from playtroupe.model.findings import Stats, Status
+from playtroupe.model.money import dollars
 from playtroupe.model.text import counted, harmless
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -23,6 +35,8 @@ class Progress:
         self._findings: dict[str, Status] = {}
         self._announced: set[str] = set()
         self._logged_at = 0.0
+        self._spent: dict[str, float] = {}
+        self._persona_steps = 0
 
     def __enter__(self) -> Self:
         return self
@@ -47,6 +61,10 @@ class Progress:
         if self._phase is Phase.PLAYING:
             rate = stats.actions / max(stats.play_seconds, 0.1)
             counts = f"{stats.actions:,} actions ({rate:,.0f}/s), {stats.states:,} states, {found}"
+            if self._spent:
+                counts += (
+                    f", {counted(self._persona_steps, 'persona step')}, {dollars(sum(self._spent.values()))}"
+                )
             return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {counts}"
         return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…"
 
@@ -65,6 +83,14 @@ class Progress:
                     if finding.id not in self._findings:  # Shrinking may change its title.
                         self._announce(f"Found {finding.symptom.kind}: {finding.symptom.title}")
                     self._findings[finding.id] = finding.status
+                case Consulted(player, waiting, cost_usd):
+                    self._spent[player] = cost_usd
+                    if waiting not in ("", "thinking"):
+                        self._write(f"{player}: {waiting}\n")
+                case Acted(persona=True):
+                    self._persona_steps += 1
+                case PlayerChanged(player, PlayerState.FINISHED, detail) if detail:
+                    self._announce(f"{player}: {detail.partition(':')[0]}")
                 case RouteFound(route):
                     self._announce(f"Reached {route.name}")
             if self._live:

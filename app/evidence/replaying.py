@@ -80,7 +80,8 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 watcher(action, seen)
             symptom = session.symptom or symptom
             if isinstance(expects, Goal):
-                reproduced = matches(expects.pattern, seen.text)
+                due = not expects.at_end or len(session.actions) == len(replay.actions)
+                reproduced = due and matches(expects.pattern, seen.text)
             elif expects and is_hunch(expects):
                 if reproduced := shows_again(expects, before, str(action), seen):
                     symptom = expects

@@ -105,6 +105,11 @@ class Crew:
             others = list(rest(self.replay, trials[1:]))
             return [first.result(), *others]
 
+    def count_left(self, left: int | None) -> None:
+        self.processes_left = (
+            None if left is None or self.processes_left is None else self.processes_left + left
+        )
+
     def __enter__(self) -> Self:
         return self
 
@@ -114,7 +119,5 @@ class Crew:
                 left = each.result(closing, lambda: True)
             except (PlaytroupeError, Interrupted):
                 left = None
-            self.processes_left = (
-                None if left is None or self.processes_left is None else self.processes_left + left
-            )
+            self.count_left(left)
             each.shut_down()

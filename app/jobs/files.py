@@ -30,11 +30,15 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), str(path))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = "Write patterns in 'single quotes'." if "\\" in str(error) else "Correct that line."
-        raise InputError(f"{path} is not valid TOML: {error}.", hint) from None
+        raise InputError(f"{source} is not valid TOML: {error}.", hint) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

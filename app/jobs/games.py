@@ -21,6 +21,10 @@ def _demos_folder() -> Path:
     return Path(demos.__file__).resolve().parent
 
 
+def demo_folder(name: str) -> Path:
+    return _demos_folder() / name
+
+
 def demo_names() -> list[str]:
     names = sorted(path.parent.name for path in _demos_folder().glob(f"*/{CONFIG_NAME}"))
     return sorted(names, key=lambda name: name != demos.FIRST)
@@ -61,7 +65,7 @@ def load_demo(name: str, project: Path) -> Game:
             else f"The demos are {', '.join(demo_names())}."
         )
         raise InputError(f"There is no demo named {name!r}.", hint)
-    folder = _demos_folder() / name
+    folder = demo_folder(name)
     config = _read_config(folder / CONFIG_NAME)
     return Game(config, project, (folder / config.cwd).resolve(), demo=name)
 

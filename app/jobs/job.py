@@ -4,45 +4,37 @@ import secrets
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import preflight, worker
-from playtroupe.jobs.campaign import Campaign
+from playtroupe.jobs.backstage import Venue
+from playtroupe.jobs.bots import play_bots
+from playtroupe.jobs.cast import Cast
 from playtroupe.jobs.controls import Controls
 from playtroupe.jobs.crew import Crew, Worker
+from playtroupe.jobs.engagement import Engagement, engage
 from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.lanes import ProcessLane
 from playtroupe.jobs.ledger import Ledger
-from playtroupe.jobs.options import Options
-from playtroupe.jobs.play import Play, bot_roles
+from playtroupe.jobs.options import Options, with_options
+from playtroupe.jobs.pricing import Consent
 from playtroupe.jobs.prover import Prover
-from playtroupe.model.errors import Interrupted, PlaytroupeError, StoreError, UsageError
-from playtroupe.model.events import Listener, Phase, PhaseBegan, player_name
+from playtroupe.model.errors import Interrupted, StoreError, UsageError
+from playtroupe.model.events import Listener, Phase, PhaseBegan
 from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.game import Game, Setup
-from playtroupe.model.size import Size
+from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
+from playtroupe.model.version import __version__
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.reports.export import check_out_folder, export
-from playtroupe.search.batches import Assignment, Sighting
+from playtroupe.search.batches import Sighting
 from playtroupe.store.store import Store
 
 _LARGEST_DRAWN_SEED = 2**31 - 1
-
-
-def _with_options(game: Game, options: Options) -> Game:
-    goals = adapter_of(game.config).goals | game.config.goals | {goal: goal for goal in options.goals}
-    changes: dict[str, object] = {"goals": goals}
-    if options.size:
-        changes |= {"size": Size.parse(options.size), "vary_size": False}
-    if start := options.start:
-        setup = start.setup
-        changes |= {"opening": start.actions, "size": setup.size, "vary_size": False}
-        changes |= {"clock": str(setup.clock), "pace": str(setup.pace)}
-    return replace(game, config=game.config.model_copy(update=changes))
 
 
 class Job:
@@ -55,13 +47,14 @@ class Job:
         listener: Listener = lambda _: None,
         should_stop: Callable[[], bool] = lambda: False,
         new_executor: Callable[[], Executor] = ProcessLane,
+        consent: Consent | None = None,
     ) -> None:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         self.game, self._options, self._listener = game, options, listener
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
         self.seed = options.start.setup.seed if options.start else self.seed
         self.controls = Controls(listener)
-        self._new_executor = new_executor
+        self._new_executor, self._consent = new_executor, consent
         self._should_stop, self._told_to_stop = should_stop, False
         self._proof_deadline = float("inf")
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
@@ -71,34 +64,40 @@ class Job:
     def cancel(self) -> None:
         self._told_to_stop = True
 
-    @property
     def _cancelled(self) -> bool:
         return self._told_to_stop or self._should_stop()
 
     def _seconds_left(self) -> float:
-        return 0 if self._cancelled else self._proof_deadline - time.monotonic()
+        return 0 if self._cancelled() else self._proof_deadline - time.monotonic()
 
     def run(self) -> Result:
         """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
-        self.game = _with_options(self.game, self._options)
+        self.game = with_options(self.game, self._options)
         if self._options.stop_on_goal and not self.game.config.goals:
             raise UsageError("There is no goal to stop on.", "Add --goal REGEX, or [goals] to the config.")
         if self._options.out:
             check_out_folder(self._options.out)
         self._listener(PhaseBegan(Phase.CHECKING, {}))
-        with Crew(self.game, lambda: self._seconds_left() <= 0, self._new_executor) as crew:
-            workers = [crew.hire() for _ in range(self._options.worker_count())]
+        with ExitStack() as stack:
             try:
+                engagement = stack.enter_context(
+                    engage(self.game, self._options, self._consent, self._cancelled)
+                )
+                crew = stack.enter_context(
+                    Crew(self.game, lambda: self._seconds_left() <= 0, self._new_executor)
+                )
+                workers = [crew.hire() for _ in range(self._options.worker_count())]
                 trial = preflight.preflight(crew, workers[0], self.seed)
             except Interrupted:
                 return self._result
             store = Store(self.game.project)
             try:
                 store.begin_job(self.id, self.game, self.seed)
-                self._play_and_prove(crew, workers, trial, store)
+                self._play_and_prove(crew, workers, trial, store, engagement)
             except BaseException:
                 self.cancel()
-                store.close()
+                with closing(store), suppress(StoreError):
+                    store.end_job(replace(self._result, stop=Stop.FAILED))
                 raise
         with closing(store):
             notes = ("Room ran short, so replays lost their recorded screens.",) * store.artifacts.trimmed
@@ -109,12 +108,26 @@ class Job:
                 store.end_job(result)
         return export(result, self.game, self._options.out) if self._options.out else result
 
-    def _play_and_prove(self, crew: Crew, workers: list[Worker], trial: Calibration, store: Store) -> None:
+    def _play_and_prove(
+        self,
+        crew: Crew,
+        workers: list[Worker],
+        trial: Calibration,
+        store: Store,
+        engagement: Engagement | None,
+    ) -> None:
         ledger = Ledger(store, self.game, self.id, self._listener)
         conditions = preflight.conditions(crew, trial)
         for limitation in preflight.limitations(crew, trial):
             ledger.note(limitation)
         prover = Prover(crew, ledger, self._listener, self._seconds_left)
+        venue = Venue(
+            self.id, crew, store, ledger, prover, self.controls, Exchange(), self._listener, self._cancelled
+        )
+        cast = Cast(venue, engagement, self._options) if engagement else None
+        provenance = {"version": __version__, "game_hash": crew.machine.build} | (
+            cast.provenance() if cast else {}
+        )
         try:
             if trial.failure:
                 assert isinstance(trial.failure.expects, Symptom)
@@ -122,29 +135,22 @@ class Job:
                 prover.add(Sighting(trial.failure.expects, trial.failure, trial.first_screen.text), needs)
                 self._not_tested.append("Play: the game failed before it took any input.")
                 stop, stats = Stop.UNPLAYABLE, Stats(episodes=1)
+                self._release(crew, workers)
             else:
                 self._listener(PhaseBegan(Phase.PLAYING, conditions))
-                crew.side_by_side = False
-                if not self._options.fresh:
-                    prover.try_again(store.findings_of(self.game))
-                    prover.routes.try_again(store.routes_of(self.game))
-                campaign = Campaign(store, self.game, crew.machine.build, trial.setup, self._options)
-                stop, stats = self._play(workers, trial.setup, campaign, prover, ledger)
-            for each in workers if stop is not Stop.FAILED else ():
-                each.submit(worker.end_play)
-                crew.release(each)
-            crew.side_by_side = True
+                stop, stats = self._play(venue, workers, trial.setup, cast)
             self._listener(PhaseBegan(Phase.PROVING, conditions))
         except BaseException:
             self.cancel()
+            if cast:
+                cast.wait()
             raise
         finally:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
             unsettled_hangs = prover.finish(len(workers))
         self._sum_up(prover, ledger, unsettled_hangs)
-        self._result = replace(
+        result = replace(
             self._result,
-            stop=Stop.CANCELLED if self._cancelled else stop,
             stats=stats,
             findings=tuple(
                 sorted(ledger.findings.values(), key=lambda f: (list(Status).index(f.status), f.id))
@@ -153,68 +159,42 @@ class Job:
             conditions=conditions,
             not_tested=tuple(self._not_tested),
             notes=tuple(ledger.notes),
+            provenance=provenance,
         )
+        result = cast.added_to(result) if cast else result
+        self._result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
+
+    def _release(self, crew: Crew, workers: list[Worker]) -> None:
+        for each in workers:
+            each.submit(worker.end_play)
+            crew.release(each)
+        crew.side_by_side = True
 
     def _play(
-        self, workers: list[Worker], setup: Setup, campaign: Campaign, prover: Prover, ledger: Ledger
+        self, venue: Venue, workers: list[Worker], setup: Setup, cast: Cast | None
     ) -> tuple[Stop, Stats]:
         options, config = self._options, self.game.config
-        first = Assignment(
-            0,
-            len(workers),
-            setup,
-            options.strategy,
-            options.stop_on_goal,
-            options.live,
-            campaign.inheritance,
-            one_seed=options.start is not None,
-        )
-        for each in workers:
-            each.opened.result()
-        for begun in [
-            each.submit(worker.begin_play, replace(first, index=n)) for n, each in enumerate(workers)
-        ]:
-            begun.result()
-        if campaign.inheritance.worlds and options.strategy == "troupe":
-            since = (
-                ", checking each route since the game or its settings changed" * campaign.inheritance.changed
-            )
-            ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
-        bots = [player_name(role) for role in bot_roles(options)]
-        self.controls.enrol(bots)
-        play = Play(
-            workers,
-            options,
-            config,
-            prover,
-            self._listener,
-            lambda: self._cancelled,
-            self.controls,
-            Exchange(),
-        )
-        try:
-            stop = play.run()
-            conclusion = play.conclude()
-            campaign.keep(conclusion.world)
-            for hunch in () if self._cancelled else conclusion.hunches:
-                prover.add(hunch)
-        except PlaytroupeError as error:
-            stop = Stop.FAILED
-            ledger.note(f"Play was cut short. {error}")
-        for bot in bots:
-            self.controls.finish(bot)
-        if stop is Stop.UNPLAYABLE:
+        start = Replay(setup, config.opening)
+        venue.crew.side_by_side = False
+        if cast:
+            cast.begin(None if options.from_frontier else start)
+        if not options.fresh:
+            venue.prover.try_again(venue.store.findings_of(self.game))
+            venue.prover.routes.try_again(venue.store.routes_of(self.game))
+        bots = play_bots(venue, workers, setup, options)
+        self._release(venue.crew, workers if bots.stop is not Stop.FAILED else [])
+        self._goals_seen, checked = bots.goals_seen, bots.checked_invariants
+        if cast:
+            cast.wait((bots.furthest or start) if options.from_frontier else None)
+            for backstage in cast.backstages.values():
+                self._goals_seen |= backstage.goals_seen
+                checked |= backstage.checked_invariants
+        if bots.stop is Stop.UNPLAYABLE:
             self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
-        self._goals_seen = play.goals_seen
         for rule in (*config.invariants, *adapter_of(config).invariants):
-            if rule.title not in play.checked_invariants:
+            if rule.title not in checked:
                 self._not_tested.append(f"Invariant {rule.title!r}: no step showed all that it names.")
-        for code, count in sorted(play.exit_codes.items()):
-            ledger.note(
-                f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "
-                "If that is a bug, set normal_exit_codes = [0]."
-            )
-        return stop, play.stats
+        return bots.stop, bots.stats
 
     def _sum_up(self, prover: Prover, ledger: Ledger, unsettled_hangs: int) -> None:
         for name in self.game.config.goals:

@@ -1,16 +1,21 @@
 """How long and how to play."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from playtroupe.model.errors import UsageError
-from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
+
+if TYPE_CHECKING:  # `--help` imports this module.
+    from playtroupe.model.game import Game
+    from playtroupe.model.replay import Replay
 
 STRATEGIES = ("troupe", "coverage", "random", "round-robin")
 _MOST_DEFAULT_WORKERS = 8
 _BYTES_PER_WORKER = 1 << 30
+_DEAREST_RATE = 100_000
 # Fewer actions than this are better spent by one player who remembers them all.
 _ACTIONS_PER_WORKER = 500
 
@@ -32,8 +37,24 @@ class Options:
     """Forgets what earlier runs learned about the game."""
     live: bool = False
     """Asks for samples of the play, for a front end to show."""
-    start: Replay | None = None
+    start: "Replay | None" = None
     """Every player goes on from the end of this."""
+    from_frontier: bool = False
+    """Personas wait for the bots, and go on from the furthest place that those reached."""
+    personas: tuple[str, ...] = ()
+    persona_actions: int = 100
+    supervisor: bool = False
+    brief: Path | None = None
+    model: str | None = None
+    summary_model: str | None = None
+    base_url: str | None = None
+    price: tuple[float, float] | None = None
+    """US dollars a million tokens in and out, for `model` at `base_url`."""
+    budget: float | None = None
+
+    @property
+    def uses_a_model(self) -> bool:
+        return bool(self.personas or self.supervisor)
 
     def __post_init__(self) -> None:
         from playtroupe.model.patterns import checked_pattern
@@ -47,9 +68,15 @@ class Options:
             raise UsageError(f"{error}.") from None
         if self.strategy not in STRATEGIES:
             raise UsageError(f"{self.strategy!r} is not a strategy.", f"Use one of {', '.join(STRATEGIES)}.")
-        for name in ("seconds", "proof_seconds", "actions", "workers"):
+        for name in ("seconds", "proof_seconds", "actions", "workers", "budget"):
             if (value := getattr(self, name)) is not None and not value >= 0:
                 raise UsageError(f"{name} is {value}.", "Give a number from 0 up.")
+        if self.persona_actions < 1 or not all(0 <= rate <= _DEAREST_RATE for rate in self.price or ()):
+            raise UsageError("persona_actions is at least 1, and a price is a number from 0 up.")
+        if self.from_frontier and not self.personas:
+            raise UsageError("Only personas can start from the bots' frontier.", "Add --personas.")
+        if self.supervisor and self.strategy != "troupe":
+            raise UsageError("Only the troupe takes a supervisor's advice.", "Leave out --strategy.")
 
     def worker_count(self) -> int:
         if self.workers:
@@ -61,3 +88,17 @@ class Options:
         if self.actions is not None:
             limits.append(self.actions // _ACTIONS_PER_WORKER)
         return max(1, min(limits))
+
+
+def with_options(game: "Game", options: Options) -> "Game":
+    from playtroupe.oracles.adapters import adapter_of
+
+    goals = adapter_of(game.config).goals | game.config.goals | {goal: goal for goal in options.goals}
+    changes: dict[str, object] = {"goals": goals}
+    if options.size:
+        changes |= {"size": Size.parse(options.size), "vary_size": False}
+    if start := options.start:
+        setup = start.setup
+        changes |= {"opening": start.actions, "size": setup.size, "vary_size": False}
+        changes |= {"clock": str(setup.clock), "pace": str(setup.pace)}
+    return replace(game, config=game.config.model_copy(update=changes))

@@ -35,7 +35,7 @@ def _hidden_file(game: Game, message: str) -> str | None:
     return None
 
 
-def _refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
+def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
     seen = trial.first_screen
     if seen.exit is None or seen.exit.signal:
         return
@@ -60,7 +60,7 @@ def _refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
 def preflight(crew: Crew, first: Worker, seed: int) -> Calibration:
     first.opened.result()
     trial = first.result(first.submit(worker.calibrate, Setup(seed, crew.game.config.size)), crew.should_stop)
-    _refuse_if_not_the_games_fault(crew.game, trial)
+    refuse_if_not_the_games_fault(crew.game, trial)
     return trial
 
 

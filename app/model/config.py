@@ -148,6 +148,8 @@ class Config(Launch):
     pace: Literal["auto", "turns", "realtime"] = "auto"
     goals: Annotated[dict[str, Pattern], BeforeValidator(_named_goals)] = {}
     ignore: tuple[IgnoreRule, ...] = ()
+    brief: Word | None = None
+    personas: Word | None = None
 
     def launch(self) -> Launch:
         return Launch.model_construct(**{name: getattr(self, name) for name in Launch.model_fields})

@@ -6,7 +6,10 @@ from enum import IntEnum
 class ExitCode(IntEnum):
     CLEAN = 0
     FINDINGS = 1
+    BUDGET = 2
     ENVIRONMENT = 3
+    CREDENTIALS = 4
+    MODEL = 5
     CANCELLED = 10
     USAGE = 64
 
@@ -47,6 +50,26 @@ class ToolFault(PlaytroupeError):
 
 class UsageError(PlaytroupeError):
     exit_code = ExitCode.USAGE
+
+
+class CredentialsError(PlaytroupeError):
+    """There is no key, or it was refused."""
+
+    exit_code = ExitCode.CREDENTIALS
+
+
+class ModelError(PlaytroupeError):
+    exit_code = ExitCode.MODEL
+
+
+class OverBudget(PlaytroupeError):
+    exit_code = ExitCode.BUDGET
+
+
+class Declined(PlaytroupeError):
+    """The user did not agree to the price."""
+
+    exit_code = ExitCode.CANCELLED
 
 
 class Interrupted(Exception):

@@ -7,6 +7,7 @@ from enum import StrEnum
 from playtroupe.model.actions import Action
 from playtroupe.model.findings import Finding, Route, Stats
 from playtroupe.model.observation import Observation
+from playtroupe.model.opinions import Claim, Impression
 
 
 class Phase(StrEnum):
@@ -97,6 +98,18 @@ class RouteFound:
 
 
 @dataclass(frozen=True, slots=True)
+class ClaimChanged:
+    """It is already stored."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True, slots=True)
+class Impressed:
+    impression: Impression
+
+
+@dataclass(frozen=True, slots=True)
 class Noted:
     text: str
 
@@ -110,6 +123,8 @@ Event = (
     | FindingChanged
     | Shrinking
     | RouteFound
+    | ClaimChanged
+    | Impressed
     | Noted
 )
 Listener = Callable[[Event], None]

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from playtroupe.model.errors import ExitCode
+from playtroupe.model.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 
@@ -64,6 +65,8 @@ class Stats:
     states: int = 0
     play_seconds: float = 0.0
     cost_usd: float = 0.0
+    persona_actions: int = 0
+    """Personas have a limit of their own, so `actions` leaves these out."""
 
 
 class Stop(StrEnum):
@@ -94,11 +97,24 @@ class Result:
     notes: tuple[str, ...] = ()
     processes_left: int | None = 0
     """How many of the game's processes outlived their episode; None if that could not be checked."""
+    personas: tuple[PersonaRun, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    summary: Summary | None = None
+    provenance: dict[str, str] = field(default_factory=dict)
+    """The tool's version and the game's hash; with personas, the pack's identity and the brief's version."""
+    model_exit: ExitCode | None = None
+    """Set when the budget, the key or the model cut the personas short."""
+
+    @property
+    def impressions(self) -> tuple[Impression, ...]:
+        return tuple(impression for run in self.personas for impression in run.impressions)
 
     @property
     def exit_code(self) -> ExitCode:
         if self.stop is Stop.CANCELLED:
             return ExitCode.CANCELLED
+        if self.model_exit:
+            return self.model_exit
         if any(finding.status is Status.VERIFIED for finding in self.findings):
             return ExitCode.FINDINGS
         return ExitCode.ENVIRONMENT if self.stop is Stop.FAILED else ExitCode.CLEAN

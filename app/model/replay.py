@@ -11,6 +11,8 @@ from playtroupe.model.symptoms import Symptom
 class Goal(NamedTuple):
     name: str
     pattern: str
+    at_end: bool = False
+    """Only the screen after the last action counts."""
 
 
 class Region(NamedTuple):

@@ -50,6 +50,7 @@ class _Finding(Table):
 class _Goal(Table):
     name: str
     pattern: Pattern
+    at_end: bool = False
 
 
 class _File(Table):
@@ -94,7 +95,7 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
             k: v for k, v in asdict(expects).items() if v and k != "trace"
         }
     elif expects:
-        fields["goal"] = expects._asdict()
+        fields["goal"] = {name: value for name, value in expects._asdict().items() if value is not False}
     hashes = iter(replay.hashes)
     fields["first_screen"] = next(hashes, None)
     steps = [
@@ -137,7 +138,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     if file.finding:
         expects = Symptom(**file.finding.model_dump())
     elif file.goal:
-        expects = Goal(file.goal.name, file.goal.pattern)
+        expects = Goal(file.goal.name, file.goal.pattern, file.goal.at_end)
     hashes = (file.first_screen, *(step.screen for step in file.steps))
     replay = Replay(
         Setup(file.seed, file.size, file.clock, file.pace),

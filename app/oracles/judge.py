@@ -26,6 +26,11 @@ _KEYS_TO_A_BLANK_SCREEN = 2
 _WAYS_OUT = ("KeyboardInterrupt", "EOFError", "SystemExit")
 
 
+def may_be_our_size(symptom: Symptom) -> bool:
+    """A game may well refuse a size that we chose, or draw its answers out of sight."""
+    return symptom.kind is Kind.SOFTLOCK or symptom.identity in (REFUSED_TO_START, "blank")
+
+
 class Judge:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch

@@ -1,21 +1,15 @@
 """The JSON documents that the commands print. Paths in them open from the current folder."""
 
 import json
-import os
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from playtroupe.model.actions import action_to_data
 from playtroupe.model.findings import Finding, Result, Route
+from playtroupe.reports.opinions import claim_document, run_document, summary_document
+from playtroupe.reports.paths import from_here
 
 REPORT_FORMAT = 1
-
-
-def from_here(path: Path | None) -> str | None:
-    if path is None:
-        return None
-    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path.resolve())
 
 
 def as_json(document: dict[str, Any]) -> str:
@@ -64,7 +58,11 @@ def result_document(result: Result) -> dict[str, Any]:
         "stats": asdict(result.stats),
         "findings": [finding_document(finding) for finding in result.findings],
         "routes": [route_document(route) for route in result.routes],
-        "impressions": [],
+        "claims": [claim_document(claim) for claim in result.claims],
+        "impressions": [asdict(impression) for impression in result.impressions],
+        "summary": summary_document(result.summary) if result.summary else None,
+        "personas": [run_document(run) for run in result.personas],
+        "provenance": result.provenance,
         "not_tested": result.not_tested,
         "notes": result.notes,
         "conditions": result.conditions,

@@ -68,7 +68,13 @@ def export(result: Result, game: Game, folder: Path) -> Result:
             replace(route, path=add_replay(folder, f"route-{number}.json", route.replay, game))
             for number, route in enumerate(result.routes, start=1)
         ]
-        exported = replace(result, findings=tuple(findings), routes=tuple(routes))
+        claims = [
+            replace(claim, path=add_replay(folder, f"claim-{claim.id}.json", claim.replay, game))
+            if claim.replay
+            else claim
+            for claim in result.claims
+        ]
+        exported = replace(result, findings=tuple(findings), routes=tuple(routes), claims=tuple(claims))
         add_file(folder, "report.json", as_json(result_document(exported)))
     except InputError as error:
         return replace(

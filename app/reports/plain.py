@@ -3,10 +3,12 @@
 from itertools import groupby
 
 from playtroupe.model.findings import Finding, Needs, Result, Status, Stop
+from playtroupe.model.money import dollars
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.text import counted
-from playtroupe.reports.documents import from_here
+from playtroupe.reports.opinions import opinion_lines
+from playtroupe.reports.paths import from_here
 
 _MOST_STEPS_SHOWN = 14
 _NEEDS = {
@@ -83,6 +85,7 @@ def result_lines(result: Result) -> list[str]:
             f"    replay {from_here(route.path)}",
             "",
         ]
+    lines += opinion_lines(result.personas, result.claims, result.summary)
     lines += [f"Not tested: {text}" for text in result.not_tested] + [
         f"Note: {text}" for text in result.notes
     ]
@@ -91,8 +94,13 @@ def result_lines(result: Result) -> list[str]:
     )
     lines.append(
         f"{result.game}: {headline(result)}. {counts} in {stats.play_seconds:.0f} s, seed {result.seed}."
+        + f" It cost {dollars(stats.cost_usd)}." * bool(stats.cost_usd)
     )
     lines.append(f"{conditions_line(result.conditions)}. {cleanup_line(result)}".removeprefix(". "))
+    if result.summary is None:
+        lines.append(
+            "Only bots played. For what would confuse a player: playtroupe estimate --personas fresh-eyes"
+        )
     if result.findings:
         lines.append(f"Watch one: playtroupe replay --watch {from_here(result.findings[0].path)}")
     return lines

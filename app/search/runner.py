@@ -16,8 +16,7 @@ from playtroupe.model.game import Clock
 from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.symptoms import Kind
-from playtroupe.oracles.judge import REFUSED_TO_START
+from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
@@ -101,12 +100,8 @@ class Runner:
     def _take_in(self, session: Session, action: Action | None, reason: str) -> None:
         seen, symptom, report = session.latest, session.symptom, self._report
         usual_size = session.setup.size == seen.size == self._config.size
-        if (
-            symptom
-            and not usual_size
-            and (symptom.kind is Kind.SOFTLOCK or symptom.identity in (REFUSED_TO_START, "blank"))
-        ):
-            symptom = None  # A game may well refuse a size that we chose, or draw its answers out of sight.
+        if symptom and not usual_size and may_be_our_size(symptom):
+            symptom = None
         if (
             seen.seconds >= SLOW_ANSWER_SECONDS
             and seen.activity is Activity.READY

@@ -21,6 +21,20 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE routes (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, replay TEXT NOT NULL)""",
         "CREATE TABLE campaigns (id TEXT PRIMARY KEY, game TEXT NOT NULL, edition TEXT NOT NULL, world BLOB NOT NULL)",
+        """CREATE TABLE briefs (
+            game TEXT NOT NULL, version INTEGER NOT NULL, saved_at REAL NOT NULL, text TEXT NOT NULL,
+            PRIMARY KEY (game, version))""",
+        """CREATE TABLE persona_runs (
+            job TEXT NOT NULL, persona TEXT NOT NULL, game TEXT NOT NULL, model TEXT NOT NULL, ending TEXT NOT NULL,
+            actions INTEGER NOT NULL, usage TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, persona))""",
+        """CREATE TABLE claims (
+            job TEXT NOT NULL, id TEXT NOT NULL, game TEXT NOT NULL, details TEXT NOT NULL, replay TEXT,
+            PRIMARY KEY (job, id))""",
+        "CREATE TABLE claim_judgements (id TEXT PRIMARY KEY, judgement TEXT)",
+        "CREATE TABLE summaries (job TEXT PRIMARY KEY, record TEXT NOT NULL)",
+        """CREATE TABLE charges (
+            job TEXT NOT NULL, game TEXT NOT NULL, player TEXT NOT NULL, model TEXT NOT NULL, usage TEXT NOT NULL,
+            usd REAL NOT NULL, known INTEGER NOT NULL, charged_at REAL NOT NULL)""",
     ),
 )
 

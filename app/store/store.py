@@ -133,7 +133,7 @@ class Store:
         with self._explained():
             return self._database.execute(query, values).fetchall()
 
-    def _write_replay(self, path: Path, text: str, game: Game) -> None:
+    def write_file(self, path: Path, text: str, game: Game) -> None:
         with self._explained():
             self._with_room(
                 lambda: write_atomically(path, without_screens(text) if self._disk_is_full else text)
@@ -156,7 +156,7 @@ class Store:
             self.artifacts.keep_reserve()
 
     def end_job(self, result: Result) -> None:
-        fields = ("conditions", "not_tested", "notes", "processes_left")
+        fields = ("conditions", "not_tested", "notes", "processes_left", "provenance", "model_exit")
         summary = json.dumps(
             {"stats": asdict(result.stats)} | {name: getattr(result, name) for name in fields}
         )
@@ -177,7 +177,7 @@ class Store:
             ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (finding.id, finding.id)),
             ("INSERT OR IGNORE INTO job_findings SELECT ?1, ?2 WHERE ?1 IS NOT NULL", (job, finding.id)),
         )
-        self._write_replay(self._finding_path(finding.id), text, game)
+        self.write_file(self._finding_path(finding.id), text, game)
         return replace(finding, path=self._finding_path(finding.id))
 
     def merge_finding(self, duplicate: str, into: str) -> None:
@@ -239,5 +239,5 @@ class Store:
         row = (route_id, game.key, route.name.encode(errors="replace").decode(), job, without_screens(text))
         self.write(("INSERT OR REPLACE INTO routes VALUES (?, ?, ?, ?, ?)", row))
         path = self.folder / "routes" / f"{route_id}.json"
-        self._write_replay(path, text, game)
+        self.write_file(path, text, game)
         return replace(route, path=path)

@@ -4,10 +4,11 @@ import os
 import re
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.terminal import keyboard
+from playtroupe.drivers.terminal import keyboard, lineage
 from playtroupe.drivers.terminal.launcher import Launcher
 from playtroupe.drivers.terminal.preload.world import World, signal_name
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
@@ -53,6 +54,7 @@ class TerminalEpisode:
             self._time = VirtualTime(waiter, world, launch.timeouts.hang)
         self._latest = Observation("", size=setup.size)
         self._drawn_bytes = -1
+        self._frozen: list[int] = []
 
     def begin(self) -> None:
         self._settle(Step(self._launch.step_ms / 1000, self._realtime, first=True), self._startup_patience)
@@ -65,6 +67,9 @@ class TerminalEpisode:
             raise ToolFault("An action was sent to a game that has ended.")
         terminal, screen = self._terminal, self._terminal.screen
         step = Step(self._launch.step_ms / 1000, self._realtime)
+        if self._frozen:
+            _signal_all(self._frozen, signal.SIGCONT)
+            self._frozen = []
         self._waiter.watch.begin_step()
         match action:
             case Key(name):
@@ -87,6 +92,14 @@ class TerminalEpisode:
             # It takes keys without ever coming to rest: a loop that polls.
             self._realtime = True
         return seen
+
+    def freeze(self) -> None:
+        if self._setup.clock is not Clock.VIRTUAL and not (self._closed or self._frozen):
+            keeper = self._launcher.pid
+            self._frozen = list(
+                lineage.descendants(keeper) if lineage.HAS_PROC else lineage.portable_descendants(keeper)
+            )
+            _signal_all(self._frozen, signal.SIGSTOP)
 
     def _settle(self, step: Step, patience: float) -> Observation:
         waiter, terminal, screen, world = self._waiter, self._terminal, self._terminal.screen, self._world
@@ -172,6 +185,12 @@ class TerminalEpisode:
             self._terminal.close()
             if self._world:
                 self._world.close()
+
+
+def _signal_all(processes: list[int], number: int) -> None:
+    for pid in processes:
+        with suppress(OSError):
+            os.kill(pid, number)
 
 
 def _is_go(program: Path) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
+from playtroupe.model.secrets import without_secrets
 
 OUR_PYTHON = "{python}"
 
@@ -49,7 +50,8 @@ _LARGEST_HASHED_BYTES = 64 << 20
 def environment(game: Game) -> dict[str, str]:
     """An allowlist: nothing else of ours, and so no key or token, reaches the game."""
     config = game.config
-    passed = {name: os.environ[name] for name in (*_PASSED_ON, *config.inherit_env) if name in os.environ}
+    ours = without_secrets(os.environ)
+    passed = {name: ours[name] for name in (*_PASSED_ON, *config.inherit_env) if name in ours}
     if not passed.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
         passed["LANG"] = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
     path = os.environ.get("PATH", os.defpath).split(os.pathsep)

@@ -1,0 +1,82 @@
+"""The bots' part of a job: from handing out the assignment to storing what they learned."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from playtroupe.jobs import worker
+from playtroupe.jobs.backstage import Venue, as_lead
+from playtroupe.jobs.campaign import Campaign
+from playtroupe.jobs.crew import Worker
+from playtroupe.jobs.options import Options
+from playtroupe.jobs.play import Play, bot_roles
+from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.events import player_name
+from playtroupe.model.findings import Stats, Stop
+from playtroupe.model.game import Setup
+from playtroupe.model.replay import Replay
+from playtroupe.model.text import counted
+from playtroupe.search.batches import Assignment
+from playtroupe.store.opinions import Opinions
+
+_PERSONA_RUNS_FOLLOWED = 6
+
+
+class BotsOutcome(NamedTuple):
+    stop: Stop
+    stats: Stats
+    goals_seen: set[str]
+    checked_invariants: set[str]
+    furthest: Replay | None
+
+
+def _follow_earlier_personas(venue: Venue, setup: Setup) -> None:
+    """A persona often plays on after its job's bots have stopped."""
+    for life in Opinions(venue.store).latest_lives(venue.crew.game, _PERSONA_RUNS_FOLLOWED):
+        if replace(life.setup, seed=setup.seed) == setup and (lead := as_lead(life)):
+            venue.exchange.offer_lead(lead)
+
+
+def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) -> Campaign:
+    campaign = Campaign(venue.store, venue.crew.game, venue.crew.machine.build, setup, options)
+    inheritance = campaign.inheritance
+    first = Assignment(
+        0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, inheritance,
+        one_seed=options.start is not None,
+    )  # fmt: skip
+    for each in workers:
+        each.opened.result()
+    for begun in [each.submit(worker.begin_play, replace(first, index=n)) for n, each in enumerate(workers)]:
+        begun.result()
+    if inheritance.worlds and options.strategy == "troupe":
+        since = ", checking each route since the game or its settings changed" * inheritance.changed
+        venue.ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
+        _follow_earlier_personas(venue, setup)
+    return campaign
+
+
+def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Options) -> BotsOutcome:
+    campaign, furthest = _begin(venue, workers, setup, options), None
+    bots = [player_name(role) for role in bot_roles(options)]
+    venue.controls.enrol(bots)
+    play = Play(
+        workers, options, venue.crew.game.config, venue.prover, venue.listener, venue.cancelled, venue.controls,
+        venue.exchange,
+    )  # fmt: skip
+    try:
+        stop = play.run()
+        conclusion = play.conclude()
+        campaign.keep(conclusion.world)
+        furthest = conclusion.furthest
+        for hunch in () if venue.cancelled() else conclusion.hunches:
+            venue.prover.add(hunch)
+    except PlaytroupeError as error:
+        stop = Stop.FAILED
+        venue.ledger.note(f"Play was cut short. {error}")
+    for bot in bots:
+        venue.controls.finish(bot)
+    for code, count in sorted(play.exit_codes.items()):
+        venue.ledger.note(
+            f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "
+            "If that is a bug, set normal_exit_codes = [0]."
+        )
+    return BotsOutcome(stop, play.stats, play.goals_seen, play.checked_invariants, furthest)

@@ -1,0 +1,104 @@
+"""Who plays, with which models, at which prices and to which brief. Read afresh for each estimate and job."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from playtroupe.jobs.briefs import Briefs, Edition
+from playtroupe.jobs.options import Options
+from playtroupe.jobs.packs import load_pack, load_prices, persona_name
+from playtroupe.model.errors import InputError, UsageError
+from playtroupe.model.game import Game
+from playtroupe.model.opinions import ClaimStatus
+from playtroupe.personas import keys
+from playtroupe.personas.packs import Pack
+from playtroupe.personas.prices import Price, PriceList
+from playtroupe.personas.prompts import Briefing
+from playtroupe.store.opinions import Opinions
+from playtroupe.store.store import Store
+
+SUMMARY, SUPERVISOR = "summary", "supervisor"
+_MOST_INTENDED, _LONGEST_INTENDED = 30, 200
+
+
+@dataclass(frozen=True, slots=True)
+class Casting:
+    pack: Pack
+    edition: Edition
+    briefing: Briefing
+    personas: tuple[str, ...]
+    models: dict[str, str]
+    """By persona, and for `summary` and `supervisor`."""
+    prices: PriceList
+    server: str
+
+    @property
+    def needs_key(self) -> bool:
+        return self.server == keys.ANTHROPIC_URL or any("claude" in model for model in self.models.values())
+
+    def find_key(self) -> str | None:
+        """The key to send: none if one is needed and missing, and empty if the server can do without."""
+        if self.needs_key:
+            return keys.find_key()
+        return (keys.key_from_environment() or "") if keys.keeps_a_key_private(self.server) else ""
+
+    def require_brief(self) -> None:
+        if self.personas and (missing := self.edition.brief.missing("personas")):
+            names = ", ".join(field.name for field in missing)
+            if self.edition.text:
+                raise InputError(
+                    f"Personas need more of the brief: {names}.", f"Fill those in: {self.edition.path}"
+                )
+            raise InputError(
+                f"Personas need a brief, and there is no {self.edition.path}.",
+                "`playtroupe profile` plays briefly for free and drafts one.",
+            )
+
+
+def _intended(game: Game) -> tuple[str, ...]:
+    """What the designer has already accepted, which personas should not report again."""
+    rules = [": ".join(filter(None, (rule.title, rule.reason))) for rule in game.config.ignore]
+    if Store.exists(game.project):
+        with closing(Store(game.project)) as store:
+            rules += [
+                claim.title
+                for claim in Opinions(store).claims(game=game)
+                if claim.status is ClaimStatus.DISMISSED
+            ]
+    return tuple(rule[:_LONGEST_INTENDED] for rule in rules if rule)[-_MOST_INTENDED:]
+
+
+def _models(options: Options, pack: Pack, personas: tuple[str, ...], server: str) -> dict[str, str]:
+    # Another server has the one model that was named, and not Anthropic's others.
+    everywhere = options.model if server != keys.ANTHROPIC_URL else None
+    models = {name: options.model or pack.persona(name).model or pack.routing["play"] for name in personas}
+    if options.supervisor:
+        models[SUPERVISOR] = options.model or pack.routing[SUPERVISOR]
+    if personas:
+        models[SUMMARY] = options.summary_model or everywhere or pack.routing[SUMMARY]
+    return models
+
+
+def casting_for(game: Game, options: Options) -> Casting:
+    pack = load_pack(game, options.personas)
+    named = (pack.personas if name == "all" else [persona_name(name)] for name in options.personas)
+    personas = tuple(dict.fromkeys(name for names in named for name in names))
+    for name in personas:
+        pack.persona(name)
+    server, prices = keys.server_url(options.base_url), load_prices()
+    if options.price:
+        if server == keys.ANTHROPIC_URL or not options.model:
+            raise UsageError(
+                "--price is for a model on a server of your own.", "Give --base-url and --model too."
+            )
+        own = Price(input=options.price[0], output=options.price[1])
+        prices = prices.overridden_by(PriceList(models={options.model: own}))
+    edition = Briefs(game, options.brief).peek()
+    briefing = Briefing(edition.brief, game.config, _intended(game))
+    casting = Casting(
+        pack, edition, briefing, personas, _models(options, pack, personas, server), prices, server
+    )
+    if casting.needs_key and not keys.keeps_a_key_private(server):
+        raise UsageError(
+            f"Your key would travel to {server} unencrypted.", "Use https, or a tunnel to localhost."
+        )
+    return casting

@@ -1,0 +1,134 @@
+"""The price of a job, and the user's consent to it."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import get_args
+
+from playtroupe.jobs.casting import SUMMARY, SUPERVISOR, Casting, casting_for
+from playtroupe.jobs.options import Options, with_options
+from playtroupe.jobs.packs import user_prices
+from playtroupe.jobs.sampling import sample
+from playtroupe.model.actions import Action
+from playtroupe.model.errors import Declined, LaunchError
+from playtroupe.model.game import Game
+from playtroupe.model.money import Estimate, EstimateLine, Usage, dollars
+from playtroupe.model.observation import Observation
+from playtroupe.personas import forecast
+from playtroupe.personas.forecast import PastRun, ScreenSizes
+from playtroupe.personas.keys import ANTHROPIC_URL
+from playtroupe.personas.packs import Reading
+from playtroupe.personas.prompts import play_conversation
+from playtroupe.personas.provider import size_of
+from playtroupe.personas.senses import Senses
+from playtroupe.store.charges import Charges
+from playtroupe.store.store import Store
+
+_SAMPLE_SECONDS, _SAMPLE_ACTIONS = 3, 100
+
+
+class PriceChanged(Declined):
+    def __init__(self, estimate: Estimate) -> None:
+        super().__init__(
+            f"The price is not the one that was agreed: it is now at most {dollars(estimate.max_usd)}.",
+            "Confirm it again. Nothing was spent.",
+        )
+        self.estimate = estimate
+
+
+class Pricer:
+    """The first estimate with personas plays for a moment to measure the screens. Later ones are instant."""
+
+    def __init__(self, game: Game, should_stop: Callable[[], bool] = lambda: False) -> None:
+        self._game, self._should_stop = game, should_stop
+        self._sizes: dict[object, dict[str, ScreenSizes]] = {}
+
+    def _screen_sizes(self, game: Game) -> dict[str, ScreenSizes]:
+        if game.config.size not in self._sizes:
+            steps: list[tuple[Action | None, Observation]] = []
+            # A price can be given for a game that does not run here.
+            with suppress(LaunchError):
+                sample(
+                    game,
+                    _SAMPLE_SECONDS,
+                    _SAMPLE_ACTIONS,
+                    lambda *step: steps.append(step),
+                    self._should_stop,
+                )
+
+            def mean(reading: Reading, passing: bool) -> float:
+                senses = Senses(reading)
+                return fmean(size_of(senses.news(0, seen, passing)) for _, seen in steps)
+
+            readings = get_args(Reading) if steps else ()
+            self._sizes[game.config.size] = {
+                each: ScreenSizes(mean(each, True), mean(each, False)) for each in readings
+            }
+        return self._sizes[game.config.size]
+
+    def estimate(self, options: Options) -> Estimate:
+        if not options.uses_a_model:
+            return Estimate((EstimateLine("bots"),), options.budget)
+        return self.price(options, casting_for(with_options(self._game, options), options))
+
+    def price(self, options: Options, casting: Casting) -> Estimate:
+        game, briefing, models = with_options(self._game, options), casting.briefing, casting.models
+        runs, summaries = _past(game, casting)
+        size, actions, price = game.config.size, options.persona_actions, casting.prices.of
+        lines = [EstimateLine("bots")]
+        for name in casting.personas:
+            persona, model = casting.pack.persona(name), models[name]
+            conversation = play_conversation(briefing, casting.pack, persona)
+            sizes = None if runs[model] else self._screen_sizes(game).get(persona.reads)
+            lines.append(
+                forecast.persona_line(
+                    name, persona, conversation, model, price(model), actions, size, sizes, runs[model]
+                )
+            )
+        if writer := models.get(SUPERVISOR):
+            lines.append(forecast.supervisor_line(briefing, writer, price(writer), size))
+        if writer := models.get(SUMMARY):
+            lines.append(
+                forecast.summary_line(
+                    briefing, writer, price(writer), len(casting.personas), actions, summaries
+                )
+            )
+        server = "" if casting.server == ANTHROPIC_URL else casting.server
+        return Estimate(tuple(lines), options.budget, server, _notes(casting))
+
+
+def _past(game: Game, casting: Casting) -> tuple[dict[str, list[PastRun]], list[Usage]]:
+    models = casting.models
+    if not Store.exists(game.project):
+        return {model: [] for model in models.values()}, []
+    with closing(Store(game.project)) as store:
+        charges = Charges(store, game)
+        runs = {model: [PastRun(*run) for run in charges.past_runs(model)] for model in set(models.values())}
+        return runs, charges.past_summaries(models.get(SUMMARY, ""), len(casting.personas))
+
+
+def _notes(casting: Casting) -> tuple[str, ...]:
+    notes = [
+        f"The price of {model} is not known, so the dearest known one is used. "
+        f"Set it with --price, or in {user_prices()}."
+        for model in dict.fromkeys(casting.models.values())
+        if model not in casting.prices.models
+    ]
+    if casting.personas and (missing := casting.edition.brief.missing("personas")):
+        notes.append(f"Personas cannot play until the brief has: {', '.join(each.name for each in missing)}.")
+    return (*notes, f"List prices as of {casting.prices.as_of}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Consent:
+    """The user has agreed to this estimate, from this pricer. No job calls a model without one."""
+
+    pricer: Pricer
+    estimate: Estimate
+    key: str | None = field(default=None, repr=False)
+    """One typed for this job alone. By default, the environment's or the keyring's."""
+
+    def check(self, options: Options, casting: Casting) -> None:
+        if not (now := self.pricer.price(options, casting)).same_price(self.estimate):
+            raise PriceChanged(now)

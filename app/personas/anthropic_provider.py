@@ -1,0 +1,198 @@
+"""The Anthropic Messages API, which local servers such as llama.cpp speak too."""
+
+import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+
+from playtroupe.model.errors import CredentialsError, Interrupted, ModelError
+from playtroupe.model.money import Usage
+from playtroupe.model.secrets import KEY_VARIABLE, redacted
+from playtroupe.model.text import harmless
+from playtroupe.personas.provider import Call, Conversation, Reply, Said, Setback
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.05
+# A local model on a CPU may read a long prompt for minutes before it says a word.
+_TIMEOUT = httpx2.Timeout(300, connect=10)
+_CACHED = {"type": "ephemeral"}
+_UNBILLED_SETBACKS = (409, 429, 503, 529)
+_STOPS = {
+    "refusal": "refused",
+    "max_tokens": "cut off",
+    "schema_enforcement_failed": "cut off",
+    "model_context_window_exceeded": "too long",
+}
+
+
+def _stoppable(work: Callable[[], T], should_stop: Callable[[], bool]) -> T:
+    """A blocked read cannot be woken, so it is left behind in a thread that does not hold up the exit."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="model request", daemon=True).start()
+    while not wait([outcome], _POLL_SECONDS).done:
+        if should_stop():
+            raise Interrupted
+    return outcome.result()
+
+
+def _retry_after(error: anthropic.APIStatusError) -> float | None:
+    with suppress(ValueError):
+        if (seconds := float(error.response.headers.get("retry-after", ""))) >= 0:
+            return seconds
+    return None
+
+
+def _usage(message: Message) -> Usage | None:
+    counts = message.usage
+    names = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    usage = Usage(*(getattr(counts, name, None) or 0 for name in names))
+    return usage if usage.prompt > 0 and min(usage) >= 0 else None
+
+
+class AnthropicProvider:
+    def __init__(self, key: str, base_url: str) -> None:
+        self._key, self._base_url = key, base_url
+        # The SDK's own retries wait as long as they are told to, which would block Stop. A redirect could
+        # carry the key to another host.
+        self._client = anthropic.Anthropic(
+            api_key=key or "none",
+            base_url=base_url,
+            max_retries=0,
+            timeout=_TIMEOUT,
+            open_telemetry=False,
+            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _clean(self, text: str) -> str:
+        return harmless(redacted(text, self._key))
+
+    def _messages(self, conversation: Conversation) -> list[Any]:
+        messages: list[Any] = []
+        calls: tuple[Call, ...] = ()
+        for turn in conversation.turns:
+            if isinstance(turn, Said):
+                text = self._clean(turn.text)
+                results = [
+                    {
+                        "type": "tool_result",
+                        "tool_use_id": call.id,
+                        "content": "Not run: make one call at a time." if index else text,
+                    }
+                    | ({"is_error": True} if index or turn.is_error else {})
+                    for index, call in enumerate(calls)
+                ]
+                messages.append({"role": "user", "content": results or [{"type": "text", "text": text}]})
+            else:
+                calls = turn.calls
+                messages += [{"role": "assistant", "content": turn.verbatim}] * bool(turn.verbatim)
+        return messages
+
+    def _request(self, model: str, conversation: Conversation, effort: bool) -> dict[str, Any]:
+        system: list[dict[str, Any]] = [
+            {"type": "text", "text": self._clean(part)} for part in conversation.system
+        ]
+        request: dict[str, Any] = {
+            "model": model,
+            "max_tokens": conversation.reply_tokens,
+            "system": system,
+            "messages": self._messages(conversation),
+            "tools": [
+                {"name": t.name, "description": t.description, "input_schema": t.schema}
+                for t in conversation.tools
+            ],
+            # Current models refuse a forced call.
+            "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
+        }
+        if conversation.cached:
+            system[0]["cache_control"] = request["cache_control"] = _CACHED
+        return request | ({"output_config": {"effort": "low"}} if effort else {})
+
+    def _stream(self, request: dict[str, Any], should_stop: Callable[[], bool]) -> Message:
+        with self._client.messages.stream(**request) as stream:
+            for event in stream:
+                if should_stop():
+                    raise Interrupted
+                if event.type == "message_stop":
+                    return stream.current_message_snapshot
+        raise Setback("the reply broke off", maybe_billed=True)
+
+    def reply(
+        self, model: str, conversation: Conversation, effort: bool, should_stop: Callable[[], bool]
+    ) -> Reply:
+        request = self._request(model, conversation, effort)
+        try:
+            return self._read(_stoppable(lambda: self._stream(request, should_stop), should_stop))
+        except anthropic.APIStatusError as error:
+            if error.status_code == 400 and any(w in str(error.body) for w in ("too long", "exceed_context")):
+                return Reply((), "too long", Usage(), None)
+            raise self._explained(error, model) from None
+        except anthropic.APIConnectionError as error:
+            never_sent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+            cause = f"{self._base_url} cannot be reached" if never_sent else "the connection was lost"
+            raise Setback(cause, maybe_billed=not never_sent) from None
+        except (Interrupted, Setback):
+            raise
+        except Exception as error:  # The SDK passes on whatever a broken stream makes its parsers raise.
+            raise Setback(f"the reply broke off ({type(error).__name__})", maybe_billed=True) from None
+
+    def _read(self, message: Message) -> Reply:
+        calls, verbatim = [], []
+        for block in message.content:
+            if block.type == "tool_use":
+                arguments = json.loads(redacted(json.dumps(block.input), self._key))
+                calls.append(Call(block.id, block.name, arguments))
+                verbatim.append(
+                    {"type": "tool_use", "id": block.id, "name": block.name, "input": block.input}
+                )
+            elif block.type == "text":
+                verbatim += [{"type": "text", "text": block.text}] * bool(block.text.strip())
+            else:
+                verbatim.append(block.model_dump(mode="json", exclude_none=True))
+        stop: Any = _STOPS.get(message.stop_reason or "", "done")
+        return Reply(tuple(calls), stop, _usage(message), verbatim)
+
+    def _explained(self, error: anthropic.APIStatusError, model: str) -> Exception:
+        status, body = error.status_code, error.body
+        details = body.get("error") if isinstance(body, dict) else None
+        said = self._clean(str(details.get("message") if isinstance(details, dict) else body or ""))[:300]
+        if status in (401, 403):
+            return CredentialsError(
+                f"{self._base_url} refused the key ({status}: {said}).",
+                f"Set {KEY_VARIABLE} to a valid key, or run: playtroupe login. The variable wins over a stored key.",
+            )
+        if status == 402 or "enforced_spend_limit_reached" in str(body):
+            return ModelError(
+                f"The account has no credit left ({said}).", "Raise its limit in the provider's console."
+            )
+        if status in _UNBILLED_SETBACKS:
+            return Setback(f"{status}: {said}", maybe_billed=False, wait_seconds=_retry_after(error))
+        if status in (200, 408) or status >= 500:  # 200 is an error in mid-stream.
+            return Setback(said or f"status {status}", maybe_billed=True, wait_seconds=_retry_after(error))
+        return ModelError(
+            f"{self._base_url} refused a request to {model} ({status}: {said}).",
+            "Check --model and --base-url.",
+        )
+
+    def check_key(self, should_stop: Callable[[], bool]) -> None:
+        try:
+            _stoppable(lambda: self._client.models.list(limit=1, timeout=15), should_stop)
+        except anthropic.AuthenticationError as error:
+            raise self._explained(error, "") from None
+        except anthropic.APIError:
+            return  # Not every server lists its models. The first real request will tell.

@@ -1,0 +1,240 @@
+"""The loop: the persona sees the screen, makes one call, and is told what came of it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from playtroupe.drivers.contract import Driver
+from playtroupe.model.actions import Action
+from playtroupe.model.errors import ModelError
+from playtroupe.model.events import Acted, Impressed, Listener
+from playtroupe.model.observation import Observation
+from playtroupe.model.opinions import Claim, ClaimStatus, Criterion, Ending, Feeling, PersonaRun, Verdict
+from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.size import Size
+from playtroupe.model.text import counted
+from playtroupe.personas.counsel import Counsel
+from playtroupe.personas.diary import Diary
+from playtroupe.personas.packs import Pack
+from playtroupe.personas.prompts import Briefing, play_conversation
+from playtroupe.personas.provider import Conversation, Said
+from playtroupe.personas.quotes import FalseQuote, pattern_of, step_showing
+from playtroupe.personas.seat import Backstage, Closing, Seat
+from playtroupe.personas.tools import (
+    PLAY_TOOLS,
+    Act,
+    Arguments,
+    GiveUp,
+    Leaving,
+    Mistake,
+    Note,
+    ReportBug,
+    call_in,
+)
+
+_CONTEXT_TOKENS, _SCREENS_IN_CONTEXT = 12_000, 2
+_WARNING_SHARE = 0.8
+_MISTAKES_IN_A_ROW, _CLOSING_TURNS = 3, 4
+
+
+def most_turns(actions: int) -> int:
+    """One for each action, and a fifth more for notes, reports and mistakes."""
+    return actions + max(10, actions // 5)
+
+
+def context_tokens(conversation: Conversation, size: Size) -> int:
+    """A conversation that would pass this starts again from the notes."""
+    return max(_CONTEXT_TOKENS, conversation.preamble_bytes() + _SCREENS_IN_CONTEXT * size.cols * size.rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What one persona is to do."""
+
+    index: int
+    name: str
+    pack: Pack
+    briefing: Briefing
+    start: Replay
+    most_actions: int
+
+
+class PersonaPlayer:
+    def __init__(
+        self, part: Part, driver: Driver, counsel: Counsel, backstage: Backstage, listener: Listener
+    ) -> None:
+        self._part, self._counsel, self._backstage, self._listener = part, counsel, backstage, listener
+        self._persona, self._brief = part.pack.persona(part.name), part.briefing.brief
+        self._diary = Diary(part.name, counsel.model)
+        self._seat = Seat(
+            driver,
+            part.briefing.config,
+            part.start,
+            self._persona,
+            part.most_actions,
+            self._diary,
+            backstage,
+            self._show,
+        )
+        self._conversation = play_conversation(part.briefing, part.pack, self._persona)
+        self._context = context_tokens(self._conversation, part.start.setup.size)
+        self._warned = False
+
+    @property
+    def run(self) -> PersonaRun:
+        counsel = self._counsel
+        return replace(self._diary.run, calls=counsel.calls, usage=counsel.usage, cost_usd=counsel.cost_usd)
+
+    def _show(self, action: Action | None, commentary: str, seen: Observation) -> None:
+        part = self._part
+        self._listener(
+            Acted(
+                part.index,
+                part.name,
+                self._persona.description,
+                action,
+                commentary,
+                replace(seen, printed=""),
+                persona=True,
+            )
+        )
+
+    def play(self) -> None:
+        """Whatever it raises, `run` holds all that happened until then."""
+        try:
+            self._seat.begin_life()
+            self._converse()
+        finally:
+            self._seat.close()
+
+    def _converse(self) -> None:
+        seat, turns_left, mistakes = self._seat, most_turns(self._part.most_actions), 0
+        midway = " The play so far has been done for you." * bool(self._part.start.actions)
+        said = Said(f"The game is running.{midway}\n{seat.screen()}")
+        while turns_left and self._diary.run.ending is Ending.PLAYING:
+            if turns_left <= _CLOSING_TURNS:
+                seat.closing = seat.closing or Closing(Ending.OUT_OF_ACTIONS, "Its turns ran out.")
+            turns_left = (min(turns_left, _CLOSING_TURNS) if seat.closing else turns_left) - 1
+            seat.freeze()
+            self._backstage.hold()
+            self._say(said)
+            reply = self._counsel.ask(self._conversation)
+            self._backstage.answered()
+            try:
+                said, mistakes = Said(self._obey(call_in(reply, PLAY_TOOLS))), 0
+            except Mistake as mistake:
+                said, mistakes = Said(str(mistake), is_error=True), mistakes + 1
+                if mistakes == _MISTAKES_IN_A_ROW and not seat.closing:
+                    raise ModelError(
+                        f"{self._counsel.model} gave {mistakes} unusable replies in a row. The last: {mistake}",
+                        "Try another --model. What was found so far is kept.",
+                    ) from None
+                if reply.stop == "too long":
+                    self._context = min(
+                        self._context, int(self._conversation.most_prompt_tokens() * _WARNING_SHARE)
+                    )
+                if reply.stop in ("too long", "refused"):
+                    said = self._start_afresh()
+            self._backstage.keep(self.run)
+        if self._diary.run.ending is Ending.PLAYING and seat.closing:
+            self._end(*seat.closing)
+
+    def _start_afresh(self) -> Said:
+        self._conversation, self._warned = replace(self._conversation, turns=[]), False
+        return Said(f"{self._diary.recap()}\n{self._seat.screen()}")
+
+    def _say(self, said: Said) -> None:
+        conversation, seat = self._conversation, self._seat
+        length = replace(conversation, turns=[*conversation.turns, said]).most_prompt_tokens()
+        status = f"{counted(seat.actions_left, 'action')} left."
+        if seat.closing:
+            status = (
+                f"Play is over. {seat.closing.reason} Note any last criterion, then call finish or give_up."
+            )
+        elif conversation.turns and length > self._context and self._warned:
+            # What the last call brought may be more than the screen now shows.
+            said = Said(f"{said.text}\n{self._start_afresh().text}")
+        elif conversation.turns and length > self._context * _WARNING_SHARE and not self._warned:
+            self._warned = True
+            status += " You will soon forget all but your memory notes: write one now."
+        self._conversation.turns.append(said._replace(text=f"{said.text}\n{status}"))
+
+    def _obey(self, call: Arguments) -> str:
+        match call:
+            case Act():
+                return self._act(call)
+            case Note():
+                return self._note(call)
+            case ReportBug():
+                return self._report(call)
+        assert isinstance(call, Leaving)
+        answers = tuple(zip(self._brief.feedback_questions, call.answers, strict=False))
+        self._diary.run = replace(self._diary.run, answers=answers)
+        ending, closing = Ending.GAVE_UP if isinstance(call, GiveUp) else Ending.FINISHED, self._seat.closing
+        self._end(closing.ending if closing and closing.ending is not Ending.GAVE_UP else ending, call.reason)
+        return ""
+
+    def _end(self, ending: Ending, reason: str) -> None:
+        self._diary.run = replace(self._diary.run, ending=ending, reason=reason)
+        if ending is Ending.GAVE_UP:
+            self._listener(Impressed(self._diary.feel(Feeling.QUIT, reason)))
+
+    def _act(self, call: Act) -> str:
+        if self._seat.closing:
+            raise Mistake("No more actions can be played.")
+        most, seen = self._persona.actions_per_turn, self._seat.latest
+        actions = [move.action(self._persona.odd_input) for move in call.actions[:most]]
+        if refused := [action for action in actions if not self._backstage.allow(action, seen)]:
+            raise Mistake(f"{refused[0]} is not allowed in this playtest, so nothing was played.")
+        excess = f"Only the first {most} actions were taken.\n" * (len(call.actions) > most)
+        return excess + self._seat.play(actions, " ".join(call.commentary.split()))
+
+    def _note(self, call: Note) -> str:
+        diary, criteria = self._diary, self._brief.success_criteria
+        if call.kind == "memory":
+            diary.remember(call.text)
+        elif not call.kind.startswith("criterion"):
+            self._listener(Impressed(diary.feel(Feeling(call.kind), call.text)))
+        elif not 1 <= call.criterion <= len(criteria):
+            raise Mistake(f"criterion is a number from 1 to {len(criteria)}.")
+        else:
+            try:
+                step = step_showing(call.quote, diary.run.moments)
+            except FalseQuote as why:
+                return f"Not noted: {why}."
+            verdict = Verdict.MET if call.kind == "criterion_met" else Verdict.NOT_MET
+            diary.settle(
+                Criterion(criteria[call.criterion - 1], verdict, self._part.name, step, call.quote, call.text)
+            )
+        return "Noted."
+
+    def _report(self, call: ReportBug) -> str:
+        diary = self._diary
+        name = hashlib.sha256(f"{call.title}\0{call.quote}".encode()).hexdigest()
+        claim = Claim(
+            name,
+            (self._part.name,),
+            call.title,
+            call.expected,
+            call.observed,
+            call.quote,
+            diary.step,
+            ClaimStatus.DROPPED,
+        )
+        try:
+            step = step_showing(call.quote, diary.run.moments, call.step)
+        except FalseQuote as why:
+            claim = replace(claim, reason=str(why))
+        else:
+            replay = replace(
+                diary.run.replay_to(step), expects=Goal(call.title, pattern_of(call.quote), at_end=True)
+            )
+            claim = replace(claim, step=step, replay=replay, status=ClaimStatus.UNCHECKED)
+            if step in diary.crashed_at:
+                claim = replace(
+                    claim,
+                    status=ClaimStatus.DROPPED,
+                    reason="an oracle caught that step, so it is tried as a finding",
+                )
+        claim = self._backstage.judge(replace(claim, screen=diary.run.moments[claim.step].screen))
+        diary.reported.append(call.title)
+        return f"Not recorded: {claim.reason}." if claim.status is ClaimStatus.DROPPED else "Recorded."

@@ -1,0 +1,73 @@
+"""What each model costs."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from playtroupe.model.money import Usage
+from playtroupe.model.schema import Table
+
+PRICES_FORMAT = 1
+SHIPPED_PRICES = Path(__file__).with_name("prices.toml")
+_CACHE_WRITE_FACTOR, _CACHE_READ_FACTOR = 1.25, 0.1
+
+Rate = Annotated[float, Field(ge=0, le=100_000)]
+
+
+class Price(Table):
+    """US dollars a million tokens."""
+
+    input: Rate
+    output: Rate
+    cache_write: Rate | None = None
+    cache_read: Rate | None = None
+    long_prompt_tokens: int | None = Field(default=None, gt=0)
+    long_prompt_factor: float = Field(default=1, ge=1)
+    effort: bool = False
+    """The model takes an effort setting, with which its thinking is kept short."""
+
+    @property
+    def _rates(self) -> Usage:
+        write = self.input * _CACHE_WRITE_FACTOR if self.cache_write is None else self.cache_write
+        read = self.input * _CACHE_READ_FACTOR if self.cache_read is None else self.cache_read
+        return Usage(self.input, self.output, write, read)
+
+    def of_total(self, usage: Usage) -> float:
+        """For the sum of many requests, none of them long."""
+        return sum(tokens * rate for tokens, rate in zip(usage, self._rates, strict=True)) / 1e6
+
+    def of_request(self, usage: Usage) -> float:
+        long = self.long_prompt_tokens is not None and usage.prompt > self.long_prompt_tokens
+        return self.of_total(usage) * (self.long_prompt_factor if long else 1)
+
+    def worst_case(self, prompt_tokens: float, reply_tokens: float) -> float:
+        """The whole prompt at its dearest rate, and the longest reply."""
+        return max(
+            self.of_request(Usage(output=reply_tokens, **{kind: prompt_tokens}))
+            for kind in ("input", "cache_write", "cache_read")
+        )
+
+
+class PriceList(Table):
+    format: Literal[1] = 1
+    as_of: datetime.date | None = None
+    models: dict[str, Price] = Field(default_factory=dict)
+
+    def overridden_by(self, other: "PriceList") -> "PriceList":
+        """A user who corrects a model's rates should not have to restate what it can do."""
+        changed = {
+            name: price.model_copy(update={"effort": self.models[name].effort})
+            if name in self.models and "effort" not in price.model_fields_set
+            else price
+            for name, price in other.models.items()
+        }
+        return self.model_copy(update={"models": self.models | changed})
+
+    def of(self, model: str) -> Price:
+        """An unknown model is taken to be as dear as the dearest known one."""
+        if model in self.models:
+            return self.models[model]
+        known = self.models.values()
+        return Price(input=max(p.input for p in known), output=max(p.output for p in known))

@@ -1,0 +1,171 @@
+"""The job's summary. A model writes the words; its evidence is checked, and its verdicts need it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from playtroupe.model.brief import FIELDS, Brief
+from playtroupe.model.errors import ModelError
+from playtroupe.model.opinions import (
+    ALWAYS_FOR_HUMANS,
+    Claim,
+    ClaimStatus,
+    Criterion,
+    Impression,
+    PersonaRun,
+    Summary,
+    Theme,
+    Verdict,
+)
+from playtroupe.personas.counsel import Counsel
+from playtroupe.personas.prompts import UNTRUSTED, Briefing
+from playtroupe.personas.provider import Conversation, Said, size_of
+from playtroupe.personas.quotes import FalseQuote, step_showing
+from playtroupe.personas.senses import new_words, untrusted
+from playtroupe.personas.tools import Arguments, Listed, Mistake, Required, Words, call_in
+
+REPLY_TOKENS = 3000
+DIGEST_BYTES = 9000
+_LONGEST_ENTRY, _ATTEMPTS = 240, 2
+_TASK = f"""\
+AI personas have played a game. Write the summary for its designer, in one call to write_summary. Answer the \
+brief's question plainly, from what happened and nothing else, and say so if the play does not settle it. Judge \
+each success criterion: met and not met each need a persona, a step and an exact quote from that step. Merge \
+impressions that say the same thing. The personas are models, not people: name what only human players can settle.
+
+{UNTRUSTED}"""
+
+
+class _Judged(Arguments):
+    criterion: int
+    verdict: Literal["met", "not met", "not tested"]
+    persona: Words = ""
+    step: int = -1
+    quote: Words = ""
+    remark: Words = ""
+
+
+class _Merged(Arguments):
+    text: Required
+    impressions: list[int] = Field(description="The numbers of the impressions that it merges")
+
+
+class WriteSummary(Arguments):
+    """Hand in the summary."""
+
+    tool = "write_summary"
+    answer: Required = Field(description="Two to five sentences")
+    criteria: Annotated[list[_Judged], Listed] = Field(default=[])
+    themes: Annotated[list[_Merged], Listed] = Field(default=[])
+    needs_humans: Annotated[list[Words], Listed] = Field(default=[])
+
+
+def summary_conversation(briefing: Briefing) -> Conversation:
+    told = briefing.told(field.name for field in FIELDS if field.name not in ("controls", "how_to_start"))
+    return Conversation((f"{_TASK}\n\n{told}",), (WriteSummary.as_tool(),), REPLY_TOKENS, cached=False)
+
+
+def _thinned(entries: list[str], room: int) -> list[str]:
+    """Evenly, keeping the last: how a play ended says the most."""
+    entries = [entry[:_LONGEST_ENTRY] for entry in entries]
+    for stride in range(1, len(entries) + 1):
+        kept = entries[::-stride][::-1]
+        if sum(size_of(entry) + 2 for entry in kept) <= room:
+            return kept
+    return []
+
+
+def _digest(run: PersonaRun, first_impression: int, claims: Sequence[Claim]) -> str:
+    remarks = [
+        *(
+            f"Impression {first_impression + n}, step {i.step}, {i.kind}: {i.text}"
+            for n, i in enumerate(run.impressions)
+        ),
+        *(f"Criterion {c.verdict} at step {c.step}, {c.quote!r}: {c.text}" for c in run.criteria),
+        *(
+            f"Unproven claim: {c.title}"
+            for c in claims
+            if run.persona in c.personas and c.status is not ClaimStatus.DROPPED
+        ),
+        *(f"Asked {question[:60]!r}: {answer}" for question, answer in run.answers),
+        f"Ended ({run.ending}) after {run.actions} actions: {run.reason}",
+    ]
+    screens = pairwise(["", *(moment.screen for moment in run.moments)])
+    steps = [
+        f"Step {step}, {moment.action or 'start'}: {' / '.join(new_words(*pair))}"
+        for step, (moment, pair) in enumerate(zip(run.moments, screens, strict=True))
+    ]
+    room = DIGEST_BYTES - 200
+    remarks = _thinned(remarks, room * 2 // 3)
+    steps = _thinned(steps, room - sum(size_of(remark) + 2 for remark in remarks))
+    return untrusted(
+        f"play of {run.persona}", "\n".join(" ".join(entry.split()) for entry in (*steps, *remarks))
+    )
+
+
+def _noted(text: str, runs: Sequence[PersonaRun]) -> Criterion:
+    """One player who fails a criterion matters more to a designer than another who meets it."""
+    noted = [criterion for run in runs for criterion in run.criteria if criterion.text == text]
+    return min(noted, key=lambda criterion: criterion.verdict is Verdict.MET, default=Criterion(text))
+
+
+def without_a_model(brief: Brief, runs: Sequence[PersonaRun], why: str) -> Summary:
+    criteria = tuple(_noted(text, runs) for text in brief.success_criteria)
+    return Summary(brief.question, f"No answer was written: {why}", criteria)
+
+
+def _checked(judged: _Judged, noted: Criterion, runs: Sequence[PersonaRun]) -> Criterion:
+    if judged.verdict == "not tested":
+        return Criterion(noted.text, remark=judged.remark)
+    moments = next((run.moments for run in runs if run.persona == judged.persona), ())
+    try:
+        step = step_showing(judged.quote, moments, judged.step)
+    except FalseQuote as why:
+        unproven = Criterion(noted.text, remark=f"The model said {judged.verdict}, but {why}.")
+        return unproven if noted.verdict is Verdict.NOT_TESTED else noted
+    return Criterion(noted.text, Verdict(judged.verdict), judged.persona, step, judged.quote, judged.remark)
+
+
+def _theme(merged: _Merged, impressions: Sequence[Impression]) -> Theme:
+    sources = (
+        impressions[number - 1].persona for number in merged.impressions if 1 <= number <= len(impressions)
+    )
+    return Theme(merged.text, tuple(dict.fromkeys(sources)))
+
+
+def _written(conversation: Conversation, counsel: Counsel) -> WriteSummary:
+    for _ in range(_ATTEMPTS):
+        try:
+            return call_in(counsel.ask(conversation), (WriteSummary,))
+        except Mistake as mistake:
+            conversation.turns.append(said := Said(str(mistake), is_error=True))
+    raise ModelError(f"{counsel.model} gave no usable summary. {said.text}", "Try another --summary-model.")
+
+
+def write_summary(
+    briefing: Briefing, runs: Sequence[PersonaRun], claims: Sequence[Claim], counsel: Counsel
+) -> Summary:
+    impressions: list[Impression] = []
+    digests = []
+    for run in runs:
+        digests.append(_digest(run, len(impressions) + 1, claims))
+        impressions += run.impressions
+    conversation = summary_conversation(briefing)
+    conversation.turns.append(Said("\n".join(digests)))
+    written, plain = _written(conversation, counsel), without_a_model(briefing.brief, runs, "")
+    judged = {each.criterion: each for each in written.criteria}
+    themes = (theme for merged in written.themes if (theme := _theme(merged, impressions)).personas)
+    return replace(
+        plain,
+        answer=written.answer,
+        criteria=tuple(
+            _checked(judged[number], noted, runs) if number in judged else noted
+            for number, noted in enumerate(plain.criteria, start=1)
+        ),
+        themes=tuple(sorted(themes, key=lambda theme: -len(theme.personas))),
+        needs_humans=(*filter(None, written.needs_humans), ALWAYS_FOR_HUMANS),
+        model=counsel.model,
+    )

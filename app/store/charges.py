@@ -1,0 +1,50 @@
+"""What was paid, request by request, and what later estimates can learn from."""
+
+import json
+import time
+
+from playtroupe.model.game import Game
+from playtroupe.model.money import Charge, Usage
+from playtroupe.model.opinions import Ending
+from playtroupe.store.store import Store
+
+_RECENT = 12
+_COMPLETE = (Ending.FINISHED, Ending.GAVE_UP, Ending.OUT_OF_ACTIONS)
+
+
+class Charges:
+    def __init__(self, store: Store, game: Game) -> None:
+        self._store, self._game = store, game.key
+
+    def add(self, job: str, charge: Charge) -> None:
+        row = (
+            job,
+            self._game,
+            charge.player,
+            charge.model,
+            json.dumps(charge.usage),
+            charge.usd,
+            charge.known,
+            time.time(),
+        )
+        self._store.write(("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
+
+    def past_runs(self, model: str) -> list[tuple[str, str, int, Usage]]:
+        """Persona, ending, actions and tokens of the latest runs that were not cut short."""
+        rows = self._store.read(
+            "SELECT persona, ending, actions, usage FROM persona_runs"
+            " WHERE game = ? AND model = ? AND ending IN (?, ?, ?) AND actions > 0 ORDER BY rowid DESC LIMIT ?",
+            *(self._game, model, *_COMPLETE, _RECENT),
+        )
+        runs = [
+            (persona, ending, actions, Usage(*json.loads(usage))) for persona, ending, actions, usage in rows
+        ]
+        return [run for run in runs if run[3].prompt]
+
+    def past_summaries(self, model: str, personas: int) -> list[Usage]:
+        rows = self._store.read(
+            "SELECT usage FROM charges WHERE game = ? AND model = ? AND player = 'summary' AND known AND usd > 0"
+            " AND (SELECT count(*) FROM persona_runs WHERE job = charges.job) = ? ORDER BY rowid DESC LIMIT ?",
+            *(self._game, model, personas, _RECENT),
+        )
+        return [Usage(*json.loads(usage)) for (usage,) in rows]

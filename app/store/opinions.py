@@ -1,0 +1,133 @@
+"""Personas' runs, claims and summaries. They have tables of their own, so that nothing counts them as findings."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from playtroupe.model.game import Game
+from playtroupe.model.money import Usage
+from playtroupe.model.opinions import (
+    Claim,
+    ClaimStatus,
+    Criterion,
+    Ending,
+    Feeling,
+    Impression,
+    Moment,
+    PersonaRun,
+    Summary,
+    Theme,
+    Verdict,
+)
+from playtroupe.model.replay import Replay
+from playtroupe.model.replay_format import parse_replay, replay_text
+from playtroupe.store.artifacts import without_screens
+from playtroupe.store.store import Store
+
+
+def _replay(text: str) -> Replay:
+    return parse_replay(json.loads(text), "a stored replay").replay
+
+
+def _criteria(rows: list[Any]) -> tuple[Criterion, ...]:
+    return tuple(Criterion(**row | {"verdict": Verdict(row["verdict"])}) for row in rows)
+
+
+def _run(record: str) -> PersonaRun:
+    fields = json.loads(record)
+    fields |= {
+        "ending": Ending(fields["ending"]),
+        "usage": Usage(*fields["usage"]),
+        "lives": tuple(map(_replay, fields["lives"])),
+        "moments": tuple(Moment(**moment) for moment in fields["moments"]),
+        "impressions": tuple(
+            Impression(**row | {"kind": Feeling(row["kind"])}) for row in fields["impressions"]
+        ),
+        "criteria": _criteria(fields["criteria"]),
+        "memory": tuple(fields["memory"]),
+        "answers": tuple(map(tuple, fields["answers"])),
+    }
+    return PersonaRun(**fields)
+
+
+class Opinions:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def save_run(self, run: PersonaRun, game: Game, job: str) -> None:
+        record = asdict(replace(run, lives=())) | {"lives": [replay_text(life, game) for life in run.lives]}
+        row = (
+            job,
+            run.persona,
+            game.key,
+            run.model,
+            run.ending,
+            run.actions,
+            json.dumps(run.usage),
+            json.dumps(record),
+        )
+        self._store.write(("INSERT OR REPLACE INTO persona_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
+
+    def runs(self, job: str) -> list[PersonaRun]:
+        rows = self._store.read("SELECT record FROM persona_runs WHERE job = ? ORDER BY persona", job)
+        return [_run(record) for (record,) in rows]
+
+    def latest_lives(self, game: Game, runs: int) -> list[Replay]:
+        rows = self._store.read(
+            "SELECT record FROM persona_runs WHERE game = ? ORDER BY rowid DESC LIMIT ?", game.key, runs
+        )
+        return [_replay(text) for (record,) in rows for text in json.loads(record)["lives"]]
+
+    def save_claim(self, claim: Claim, game: Game, job: str) -> Claim:
+        """A person's judgement of it outlasts a later job's saying it again."""
+        text = replay_text(claim.replay, game) if claim.replay else None
+        details = json.dumps(asdict(replace(claim, replay=None, path=None)))
+        self._store.write(
+            (
+                "INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?, ?)",
+                (job, claim.id, game.key, details, text and without_screens(text)),
+            )
+        )
+        if text:
+            self._store.write_file(self._store.folder / "claims" / f"{claim.id}.json", text, game)
+        (stored,) = self._claims("job = ? AND claims.id = ?", job, claim.id)
+        return replace(stored, replay=claim.replay)
+
+    def _claims(self, where: str, *values: object) -> list[Claim]:
+        rows = self._store.read(
+            "SELECT details, replay, judgement FROM claims LEFT JOIN claim_judgements USING (id)"
+            f" WHERE {where} ORDER BY claims.rowid",
+            *values,
+        )
+        claims = {}
+        for details, text, judgement in rows:
+            fields = json.loads(details)
+            status = ClaimStatus(fields["status"])
+            status = status if status is ClaimStatus.DROPPED else ClaimStatus(judgement or status)
+            claim = Claim(**fields | {"personas": tuple(fields["personas"]), "status": status})
+            path = self._store.folder / "claims" / f"{claim.id}.json"
+            claims[claim.id] = replace(claim, replay=_replay(text), path=path) if text else claim
+        return list(claims.values())
+
+    def claims(self, job: str | None = None, game: Game | None = None) -> list[Claim]:
+        return self._claims("(?1 IS NULL OR job = ?1) AND (?2 IS NULL OR game = ?2)", job, game and game.key)
+
+    def judge_claim(self, claim_id: str, judgement: ClaimStatus | None) -> None:
+        """None takes a judgement back."""
+        self._store.write(("INSERT OR REPLACE INTO claim_judgements VALUES (?, ?)", (claim_id, judgement)))
+
+    def save_summary(self, summary: Summary, job: str) -> None:
+        self._store.write(
+            ("INSERT OR REPLACE INTO summaries VALUES (?, ?)", (job, json.dumps(asdict(summary))))
+        )
+
+    def summary(self, job: str) -> Summary | None:
+        for (record,) in self._store.read("SELECT record FROM summaries WHERE job = ?", job):
+            fields = json.loads(record)
+            themes = tuple(Theme(theme["text"], tuple(theme["personas"])) for theme in fields["themes"])
+            fields |= {
+                "criteria": _criteria(fields["criteria"]),
+                "needs_humans": tuple(fields["needs_humans"]),
+            }
+            return Summary(**fields | {"themes": themes})
+        return None
