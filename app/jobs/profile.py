@@ -13,13 +13,14 @@ from playtroupe.model.actions import Action, Text
 from playtroupe.model.brief import Brief
 from playtroupe.model.game import Clock, Game, Pace
 from playtroupe.model.observation import Observation
+from playtroupe.perception.hints import Offer
 from playtroupe.perception.view import View
 from playtroupe.reports.documents import as_json
 from playtroupe.store.store import Store
 
 PROFILE_FORMAT = 1
 _MOST_LISTED, _OPENING_QUESTIONS = 16, 4
-_MOSTLY = 0.9
+_MOSTLY = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +156,8 @@ def _draft(game: Game, played: Sample, onlooker: _Onlooker, controls: dict[str, 
     return Brief(
         goals=tuple(f"Reach {name}." for name in (*game.config.goals, *routes))
         or ("Learn how to play, and get as far as you can.",),
-        success_criteria=tuple(f"The screen shows: {pattern}" for pattern in game.config.goals.values()),
+        success_criteria=tuple(f"The screen shows: {pattern}" for pattern in game.config.goals.values())
+        or ("The screen shows progress from the start: a new place, level or score.",),
         how_to_start=f"Answer its first questions: {asked}" if asked else "Follow the first screen.",
         controls="\n".join(told),
     )
@@ -164,17 +166,13 @@ def _draft(game: Game, played: Sample, onlooker: _Onlooker, controls: dict[str, 
 def profile(game: Game, seconds: float = 5, should_stop: Callable[[], bool] = lambda: False) -> Profile:
     onlooker = _Onlooker()
     played = sample(game, seconds, 2**62, onlooker.see, should_stop)
-    setup, controls = played.trial.setup, dict(list(onlooker.controls.items())[: 2 * _MOST_LISTED])
+    setup, controls = played.trial.setup, onlooker.controls
     return Profile(
         game.name,
         onlooker.input_style + (", in real time" if setup.pace is Pace.REALTIME else ", in turns"),
         controls,
         onlooker.commands,
-        tuple(
-            name
-            for name, count in onlooker.counters.most_common(_MOST_LISTED)
-            if count * 50 >= onlooker.steps
-        ),
+        onlooker.counters,
         _determinism(played),
         onlooker.rate,
         played.machine.conditions | {"clock": str(setup.clock), "pace": str(setup.pace)},

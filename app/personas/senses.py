@@ -1,6 +1,7 @@
 """A screen as one persona takes it in. Nothing is shown that a player could not see."""
 
 import re
+import textwrap
 
 from playtroupe.model.observation import Observation
 from playtroupe.model.styled import Colour, Style, styled_rows
@@ -46,7 +47,9 @@ def _legend(seen: Observation, first_row: int) -> str:
     for runs in styled_rows(seen.styled)[first_row:]:
         for text, style in runs:
             if (look := _look(style)) and text.strip():
-                looks.setdefault(look, {})[" ".join(text.split())[:30]] = None
+                looks.setdefault(look, {})[
+                    textwrap.shorten(text, 30, placeholder="…").removeprefix("…") or text.strip()[:30]
+                ] = None
     entries = [
         f"{look}: {', '.join(list(texts)[:6])}"
         for look, texts in sorted(looks.items(), key=lambda e: len(e[1]))
