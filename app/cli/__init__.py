@@ -13,6 +13,7 @@ from playtroupe.cli.evidence import findings, minimize, replay, verify
 from playtroupe.cli.personas import claims, estimate, login, logout, personas
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.shared import print_error, print_error_document
+from playtroupe.cli.triage import triage
 from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
 
 
@@ -33,6 +34,7 @@ class _Commands(click.Group):
         verify,
         minimize,
         findings,
+        triage,
         init,
         bench,
         tui,

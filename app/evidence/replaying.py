@@ -11,7 +11,7 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.hunches import is_hunch, shows_again
 from playtroupe.oracles.softlock import MOST_PROBES
 
@@ -84,6 +84,9 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 reproduced = due and matches(expects.pattern, seen.text)
             elif expects and is_hunch(expects):
                 if reproduced := shows_again(expects, before, str(action), seen):
+                    symptom = expects
+            elif expects and expects.kind is Kind.REPORTED:
+                if reproduced := expects.identity in seen.text:
                     symptom = expects
             elif expects and session.symptom:
                 reproduced = expects.same_failure(session.symptom, same_build=same_build)

@@ -1,17 +1,28 @@
 """A job's findings and routes: stored first, then announced."""
 
 import threading
-from dataclasses import replace
+import time
+from contextlib import suppress
+from dataclasses import fields, replace
 
 from playtroupe.evidence.causes import same_cause
+from playtroupe.jobs.options import Options
+from playtroupe.jobs.timeline import adopt_routes
 from playtroupe.model.errors import StoreError
 from playtroupe.model.events import FindingChanged, Listener, Noted, RouteFound
-from playtroupe.model.findings import Finding, Route, Status
+from playtroupe.model.findings import Finding, Route, Stats, Status
 from playtroupe.model.game import Game
+from playtroupe.model.replay import Replay
+from playtroupe.model.triage import Mark
+from playtroupe.store.history import History
+from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store
+from playtroupe.store.triage import Triages
 
 _MOST_OTHER_SITES = 40
 _FEW_ACTIONS = 4
+_SECONDS_BETWEEN_PROGRESS = 2
+_NOT_ORDERS = ("live", "start", "out")
 
 
 def _bulk(finding: Finding) -> tuple[int, bool, int]:
@@ -28,6 +39,47 @@ class Ledger:
         self.routes: dict[str, Route] = {}
         self.notes: list[str] = []
         self._merged: dict[str, str] = {}
+        self._began = self._progress_at = time.time()
+
+    def put_orders(self, options: Options) -> None:
+        """With its progress, these are what it takes to resume the job."""
+        given = {field.name: getattr(options, field.name) for field in fields(options)}
+        plain = (str, int, float, tuple)
+        with suppress(StoreError):
+            orders = {k: v for k, v in given.items() if k not in _NOT_ORDERS and isinstance(v, plain)}
+            History(self._store).note_orders(self._job, orders)
+
+    def put_progress(self, stats: Stats) -> None:
+        if time.time() - self._progress_at >= _SECONDS_BETWEEN_PROGRESS:
+            self._progress_at = time.time()
+            with suppress(StoreError):
+                History(self._store).note_progress(self._job, stats)
+
+    def put_run(self, player: str, label: str, replay: Replay) -> None:
+        """Adds to the timeline, which a full disk can do without."""
+        with suppress(StoreError):
+            Runs(self._store, self._game).add(replay, player, label, self._job)
+
+    def wind_up(self) -> None:
+        """Findings may have been marked while the job ran, and routes are now as short as they will get."""
+        with self.lock, suppress(StoreError):
+            for finding in list(self.findings.values()):
+                self.findings[finding.id] = replace(finding, triage=self._store.triage(finding.id))
+            adopt_routes(self._store, self._game, [route.replay for route in self.routes.values()])
+
+    def _reopened(self, finding: Finding) -> Finding:
+        """What was called fixed before this job, and has now been proven again, is open."""
+        triage, triages = finding.triage, Triages(self._store)
+        closed = triage.mark in (Mark.FIXED, Mark.NOT_REPRODUCIBLE)
+        if (
+            not closed
+            or finding.status is not Status.VERIFIED
+            or triages.changed_at(finding.id) > self._began
+        ):
+            return finding
+        note = f"Marked {triage.mark}, and verified again by job {self._job}."
+        opened = replace(triage, mark=Mark.OPEN, notes=(*triage.notes, note))
+        return replace(finding, triage=triages.save(finding.id, opened))
 
     def note(self, text: str) -> None:
         with self.lock:
@@ -60,6 +112,8 @@ class Ledger:
                 finding = self._store.save_finding(finding, self._game, self._job)
                 if replaces:
                     self._store.merge_finding(replaces, finding.id)
+                    finding = replace(finding, triage=self._store.triage(finding.id))
+                finding = self._reopened(finding)
             except StoreError as error:
                 self._unsaved(error)
             if replaces:

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
 
 from playtroupe.jobs import worker
 from playtroupe.jobs.controls import Controls
@@ -14,7 +15,8 @@ from playtroupe.jobs.prover import Prover
 from playtroupe.model.config import Config
 from playtroupe.model.events import Listener, PlayerState, Progressed, player_name
 from playtroupe.model.findings import Stats, Stop
-from playtroupe.search.batches import Batch, Conclusion, Report
+from playtroupe.model.text import counted
+from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
 from playtroupe.search.roles import ROLES
 
 _BATCH_SECONDS = 0.25
@@ -48,6 +50,7 @@ class Play:
         self._states: set[int] = set()
         self._actions = self._episodes = self._further_states = 0
         self._began = self._last_report = time.monotonic()
+        self._highlights: dict[str, Highlight] = {}
         self.goals_seen: set[str] = set()
         self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
@@ -121,6 +124,11 @@ class Play:
         for name, replay in report.routes.items():
             self.goals_seen.add(name)
             self._prover.routes.add(replay)
+        for role, highlight in report.highlights.items():
+            self._highlights[role] = max(
+                self._highlights.get(role, highlight), highlight, key=lambda h: h.states
+            )
+        self._prover.ledger.put_progress(self.stats)
         for step in report.steps:
             self._listener(step)
         self._listener(Progressed(self.stats))
@@ -153,4 +161,7 @@ class Play:
 
     def conclude(self) -> Conclusion:
         """The first worker is told the last news, and then knows all that the others do."""
+        for role, (states, replay) in self._highlights.items():
+            label = f"best episode, {counted(states, 'new state')}"
+            self._prover.ledger.put_run(player_name(role), label, replace(replay, build=self._prover.build))
         return self._workers[0].submit(worker.conclude, tuple(self._mail[0])).result()

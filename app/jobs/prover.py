@@ -54,6 +54,14 @@ class Prover:
             self._patience,
         )
 
+    @property
+    def ledger(self) -> Ledger:
+        return self._ledger
+
+    @property
+    def build(self) -> str:
+        return self._crew.machine.build
+
     def _errands(self, symptom: Symptom) -> Errands:
         return self._slow if symptom.kind is Kind.HANG else self._quick
 
@@ -77,6 +85,7 @@ class Prover:
         for finding in list(self._ledger.findings.values()):
             if counts[finding.id] > finding.sightings:
                 self._ledger.put(replace(finding, sightings=counts[finding.id]))
+        self._ledger.wind_up()
         return sum(sighting.symptom.kind is Kind.HANG for sighting in self._open.values())
 
     def add(self, sighting: Sighting, needs: Needs = Needs.UNTRIED) -> None:

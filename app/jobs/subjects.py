@@ -10,7 +10,7 @@ from playtroupe.jobs.games import game_in, load_demo, load_game
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding
-from playtroupe.model.game import DATA_FOLDER, Game, Setup
+from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game, Setup
 from playtroupe.model.playtestr import PlaytestrReplay
 from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay
@@ -65,7 +65,7 @@ def _finding_in(path: Path, file: ReplayFile, project: Path) -> Finding | None:
 
 def _project_of(path: Path, file: ReplayFile) -> Path:
     for folder in path.resolve().parents:
-        if folder.name == DATA_FOLDER:
+        if folder.name in (DATA_FOLDER, KEPT_FOLDER):
             return folder.parent
     if (
         file.project is not None
@@ -108,6 +108,11 @@ def _from_playtestr(data: object, path: Path, game: Game | None, trusted: bool) 
         game = replace(game, config=game.config.model_copy(update={"seed": config.seed}))
     actions = tuple(action for step in file.actions for action in step.actions())
     return Subject(game, Replay(Setup(file.seed or 0, config.size), actions), path, notes=notes)
+
+
+def finding_subject(game: Game, finding: Finding) -> Subject:
+    assert finding.path is not None
+    return Subject(game, finding.replay, finding.path, finding)
 
 
 def load_subject(name: str, game_name: str | None = None, trusted: bool = False) -> Subject:

@@ -44,6 +44,10 @@ class StoreError(PlaytroupeError):
     """The project's store cannot be read or written."""
 
 
+class StaleRevision(StoreError):
+    """A change was made from a revision that is no longer the latest."""
+
+
 class ToolFault(PlaytroupeError):
     """Playtroupe itself failed. It is never held against the game."""
 

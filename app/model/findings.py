@@ -8,6 +8,7 @@ from playtroupe.model.errors import ExitCode
 from playtroupe.model.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
+from playtroupe.model.triage import Mark, Triage
 
 
 class Status(StrEnum):
@@ -45,6 +46,11 @@ class Finding:
     remark: str = ""
     path: Path | None = None
     """The replay file."""
+    triage: Triage = field(default_factory=Triage)
+
+    @property
+    def is_bug(self) -> bool:
+        return self.status is Status.VERIFIED and self.triage.mark is not Mark.INTENDED
 
     @property
     def always_replays(self) -> bool:
@@ -115,6 +121,6 @@ class Result:
             return ExitCode.CANCELLED
         if self.model_exit:
             return self.model_exit
-        if any(finding.status is Status.VERIFIED for finding in self.findings):
+        if any(finding.is_bug for finding in self.findings):
             return ExitCode.FINDINGS
         return ExitCode.ENVIRONMENT if self.stop is Stop.FAILED else ExitCode.CLEAN

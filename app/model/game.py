@@ -10,6 +10,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.size import STANDARD_SIZE, Size
 
 DATA_FOLDER = ".playtroupe"
+KEPT_FOLDER = "playtroupe-kept"
 
 
 class Clock(StrEnum):

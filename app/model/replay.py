@@ -35,3 +35,7 @@ class Replay:
     screens: tuple[str, ...] = ()
     """The text behind the hashes, kept for diffs while there is room."""
     volatile: tuple[Region, ...] = ()
+
+    def until(self, step: int) -> "Replay":
+        """The way to a step, with nothing expected there."""
+        return Replay(self.setup, self.actions[:step], build=self.build)

@@ -19,6 +19,8 @@ class Kind(StrEnum):
     INVARIANT = "invariant"
     LEAKED_VALUE = "leaked-value"
     DEAD_CONTROL = "dead-control"
+    REPORTED = "reported"
+    """By a person. Its identity is the text on the screen that shows it."""
 
 
 @dataclass(frozen=True, slots=True)

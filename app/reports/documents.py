@@ -41,6 +41,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "other_sites": finding.other_sites,
         "trace": symptom.trace,
         "remark": finding.remark,
+        "triage": asdict(finding.triage),
     }
 
 

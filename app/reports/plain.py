@@ -7,6 +7,7 @@ from playtroupe.model.money import dollars
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.text import counted
+from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
 
@@ -40,6 +41,11 @@ def proof_line(finding: Finding) -> str:
     return ", ".join(parts)
 
 
+def triage_line(triage: Triage) -> str:
+    decided = [word for word in (triage.mark, triage.severity) if word not in (Mark.OPEN, Severity.UNRATED)]
+    return "; ".join(filter(None, [", ".join(decided), *triage.notes]))
+
+
 def finding_lines(finding: Finding) -> list[str]:
     symptom = finding.symptom
     others = f" (and {counted(len(finding.other_sites), 'other site')})" if finding.other_sites else ""
@@ -48,6 +54,7 @@ def finding_lines(finding: Finding) -> list[str]:
         ("steps", steps_line(finding.replay)),
         ("proof", proof_line(finding)),
         ("note", finding.remark),
+        ("triage", triage_line(finding.triage)),
         ("replay", from_here(finding.path)),
     )
     head = f"{finding.id}  {finding.status} {symptom.kind}: {symptom.title}"
@@ -59,10 +66,12 @@ def conditions_line(conditions: dict[str, str]) -> str:
 
 
 def headline(result: Result) -> str:
-    verified = sum(finding.status is Status.VERIFIED for finding in result.findings)
-    others = len(result.findings) - verified
+    verified = sum(finding.is_bug for finding in result.findings)
+    intended = sum(finding.triage.mark is Mark.INTENDED for finding in result.findings)
+    others = len(result.findings) - verified - intended
     text = counted(verified, "verified finding") if verified else "No verified finding"
     text += f", {others} unproven" if others else ""
+    text += f", {intended} intended" if intended else ""
     return text + {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from playtroupe.model.events import Acted
 from playtroupe.model.game import Setup
@@ -56,6 +57,13 @@ class Sighting:
     count: int = 1
 
 
+class Highlight(NamedTuple):
+    """An episode, and how many new states it met."""
+
+    states: int
+    replay: Replay
+
+
 @dataclass(slots=True)
 class Report:
     actions: int = 0
@@ -66,6 +74,8 @@ class Report:
     sightings: list[Sighting] = field(default_factory=list)
     routes: dict[str, Replay] = field(default_factory=dict)
     steps: list[Acted] = field(default_factory=list)
+    highlights: dict[str, Highlight] = field(default_factory=dict)
+    """By role, the episodes that beat this worker's best so far."""
     exit_codes: Counter[int] = field(default_factory=Counter)
     checked_invariants: set[str] = field(default_factory=set)
     places: int = 0

@@ -20,7 +20,7 @@ from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
-from playtroupe.search.batches import Assignment, Batch, Report, Sighting
+from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.player import Player, Proposal
 from playtroupe.search.troupe import Troupe
@@ -44,6 +44,8 @@ class Runner:
         self._sightings: dict[str, Sighting] = {}
         self._shortest_routes: dict[str, int] = {}
         self._next_sample = 0.0
+        self._new_states = 0
+        self._most_new_states: dict[str, int] = {}
         self._begun = False
         self._leads: deque[Replay] = deque()
 
@@ -64,6 +66,7 @@ class Runner:
                     break
         except Interrupted:
             self.close()
+        self._note_highlight()
         report.sightings = list(self._sightings.values())
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
@@ -76,6 +79,7 @@ class Runner:
             setup = self.player.plan(lead.setup if lead else None, batch.resting)
             session = self._session = Session(self._driver, self._config, setup, Patience(batch.patience))
             self._report.episodes += 1
+            self._new_states = 0
             self._script = self._proposals(lead)
             self._take_in(session, None, "starts the game")
         elif (
@@ -138,6 +142,7 @@ class Runner:
             )
         if (state := self.player.see(action, steady, symptom, bool(goals))) is not None:
             report.new_states.append(state)
+            self._new_states += 1
         if self._assignment.live and (
             (now := time.monotonic()) >= self._next_sample or (symptom and len(report.steps) < 8)
         ):
@@ -152,8 +157,16 @@ class Runner:
             )
             report.steps.append(step)
 
+    def _note_highlight(self) -> None:
+        session, role = self._session, self.player.role
+        if session and session.actions and self._new_states > self._most_new_states.get(role, -1):
+            self._most_new_states[role] = self._new_states
+            replay = Replay(session.setup, tuple(session.actions))
+            self._report.highlights[role] = Highlight(self._new_states, replay)
+
     def close(self) -> None:
         """Ends the episode."""
+        self._note_highlight()
         if session := self._session:
             self._session = None
             session.close()

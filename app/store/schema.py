@@ -15,6 +15,18 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE findings (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, found_at REAL NOT NULL, details TEXT NOT NULL,
             replay TEXT NOT NULL)""",
+        """CREATE TABLE triage (
+            subject TEXT NOT NULL, revision INTEGER NOT NULL, mark TEXT NOT NULL, severity TEXT NOT NULL,
+            notes TEXT NOT NULL, undoes_to INTEGER, at REAL NOT NULL, PRIMARY KEY (subject, revision))""",
+        """CREATE TABLE job_orders (
+            job TEXT PRIMARY KEY, options TEXT NOT NULL, process TEXT NOT NULL, stats TEXT, resumed_by TEXT)""",
+        """CREATE TABLE timeline (
+            id TEXT PRIMARY KEY, game TEXT NOT NULL, job TEXT, player TEXT NOT NULL, label TEXT NOT NULL,
+            steps INTEGER NOT NULL, at REAL NOT NULL, replay TEXT NOT NULL)""",
+        "CREATE TABLE branches (id TEXT PRIMARY KEY, parent TEXT NOT NULL, fork INTEGER NOT NULL)",
+        """CREATE TABLE feedback (
+            run TEXT NOT NULL, game TEXT NOT NULL, question TEXT NOT NULL, answer TEXT NOT NULL, at REAL NOT NULL,
+            PRIMARY KEY (run, question))""",
         # Every id that was ever announced, with the finding that it is now part of.
         "CREATE TABLE aliases (id TEXT PRIMARY KEY, finding TEXT NOT NULL)",
         "CREATE TABLE job_findings (job TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (job, finding))",

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.symptoms import Symptom
+from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.model.version import __version__
 from playtroupe.store.artifacts import Artifacts, without_screens, write_atomically
 from playtroupe.store.schema import migrate
@@ -35,10 +36,18 @@ _DETAILS = (
     "sightings",
 )
 _SECONDS_TO_WAIT_FOR_A_WRITER = 30
+_UNTRIAGED = Triage()
 
 
 def short_id(game: Game, name: str) -> str:
     return hashlib.sha256(f"{game.key}\0{name}".encode(errors="replace")).hexdigest()[:8]
+
+
+def triage_of(row: Sequence[Any]) -> Triage:
+    mark, severity, notes, revision = row
+    return (
+        Triage(Mark(mark), Severity(severity), tuple(json.loads(notes)), revision) if revision else _UNTRIAGED
+    )
 
 
 def _is_full(error: Exception) -> bool:
@@ -178,7 +187,11 @@ class Store:
             ("INSERT OR IGNORE INTO job_findings SELECT ?1, ?2 WHERE ?1 IS NOT NULL", (job, finding.id)),
         )
         self.write_file(self._finding_path(finding.id), text, game)
-        return replace(finding, path=self._finding_path(finding.id))
+        return replace(finding, path=self._finding_path(finding.id), triage=self.triage(finding.id))
+
+    def triage(self, subject: str) -> Triage:
+        query = "SELECT mark, severity, notes, revision FROM triage WHERE subject = ? ORDER BY revision DESC LIMIT 1"
+        return next(map(triage_of, self.read(query, subject)), _UNTRIAGED)
 
     def merge_finding(self, duplicate: str, into: str) -> None:
         """The duplicate's id goes on naming the finding."""
@@ -186,6 +199,11 @@ class Store:
             ("UPDATE aliases SET finding = ? WHERE finding = ?", (into, duplicate)),
             ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (duplicate, into)),
             ("UPDATE OR REPLACE job_findings SET finding = ? WHERE finding = ?", (into, duplicate)),
+            (
+                "UPDATE triage SET subject = ?1 WHERE subject = ?2"
+                " AND NOT EXISTS (SELECT 1 FROM triage WHERE subject = ?1)",
+                (into, duplicate),
+            ),
             ("DELETE FROM findings WHERE id = ?", (duplicate,)),
         )
         self._finding_path(duplicate).unlink(missing_ok=True)
@@ -202,7 +220,7 @@ class Store:
         assert isinstance(file.replay.expects, Symptom)
         symptom = replace(file.replay.expects, trace=fields.pop("trace"))
         fields |= {"status": Status(fields["status"]), "needs": Needs(fields["needs"])}
-        fields["other_sites"] = tuple(fields["other_sites"])
+        fields |= {"other_sites": tuple(fields["other_sites"]), "triage": self.triage(finding_id)}
         return Finding(finding_id, symptom=symptom, replay=file.replay, path=path, **fields), file
 
     def find(self, id_start: str) -> list[tuple[Finding, ReplayFile]]:
@@ -227,8 +245,9 @@ class Store:
         )
         return [self._load(*row)[0] for row in rows]
 
-    def routes_of(self, game: Game) -> list[Replay]:
-        rows = self.read("SELECT name, replay FROM routes WHERE game = ? ORDER BY name", game.key)
+    def routes_of(self, game: Game, job: str | None = None) -> list[Replay]:
+        query = "SELECT name, replay FROM routes WHERE game = ?1 AND (?2 IS NULL OR job = ?2) ORDER BY name"
+        rows = self.read(query, game.key, job)
         return [parse_replay(json.loads(text), f"route {name}").replay for name, text in rows]
 
     def has_job(self, job: str) -> bool:

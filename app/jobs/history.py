@@ -1,0 +1,129 @@
+"""Past jobs: list them, open one again, compare two, or go on with one that was cut short."""
+
+from contextlib import closing
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+from playtroupe.jobs.options import Options
+from playtroupe.model.errors import InputError
+from playtroupe.model.findings import Result, Route, Stop
+from playtroupe.model.game import Game
+from playtroupe.model.replay import Goal
+from playtroupe.model.runs import PastJob
+from playtroupe.model.triage import Entry
+from playtroupe.store.history import INTERRUPTED, RUNNING, History
+from playtroupe.store.runs import Runs
+from playtroupe.store.store import Store, short_id
+from playtroupe.store.triage import Triages
+
+_CUT_SHORT = (INTERRUPTED, Stop.CANCELLED, Stop.STOPPED, Stop.FAILED)
+_LEAST_SECONDS = 1
+
+
+class Comparison(NamedTuple):
+    earlier: PastJob
+    later: PastJob
+    new: list[Entry]
+    persisting: list[Entry]
+    gone: list[Entry]
+    """Their replays no longer show them."""
+    not_seen: list[Entry]
+    """The later job did not meet them, which does not say that they are fixed."""
+
+
+def past_jobs(game: Game) -> list[PastJob]:
+    if not Store.exists(game.project):
+        return []
+    with closing(Store(game.project)) as store:
+        return History(store).jobs(game)
+
+
+def reopen(game: Game, job: PastJob) -> Result:
+    """Its findings are as they stand today."""
+    with closing(Store(game.project)) as store:
+        summary, findings, routes = (
+            History(store).summary(job.id),
+            store.findings(job.id),
+            store.routes_of(game, job.id),
+        )
+    names = [route.expects.name if isinstance(route.expects, Goal) else "" for route in routes]
+    paths = [store.folder / "routes" / f"{short_id(game, name)}.json" for name in names]
+    unfinished = {
+        RUNNING: "This job is still running.",
+        INTERRUPTED: "This job's process ended before it did.",
+    }
+    return Result(
+        job.id,
+        job.game,
+        job.seed,
+        Stop.CANCELLED if job.state in unfinished else Stop(job.state),
+        job.stats,
+        findings=tuple(findings),
+        routes=tuple(map(Route, names, routes, paths)),
+        conditions=summary.get("conditions", {}),
+        not_tested=tuple(summary.get("not_tested", ())),
+        notes=(unfinished[job.state],) if job.state in unfinished else tuple(summary.get("notes", ())),
+        processes_left=summary.get("processes_left"),
+    )
+
+
+def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
+    earlier, later = sorted((one, other), key=lambda job: job.started_at)
+    with closing(Store(game.project)) as store:
+        before, after = History(store).finding_ids(earlier.id), History(store).finding_ids(later.id)
+        entries = Triages(store).entries(game)
+        missing = [entry for entry in entries if entry.id in before and entry.id not in after]
+        gone = {
+            found.id
+            for entry in missing
+            for found, _ in store.find(entry.id)
+            if found.attempts and not found.reproduced
+        }
+    return Comparison(
+        earlier,
+        later,
+        [entry for entry in entries if entry.id in after and entry.id not in before],
+        [entry for entry in entries if entry.id in after and entry.id in before],
+        [entry for entry in missing if entry.id in gone],
+        [entry for entry in missing if entry.id not in gone],
+    )
+
+
+def can_resume(job: PastJob) -> bool:
+    if job.state not in _CUT_SHORT or job.resumed_by or not job.options:
+        return False
+    most = job.options.get("actions")
+    seconds_left: float = job.options["seconds"] - job.stats.play_seconds
+    return seconds_left >= _LEAST_SECONDS and (most is None or most > job.stats.actions)
+
+
+def remaining(game: Game, job: PastJob) -> Options:
+    """What is left of the job's budget. The bots go on from what they had learned when it was last stored."""
+    if not can_resume(job):
+        how = f"was resumed as {job.resumed_by}" if job.resumed_by else "has none of its budget left"
+        how = "is still running" if job.state == RUNNING else how
+        raise InputError(f"Job {job.id} {how}.", "Start a new job.")
+    known = {field.name for field in fields(Options)}
+    given: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in job.options.items() if k in known
+    }
+    options = Options(**given)
+    with closing(Store(game.project)) as store:
+        runs = Runs(store, game)
+        if fork := runs.fork_of(job.id):
+            options = replace(options, start=runs.replay(fork[0]).until(fork[1]))
+    return replace(
+        options,
+        seconds=round(options.seconds - job.stats.play_seconds),
+        actions=options.actions and options.actions - job.stats.actions,
+        seed=job.seed,
+        fresh=False,
+    )
+
+
+def note_resumed(game: Game, job: PastJob, by: str) -> None:
+    """`by` has taken over its budget, and its place in the timeline."""
+    with closing(Store(game.project)) as store:
+        History(store).note_resumed(job.id, by)
+        if fork := Runs(store, game).fork_of(job.id):
+            Runs(store, game).branch_job(by, *fork)

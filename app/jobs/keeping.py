@@ -1,0 +1,111 @@
+"""Turns a finding into files for people: a regression test to commit, and a bug report."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from playtroupe.drivers.terminal import program
+from playtroupe.model.errors import InputError
+from playtroupe.model.findings import Finding
+from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game
+from playtroupe.model.replay_format import replay_text
+from playtroupe.reports.bug_report import bug_report
+from playtroupe.reports.export import add_file
+from playtroupe.store.artifacts import write_atomically
+
+_FOLDERS = re.compile(r"(?<![\w.:/])/(?:[^\s/'\"]+/)+")
+_OPTION = re.compile(r"(--?[\w-]+=)?(.*)", re.DOTALL)
+
+
+def _relative(word: str, game: Game, base: Path) -> str:
+    option, path = _OPTION.findall(word)[0]
+    if os.path.isabs(path) and Path(path).is_relative_to(game.project):  # noqa: PTH117
+        return f"{option}{os.path.relpath(path, base)}"
+    return word
+
+
+def _program(word: str, game: Game) -> str:
+    if (inside := _relative(word, game, game.folder)) != word:
+        return inside if "/" in inside else f"./{inside}"
+    name = Path(word).name
+    found = shutil.which(name, path=program.environment(game)["PATH"])
+    if word.startswith("/") and found and os.path.realpath(found) == os.path.realpath(word):
+        return name
+    return program.OUR_PYTHON if word == sys.executable else word
+
+
+def _absolute_paths(game: Game) -> Iterator[str]:
+    config = game.config
+    for word in (*config.command, config.cwd, *config.show, *config.env.values(), config.adapter or ""):
+        if (path := _OPTION.findall(word)[0][1]).startswith("/") and os.path.exists(path):  # noqa: PTH110
+            yield path
+
+
+def portable(game: Game) -> Game:
+    """The game as a colleague's clone would name it."""
+    if game.demo:
+        return game
+    config, (first, *arguments) = game.config, game.config.command
+    changes = {
+        "command": (_program(first, game), *(_relative(word, game, game.folder) for word in arguments)),
+        "cwd": _relative(config.cwd, game, game.project),
+        "show": tuple(_relative(word, game, game.project) for word in config.show),
+        "env": {name: _relative(value, game, game.folder) for name, value in config.env.items()},
+        "adapter": config.adapter and _relative(config.adapter, game, game.project),
+    }
+    return replace(game, config=config.model_copy(update=changes))
+
+
+def kept_path(game: Game, finding_id: str) -> Path | None:
+    return next(iter(sorted((game.project / KEPT_FOLDER).glob(f"*-{finding_id}.json"))), None)
+
+
+def keep(game: Game, finding: Finding) -> Path:
+    """Keeping a finding again brings its file up to date."""
+    if not finding.always_replays:
+        raise InputError(
+            f"{finding.id} does not replay every time, so it would make a flaky test.", "Verify it first."
+        )
+    game = portable(game)
+    if path := next(_absolute_paths(game), None):
+        raise InputError(
+            f"The game's settings name {path}, which another machine will not have.",
+            "Move it into the project or onto PATH, and playtest again.",
+        )
+    symptom = replace(finding.symptom, title=_FOLDERS.sub("", finding.symptom.title))
+    text = replay_text(replace(finding.replay, expects=symptom, screens=()), game)
+    if (known := kept_path(game, finding.id)) and _is_ours(known):
+        return _write(known, text)
+    words = "-".join(re.findall(r"[a-z0-9]+", symptom.title.lower())[:5])[:40] or symptom.kind
+    return add_file(game.project / KEPT_FOLDER, f"{words}-{finding.id}.json", text)
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return not path.is_symlink() and "steps" in json.loads(path.read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _write(path: Path, text: str) -> Path:
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.", "Mend that and try again.") from None
+    return path
+
+
+def report_text(game: Game, finding: Finding) -> str:
+    kept = kept_path(game, finding.id)
+    return bug_report(finding, portable(game), str(kept.relative_to(game.project)) if kept else None)
+
+
+def save_report(game: Game, finding: Finding) -> Path:
+    """Returns the file's absolute path."""
+    path = game.project.resolve() / DATA_FOLDER / "reports" / f"{finding.id}.md"
+    return _write(path, report_text(game, finding))

@@ -1,0 +1,47 @@
+"""Recorded play and past jobs."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from playtroupe.model.findings import Stats
+
+HUMAN = "human"
+"""The player at the keyboard."""
+
+
+class Run(NamedTuple):
+    """A node of a game's timeline. It never changes once it is stored."""
+
+    id: str
+    player: str
+    """As in events, or `human`, or `finding` or `route` for a copy of one's replay."""
+    label: str
+    steps: int
+    at: float
+    job: str | None = None
+    parent: str | None = None
+    fork: int = 0
+    """How many of its steps it shares with its parent."""
+
+
+class Feedback(NamedTuple):
+    """A person's answer after playing. It is never mixed with a model's opinions."""
+
+    run: str
+    question: str
+    answer: str
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class PastJob:
+    id: str
+    game: str
+    seed: int
+    started_at: float
+    state: str
+    """Why play ended, or `running`, or `interrupted` when its process died."""
+    stats: Stats
+    findings: int
+    options: dict[str, Any] = field(default_factory=dict)
+    resumed_by: str | None = None

@@ -1,0 +1,130 @@
+import json
+import shutil
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from playtroupe.jobs import hand_play, history, keeping, timeline, triage
+from playtroupe.jobs.film import Film
+from playtroupe.jobs.games import command_game
+from playtroupe.jobs.job import Job
+from playtroupe.jobs.options import Options
+from playtroupe.model.actions import ENTER, Key, Text
+from playtroupe.model.errors import InputError, StaleRevision
+from playtroupe.model.events import Progressed
+from playtroupe.model.game import Setup
+from playtroupe.model.replay import Replay
+from playtroupe.model.triage import Mark, Severity, Triage
+from playtroupe.reports.bug_report import bug_report
+from playtroupe.store.store import Store
+from tests.support import Project
+
+DOORS = """
+while printf 'Which door (left or right)? '; read door; do
+    [ "$door" = right ] && kill -SEGV $$
+    [ "$door" = xyzzy ] && echo 'Gold: -5' || echo 'A wall.'
+done
+"""
+BRIEFLY = Options(seconds=150, actions=40, seed=1, workers=1)
+NEVER = (lambda _: None, lambda: False)
+
+
+@pytest.fixture
+def game(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    project.write("doors.sh", DOORS)
+    return command_game([shutil.which("sh"), str(project.folder / "doors.sh")])
+
+
+@pytest.fixture
+def found(game):
+    (finding,) = Job(game, BRIEFLY).run().findings
+    return finding
+
+
+def test_changes_are_undone_in_order_and_a_stale_one_is_refused(game):
+    first = triage.change(game, "f", Triage(), severity=Severity.HIGH)
+    second = triage.change(game, "f", first, mark=Mark.FIXED, note="in 1.2")
+    with pytest.raises(StaleRevision):
+        triage.change(game, "f", first, mark=Mark.DUPLICATE)
+    assert triage.current(game, "f") == Triage(Mark.FIXED, Severity.HIGH, ("in 1.2",), 2)
+    undone = triage.undo(game, "f", second)
+    assert undone == replace(first, revision=3)
+    undone = triage.undo(game, "f", undone)
+    assert undone == Triage(revision=4)
+    with pytest.raises(InputError, match="no change to undo"):
+        triage.undo(game, "f", undone)
+
+
+def test_intended_stays_out_of_the_exit_code_and_fixed_is_reopened(game, found, project):
+    assert project.cli("triage", found.id, "--mark", "intended", "--note", "a trap").code == 0
+    result = Job(game, BRIEFLY).run()
+    assert (result.exit_code, [finding.triage.mark for finding in result.findings]) == (0, ["intended"])
+    with closing(Store(game.project)) as store:
+        assert triage.intended_behaviour(store, game) == [f"{found.symptom.title} (a trap)"]
+    triage.change(game, found.id, result.findings[0].triage, mark=Mark.FIXED)
+    result = Job(game, BRIEFLY).run()
+    assert (result.exit_code, result.findings[0].triage.mark) == (1, "open")
+    assert "verified again" in result.findings[0].triage.notes[-1]
+
+
+def test_a_kept_finding_has_no_absolute_path_and_replays_in_a_clone(game, found, project, tmp_path):
+    kept = project.cli("triage", found.id, "--keep", "--json").json["kept"]
+    assert keeping.keep(game, found) == project.folder / kept
+    assert json.loads((project.folder / kept).read_text())["game"]["command"] == ["sh", "doors.sh"]
+    shutil.copytree(project.folder, tmp_path / "clone", ignore=shutil.ignore_patterns(".playtroupe"))
+    assert Project(tmp_path / "elsewhere").cli("replay", tmp_path / "clone" / kept).code == 0
+    outside = command_game([sys.executable, str(tmp_path / "clone" / "doors.sh")])
+    with pytest.raises(InputError, match="another machine"):
+        keeping.keep(outside, found)
+    report = bug_report(replace(found, screen="```\n# \x1b[2J"), game)
+    assert "Type `right` and press `Enter`" in report
+    assert "````text\n```\n# \ufffd[2J\n````" in report
+
+
+def test_jobs_are_reopened_compared_and_resumed(game, found, project):
+    project.write("doors.sh", DOORS.replace("kill -SEGV $$", ":"))
+    job = Job(
+        game, replace(BRIEFLY, actions=10**6), lambda event: isinstance(event, Progressed) and job.cancel()
+    )
+    played = job.run().stats.actions
+    cut, first = history.past_jobs(game)
+    assert [finding.id for finding in history.reopen(game, first).findings] == [found.id]
+    assert (history.can_resume(first), history.remaining(game, cut).actions) == (False, 10**6 - played)
+    job = Job(game, replace(history.remaining(game, cut), actions=10))
+    history.note_resumed(game, cut, job.id)
+    job.run()
+    last, cut, _ = history.past_jobs(game)
+    with pytest.raises(InputError, match="was resumed"):
+        history.remaining(game, cut)
+    compared = history.compare(game, last, first)
+    assert ([entry.id for entry in compared.gone], compared.new, compared.persisting) == ([found.id], [], [])
+
+
+def test_hand_play_branches_and_is_saved_as_a_route_and_a_finding(game):
+    original = Replay(Setup(), (Text("left"), Text("up"), Text("right")))
+    root = timeline.adopt(game, original, "bot:mapper", "a run")
+    film = Film(original)
+    film.shoot(game, lambda: None, lambda: False)
+    assert ([film[step].seen.text.count("A wall") for step in range(3)], film[3].symptom.kind) == (
+        [0, 1, 2],
+        "crash",
+    )
+    play = hand_play.HandPlay(game, original.until(1), root.id, lambda: False)
+    play.begin()
+    assert [play.act(Key(name)) for name in (*"xyzzq", "Backspace", "y")][-1].typed == "xyzzy"
+    assert "Gold: -5" in play.act(ENTER).seen.text
+    branch = play.close()
+    assert [node.run for node in timeline.tree(game)] == [root, branch]
+    assert (branch.parent, branch.fork, timeline.replay_of(game, root.id)) == (root.id, 1, original)
+    assert hand_play.save_route(game, play.replay, "debt", "Gold: -5", *NEVER).replay.actions == (
+        Text("xyzzy"),
+    )
+    finding = hand_play.save_finding(
+        game, hand_play.reported(play.replay, "Negative gold", "Gold: -5"), *NEVER
+    )
+    assert (finding.status, finding.symptom.kind, len(finding.replay.actions)) == ("verified", "reported", 1)
+    with pytest.raises(InputError, match="first screen"):
+        hand_play.save_route(game, play.replay, "start", "Which door", *NEVER)
