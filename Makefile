@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test lint wheel-test setup system screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
+.PHONY: run test test-model bench-estimate lint wheel-test setup system screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
 
 run: setup
 	@$(BIN)/playtroupe
@@ -22,11 +22,15 @@ lint: setup
 wheel-test: setup
 	UV=$(abspath $(UV)) PYTHON=$(PYTHON) bash tests/setup/try-wheel
 
+# Needs llama-server, or micromamba to install it. Downloads a 270 MB model once.
+test-model: setup system
+	UV=$(abspath $(UV)) bash tests/setup/local-model/play
+
 bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
+bench-estimate bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 screenshot: setup

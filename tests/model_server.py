@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 KEY = "sk-ant-test-0123456789abcdef"
 # Deliberately not the product's own table or token rule. Input, output, cache write, cache read.
 PRICES = {"claude-haiku-5-5": (0.10, 0.50, 0.125, 0.01), "claude-sonnet-5-6": (2, 10, 2.5, 0.2)}
-_SHORTEST_CACHED = 1024
+_SHORTEST_CACHED = 512
 
 
 def tokens(value):

@@ -59,9 +59,10 @@ class _Onlooker:
         self.clickable += seen.takes_clicks
         for name, value in view.counters.items():
             self._values.setdefault(name, Counter())[value] += 1
-        # A menu's options explain themselves when they come up.
-        for line in view.prose if not view.options else ():
-            self._offers.update({offer for offer in (*line.key_hints, *line.stated_controls) if offer.label})
+        offers = (
+            offer for line in view.prose if not line.counters for offer in (*line.options, *line.key_hints)
+        )
+        self._offers.update({offer for offer in offers if offer.label})
         if (
             self._episodes == 1
             and self.steps == len(self.opening) + 1 <= _OPENING_QUESTIONS
@@ -78,12 +79,10 @@ class _Onlooker:
 
     @property
     def controls(self) -> dict[str, str]:
-        """Those on screen the longest. In a game of typed lines, "enter" is a verb."""
+        """Those that stay on screen. A passing menu explains itself when it comes up."""
         controls: dict[str, str] = {}
-        for offer, _ in self._offers.most_common():
-            if len(controls) < _MOST_LISTED and not (
-                offer.key == "Enter" and self.lines > _MOSTLY * self.steps
-            ):
+        for offer, steps in self._offers.most_common():
+            if len(controls) < _MOST_LISTED and steps * 8 >= self.steps:
                 controls.setdefault(offer.key, offer.label)
         return controls
 

@@ -20,7 +20,7 @@ def _words(quote: str) -> list[str]:
 def pattern_of(quote: str) -> str:
     """Lines may wrap anywhere, but `Gold: 1` is no quote of `Gold: 10`."""
     words = _words(quote)
-    body = r"\s+".join(map(re.escape, words))
+    body = r"\s+".join(r"\n?".join(map(re.escape, word)) for word in words)
     start = r"(?<![\w-])" if words[0][0].isdigit() else r"(?<!\w)" if words[0][0].isalnum() else ""
     return start + body + (r"(?!\w)" if words[-1][-1].isalnum() else "")
 
