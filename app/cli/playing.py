@@ -67,10 +67,12 @@ def tui(game: str | None, command: tuple[str, ...], trust: bool) -> int:
     chosen = chosen_game(game, command, trust) if game or command else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The TUI needs a terminal.", "In a script or in CI, use: playtroupe run")
+    from playtroupe.jobs.choices import Choice
     from playtroupe.reports.plain import result_lines
     from playtroupe.tui.app import PlaytroupeApp
 
-    app = PlaytroupeApp(chosen, trust)
+    choice = Choice.of_target(game) if game else Choice.of_command(command)
+    app = PlaytroupeApp(chosen, trust, choice)
     app.run()
     if app.last_result:
         print_lines(result_lines(app.last_result))

@@ -34,7 +34,8 @@ def triage(
     """
     from playtroupe.jobs import keeping, triage
     from playtroupe.jobs.subjects import load_subject
-    from playtroupe.reports.documents import finding_document, from_here
+    from playtroupe.reports.documents import finding_document
+    from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import finding_lines
 
     if undo and (mark or severity or note):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from playtroupe.jobs.briefs import Briefs, Edition
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.packs import load_pack, load_prices, persona_name
+from playtroupe.jobs.triage import intended_behaviour
 from playtroupe.model.errors import InputError, UsageError
 from playtroupe.model.game import Game
 from playtroupe.model.opinions import ClaimStatus
@@ -59,6 +60,7 @@ def _intended(game: Game) -> tuple[str, ...]:
     rules = [": ".join(filter(None, (rule.title, rule.reason))) for rule in game.config.ignore]
     if Store.exists(game.project):
         with closing(Store(game.project)) as store:
+            rules += intended_behaviour(store, game)
             rules += [
                 claim.title
                 for claim in Opinions(store).claims(game=game)

@@ -77,8 +77,8 @@ def _portable(word: str, project: Path, is_program: bool) -> str:
     return ("./" if is_program else "") + str(Path(word).relative_to(project))
 
 
-def command_game(command: Sequence[str], trusted: bool = False) -> Game:
-    project = Path.cwd()
+def command_game(command: Sequence[str], trusted: bool = False, project: Path | None = None) -> Game:
+    project = project or Path.cwd()
     words = [_portable(word, project, index == 0) for index, word in enumerate(command)]
     return game_in(project, validated(Config, {"command": words}, "The command"), trusted)
 

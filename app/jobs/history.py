@@ -2,22 +2,22 @@
 
 from contextlib import closing
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from playtroupe.jobs.options import Options
 from playtroupe.model.errors import InputError
 from playtroupe.model.findings import Result, Route, Stop
 from playtroupe.model.game import Game
+from playtroupe.model.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.replay import Goal
-from playtroupe.model.runs import PastJob
+from playtroupe.model.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.model.triage import Entry
-from playtroupe.store.history import INTERRUPTED, RUNNING, History
+from playtroupe.store.history import History
+from playtroupe.store.opinions import Opinions
 from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store, short_id
 from playtroupe.store.triage import Triages
-
-_CUT_SHORT = (INTERRUPTED, Stop.CANCELLED, Stop.STOPPED, Stop.FAILED)
-_LEAST_SECONDS = 1
 
 
 class Comparison(NamedTuple):
@@ -46,6 +46,7 @@ def reopen(game: Game, job: PastJob) -> Result:
             store.findings(job.id),
             store.routes_of(game, job.id),
         )
+    _, runs, written = opinions(game, job.id)
     names = [route.expects.name if isinstance(route.expects, Goal) else "" for route in routes]
     paths = [store.folder / "routes" / f"{short_id(game, name)}.json" for name in names]
     unfinished = {
@@ -64,7 +65,26 @@ def reopen(game: Game, job: PastJob) -> Result:
         not_tested=tuple(summary.get("not_tested", ())),
         notes=(unfinished[job.state],) if job.state in unfinished else tuple(summary.get("notes", ())),
         processes_left=summary.get("processes_left"),
+        personas=tuple(runs),
+        claims=tuple(claims(game, job.id)),
+        summary=written,
     )
+
+
+def claims(game: Game, job: str | None = None) -> list[Claim]:
+    if not Store.exists(game.project):
+        return []
+    with closing(Store(game.project)) as store:
+        return Opinions(store).claims(job, game)
+
+
+def opinions(game: Game, job: str | None = None) -> tuple[str, list[PersonaRun], Summary | None]:
+    """By default, of the latest job that had personas."""
+    if not Store.exists(game.project):
+        return "", [], None
+    with closing(Store(game.project)) as store:
+        job = job or History(store).latest_with_personas(game)
+        return job, Opinions(store).runs(job), Opinions(store).summary(job)
 
 
 def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
@@ -89,17 +109,9 @@ def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
     )
 
 
-def can_resume(job: PastJob) -> bool:
-    if job.state not in _CUT_SHORT or job.resumed_by or not job.options:
-        return False
-    most = job.options.get("actions")
-    seconds_left: float = job.options["seconds"] - job.stats.play_seconds
-    return seconds_left >= _LEAST_SECONDS and (most is None or most > job.stats.actions)
-
-
 def remaining(game: Game, job: PastJob) -> Options:
-    """What is left of the job's budget. The bots go on from what they had learned when it was last stored."""
-    if not can_resume(job):
+    """What is left of the job's budget. The bots go on from what they know, and unfinished personas start again."""
+    if not job.can_resume:
         how = f"was resumed as {job.resumed_by}" if job.resumed_by else "has none of its budget left"
         how = "is still running" if job.state == RUNNING else how
         raise InputError(f"Job {job.id} {how}.", "Start a new job.")
@@ -107,6 +119,7 @@ def remaining(game: Game, job: PastJob) -> Options:
     given: dict[str, Any] = {
         k: tuple(v) if isinstance(v, list) else v for k, v in job.options.items() if k in known
     }
+    given["brief"] = given.get("brief") and Path(given["brief"])
     options = Options(**given)
     with closing(Store(game.project)) as store:
         runs = Runs(store, game)
@@ -114,8 +127,11 @@ def remaining(game: Game, job: PastJob) -> Options:
             options = replace(options, start=runs.replay(fork[0]).until(fork[1]))
     return replace(
         options,
-        seconds=round(options.seconds - job.stats.play_seconds),
-        actions=options.actions and options.actions - job.stats.actions,
+        seconds=max(0, round(options.seconds - job.stats.play_seconds)),
+        actions=options.actions and max(0, options.actions - job.stats.actions),
+        personas=job.personas_left,
+        from_frontier=options.from_frontier and bool(job.personas_left),
+        budget=options.budget and max(0, options.budget - job.stats.cost_usd),
         seed=job.seed,
         fresh=False,
     )

@@ -117,7 +117,7 @@ class Job:
         engagement: Engagement | None,
     ) -> None:
         ledger = Ledger(store, self.game, self.id, self._listener)
-        ledger.put_orders(self._options)
+        ledger.put_orders(self._options, engagement.casting.personas if engagement else ())
         conditions = preflight.conditions(crew, trial)
         for limitation in preflight.limitations(crew, trial):
             ledger.note(limitation)

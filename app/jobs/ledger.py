@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 
 from playtroupe.evidence.causes import same_cause
 from playtroupe.jobs.options import Options
-from playtroupe.jobs.timeline import adopt_routes
+from playtroupe.jobs.timeline import adopt_lives, adopt_routes
 from playtroupe.model.errors import StoreError
 from playtroupe.model.events import FindingChanged, Listener, Noted, RouteFound
 from playtroupe.model.findings import Finding, Route, Stats, Status
@@ -15,6 +15,7 @@ from playtroupe.model.game import Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.triage import Mark
 from playtroupe.store.history import History
+from playtroupe.store.opinions import Opinions
 from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store
 from playtroupe.store.triage import Triages
@@ -22,7 +23,8 @@ from playtroupe.store.triage import Triages
 _MOST_OTHER_SITES = 40
 _FEW_ACTIONS = 4
 _SECONDS_BETWEEN_PROGRESS = 2
-_NOT_ORDERS = ("live", "start", "out")
+# A server is never taken from a project's files, which may have come from anyone.
+_NOT_ORDERS = ("live", "base_url", "price")
 
 
 def _bulk(finding: Finding) -> tuple[int, bool, int]:
@@ -41,12 +43,15 @@ class Ledger:
         self._merged: dict[str, str] = {}
         self._began = self._progress_at = time.time()
 
-    def put_orders(self, options: Options) -> None:
+    def put_orders(self, options: Options, personas: tuple[str, ...]) -> None:
         """With its progress, these are what it takes to resume the job."""
-        given = {field.name: getattr(options, field.name) for field in fields(options)}
+        given = {field.name: getattr(options, field.name) for field in fields(options)} | {
+            "personas": personas
+        }
         plain = (str, int, float, tuple)
         with suppress(StoreError):
             orders = {k: v for k, v in given.items() if k not in _NOT_ORDERS and isinstance(v, plain)}
+            orders |= {"brief": str(options.brief.resolve())} if options.brief else {}
             History(self._store).note_orders(self._job, orders)
 
     def put_progress(self, stats: Stats) -> None:
@@ -61,10 +66,12 @@ class Ledger:
             Runs(self._store, self._game).add(replay, player, label, self._job)
 
     def wind_up(self) -> None:
-        """Findings may have been marked while the job ran, and routes are now as short as they will get."""
+        """Findings may have been marked while the job ran, and routes and personas' runs are now final."""
         with self.lock, suppress(StoreError):
             for finding in list(self.findings.values()):
                 self.findings[finding.id] = replace(finding, triage=self._store.triage(finding.id))
+            for run in Opinions(self._store).runs(self._job):
+                adopt_lives(self._store, self._game, self._job, run)
             adopt_routes(self._store, self._game, [route.replay for route in self.routes.values()])
 
     def _reopened(self, finding: Finding) -> Finding:

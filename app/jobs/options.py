@@ -39,6 +39,8 @@ class Options:
     """Asks for samples of the play, for a front end to show."""
     start: "Replay | None" = None
     """Every player goes on from the end of this."""
+    roles: tuple[str, ...] = ()
+    """The troupe's roles that play. By default, all."""
     from_frontier: bool = False
     """Personas wait for the bots, and go on from the furthest place that those reached."""
     personas: tuple[str, ...] = ()

@@ -26,7 +26,9 @@ _EMPTY_EPISODES_TO_GIVE_UP = 20
 
 
 def bot_roles(options: Options) -> tuple[str, ...]:
-    return tuple(role.name for role in ROLES) if options.strategy == "troupe" else (options.strategy,)
+    if options.strategy != "troupe":
+        return (options.strategy,)
+    return tuple(role.name for role in ROLES if role.name in options.roles or not options.roles)
 
 
 class Play:
@@ -96,7 +98,7 @@ class Play:
             patience = min(
                 self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.thoughts.longest)
             )
-            resting = self._roles_in(PlayerState.PAUSED, PlayerState.STOPPED)
+            resting = frozenset(role.name for role in ROLES) - self._roles_in(PlayerState.PLAYING)
             leads, stuck = self._exchange.take_leads(), self._exchange.wants_frontier()
             batch = Batch(seconds, share, patience, tuple(self._mail[index]), leads, resting, stuck)
             self._mail[index].clear()

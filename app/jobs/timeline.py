@@ -4,20 +4,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import NamedTuple
 
+from playtroupe.model.events import player_name
 from playtroupe.model.findings import Finding
 from playtroupe.model.game import Game
+from playtroupe.model.opinions import PersonaRun
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.runs import Feedback, Run
 from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store
 
-FINDING, ROUTE = "finding", "route"
+FINDING, ROUTE, CLAIM = "finding", "route", "claim"
 
 
 class Node(NamedTuple):
     run: Run
     last: tuple[bool, ...]
     """For each level below the root, whether the way here takes that level's last branch."""
+
+
+class Place(NamedTuple):
+    run: Run
+    step: int
 
 
 def _walk(roots: list[Run], children: Mapping[str | None, list[Run]]) -> Iterator[Node]:
@@ -60,6 +67,21 @@ def adopt_routes(store: Store, game: Game, routes: list[Replay]) -> None:
     for route in routes:
         if isinstance(route.expects, Goal):
             Runs(store, game).add(route, ROUTE, route.expects.name)
+
+
+def adopt_lives(store: Store, game: Game, job: str, run: PersonaRun) -> list[Run]:
+    player, lives = player_name(run.persona, persona=True), len(run.lives)
+    labels = [*(f"life {number}" for number in range(1, lives)), f"{run.ending}: {run.reason}".rstrip(": ")]
+    return [
+        Runs(store, game).add(life, player, label, job)
+        for life, label in zip(run.lives, labels, strict=False)
+    ]
+
+
+def locate(game: Game, job: str, run: PersonaRun, step: int) -> Place:
+    """A persona counts its steps across its lives, and each life is a run."""
+    with closing(Store(game.project)) as store:
+        return Place(adopt_lives(store, game, job, run)[run.moments[step].life], run.moments[step].depth)
 
 
 def branch_job(game: Game, job: str, run: str, step: int) -> None:

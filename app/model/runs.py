@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playtroupe.model.findings import Stats
+from playtroupe.model.findings import Stats, Stop
 
 HUMAN = "human"
 """The player at the keyboard."""
+RUNNING, INTERRUPTED = "running", "interrupted"
+_CUT_SHORT = (INTERRUPTED, Stop.CANCELLED, Stop.STOPPED, Stop.FAILED)
 
 
 class Run(NamedTuple):
@@ -45,3 +47,13 @@ class PastJob:
     findings: int
     options: dict[str, Any] = field(default_factory=dict)
     resumed_by: str | None = None
+    personas_left: tuple[str, ...] = ()
+    """Those that did not get to finish."""
+
+    @property
+    def can_resume(self) -> bool:
+        if self.state not in _CUT_SHORT or self.resumed_by or not self.options:
+            return False
+        most = self.options.get("actions")
+        seconds_left: float = self.options["seconds"] - self.stats.play_seconds
+        return bool(self.personas_left) or (seconds_left >= 1 and (most is None or most > self.stats.actions))

@@ -3,17 +3,18 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import psutil
 
 from playtroupe.model.findings import Stats
 from playtroupe.model.game import Game
-from playtroupe.model.runs import PastJob
+from playtroupe.model.opinions import Ending
+from playtroupe.model.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.store.store import Store
 
-RUNNING, INTERRUPTED = "running", "interrupted"
+_PLAYED_OUT = (Ending.FINISHED, Ending.GAVE_UP, Ending.OUT_OF_ACTIONS)
 
 
 def _process(pid: int) -> str:
@@ -45,14 +46,27 @@ class History:
             " FROM jobs j LEFT JOIN job_orders o ON o.job = j.id WHERE j.game = ? ORDER BY j.started_at DESC",
             game.key,
         )
-        jobs = []
+        # Charges are written one by one, so they are right even for a job that was killed.
+        spent = dict(
+            self._store.read("SELECT job, sum(usd) FROM charges WHERE game = ? GROUP BY job", game.key)
+        )
+        query = "SELECT job, persona FROM persona_runs WHERE game = ? AND ending IN (?, ?, ?)"
+        played_out, jobs = set(self._store.read(query, game.key, *_PLAYED_OUT)), []
         for job, name, seed, started, stop, summary, options, process, progress, resumed_by, found in rows:
             stats = Stats(**(json.loads(summary)["stats"] if summary else json.loads(progress or "{}")))
             lives = not stop and process and _process(int(process.split()[0])) == process
             state = stop or (RUNNING if lives else INTERRUPTED)
             orders = json.loads(options or "{}")
-            jobs.append(PastJob(job, name, int(seed), started, state, stats, found, orders, resumed_by))
+            left = tuple(each for each in orders.get("personas", ()) if (job, each) not in played_out)
+            stats = replace(stats, cost_usd=spent.get(job, 0.0))
+            jobs.append(PastJob(job, name, int(seed), started, state, stats, found, orders, resumed_by, left))
         return jobs
+
+    def latest_with_personas(self, game: Game) -> str:
+        rows = self._store.read(
+            "SELECT job FROM persona_runs WHERE game = ? ORDER BY rowid DESC LIMIT 1", game.key
+        )
+        return str(rows[0][0]) if rows else ""
 
     def summary(self, job: str) -> dict[str, Any]:
         rows = self._store.read("SELECT summary FROM jobs WHERE id = ? AND summary IS NOT NULL", job)

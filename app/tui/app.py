@@ -1,44 +1,142 @@
-"""The application: which screen is up, and leaving in good order."""
+"""The application: which screen is up, the themes, and leaving in good order."""
 
+import asyncio
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from textual.app import App
 from textual.binding import Binding
+from textual.filter import LineFilter, NoColor
+from textual.screen import ModalScreen
 
 from playtroupe import styles
+from playtroupe.jobs import choices, preferences
+from playtroupe.jobs.choices import Choice
+from playtroupe.jobs.options import Options
 from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
-from playtroupe.tui.playing import PlayScreen
-from playtroupe.tui.start import StartScreen
+from playtroupe.tui.dialogs import Question, Reader
+from playtroupe.tui.errands import Errands
+from playtroupe.tui.game_screen import GameScreen
+from playtroupe.tui.help import Commands, help_text
+from playtroupe.tui.pane import Desk, Visit
+from playtroupe.tui.purse import Wallet
+from playtroupe.tui.start import Chosen, StartScreen
+from playtroupe.tui.theme import DARK, LIGHT, THEMES, VARIABLES
+
+_QUITTING = "Quit while a job is running?"
+_NO_COLOUR = NoColor()
 
 
 class PlaytroupeApp(App[None]):
     TITLE = "Playtroupe"
+    HEADING = "Everywhere"
     CSS_PATH = Path(styles.__file__).parent / "playtroupe.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-low"), (35, "-tall")]  # noqa: RUF012
-    BINDINGS = [Binding("ctrl+c", "quit", "Quit", show=False, priority=True)]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-low"), (35, "-tall")]
+    COMMANDS = {Commands}
+    BINDINGS = [
+        Binding("question_mark,f1", "app.help", "Help", tooltip="Help: every key"),
+        Binding(
+            "ctrl+p", "command_palette", "Commands", show=False, priority=True, tooltip="The command palette"
+        ),
+        Binding(
+            "ctrl+t",
+            "app.switch_theme",
+            "Theme",
+            show=False,
+            tooltip="Switch between the dark and light themes",
+        ),
+        Binding("q", "app.quit", "Quit"),
+        Binding("ctrl+c,ctrl+q", "app.quit", show=False, priority=True),
+    ]
 
-    def __init__(self, game: Game | None = None, trusted: bool = False) -> None:
+    def __init__(
+        self,
+        game: Game | None = None,
+        trusted: bool = False,
+        choice: Choice | None = None,
+        options: Options | None = None,
+    ) -> None:
         super().__init__()
-        self._game, self._trusted = game, trusted
+        self._game, self._trusted, self._choice = game, trusted, choice
+        self._options = options or Options()
+        self.errands, self.wallet = Errands(), Wallet()
         self.last_result: Result | None = None
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        self.theme = LIGHT if preferences.read("theme") == "light" else DARK
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return VARIABLES
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Under NO_COLOR, Textual would still paint in greys."""
+        return [_NO_COLOUR] if self.no_color else super().get_line_filters()
 
     def on_mount(self) -> None:
-        self.push_screen(StartScreen(self._trusted))
         if self._game:
-            self.push_screen(PlayScreen(self._game, start=False))
+            self._open(self._game, self._choice)
+        else:
+            self.push_screen(StartScreen(self.errands, self.wallet, self._trusted))
 
-    def on_start_screen_chosen(self, chosen: StartScreen.Chosen) -> None:
-        self.push_screen(PlayScreen(chosen.game, start=True))
+    def _open(self, game: Game, choice: Choice | None, chosen: Chosen | None = None) -> None:
+        desk = Desk(game, self.errands, self.wallet, self._options, chosen.first_screen if chosen else None)
+        first = Visit("jobs", chosen.asked) if chosen and chosen.asked else None
+        self.push_screen(GameScreen(desk, first, partial(setattr, self, "last_result")))
+        if choice:
+            self.errands.run(self, partial(choices.remember, choice), lambda _: None, lambda _: None)
 
-    def on_play_screen_finished(self, finished: PlayScreen.Finished) -> None:
-        self.last_result = finished.result
+    async def on_chosen(self, chosen: Chosen) -> None:
+        if not self._game_screen():
+            await self._clear()
+            self._open(chosen.game, chosen.choice, chosen)
+
+    async def on_left(self) -> None:
+        await self._clear()
+        self.push_screen(StartScreen(self.errands, self.wallet, self._trusted))
+
+    async def _clear(self) -> None:
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+
+    def _game_screen(self) -> GameScreen | None:
+        return next((screen for screen in self.screen_stack if isinstance(screen, GameScreen)), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a person plays, these keys are the game's."""
+        return action not in ("quit", "command_palette") or not getattr(self.screen, "TAKES_EVERY_KEY", False)
+
+    def action_help(self) -> None:
+        if not isinstance(self.screen, ModalScreen):
+            self.push_screen(Reader("Help", help_text(self.screen)))
+
+    def action_switch_theme(self) -> None:
+        self.theme = LIGHT if self.theme == DARK else DARK
+        choice = "light" if self.theme == LIGHT else "dark"
+        self.errands.run(self, partial(preferences.write, "theme", choice), lambda _: None, lambda _: None)
 
     async def action_quit(self) -> None:
-        """A running job is stopped first, so that its results are kept and its processes end."""
-        running = [screen for screen in self.screen_stack if isinstance(screen, PlayScreen) and screen.job]
-        if running:
-            running[0].stop(then=self.exit)
+        screen, asking = self._game_screen(), getattr(self.screen, "heading", "") == _QUITTING
+        if screen and screen.desk.show.job and not asking and not self.errands.closing:
+            text = "The job will be stopped. What it has found is kept, and it can be resumed from Jobs."
+            question = Question(_QUITTING, text, {"quit": "Stop and quit"})
+            self.push_screen(question, lambda answer: self._quit() if answer else None)
         else:
+            self._quit()
+
+    def _quit(self) -> None:
+        async def when_idle() -> None:
+            await asyncio.to_thread(self.errands.finish)
             self.exit()
+
+        if screen := self._game_screen():
+            screen.wind_down()
+        self.errands.closing = True
+        self.run_worker(when_idle())
+
+    async def on_unmount(self) -> None:
+        """However the app ends, no game outlives it."""
+        await asyncio.to_thread(self.errands.finish)

@@ -1,97 +1,185 @@
-"""The findings as they arrive, and one of them in full."""
+"""The game's findings: list, search and details. `triage.py` adds the keys that change them."""
 
-from rich.text import Text
+from typing import NamedTuple
+
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
-from textual.widgets import Footer, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.containers import Container
+from textual.widgets import Input
 
-from playtroupe.model.findings import Finding, Status
-from playtroupe.model.text import counted
-from playtroupe.reports.plain import finding_lines
-from playtroupe.tui.words import plain
+from playtroupe.jobs import keeping, triage
+from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.events import Event, FindingChanged, Shrinking
+from playtroupe.model.triage import Entry
+from playtroupe.tui.finding_text import finding_paras, finding_row
+from playtroupe.tui.page import Page, Para
+from playtroupe.tui.pane import Desk, Pane
+from playtroupe.tui.rows import Moved, Picked, Rows
+from playtroupe.tui.sieve import FILTERS, ORDERS, Sieve, after
+from playtroupe.tui.words import Line, plain
 
-_MARKS = {
-    Status.VERIFIED: ("✔", "bold red"),
-    Status.FLAKY: ("~", "yellow"),
-    Status.UNCONFIRMED: ("?", "yellow"),
-}
-
-
-def _row(finding: Finding, shrinking_to: int | None) -> Text:
-    mark, style = _MARKS[finding.status]
-    size = (
-        counted(len(finding.replay.actions), "action")
-        if shrinking_to is None
-        else f"shrinking: {shrinking_to}"
-    )
-    parts = (
-        plain(f"{mark} {finding.symptom.title}\n", style),
-        plain(f"  {finding.status} {finding.symptom.kind}, {size}", "dim"),
-    )
-    return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+_NONE_YET = "No findings yet. Press s, and the bots will look for some."
+_NONE_MATCH = "No finding matches. Esc shows them all."
 
 
-class FindingList(OptionList):
-    def __init__(self) -> None:
-        super().__init__()
-        self.findings: dict[str, Finding] = {}
-        self.reset()
+class OfJob(NamedTuple):
+    """Opens the pane on one job's findings."""
 
-    def reset(self) -> None:
-        self.findings.clear()
-        self.clear_options()
-        self.add_option(Option("None yet.", id="none", disabled=True))
-        self.border_title, self.border_subtitle = "Findings", ""
-
-    def put(self, finding: Finding, replaces: str | None = None) -> None:
-        if not self.findings:
-            self.clear_options()
-        if replaces and self.findings.pop(replaces, None):
-            self.remove_option(replaces)
-        if finding.id in self.findings:
-            self.replace_option_prompt(finding.id, _row(finding, None))
-        else:
-            self.add_option(Option(_row(finding, None), id=finding.id))
-        self.findings[finding.id] = finding
-        self.highlighted = self.highlighted or 0
-        self.border_title, self.border_subtitle = f"Findings ({len(self.findings)})", "Enter opens"
-
-    def show_shrinking(self, finding_id: str, actions: int) -> None:
-        if finding := self.findings.get(finding_id):
-            self.replace_option_prompt(finding_id, _row(finding, actions))
+    job: str
+    ids: frozenset[str]
 
 
-class Details(ModalScreen[None]):
-    """A title and some sections of plain text."""
+class FindingBrowser(Pane):
+    BINDINGS = [
+        Binding("enter", "read", "Details", show=False, tooltip="Read the details"),
+        Binding("slash", "search", "Search", tooltip="Search titles, ids, sites, marks and notes"),
+        Binding(
+            "a", "filter", "Filter", show=False, tooltip="Filter: all, to do, verified, unproven or closed"
+        ),
+        Binding("o", "order", "Sort", show=False, tooltip="Sort by status, severity, age, steps or title"),
+    ]
 
-    BINDINGS = [Binding("escape,q,enter", "dismiss", "Close", key_display="esc")]  # noqa: RUF012
-
-    def __init__(self, title: str, sections: list[tuple[str, str]]) -> None:
-        super().__init__()
-        self._title, self._sections = title, sections
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Details":
-        head, *rows = finding_lines(finding)
-        summary = "\n".join([head.removeprefix(finding.id).strip(), "", *(row.strip() for row in rows)])
-        watch = f"playtroupe replay --watch {finding.id}"
-        sections = [
-            ("", summary),
-            ("Watch it", watch),
-            ("Trace", finding.symptom.trace),
-            ("Last screen", finding.screen),
-        ]
-        return cls(f"Finding {finding.id}", sections)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.rows = Rows("Findings", self._row, "Loading…", id="list")
+        self.details = Page("Details", id="details")
+        self.search = Input(placeholder="Search", compact=True, select_on_focus=False)
+        self.search.display = False
+        self.sieve = Sieve()
+        self.entries: dict[str, Entry] = {}
+        self.busy: dict[str, str] = {}
+        """What is being done to a finding, for its row."""
+        self._job, self._shown = "", ""
+        self._wanted: str | None = None
+        self._reload_waits = False
 
     def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog") as box:
-            box.border_title = self._title
-            for heading, text in self._sections:
-                if text and heading:
-                    yield Static(heading, classes="heading")
-                if text:
-                    yield Static(plain(text))
-        yield Footer()
+        yield self.search
+        yield Container(self.rows, self.details, classes="split")
+        yield self.notice
+
+    def _row(self, entry: Entry, width: int) -> Line:
+        shrinking = self.desk.show.shrinking.get(entry.id)
+        return finding_row(
+            entry, width, self.busy.get(entry.id, "" if shrinking is None else f"shrinking: {shrinking:,}")
+        )
+
+    def visit(self, at: object) -> None:
+        if at is not None:
+            self._widen()
+        if isinstance(at, OfJob):
+            self._job, self.sieve.only = at
+        self._wanted = at if isinstance(at, str) else None
+        self.remove_class("-reading")
+        self.rows.focus()
+        self.reload()
+
+    def hear(self, event: Event | None) -> None:
+        if self.display and (event is None or isinstance(event, FindingChanged)):
+            self.reload()
+        elif isinstance(event, Shrinking):
+            self.rows.refresh()
+
+    def reload(self) -> None:
+        """However often it is asked for, one reading at most is waiting."""
+
+        def read() -> list[Entry]:
+            self._reload_waits = False
+            return triage.entries(self.desk.game)
+
+        if not self._reload_waits:
+            self._reload_waits = True
+            self.errand(read, self._loaded)
+
+    def _loaded(self, entries: list[Entry]) -> None:
+        self.entries = {entry.id: entry for entry in entries}
+        self.sift()
+
+    def sift(self) -> None:
+        sieve, rows = self.sieve, self.rows
+        rows.empty = _NONE_MATCH if sieve.narrows else _NONE_YET
+        rows.put(sieve.sift(self.entries.values()), lambda entry: entry.id)
+        if self._wanted and rows.find(lambda entry: entry.id == self._wanted):
+            self._wanted = None
+        count = f"{len(rows.items):,} of {len(self.entries):,}" if sieve.narrows else f"{len(rows.items):,}"
+        job = f" · job {self._job}" * (sieve.only is not None)
+        rows.border_title = plain(
+            f"Findings ({count}) · a shows: {sieve.filter} · o sorts: {sieve.order}{job}"
+        )
+        self.refresh_bindings()
+        self.show_details()
+
+    @on(Moved)
+    def show_details(self) -> None:
+        game, entry = self.desk.game, self.rows.current
+        if entry is None:
+            self.details.border_title = "Details"
+            self.details.show([])
+            return
+
+        def read() -> list[Para] | None:
+            # The cursor may have moved on while this waited.
+            if self.rows.current is not entry:
+                return None
+            kept = keeping.kept_path(game, entry.id)
+            return finding_paras(
+                triage.finding(game, entry.id), str(kept.relative_to(game.project)) if kept else ""
+            )
+
+        def show(paras: list[Para] | None) -> None:
+            if paras and self.rows.current is entry:
+                self.details.border_title = f"Finding {entry.id}"
+                self.details.show(paras, keep_place=self._shown == entry.id)
+                self._shown = entry.id
+
+        def failed(error: PlaytroupeError) -> None:
+            # A running job may have merged it into its twin, and then the list is about to change.
+            if not self.desk.show.job:
+                self.fail(error, self.reload)
+
+        self.desk.errands.run(self, read, show, failed)
+
+    def can(self, action: str) -> bool:
+        if action == "back":
+            return self.sieve.narrows or not self.rows.has_focus
+        return bool(self.rows.items and self.rows.has_focus) if action == "read" else True
+
+    @on(Picked)
+    def action_read(self) -> None:
+        self.add_class("-reading")
+        self.details.focus()
+
+    def action_search(self) -> None:
+        self.remove_class("-reading")
+        self.search.display = True
+        self.search.focus()
+
+    def on_input_changed(self, changed: Input.Changed) -> None:
+        if changed.value != self.sieve.search:
+            self.sieve.search = changed.value
+            self.sift()
+
+    def on_input_submitted(self) -> None:
+        self.rows.focus()
+        self.search.display = bool(self.sieve.search)
+
+    def action_filter(self) -> None:
+        self.sieve.filter = after(self.sieve.filter, FILTERS)
+        self.sift()
+
+    def action_order(self) -> None:
+        self.sieve.order = after(self.sieve.order, ORDERS)
+        self.sift()
+
+    def _widen(self) -> None:
+        self.sieve = Sieve(order=self.sieve.order)
+        self.search.value, self.search.display = "", False
+
+    def action_back(self) -> None:
+        reading = self.details.has_focus
+        self.remove_class("-reading")
+        self.rows.focus()
+        if not reading:
+            self._widen()
+            self.sift()

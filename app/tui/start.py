@@ -1,93 +1,214 @@
-"""The first screen: choose a game or a demo."""
+"""The first screen: choose a game, or go back to one of its jobs."""
 
-import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
+from textual.containers import Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer, Input, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Input, Static
 
-from playtroupe.jobs.games import DEMO_PREFIX, command_game, demo_names, load_game
+from playtroupe.jobs import choices
+from playtroupe.jobs.choices import Choice
+from playtroupe.jobs.games import DEMO_PREFIX, demo_names, load_game
 from playtroupe.model.config import CONFIG_NAME
-from playtroupe.model.errors import InputError, PlaytroupeError
+from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.model.game import Game
-from playtroupe.tui.words import plain
+from playtroupe.model.observation import Observation
+from playtroupe.model.runs import PastJob
+from playtroupe.tui.bars import Hints
+from playtroupe.tui.dialogs import trust_question
+from playtroupe.tui.errands import Errands
+from playtroupe.tui.job_list import JobAsked, JobList
+from playtroupe.tui.notice import Notice
+from playtroupe.tui.purse import Wallet, ask_for_key
+from playtroupe.tui.rows import Moved, Picked, Rows
+from playtroupe.tui.words import Line, content, fit
+
+_PITCH = (
+    "A troupe of players tries your game while you watch. You get back bugs that are proven by replay and "
+    "shrunk to a few inputs. The bots are free."
+)
 
 
-def _is_folder(text: str) -> bool:
-    try:
-        return Path(text).expanduser().is_dir()
-    except (OSError, RuntimeError, ValueError):
-        return False
+class Offer(NamedTuple):
+    choice: Choice
+    sort: str
+    name: str
+    about: str
 
 
-def _typed_game(text: str, trusted: bool) -> Game:
-    if text.startswith(DEMO_PREFIX) or text.endswith((".toml", ".json")) or _is_folder(text):
-        return load_game(text, trusted)
-    try:
-        return command_game(shlex.split(text), trusted)
-    except ValueError as error:
-        raise InputError(f"That command cannot be read: {error}.", "Check its quotes.") from None
+def _offers() -> list[Offer]:
+    here = [Choice.of_target(".")] if Path(CONFIG_NAME).is_file() else []
+    offers = [
+        Offer(choice, "here", Path.cwd().name, f"The game in this folder's {CONFIG_NAME}") for choice in here
+    ]
+    for choice in (choice for choice in choices.recent() if choice not in here):
+        name = choice.text if choice.folder else Path(choice.text).name
+        place = (choice.folder or choice.text).replace(str(Path.home()), "~", 1)
+        offers.append(Offer(choice, "recent", name, place))
+    for target in (DEMO_PREFIX + name for name in demo_names()):
+        offers.append(Offer(Choice(target), "demo", target, load_game(target).config.description))
+    return offers
 
 
-def _option(target: str, name: str, about: str) -> Option:
-    return Option(
-        Text.assemble((f"{name:<14}", "bold"), plain(about), no_wrap=True, overflow="ellipsis"), id=target
-    )
+def _row(offer: Offer, width: int) -> Line:
+    return [
+        (fit(offer.name, 25) + " ", "bold"),
+        (fit(offer.about, width - 34), ""),
+        (f" {offer.sort:>6}", "muted"),
+    ]
+
+
+@dataclass
+class Chosen(Message):
+    game: Game
+    choice: Choice
+    first_screen: Observation | None = None
+    asked: JobAsked | None = None
 
 
 class StartScreen(Screen[None]):
-    BINDINGS = [  # noqa: RUF012
-        Binding("tab", "app.focus_next", "List or command"),
-        Binding("q", "app.quit", "Quit"),
+    HEADING = "Start"
+    ABOUT = "Choose a demo or a recent game, or type what starts yours. It is launched once, in a sandbox, as a trial."
+    AUTO_FOCUS = "#games"
+    BINDINGS = [
+        Binding("enter", "open", "Open", tooltip="Open this game"),
+        Binding("slash", "type", "Type a command", tooltip="Type a command, a folder or a URL"),
+        Binding("tab", "app.focus_next", "Next box", show=False, tooltip="Go to the next box"),
+        Binding("a", "key", "API key", tooltip="Enter an API key, for personas"),
+        Binding("delete", "forget", "Forget", tooltip="Take this game off the list of recent ones"),
+        Binding("escape", "back", "Back", tooltip="Back to the list, or stop the trial launch"),
+        Binding("ctrl+r", "retry", "Retry", tooltip="Try again after an error"),
     ]
 
-    @dataclass
-    class Chosen(Message):
-        game: Game
-
-    def __init__(self, trusted: bool) -> None:
+    def __init__(self, errands: Errands, wallet: Wallet, trusted: bool) -> None:
         super().__init__()
-        self._trusted = trusted
+        self._errands, self._wallet, self._trusted = errands, wallet, trusted
+        self.games = Rows("Choose a game", _row, id="games")
+        self.jobs = JobList("None for this game yet.")
+        self.command = Input(
+            placeholder="python3 game.py, nethack, or a folder with a playtroupe.toml", classes="box"
+        )
+        self.command.border_title = "Or type a command, a folder or a URL"
+        self.notice = Notice()
+        self._trial: object = None
 
     def compose(self) -> ComposeResult:
-        options = (
-            [_option(".", "This folder", f"The game in {CONFIG_NAME}")] if Path(CONFIG_NAME).is_file() else []
-        )
-        for target in (DEMO_PREFIX + name for name in demo_names()):
-            options.append(_option(target, target, load_game(target).config.description))
-        with VerticalScroll(id="welcome", can_focus=False):
-            yield Static("Playtroupe", id="name")
-            yield Static(
-                "Bots play your game and return bugs proven by replay. They are free and need no key.",
-                id="pitch",
-            )
-            games = OptionList(*options)
-            games.border_title, games.border_subtitle = "Choose a game", "Enter starts"
-            yield games
-            command = Input(placeholder="python3 game.py, nethack, or a folder with a playtroupe.toml")
-            command.border_title = "Or type a command"
-            yield command
-            yield Static(id="problem")
-        yield Footer()
+        with Vertical(id="welcome"):
+            yield Static(content(("Playtroupe\n", "bold key"), (_PITCH, "muted")), id="pitch")
+            yield self.games
+            yield self.command
+            yield self.notice
+            yield self.jobs
+        yield Hints()
 
-    def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
-        self._choose(selected.option.id or ".")
+    def on_screen_resume(self) -> None:
+        self.games.put(_offers(), lambda offer: offer.choice)
+        self.call_after_refresh(self._list_jobs)
+
+    @on(Moved, "#games")
+    def _list_jobs(self) -> None:
+        def read(offer: Offer) -> list[PastJob]:
+            from playtroupe.jobs.history import past_jobs
+
+            return past_jobs(offer.choice.game())
+
+        def show(offer: Offer, jobs: list[PastJob], empty: str = "None for this game yet.") -> None:
+            if self.games.current == offer:
+                self.jobs.empty, self.jobs.can_focus = empty, bool(jobs)
+                self.jobs.border_title = content((f"Past jobs of {offer.name[:40]}", ""))
+                self.jobs.put(jobs)
+
+        if offer := self.games.current:
+            self.refresh_bindings()
+            self._errands.run(
+                self, partial(read, offer), partial(show, offer), lambda e: show(offer, [], e.cause)
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        offer, listing = self.games.current, self.focused is self.games
+        return {
+            "open": listing,
+            "forget": listing and offer is not None and offer.sort == "recent",
+            "back": not listing or self._trial is not None,
+            "retry": self.notice.retry is not None,
+        }.get(action, True)
+
+    @on(Picked, "#games")
+    def action_open(self) -> None:
+        if offer := self.games.current:
+            self._try(offer.choice, self._trusted)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        if text := submitted.value.strip():
-            self._choose(text)
-
-    def _choose(self, text: str) -> None:
-        problem = self.query_one("#problem", Static)
         try:
-            self.post_message(self.Chosen(_typed_game(text, self._trusted)))
-            problem.update("")
+            if text := submitted.value.strip():
+                self._try(Choice.typed(text), self._trusted)
         except PlaytroupeError as error:
-            problem.update(plain(f"Error: {error}"))
+            self.notice.fail(error)
+
+    def _try(self, choice: Choice, trusted: bool) -> None:
+        trial = self._trial = object()
+
+        def launch() -> Chosen:
+            game = choice.game(trusted)
+            if game.demo:
+                return Chosen(game, choice)
+            from playtroupe.jobs.trial import first_screen
+
+            return Chosen(
+                game, choice, first_screen(game, lambda: self._trial is not trial or self._errands.closing)
+            )
+
+        def ended(outcome: Chosen | PlaytroupeError) -> None:
+            if self._trial is not trial:
+                return
+            self._trial = None
+            self.notice.clear()
+            if isinstance(outcome, Chosen):
+                self.post_message(outcome)
+            elif isinstance(outcome, TrustRequired):
+                self.app.push_screen(
+                    trust_question(outcome), lambda yes: self._try(choice, True) if yes else None
+                )
+            else:
+                self.notice.fail(outcome, partial(self._try, choice, trusted))
+
+        self.notice.say("Trying it… Esc stops.", "muted")
+        self._errands.run(self, launch, ended, ended, slow=True)
+
+    def on_job_asked(self, asked: JobAsked) -> None:
+        if offer := self.games.current:
+            chosen = partial(Chosen, choice=offer.choice, asked=asked)
+            self._errands.run(
+                self, lambda: chosen(offer.choice.game(self._trusted)), self.post_message, self.notice.fail
+            )
+
+    def action_key(self) -> None:
+        ask_for_key(self.app, self._errands, self._wallet, self.notice.done)
+
+    def action_type(self) -> None:
+        self.command.focus()
+
+    def action_back(self) -> None:
+        if self._trial is None:
+            self.games.focus()
+        self._trial = None
+        self.notice.clear()
+
+    def action_retry(self) -> None:
+        self.notice.try_again()
+
+    def action_forget(self) -> None:
+        if offer := self.games.current:
+            self._errands.run(
+                self,
+                partial(choices.forget, offer.choice),
+                lambda _: self.on_screen_resume(),
+                self.notice.fail,
+            )

@@ -92,7 +92,7 @@ def test_jobs_are_reopened_compared_and_resumed(game, found, project):
     played = job.run().stats.actions
     cut, first = history.past_jobs(game)
     assert [finding.id for finding in history.reopen(game, first).findings] == [found.id]
-    assert (history.can_resume(first), history.remaining(game, cut).actions) == (False, 10**6 - played)
+    assert (first.can_resume, history.remaining(game, cut).actions) == (False, 10**6 - played)
     job = Job(game, replace(history.remaining(game, cut), actions=10))
     history.note_resumed(game, cut, job.id)
     job.run()

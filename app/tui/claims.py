@@ -1,0 +1,120 @@
+"""What personas suspect. A claim is never a finding, and waits for a person's judgement."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+
+from playtroupe.jobs import history, timeline
+from playtroupe.jobs.claims import judge_claim
+from playtroupe.model.events import ClaimChanged, Event
+from playtroupe.model.opinions import Claim, ClaimStatus
+from playtroupe.tui.finding_text import step_paras
+from playtroupe.tui.page import GAP, Page, Para, labelled, say, section, verbatim
+from playtroupe.tui.pane import Desk, Pane, Visit
+from playtroupe.tui.rows import Moved, Rows
+from playtroupe.tui.words import Line, fit
+
+_EMPTY = "No persona has made a claim.\nA claim is a bug that an AI player suspects. Press 2 to add personas."
+_LOOKS = {
+    ClaimStatus.REPRODUCED: ("? to judge", "warn"),
+    ClaimStatus.UNCHECKED: ("? unchecked", "warn"),
+    ClaimStatus.CONFIRMED: ("● confirmed", "bad"),
+    ClaimStatus.DISMISSED: ("- intended", "muted"),
+    ClaimStatus.DROPPED: ("✘ dropped", "muted"),
+}
+
+
+def _row(claim: Claim, width: int) -> Line:
+    word, tone = _LOOKS[claim.status]
+    return [
+        (fit(word, 13), tone),
+        (fit(claim.title, width - 31), ""),
+        (" " + fit(", ".join(claim.personas), 17), "muted"),
+    ]
+
+
+def claim_paras(claim: Claim) -> list[Para]:
+    return [
+        say(claim.title, "bold"),
+        say(": ".join(filter(None, (claim.status.wording, claim.reason))), _LOOKS[claim.status][1]),
+        GAP,
+        labelled("Expected", claim.expected),
+        labelled("Observed", claim.observed),
+        labelled("Quote", claim.quote),
+        labelled("From", f"{', '.join(claim.personas)}. It is a model's opinion."),
+        *section("Steps", step_paras(claim.replay) if claim.replay else []),
+        *section("Screen", verbatim(claim.screen.rstrip("\n"))),
+    ]
+
+
+class ClaimsPane(Pane):
+    HEADING = "Claims"
+    ABOUT = (
+        "A claim is a model's opinion. Its quote has been checked against the screens and replayed with no "
+        "model, and only you can say whether it is a bug. Later personas are told of those that you call intended."
+    )
+    BINDINGS = [
+        Binding("c", "judge('confirmed')", "Confirm", tooltip="Confirm: it is a bug"),
+        Binding("i", "judge('dismissed')", "Intended", tooltip="Dismiss it as intended"),
+        Binding("u", "judge('')", "Undo", tooltip="Take your judgement back"),
+        Binding("t", "travel", "Step through", tooltip="Time travel: step through it"),
+        Binding("tab", "app.focus_next", "Details", tooltip="Go to the details, to scroll them"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.rows, self.details = Rows("Claims", _row, _EMPTY), Page("Details", id="details")
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.rows, self.details, classes="split")
+        yield self.notice
+
+    def visit(self, at: object) -> None:
+        self.rows.focus()
+        self._reload()
+
+    def hear(self, event: Event | None) -> None:
+        if self.display and (event is None or isinstance(event, ClaimChanged)):
+            self._reload()
+
+    def _reload(self) -> None:
+        job = self.desk.reopened.job if self.desk.reopened else None
+
+        def loaded(claims: list[Claim]) -> None:
+            self.rows.put(
+                sorted(claims, key=lambda claim: claim.status is ClaimStatus.DROPPED), lambda claim: claim.id
+            )
+            self.rows.border_title = f"Claims ({len(claims):,})" + (f" · job {job}" if job else "")
+            self._show()
+
+        self.errand(lambda: history.claims(self.desk.game, job), loaded)
+
+    @on(Moved)
+    def _show(self) -> None:
+        self.details.show(claim_paras(claim) if (claim := self.rows.current) else [])
+        self.refresh_bindings()
+
+    def can(self, action: str) -> bool:
+        claim = self.rows.current
+        return claim is not None and (
+            claim.replay is not None if action == "travel" else claim.status is not ClaimStatus.DROPPED
+        )
+
+    def action_judge(self, name: str) -> None:
+        def judged(claim: Claim) -> None:
+            self.notice.done(f"{claim.id}: {claim.status.wording}.")
+            self._reload()
+
+        if claim := self.rows.current:
+            self.errand(
+                lambda: judge_claim(self.desk.game.project, claim.id, ClaimStatus(name) if name else None),
+                judged,
+            )
+
+    def action_travel(self) -> None:
+        if (claim := self.rows.current) and (replay := claim.replay):
+            self.errand(
+                lambda: timeline.adopt(self.desk.game, replay, timeline.CLAIM, claim.title),
+                lambda run: self.post_message(Visit("timeline", run)),
+            )

@@ -1,0 +1,176 @@
+"""What the personas made of the game, and, apart from that, what people said after playing."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+
+from playtroupe.jobs import history, timeline
+from playtroupe.model.events import Event
+from playtroupe.model.money import dollars
+from playtroupe.model.opinions import DISCLAIMER, Criterion, Feeling, PersonaRun, Summary, Verdict
+from playtroupe.model.runs import Feedback
+from playtroupe.model.text import counted
+from playtroupe.tui.page import GAP, Page, Para, bullet, say, section, verbatim
+from playtroupe.tui.pane import Desk, Pane, Visit
+from playtroupe.tui.rows import Moved, Rows
+from playtroupe.tui.words import Line, fit, when
+
+_EMPTY = (
+    "Nothing yet. Personas say where they got lost, and why they gave up: 2 adds them.\n"
+    "Your own feedback comes here too, after you play by hand: 7, then h."
+)
+_VERDICTS = {Verdict.MET: ("✔", "good"), Verdict.NOT_MET: ("✘", "bad"), Verdict.NOT_TESTED: ("?", "muted")}
+_FEELINGS = {Feeling.DELIGHT: "good", Feeling.QUIT: "bad", Feeling.LOST: "bad"}
+_TICKS_BETWEEN_READINGS = 16
+
+
+class Voice(NamedTuple):
+    who: str
+    kind: str
+    tone: str
+    text: str
+    paras: list[Para]
+    moment: tuple[PersonaRun, int] | None = None
+
+
+def _criterion(criterion: Criterion) -> Para:
+    sign, tone = _VERDICTS[criterion.verdict]
+    shown = f" ({criterion.persona}, step {criterion.step}: “{criterion.quote}”)" * (
+        criterion.step is not None
+    )
+    return bullet(
+        f"{criterion.text} {criterion.remark}".strip() + shown, f"{sign} {criterion.verdict:<10}", tone
+    )
+
+
+def _answers(pairs: list[tuple[str, str]]) -> list[Para]:
+    return [para for question, answer in pairs for para in (GAP, say(question, "bold"), say(answer))]
+
+
+def _summary(summary: Summary) -> Voice:
+    paras = [
+        say(summary.question or "The brief asks no question.", "bold"),
+        say(summary.answer),
+        *section("Success criteria", map(_criterion, summary.criteria)),
+        *section(
+            "Shared", (bullet(f"{theme.text} ({', '.join(theme.personas)})") for theme in summary.themes)
+        ),
+        *section("Needs human players", map(bullet, summary.needs_humans)),
+        GAP,
+        say(DISCLAIMER, "muted"),
+    ]
+    return Voice("all personas", "summary", "key", summary.answer, paras)
+
+
+def _persona(run: PersonaRun) -> list[Voice]:
+    facts = f"{counted(run.actions, 'action')} with {run.model}, {dollars(run.cost_usd)}. A model's opinion."
+    head = [say(f"{run.persona}: {run.ending}", "bold"), say(run.reason), say(facts, "muted")]
+    paras = [*head, *_answers(list(run.answers)), *section("Success criteria", map(_criterion, run.criteria))]
+    voices = [Voice(run.persona, run.ending, "info", run.reason, paras, (run, len(run.moments) - 1))]
+    for each in run.impressions:
+        said = [say(each.text, "bold"), say(f"{each.kind} at step {each.step}. A model's opinion.", "muted")]
+        said += section("Screen", verbatim(each.screen.rstrip("\n")))
+        voices.append(
+            Voice(run.persona, each.kind, _FEELINGS.get(each.kind, "warn"), each.text, said, (run, each.step))
+        )
+    return voices
+
+
+def _people(feedback: list[Feedback]) -> list[Voice]:
+    plays = [list(answers) for _, answers in groupby(feedback, lambda each: each.run)]
+    return [
+        Voice(
+            "a person",
+            "human feedback",
+            "good",
+            play[0].answer,
+            [
+                say(f"A person's own words, {when(play[0].at)}", "good"),
+                *_answers([(a.question, a.answer) for a in play]),
+            ],
+        )
+        for play in reversed(plays)
+    ]
+
+
+def _row(voice: Voice, width: int) -> Line:
+    return [
+        (fit(voice.who, 15) + " ", "bold"),
+        (fit(voice.kind, 15), voice.tone),
+        (fit(voice.text, width - 32), ""),
+    ]
+
+
+class ImpressionsPane(Pane):
+    HEADING = "Impressions"
+    ABOUT = f"The latest job with personas, or the one that you reopened. {DISCLAIMER}"
+    BINDINGS = [
+        Binding("t", "travel", "Go to the step", tooltip="Time travel: go to the step at which it was said"),
+        Binding("tab", "app.focus_next", "Details", tooltip="Go to the details, to scroll them"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.rows, self.details = Rows("Impressions", _row, _EMPTY), Page("Details", id="details")
+        self._job, self._ticks = "", 0
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.rows, self.details, classes="split")
+        yield self.notice
+
+    def visit(self, at: object) -> None:
+        self.rows.focus()
+        self._reload()
+
+    def hear(self, event: Event | None) -> None:
+        if self.display and event is None:
+            self._reload()
+
+    def tick(self) -> None:
+        self._ticks += 1
+        if self.desk.show.options.personas and not self._ticks % _TICKS_BETWEEN_READINGS:
+            self._reload()
+
+    def _reload(self) -> None:
+        game, wanted = self.desk.game, self.desk.reopened.job if self.desk.reopened else None
+
+        def read() -> tuple[str, list[Voice]]:
+            job, runs, summary = history.opinions(game, wanted)
+            voices = [_summary(summary)] if summary else []
+            return job, [
+                *voices,
+                *(voice for run in runs for voice in _persona(run)),
+                *_people(timeline.feedback(game)),
+            ]
+
+        def loaded(found: tuple[str, list[Voice]]) -> None:
+            self._job, voices = found
+            self.rows.put(voices, lambda voice: voice[:4])
+            self.rows.border_title = f"Impressions · job {self._job}" if self._job else "Impressions"
+            self._show(keep_place=True)
+
+        self.errand(read, loaded)
+
+    @on(Moved)
+    def _moved(self) -> None:
+        self._show(keep_place=False)
+
+    def _show(self, keep_place: bool) -> None:
+        self.details.show(voice.paras if (voice := self.rows.current) else [], keep_place)
+        self.refresh_bindings()
+
+    def can(self, action: str) -> bool:
+        moment = self.rows.current.moment if self.rows.current else None
+        return moment is not None and 0 <= moment[1] < len(moment[0].moments)
+
+    def action_travel(self) -> None:
+        if (voice := self.rows.current) and voice.moment:
+            (run, step), job = voice.moment, self._job
+            self.errand(
+                lambda: timeline.locate(self.desk.game, job, run, step),
+                lambda place: self.post_message(Visit("timeline", place)),
+            )

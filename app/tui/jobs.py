@@ -1,0 +1,145 @@
+"""Past jobs, each with its report."""
+
+from dataclasses import replace
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+
+from playtroupe.jobs import history
+from playtroupe.jobs.options import Options
+from playtroupe.model.events import Event
+from playtroupe.model.findings import Result
+from playtroupe.model.money import dollars
+from playtroupe.model.runs import PastJob
+from playtroupe.model.text import counted
+from playtroupe.model.triage import Entry
+from playtroupe.reports.plain import cleanup_line, conditions_line, headline, steps_line
+from playtroupe.tui.findings import OfJob
+from playtroupe.tui.job_list import JobAsked, JobList
+from playtroupe.tui.page import GAP, Page, Para, bullet, labelled, say, section
+from playtroupe.tui.pane import Desk, Pane, Start, Visit
+from playtroupe.tui.rows import Moved
+from playtroupe.tui.words import when
+
+
+def report_paras(result: Result) -> list[Para]:
+    stats = result.stats
+    counts = map(counted, (stats.actions, stats.episodes, stats.states), ("action", "episode", "state"))
+    findings = (bullet(f"{f.status} {f.symptom.kind}: {f.symptom.title}", f.id) for f in result.findings)
+    return [
+        say(headline(result), "bold"),
+        GAP,
+        labelled("Play", f"{', '.join(counts)} in {stats.play_seconds:.0f} s, seed {result.seed}"),
+        labelled("Cost", dollars(stats.cost_usd) if stats.cost_usd else "free"),
+        labelled(
+            "In force", f"{conditions_line(result.conditions)}. {cleanup_line(result)}".removeprefix(". ")
+        ),
+        *section(
+            "The personas' answer, a model's opinion", [say(result.summary.answer)] if result.summary else []
+        ),
+        *section("Findings", findings),
+        *section("Routes", (bullet(f"{route.name}: {steps_line(route.replay)}") for route in result.routes)),
+        *section("Not tested", map(bullet, result.not_tested)),
+        *section("Notes", map(bullet, result.notes)),
+    ]
+
+
+def comparison_paras(compared: history.Comparison) -> list[Para]:
+    def listed(heading: str, sign: str, tone: str, entries: list[Entry]) -> list[Para]:
+        return section(
+            f"{heading} ({len(entries)})", (bullet(e.title, f"{sign} {e.id}", tone) for e in entries)
+        )
+
+    earlier, later = compared.earlier, compared.later
+    groups = [
+        *listed("New", "+", "bad", compared.new),
+        *listed("Persisting", "=", "warn", compared.persisting),
+        *listed("Gone: their replays no longer show them", "-", "good", compared.gone),
+        *listed(
+            "Not seen in the later job, which does not prove them fixed", "?", "muted", compared.not_seen
+        ),
+    ]
+    return [
+        say(f"From {when(earlier.started_at)} to {when(later.started_at)}", "bold"),
+        GAP,
+        labelled("Actions", f"{earlier.stats.actions:,} → {later.stats.actions:,}"),
+        labelled("States", f"{earlier.stats.states:,} → {later.stats.states:,}"),
+        labelled("Findings", f"{earlier.findings:,} → {later.findings:,}"),
+        *(groups or [GAP, say("Neither job has a finding.", "muted")]),
+    ]
+
+
+class JobsPane(Pane):
+    HEADING = "Jobs"
+    ABOUT = (
+        "Each job's report says what was in force and what was not tested. Reopening one lists its findings."
+    )
+    BINDINGS = [Binding("tab", "app.focus_next", "Report", tooltip="Go to the report, to scroll it")]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.jobs = JobList("No job has run yet. Press s to start one.")
+        self.report = Page("Report")
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.jobs, self.report, classes="split")
+        yield self.notice
+
+    def visit(self, at: object) -> None:
+        self.jobs.focus()
+        self._reload(at if isinstance(at, JobAsked) else None)
+
+    def hear(self, event: Event | None) -> None:
+        if event is None and self.display:
+            self._reload()
+
+    def _reload(self, asked: JobAsked | None = None) -> None:
+        def loaded(jobs: list[PastJob]) -> None:
+            self.jobs.put(jobs)
+            self.refresh_bindings()
+            if asked:
+                self.jobs.find(lambda job: job.id == asked.job.id)
+            self._show_report()
+            if asked:
+                self.on_job_asked(asked)
+
+        self.errand(lambda: history.past_jobs(self.desk.game), loaded)
+
+    @on(Moved)
+    def _show_report(self) -> None:
+        def show(result: Result | None) -> None:
+            if result:
+                self.report.border_title = f"Report of {result.job}"
+                self.report.show(report_paras(result))
+
+        if job := self.jobs.current:
+            self.errand(
+                lambda: history.reopen(self.desk.game, job) if self.jobs.current is job else None, show
+            )
+
+    def on_job_asked(self, asked: JobAsked) -> None:
+        game, job, other = self.desk.game, asked.job, asked.other
+        if asked.verb == "resume":
+            self.errand(lambda: history.remaining(game, job), partial(self._resume, job))
+        elif other:
+            self.errand(lambda: history.compare(game, job, other), self._compared)
+        else:
+            self.errand(lambda: history.reopen(game, job), self._reopened)
+
+    def _resume(self, job: PastJob, left: Options) -> None:
+        server = self.desk.options
+        self.post_message(Start(replace(left, base_url=server.base_url, price=server.price), resumes=job))
+
+    def _compared(self, compared: history.Comparison) -> None:
+        self.report.border_title = "Comparison"
+        self.report.show(comparison_paras(compared))
+
+    def _reopened(self, result: Result) -> None:
+        self.desk.reopened = result
+        if result.findings:
+            self.post_message(Visit("findings", OfJob(result.job, frozenset(f.id for f in result.findings))))
+        else:
+            self.notice.done("Reopened. It has no findings; 5 and 6 show its claims and impressions.")

@@ -1,0 +1,91 @@
+"""The mirror, the streams, the mouse, the themes and the help."""
+
+from playtroupe.jobs.options import Options
+from playtroupe.model.actions import Key
+from playtroupe.model.events import Acted
+from playtroupe.model.observation import Observation
+from playtroupe.model.size import Size
+from playtroupe.tui.app import PlaytroupeApp
+from playtroupe.tui.hand import action_of
+from playtroupe.tui.show import SCROLLBACK, Show
+from playtroupe.tui.theme import LIGHT
+from tests.tui.driving import plant, using
+from textual.events import Key as Pressed
+
+
+def cells(mirror, y):
+    return [(part.text, part.style.color.name, bool(part.style.reverse)) for part in mirror.render_line(y)]
+
+
+async def test_the_mirror_is_right_to_the_cell(game):
+    async with using(game) as user:
+        mirror = user.pane.mirrors[0]
+        mirror.show(Observation("", "\x1b[38;2;255;0;0m龍\x1b[0m[b]e\u0301", Size(20, 5), cursor=(3, 0)))
+        assert cells(mirror, 0)[:3] == [("龍", "#ff0000", False), ("[", "#d0d0d0", False), ("b", "#d0d0d0", True)]
+        before = Observation("", "a龍c", Size(20, 5))
+        mirror.show(Observation("", "a虎c", Size(20, 5), cursor=(1, 0)), since=before)
+        marked = [(part.text, part.style.reverse) for part in mirror.render_line(0) if part.style.underline]
+        assert marked == [("虎", True)]
+
+        rows = [f"row {y}".ljust(130) + f"end {y}" for y in range(50)]
+        mirror.show(Observation("\n".join(rows), size=Size(140, 50), cursor=(135, 49)))
+        await user.sees("end 49", "rows 38–50")
+        await user.does("shift+tab home", "row 0")
+
+
+async def test_scrollback_is_bounded_and_can_be_held(game):
+    async with using(game) as user:
+
+        def act(*numbers):
+            for number in numbers:
+                user.show.take(Acted(0, "mapper", "", Key("x"), f"reason {number}.", Observation("")))
+            user.pane.hear(None)
+
+        act(*range(3 * SCROLLBACK))
+        await user.sees(f"reason {3 * SCROLLBACK - 1}.")
+        await user.does("tab home", f"reason {2 * SCROLLBACK}.", "held")
+        act(-1)
+        assert len(user.pane.streams[0].lines) == len(user.show.everyone.said) == SCROLLBACK
+        await user.does("end", "reason -1.")
+
+
+def test_following_live_stays_with_one_game_and_prefers_a_persona():
+    show = Show(Options())
+    for run, role, persona in ((0, "mapper", False), (1, "attacker", False)):
+        show.take(Acted(run, role, "", None, "", Observation(""), persona))
+    assert show.everyone.latest.role == "mapper"
+    for run, role, persona in ((0, "fresh-eyes", True), (0, "mapper", False)):
+        show.take(Acted(run, role, "", None, "", Observation(""), persona))
+    assert show.everyone.latest.role == "fresh-eyes"
+
+
+def test_keys_reach_the_game_by_their_own_names():
+    pressed = {"space": " ", "A": "A", "plus": "+", "ctrl+p": "\x10", "shift+tab": None, "pageup": None, "alt+x": "x"}
+    names = [str(action_of(Pressed(*key))) for key in pressed.items()]
+    assert names == ["Space", "A", "+", "Ctrl+p", "Shift+Tab", "PageUp", "Alt+x"]
+    assert action_of(Pressed("f20", None)) is None
+
+
+async def test_the_mouse_the_help_the_palette_and_the_theme(game):
+    plant(game, "KeyError: a")
+    second = plant(game, "KeyError: b")
+    async with using(game) as user:
+
+        async def click(text):
+            await user.sees(text)
+            y, row = next((y, row) for y, row in enumerate(user.screen.split("\n")) if text in row)
+            await user.pilot.click(offset=(row.index(text), y))
+
+        await click("4 Findings")
+        await click("KeyError: b")
+        await click("f Fixed")
+        await user.sees(f"{second.id} is fixed")
+        await click("? Help")
+        await user.sees("Mark as not reproducible")
+        await user.does("escape ctrl+p", "Search for commands")
+        await user.does("l i g h t", "Switch between the dark and light themes")
+        await user.press("enter")
+        await user.until(lambda: user.app.theme == LIGHT)
+        await user.does("ctrl+p d u p l", "Mark as a duplicate")
+        await user.does("enter", f"{second.id} is duplicate")
+    assert PlaytroupeApp().theme == LIGHT

@@ -1,0 +1,111 @@
+"""Every screen as text, at both sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui."""
+
+import os
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from playtroupe.jobs.briefs import Briefs
+from playtroupe.jobs.options import Options
+from playtroupe.model import events
+from playtroupe.model.actions import Text
+from playtroupe.model.findings import Result, Stats, Status, Stop
+from playtroupe.model.game import Setup
+from playtroupe.model.money import Estimate, EstimateLine
+from playtroupe.model.observation import Observation
+from playtroupe.model.opinions import (
+    Claim, ClaimStatus, Criterion, Ending, Feeling, Impression, PersonaRun, Summary, Verdict,
+)
+from playtroupe.model.replay import Replay
+from playtroupe.store.opinions import Opinions
+from playtroupe.store.store import Store
+from playtroupe.tui.purse import price_question
+from tests.tui.driving import BRIEF, plant, using
+
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+SCREEN = "The hall of doors\nWhich door (left or right)? xyzzy\nGold: -5\nWhich door (left or right)?"
+PRICE = Estimate((EstimateLine("bots"), EstimateLine("fresh-eyes", "a-model", 0.02, 0.2)))
+
+
+def a_past_job(game):
+    """Returns its findings."""
+    confused = Impression("fresh-eyes", Feeling.CONFUSION, "Why do I owe gold?", 1, SCREEN)
+    run = PersonaRun("fresh-eyes", "a-model", Ending.GAVE_UP, "Only walls.", 9, impressions=(confused,))
+    way = Replay(Setup(1), (Text("xyzzy"),))
+    words = ("Gold goes negative", "Gold stays at 0", "It fell to -5", "Gold: -5")
+    claim = Claim("c1a1c1a1", ("fresh-eyes",), *words, 1, ClaimStatus.REPRODUCED, screen=SCREEN, replay=way)
+    summary = Summary("Is the way out clear?", "No.", (Criterion("A way out is shown.", Verdict.NOT_MET),))
+    conditions = {"sandbox": "bubblewrap", "clock": "virtual"}
+    with closing(Store(game.project)) as store:
+        store.begin_job("job-1", game, 1)
+        findings = [
+            plant(game, "ValueError: no such room", job="job-1"),
+            plant(game, "KeyError: 'lamp'", ("rub lamp",), "job-1", status=Status.FLAKY, reproduced=1),
+        ]
+        Opinions(store).save_run(run, game, "job-1")
+        Opinions(store).save_claim(claim, game, "job-1")
+        Opinions(store).save_summary(summary, "job-1")
+        stats, untested = Stats(41_200, 310, 95, 60), ("Goal 'out' was never reached.",)
+        store.end_job(Result("job-1", game.name, 1, Stop.TIME, stats, conditions=conditions, not_tested=untested))
+    return findings
+
+
+def a_job_at_play(user, findings):
+    show, seen = user.show, Observation(SCREEN, cursor=(28, 3))
+    show.job = object()
+    told = [
+        events.PhaseBegan(events.Phase.PLAYING, {"sandbox": "bubblewrap", "clock": "virtual"}),
+        *(events.Progressed(Stats(700 * second, second, 90 - 80 // second, second)) for second in range(1, 21)),
+        events.Acted(0, "mapper", "find out what each control does", Text("left"), "takes an option", seen),
+        events.Acted(0, "fresh-eyes", "Has never played", Text("xyzzy"), "A magic word, surely.", seen, True),
+        events.Consulted("persona:fresh-eyes", "thinking", 0.004),
+        events.PlayerChanged("bot:mapper", events.PlayerState.PAUSED),
+        events.PlayerChanged("bot:attacker", events.PlayerState.PLAYING),
+        *map(events.FindingChanged, findings),
+    ]
+    for event in told:
+        user.game_screen._take(show, event)
+    user.pane.hear(None)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 60)], ids=["80x24", "200x60"])
+async def test_every_screen(game, size, monkeypatch):
+    monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
+    Briefs(game).path.write_text(BRIEF)
+    findings, pictures = a_past_job(game), {}
+
+    async def take(user, name, keys="", *awaited):
+        await user.does(keys, *awaited)
+        await user.rests()
+        pictures[name] = user.screen + "\n"
+
+    async with using(size=size) as user:
+        await take(user, "start")
+    async with using(game, Options(), size) as user:
+        await take(user, "ready", "", "Brief", "Price", "Live streams", "Mirror", "Findings")
+        await take(user, "brief", "1", "personas can play")
+        await take(user, "price", "2", "Free")
+        await user.app.push_screen(price_question(PRICE))
+        await take(user, "confirmation")
+        await take(user, "findings", "escape 4", "Proof")
+        await take(user, "help", "question_mark")
+        await take(user, "steps", "escape t", "Step 4 of 4")
+        await user.does("left h", "You · step 3")
+        await user.does("u p enter", "You · step 4")
+        pictures["hand"] = user.screen + "\n"
+        await take(user, "played", "f2", "You played")
+        await take(user, "timeline", "escape escape", "played by hand")
+        await take(user, "claims", "5", "Expected")
+        await take(user, "impressions", "6", "not met")
+        await take(user, "jobs", "8", "In force")
+        await user.press("3")
+        a_job_at_play(user, findings)
+        await take(user, "live")
+        user.show.job = None
+    for name, picture in pictures.items():
+        path = SNAPSHOTS / f"{name}-{size[0]}x{size[1]}.txt"
+        if os.environ.get("UPDATE_SNAPSHOTS"):
+            path.write_text(picture, encoding="utf-8")
+        assert picture == path.read_text(encoding="utf-8"), path.name
