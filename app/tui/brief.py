@@ -114,7 +114,9 @@ class BriefPane(Pane):
             return self._briefs.peek()
 
         def changed(edition: Edition | None) -> None:
-            if edition is None or (self.edition and self.edition.text == edition.text and not self._unreadable):
+            if edition is None or (
+                self.edition and self.edition.text == edition.text and not self._unreadable
+            ):
                 return
             self._unreadable = False
             if not self.unsaved:

@@ -1,51 +1,45 @@
-"""Takes the README's picture of the TUI from a real playtest. With a folder, it saves every screen at both sizes."""
+"""Takes the README's picture of the TUI from a real playtest of a demo."""
 
 import asyncio
 import os
-import sys
+import re
 import tempfile
 from pathlib import Path
 
+from playtroupe.jobs.games import load_game
+from playtroupe.jobs.options import Options
 from playtroupe.tui.app import PlaytroupeApp
-from playtroupe.tui.findings import FindingList
 
 README_PICTURE = Path(__file__).parents[2] / "docs" / "images" / "tui.svg"
+SIZE = (140, 37)
 
 
-async def take(size, save):
-    app = PlaytroupeApp()
-    async with app.run_test(size=size) as pilot:
-        await pilot.pause()
-        save("start", app.export_screenshot())
-        await pilot.press("enter")
-        await pilot.pause(1)
-        findings = app.screen.query_one(FindingList)
-        while (
-            app.screen.job and sum(finding.status == "verified" for finding in findings.findings.values()) < 2
-        ):
-            await pilot.pause(0.5)
-        save("playing", app.export_screenshot())
-        await pilot.press("x")
-        while app.screen.job:
-            await pilot.pause(0.1)
-        await pilot.press("enter")
-        await pilot.pause()
-        save("finding", app.export_screenshot())
+def worth_showing(screen):
+    """The game's own picture and shrunk findings, and no traceback, which would name this machine's folders."""
+    seen, findings = screen.live.mirrors[0].seen, screen.desk.show.findings.values()
+    drawn = seen and not seen.over and seen.size == (80, 24) and len("".join(seen.text.split())) > 450
+    return drawn and sum(finding.minimal for finding in findings) >= 2
+
+
+async def take():
+    app = PlaytroupeApp(load_game("demo:dungeon"), options=Options(seed=1))
+    async with app.run_test(size=SIZE) as pilot:
+        await pilot.press("s")
+        while not worth_showing(app.screen):
+            assert app.screen.desk.show.job, "The job ended before there was anything to show."
+            await asyncio.sleep(0.05)
+        return app.export_screenshot(title="playtroupe demo:dungeon", simplify=True)
 
 
 def main():
-    folder = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else None
-    for size in [(80, 24), (132, 38)] if folder else [(132, 38)]:
-
-        def save(name, picture, size=size):
-            if folder:
-                (folder / f"{name}-{size[0]}.svg").write_text(picture)
-            elif name == "playing":
-                README_PICTURE.write_text(picture)
-
-        with tempfile.TemporaryDirectory() as project:
-            os.chdir(project)
-            asyncio.run(take(size, save))
+    with tempfile.TemporaryDirectory() as project:
+        os.chdir(project)
+        os.environ["XDG_STATE_HOME"] = project
+        picture = asyncio.run(take())
+    # A README's pictures may not fetch fonts.
+    picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+    README_PICTURE.parent.mkdir(exist_ok=True)
+    README_PICTURE.write_text(picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
 
 
 if __name__ == "__main__":

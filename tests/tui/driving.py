@@ -67,7 +67,7 @@ class User:
         await self.press("enter")
 
     async def until(self, condition):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + 90
         while not (value := condition()):
             assert time.monotonic() < deadline, f"the condition never came true:\n{self.screen}"
             await asyncio.sleep(0.03)

@@ -29,7 +29,7 @@ async def test_it_saves_itself_takes_a_draft_and_restores_a_version(game, monkey
             ("Win", "Runs"),
             True,
         )
-        await user.does("h", "What version 2 changed", '-how_to_start = ""')
+        await user.does("h", "What version 2 changed", "-success_criteria = []")
         await user.does("down r", "Restored version 1.", "1 of 12")
     assert (briefs.load().version, briefs.peek().brief.controls) == (3, "")
 

@@ -1,5 +1,7 @@
 """The mirror, the streams, the mouse, the themes and the help."""
 
+from textual.events import Key as Pressed
+
 from playtroupe.jobs.options import Options
 from playtroupe.model.actions import Key
 from playtroupe.model.events import Acted
@@ -10,7 +12,6 @@ from playtroupe.tui.hand import action_of
 from playtroupe.tui.show import SCROLLBACK, Show
 from playtroupe.tui.theme import LIGHT
 from tests.tui.driving import plant, using
-from textual.events import Key as Pressed
 
 
 def cells(mirror, y):
@@ -21,7 +22,11 @@ async def test_the_mirror_is_right_to_the_cell(game):
     async with using(game) as user:
         mirror = user.pane.mirrors[0]
         mirror.show(Observation("", "\x1b[38;2;255;0;0m龍\x1b[0m[b]e\u0301", Size(20, 5), cursor=(3, 0)))
-        assert cells(mirror, 0)[:3] == [("龍", "#ff0000", False), ("[", "#d0d0d0", False), ("b", "#d0d0d0", True)]
+        assert cells(mirror, 0)[:3] == [
+            ("龍", "#ff0000", False),
+            ("[", "#d0d0d0", False),
+            ("b", "#d0d0d0", True),
+        ]
         before = Observation("", "a龍c", Size(20, 5))
         mirror.show(Observation("", "a虎c", Size(20, 5), cursor=(1, 0)), since=before)
         marked = [(part.text, part.style.reverse) for part in mirror.render_line(0) if part.style.underline]
@@ -29,7 +34,7 @@ async def test_the_mirror_is_right_to_the_cell(game):
 
         rows = [f"row {y}".ljust(130) + f"end {y}" for y in range(50)]
         mirror.show(Observation("\n".join(rows), size=Size(140, 50), cursor=(135, 49)))
-        await user.sees("end 49", "rows 38–50")
+        await user.sees("end 49", "rows 39–50")
         await user.does("shift+tab home", "row 0")
 
 
@@ -60,7 +65,15 @@ def test_following_live_stays_with_one_game_and_prefers_a_persona():
 
 
 def test_keys_reach_the_game_by_their_own_names():
-    pressed = {"space": " ", "A": "A", "plus": "+", "ctrl+p": "\x10", "shift+tab": None, "pageup": None, "alt+x": "x"}
+    pressed = {
+        "space": " ",
+        "A": "A",
+        "plus": "+",
+        "ctrl+p": "\x10",
+        "shift+tab": None,
+        "pageup": None,
+        "alt+x": "x",
+    }
     names = [str(action_of(Pressed(*key))) for key in pressed.items()]
     assert names == ["Space", "A", "+", "Ctrl+p", "Shift+Tab", "PageUp", "Alt+x"]
     assert action_of(Pressed("f20", None)) is None

@@ -16,7 +16,15 @@ from playtroupe.model.game import Setup
 from playtroupe.model.money import Estimate, EstimateLine
 from playtroupe.model.observation import Observation
 from playtroupe.model.opinions import (
-    Claim, ClaimStatus, Criterion, Ending, Feeling, Impression, PersonaRun, Summary, Verdict,
+    Claim,
+    ClaimStatus,
+    Criterion,
+    Ending,
+    Feeling,
+    Impression,
+    PersonaRun,
+    Summary,
+    Verdict,
 )
 from playtroupe.model.replay import Replay
 from playtroupe.store.opinions import Opinions
@@ -48,7 +56,9 @@ def a_past_job(game):
         Opinions(store).save_claim(claim, game, "job-1")
         Opinions(store).save_summary(summary, "job-1")
         stats, untested = Stats(41_200, 310, 95, 60), ("Goal 'out' was never reached.",)
-        store.end_job(Result("job-1", game.name, 1, Stop.TIME, stats, conditions=conditions, not_tested=untested))
+        store.end_job(
+            Result("job-1", game.name, 1, Stop.TIME, stats, conditions=conditions, not_tested=untested)
+        )
     return findings
 
 
@@ -57,7 +67,10 @@ def a_job_at_play(user, findings):
     show.job = object()
     told = [
         events.PhaseBegan(events.Phase.PLAYING, {"sandbox": "bubblewrap", "clock": "virtual"}),
-        *(events.Progressed(Stats(700 * second, second, 90 - 80 // second, second)) for second in range(1, 21)),
+        *(
+            events.Progressed(Stats(700 * second, second, 90 - 80 // second, second))
+            for second in range(1, 21)
+        ),
         events.Acted(0, "mapper", "find out what each control does", Text("left"), "takes an option", seen),
         events.Acted(0, "fresh-eyes", "Has never played", Text("xyzzy"), "A magic word, surely.", seen, True),
         events.Consulted("persona:fresh-eyes", "thinking", 0.004),

@@ -15,7 +15,9 @@ def test_without_colour_it_plays_hands_over_to_the_editor_and_leaves_no_process(
     tmux = [need("tmux"), "-u", "-S", tmp_path / "tmux", "-f", "/dev/null"]
 
     def screen(*options):
-        done = subprocess.run([*tmux, "capture-pane", "-p", *options], capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [*tmux, "capture-pane", "-p", *options], capture_output=True, text=True, check=True
+        )
         return done.stdout
 
     def does(keys, text):
