@@ -10,6 +10,6 @@ if TYPE_CHECKING:  # The keeper forks for every launch, so it must stay small.
 
 def open_driver(game: "Game", should_stop: Callable[[], bool] = lambda: False) -> "Driver":
     """`should_stop` is asked during long steps, which then raise `Interrupted`."""
-    from playtroupe.drivers.terminal.driver import TerminalDriver
+    from playtroupe.drivers.registry import driver_kind
 
-    return TerminalDriver(game, should_stop)
+    return driver_kind(game.config.driver).open(game, should_stop)

@@ -1,9 +1,10 @@
 """What every driver does. A crash is a value in an observation; an exception is never the game's fault."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 from playtroupe.model.actions import Action
-from playtroupe.model.game import Clock, Setup
+from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
 
 
@@ -25,6 +26,9 @@ class Episode(Protocol):
 
     def act(self, action: Action) -> Observation:
         """Does one thing and waits until the game has settled, ended or stalled."""
+
+    def screenshot(self) -> bytes | None:
+        """A PNG of the latest state, where the game draws one. It does not change the play."""
 
     def freeze(self) -> None:
         """Keeps the game from running on until the next action, whatever clock it has."""
@@ -56,3 +60,16 @@ class Driver(Protocol):
 
     def close(self) -> int | None:
         """Returns how many processes outlived their episodes, or None if that could not be checked."""
+
+
+class DriverKind(Protocol):
+    """A module or object that the registry knows by name. Importing it has to be quick."""
+
+    DEFAULTS: dict[str, Any]
+    """Config fields that differ for its games, unless the user sets them."""
+
+    def detect(self, target: str) -> dict[str, Any] | None:
+        """If this path or URL is one of its games, the config's fields for it: at least `target` or `command`."""
+
+    def open(self, game: Game, should_stop: Callable[[], bool]) -> Driver:
+        """`should_stop` is asked during long steps, which then raise `Interrupted`."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from playtroupe.drivers.contract import Driver, Patience
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
+from playtroupe.model.actions import ENTER, Action, Key, Text, Use, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
@@ -39,7 +39,7 @@ class Calibration:
 
 class _Trial(NamedTuple):
     first: Observation
-    screens: tuple[str, ...]
+    screens: tuple[object, ...]
     symptom: Symptom | None
     actions: tuple[Action, ...]
     played: int
@@ -68,6 +68,8 @@ def _next_input(config: Config, seen: Observation, index: int) -> Action | None:
         inputs = [*(Key(name) for name in config.keys if name not in config.never_press), *config.inputs]
     elif seen.reads_lines:
         inputs = list(_TRIAL_LINES)
+    elif seen.controls and (index % 2 or not seen.takes_keys):
+        return Use(seen.controls[index // 2 % len(seen.controls)].name) if index < len(_TRIAL_KEYS) else None
     return inputs[index] if index < min(len(inputs), len(_TRIAL_KEYS)) else None
 
 
@@ -76,14 +78,14 @@ def _try(
 ) -> _Trial:
     with Session(driver, config, setup, patience) as session:
         first, played, deadline = session.latest, 0, time.monotonic() + seconds
-        screens, gap = [first.styled], session.episode.clock_gap()
+        screens, gap = [first.look], session.episode.clock_gap()
         while not (session.latest.over or session.symptom):
             action = session.probe
             if action is None:
                 if time.monotonic() > deadline or not (action := _next_input(config, session.latest, played)):
                     break
                 played += 1
-            screens.append(session.act(action).styled)
+            screens.append(session.act(action).look)
         gap = gap or session.episode.clock_gap()
         actions = tuple(session.actions)
         return _Trial(first, tuple(screens), session.symptom, actions, played, gap, session.latest)
@@ -140,8 +142,8 @@ def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
                 return not session.act(ENTER).over and session.latest.activity in STALLED
             changes = 0
             while changes < _CHANGES_IN_A_ROW and not (session.latest.over or session.latest.reads_lines):
-                before = session.latest.styled
-                if session.act(pause).styled == before:
+                before = session.latest.look
+                if session.act(pause).look == before:
                     break
                 changes += 1
             if changes == _CHANGES_IN_A_ROW:

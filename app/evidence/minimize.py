@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.replaying import Replayer, Trial
-from playtroupe.model.actions import ENTER, Action, Key, Resize, Text, Wait
+from playtroupe.model.actions import ENTER, Action, Key, Resize, Text, Use, Wait
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
@@ -36,7 +36,13 @@ class _OutOfBudget(Exception):
 def _weight(actions: Actions) -> tuple[int, int]:
     """Fewer actions first, then plainer ones."""
     costs = (
-        len(a.text) + 1 if isinstance(a, Text) else a.ms if isinstance(a, Wait) else int(a != ENTER)
+        len(a.text) + 1
+        if isinstance(a, Text)
+        else a.ms
+        if isinstance(a, Wait)
+        else 1 + a.hold_ms
+        if isinstance(a, Key | Use) and a.hold_ms
+        else int(a != ENTER)
         for a in actions
     )
     return len(actions), sum(costs)
@@ -44,6 +50,10 @@ def _weight(actions: Actions) -> tuple[int, int]:
 
 def _cut(text: Text, length: int) -> Text:
     return replace(text, text=text.text[:length])
+
+
+def _held(action: Key | Use, tenths: int) -> Action:
+    return replace(action, hold_ms=tenths * 100)
 
 
 class Minimizer:
@@ -176,6 +186,8 @@ class Minimizer:
             action = self.best.actions[index]
             if isinstance(action, Text) and len(action.text) > _READABLE_TEXT:
                 self._shorten(index, action)
+            elif isinstance(action, Key | Use) and action.hold_ms:
+                self._bisect(index, -(-action.hold_ms // 100), partial(_held, action))
             elif isinstance(action, Wait):
                 self._bisect(index, -(-action.ms // 100), lambda n: Wait(n * 100))
             else:

@@ -30,6 +30,8 @@ class Trial:
     frames: bool = False
     paced: bool = False
     """Lets each step take its time, as it does on our clock."""
+    screenshot: bool = False
+    """Of the last screen."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class Outcome:
     """Equal marks mean equal screens, within this outcome."""
     frames: tuple[Frame, ...] = ()
     slowest_step: float = 0.0
+    screenshot: bytes | None = None
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -71,7 +74,7 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))
-            marks.append(hash((seen.styled, seen.cursor)))
+            marks.append(hash((seen.look, seen.cursor)))
             if trial.frames:
                 frames.append(Frame(seen.text, seen.styled))
             if action and not seen.input_unread:
@@ -89,10 +92,14 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 if reproduced := expects.identity in seen.text:
                     symptom = expects
             elif expects and session.symptom:
-                reproduced = expects.same_failure(session.symptom, same_build=same_build)
+                alike = [
+                    each for each in session.symptoms if expects.same_failure(each, same_build=same_build)
+                ]
+                reproduced, symptom = bool(alike), alike[0] if alike else symptom
             if reproduced or seen.over:
                 break
         if expects is None:
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
-    return Outcome(reproduced, played, screen, symptom, build, tuple(marks), tuple(frames), slowest)
+        picture = session.episode.screenshot() if trial.screenshot else None
+    return Outcome(reproduced, played, screen, symptom, build, tuple(marks), tuple(frames), slowest, picture)

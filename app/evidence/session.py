@@ -8,6 +8,7 @@ from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.judge import Judge
 
 
@@ -22,6 +23,11 @@ class Session:
         self.latest = self.episode.observe()
         self.symptom = self._judge.examine(None, self.latest)
         """What the latest step showed."""
+
+    @property
+    def symptoms(self) -> list[Symptom]:
+        """All that the latest step showed."""
+        return [self.symptom, *self._judge.further] if self.symptom else []
 
     @property
     def probe(self) -> Action | None:

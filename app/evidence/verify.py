@@ -38,7 +38,9 @@ class Verdict(NamedTuple):
 def verify(
     replay: Replay, launch: Launch, replay_all: ManyReplayer, patience: Patience = FULL_PATIENCE
 ) -> Verdict:
-    outcomes = replay_all([Trial(replay, patience, frames=True)] * QUORUM)
+    outcomes = replay_all(
+        [Trial(replay, patience, frames=True, screenshot=not number) for number in range(QUORUM)]
+    )
     good = [outcome for outcome in outcomes if outcome.reproduced]
     if good:
         replay = recorded(replay, good, launch.volatile)

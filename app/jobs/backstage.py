@@ -78,10 +78,11 @@ class PersonaBackstage:
         return self._permissions.allow(action, seen)
 
     def witness(self, session: Session, action: Action | None) -> None:
-        seen, symptom, prover = session.latest, session.symptom, self._venue.prover
+        seen, prover = session.latest, self._venue.prover
         replay = Replay(session.setup, tuple(session.actions))
-        if symptom and (seen.size == self._config.size or not may_be_our_size(symptom)):
-            prover.add(Sighting(symptom, replace(replay, expects=symptom), seen.text))
+        for symptom in session.symptoms:
+            if seen.size == self._config.size or not may_be_our_size(symptom):
+                prover.add(Sighting(symptom, replace(replay, expects=symptom), seen.text))
         self.checked_invariants |= session.checked_invariants
         goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
         for goal in (*goals, *endings_and_secrets(seen, action)):

@@ -18,7 +18,7 @@ from playtroupe.model.text import counted
 from playtroupe.search.batches import Assignment
 from playtroupe.store.opinions import Opinions
 
-_PERSONA_RUNS_FOLLOWED = 6
+_PERSONA_RUNS_FOLLOWED, _MOST_NOTES = 6, 30
 
 
 class BotsOutcome(NamedTuple):
@@ -74,6 +74,12 @@ def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Option
         venue.ledger.note(f"Play was cut short. {error}")
     for bot in bots:
         venue.controls.finish(bot)
+    for note in sorted(play.notes)[:_MOST_NOTES]:
+        venue.ledger.note(note)
+    if len(play.notes) > _MOST_NOTES:
+        venue.ledger.note(
+            f"{counted(len(play.notes) - _MOST_NOTES, 'more note')} of that kind were left out."
+        )
     for code, count in sorted(play.exit_codes.items()):
         venue.ledger.note(
             f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from playtroupe import demos
+from playtroupe.drivers.registry import detect, with_defaults
 from playtroupe.jobs.files import read_json, read_toml
 from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME, Config
 from playtroupe.model.errors import InputError
@@ -53,7 +54,12 @@ def _read_config(path: Path) -> Config:
 
 
 def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
-    return Game(config, project, Path(os.path.realpath(project / _expanded(config.cwd))), trusted=trusted)
+    return Game(
+        with_defaults(config),
+        project,
+        Path(os.path.realpath(project / _expanded(config.cwd))),
+        trusted=trusted,
+    )
 
 
 def load_demo(name: str, project: Path) -> Game:
@@ -67,7 +73,7 @@ def load_demo(name: str, project: Path) -> Game:
         raise InputError(f"There is no demo named {name!r}.", hint)
     folder = demo_folder(name)
     config = _read_config(folder / CONFIG_NAME)
-    return Game(config, project, (folder / config.cwd).resolve(), demo=name)
+    return Game(with_defaults(config), project, (folder / config.cwd).resolve(), demo=name)
 
 
 def _portable(word: str, project: Path, is_program: bool) -> str:
@@ -101,13 +107,21 @@ def _no_config(target: str | None, path: Path) -> InputError:
     )
 
 
+def _detected(name: str | None, path: Path, trusted: bool) -> Game:
+    """A game with no config keeps its results in the current folder, since its own may be a build's output."""
+    target = name if name and "://" in name else _portable(str(path), Path.cwd(), is_program=False)
+    if (fields := detect(target)) is None:
+        raise _no_config(name, path)
+    return game_in(Path.cwd(), validated(Config, fields, target), trusted)
+
+
 def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = False) -> Game:
-    """`target` is a config, its folder, a Playtestr manifest or `demo:NAME`; by default, the current folder."""
+    """`target` is a config, its folder, a Playtestr manifest, `demo:NAME`, or a folder or URL that a driver knows."""
     name = None if target is None else os.fspath(target)
     if name and name.startswith(DEMO_PREFIX):
         return load_demo(name.removeprefix(DEMO_PREFIX), Path.cwd())
     path = _expanded(name or ".")
     file = path / CONFIG_NAME if os.path.isdir(path) else path  # noqa: PTH112
     if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
-        raise _no_config(name, path)
+        return _detected(name, path, trusted)
     return game_in(file.parent.resolve(), _read_config(file), trusted)

@@ -41,7 +41,14 @@ def _program(word: str, game: Game) -> str:
 
 def _absolute_paths(game: Game) -> Iterator[str]:
     config = game.config
-    for word in (*config.command, config.cwd, *config.show, *config.env.values(), config.adapter or ""):
+    for word in (
+        *config.command,
+        config.target,
+        config.cwd,
+        *config.show,
+        *config.env.values(),
+        config.adapter or "",
+    ):
         if (path := _OPTION.findall(word)[0][1]).startswith("/") and os.path.exists(path):  # noqa: PTH110
             yield path
 
@@ -50,9 +57,13 @@ def portable(game: Game) -> Game:
     """The game as a colleague's clone would name it."""
     if game.demo:
         return game
-    config, (first, *arguments) = game.config, game.config.command
+    config, command = game.config, game.config.command
     changes = {
-        "command": (_program(first, game), *(_relative(word, game, game.folder) for word in arguments)),
+        "command": (
+            *(_program(word, game) for word in command[:1]),
+            *(_relative(word, game, game.folder) for word in command[1:]),
+        ),
+        "target": _relative(config.target, game, game.folder),
         "cwd": _relative(config.cwd, game, game.project),
         "show": tuple(_relative(word, game, game.project) for word in config.show),
         "env": {name: _relative(value, game, game.folder) for name, value in config.env.items()},

@@ -54,6 +54,7 @@ class Play:
         self._began = self._last_report = time.monotonic()
         self._highlights: dict[str, Highlight] = {}
         self.goals_seen: set[str] = set()
+        self.notes: set[str] = set()
         self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
 
@@ -114,6 +115,7 @@ class Play:
         else:
             self._further_states += sum(state not in self._states for state in report.new_states)
         self._exchange.take_in(report)
+        self.notes |= report.notes
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 from typing import get_args
 
@@ -22,6 +23,7 @@ from playtroupe.personas.packs import Reading
 from playtroupe.personas.prompts import play_conversation
 from playtroupe.personas.provider import size_of
 from playtroupe.personas.senses import Senses
+from playtroupe.personas.summary import log_entry
 from playtroupe.store.charges import Charges
 from playtroupe.store.store import Store
 
@@ -61,9 +63,15 @@ class Pricer:
                 senses = Senses(reading)
                 return fmean(size_of(senses.news(0, seen, passing)) for _, seen in steps)
 
+            texts = [seen.text for _, seen in steps]
+            entries = [
+                log_entry(10, str(action), *pair)
+                for (action, _), pair in zip(steps[1:], pairwise(texts), strict=True)
+            ]
+            logged = fmean(map(size_of, entries or [""]))
             readings = get_args(Reading) if steps else ()
             self._sizes[game.config.size] = {
-                each: ScreenSizes(mean(each, True), mean(each, False)) for each in readings
+                each: ScreenSizes(mean(each, True), mean(each, False), logged) for each in readings
             }
         return self._sizes[game.config.size]
 
@@ -89,9 +97,11 @@ class Pricer:
         if writer := models.get(SUPERVISOR):
             lines.append(forecast.supervisor_line(briefing, writer, price(writer), size))
         if writer := models.get(SUMMARY):
+            sizes = None if summaries else self._screen_sizes(game).get("everything")
+            logged = actions * (sizes or ScreenSizes.guessed(size)).logged
             lines.append(
                 forecast.summary_line(
-                    briefing, writer, price(writer), len(casting.personas), actions, summaries
+                    briefing, writer, price(writer), len(casting.personas), logged, summaries
                 )
             )
         server = "" if casting.server == ANTHROPIC_URL else casting.server

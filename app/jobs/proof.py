@@ -9,6 +9,7 @@ from playtroupe.evidence.minimize import Minimizer, Shrunk
 from playtroupe.evidence.verify import Verdict, try_without_instruments, verify
 from playtroupe.jobs.crew import Crew
 from playtroupe.model.findings import Finding, Status
+from playtroupe.model.game import Clock
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 
@@ -34,6 +35,7 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
         remark=SUSPICION if symptom.is_suspicion else finding.remark,
         reproduced=verdict.reproduced,
         attempts=verdict.attempts,
+        picture=verdict.outcome.screenshot if verdict.reproduced else None,
     )
 
 
@@ -67,6 +69,8 @@ def is_unchanged(finding: Finding, smaller: Shrunk) -> bool:
 
 
 def controlled(finding: Finding, crew: Crew) -> Finding:
+    if Clock.REAL not in crew.machine.clocks:
+        return finding
     control = try_without_instruments(finding.replay, crew.replay_all)
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)

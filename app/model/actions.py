@@ -9,15 +9,18 @@ from playtroupe.model.size import Size
 
 LONGEST_TEXT = 100_000
 LONGEST_WAIT_MS = 3_600_000
+LONGEST_HOLD_MS = 60_000
 BUTTONS = ("left", "middle", "right", "wheel-up", "wheel-down")
 
 
 @dataclass(frozen=True, slots=True)
 class Key:
     name: str
+    hold_ms: int = 0
+    """A terminal cannot hold a key, so there it is pressed once and the time passes."""
 
     def __str__(self) -> str:
-        return self.name
+        return f"hold {self.name} for {self.hold_ms} ms" if self.hold_ms else self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Click:
-    """At a cell, counted from 0 at the top left."""
+    """At a cell, or at a pixel if the game has a `surface`. Both count from 0 at the top left."""
 
     x: int
     y: int
@@ -62,15 +65,52 @@ class Resize:
         return f"resize to {self.size}"
 
 
-Action = Key | Text | Click | Wait | Resize
+@dataclass(frozen=True, slots=True)
+class Use:
+    """One of the observation's controls, by name. Nothing is pressed if it is not there."""
+
+    control: str
+    hold_ms: int = 0
+
+    def __str__(self) -> str:
+        return f"[{self.control}]" + f" for {self.hold_ms} ms" * bool(self.hold_ms)
+
+
+@dataclass(frozen=True, slots=True)
+class Drag:
+    x: int
+    y: int
+    to_x: int
+    to_y: int
+    touch: bool = False
+
+    def __str__(self) -> str:
+        return f"{'swipe' if self.touch else 'drag'} from {self.x},{self.y} to {self.to_x},{self.to_y}"
+
+
+@dataclass(frozen=True, slots=True)
+class Reload:
+    """Starts the game again with what it has saved."""
+
+    def __str__(self) -> str:
+        return "reload"
+
+
+Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload
 
 ENTER = Key("Enter")
 
 
 def action_to_data(action: Action) -> dict[str, Any]:
     match action:
-        case Key(name):
-            return {"key": name}
+        case Key(name, hold_ms):
+            return {"key": name} | ({"hold": hold_ms} if hold_ms else {})
+        case Use(control, hold_ms):
+            return {"use": control} | ({"hold": hold_ms} if hold_ms else {})
+        case Drag(x, y, to_x, to_y, touch):
+            return {"swipe" if touch else "drag": [x, y, to_x, to_y]}
+        case Reload():
+            return {"reload": True}
         case Text(text, enter):
             return {"line" if enter else "text": text}
         case Click(x, y, button):
@@ -79,6 +119,15 @@ def action_to_data(action: Action) -> dict[str, Any]:
             return {"wait": ms}
         case Resize(size):
             return {"resize": str(size)}
+
+
+def _hold(rest: dict[Any, Any]) -> int | None:
+    ms = rest.get("hold", 0)
+    return ms if rest.keys() <= {"hold"} and type(ms) is int and 0 <= ms <= LONGEST_HOLD_MS else None
+
+
+def _are_places(numbers: list[Any], count: int) -> bool:
+    return len(numbers) == count and all(type(number) is int and 0 <= number <= 100_000 for number in numbers)
 
 
 def action_from_data(data: object) -> Action:
@@ -91,8 +140,16 @@ def action_from_data(data: object) -> Action:
         except ValueError as error:
             raise ValueError(f'{error} (to type it, write {{ line = "{data}" }})') from None
     match dict(data) if isinstance(data, Mapping) else data:
-        case {"key": str(name), **rest} if not rest:
-            return Key(key_name(name))
+        case {"key": str(name), **rest} if (hold_ms := _hold(rest)) is not None:
+            return Key(key_name(name), hold_ms)
+        case {"use": str(name), **rest} if (hold_ms := _hold(rest)) is not None and 0 < len(name) <= 200:
+            return Use(name, hold_ms)
+        case {"drag": [*ends], **rest} | {"swipe": [*ends], **rest} if not rest and _are_places(ends, 4):
+            return Drag(
+                ends[0], ends[1], ends[2], ends[3], touch=isinstance(data, Mapping) and "swipe" in data
+            )
+        case {"reload": True, **rest} if not rest:
+            return Reload()
         case {"line": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:
             return Text(text)
         case {"text": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:
@@ -101,10 +158,11 @@ def action_from_data(data: object) -> Action:
             return Wait(ms)
         case {"resize": str(size), **rest} if not rest:
             return Resize(Size.parse(size))
-        case {"click": [int(x), int(y)], **rest} if x >= 0 and y >= 0 and set(rest) <= {"button"}:
+        case {"click": [int(x), int(y)], **rest} if _are_places([x, y], 2) and set(rest) <= {"button"}:
             if (button := rest.get("button", "left")) in BUTTONS:
                 return Click(x, y, button)
     raise ValueError(
         f"{str(data)[:60]} is not an action; use one of key = NAME, line = TEXT, text = TEXT, "
-        "wait = MILLISECONDS (up to an hour), resize = COLSxROWS, click = [X, Y]"
+        "wait = MILLISECONDS (up to an hour), resize = COLSxROWS, click = [X, Y], use = CONTROL, "
+        "drag or swipe = [X, Y, X, Y], reload = true; key and use also take hold = MILLISECONDS"
     )

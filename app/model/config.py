@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from playtroupe.model.expressions import checked_expression
 from playtroupe.model.patterns import matches
@@ -102,7 +102,12 @@ class Invariant(Table):
 class Launch(Table):
     """All that it takes to start the game and judge it. A replay carries a copy."""
 
-    command: Annotated[tuple[Word, ...], BeforeValidator(_words), Field(min_length=1)]
+    command: Annotated[tuple[Word, ...], BeforeValidator(_words)] = ()
+    driver: Word = "terminal"
+    target: Word = ""
+    """The folder or URL, for a driver that takes one in place of a command."""
+    options: dict[str, JsonValue] = {}
+    """The driver's own settings, which it checks."""
     name: str = ""
     cwd: Word = "."
     env: dict[Variable, Word] = {}
@@ -124,6 +129,12 @@ class Launch(Table):
     # Where `adapter` is, and whether it may run. The game sets them; no file can.
     _project: Path = Path()
     _trusted: bool = False
+
+    @model_validator(mode="after")
+    def _names_a_game(self) -> Self:
+        if not (self.command or self.target):
+            raise ValueError("command is required" + ", or target" * (self.driver != "terminal"))
+        return self
 
     @property
     def project(self) -> Path:

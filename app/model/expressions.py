@@ -33,8 +33,10 @@ def _names(node: ast.expr) -> list[str]:
             return []
         case ast.Name(id=name):
             return [name.lower()]
-        case ast.Attribute(value=ast.Name(id="before"), attr=name):
-            return [f"{BEFORE}.{name.lower()}"]
+        case ast.Attribute(value=ast.Name() | ast.Attribute() as owner, attr=name) if name[0] != "_":
+            return [
+                f"{_names(owner)[0]}.{name.lower()}"
+            ]  # Only ever a longer name: nothing is looked up on a value.
         case ast.BoolOp(values=parts):
             pass
         case ast.UnaryOp(op=ast.Not() | ast.USub(), operand=part):

@@ -46,6 +46,9 @@ class Finding:
     remark: str = ""
     path: Path | None = None
     """The replay file."""
+    screenshot: Path | None = None
+    picture: bytes | None = field(default=None, repr=False, compare=False)
+    """The screenshot on its way to the store."""
     triage: Triage = field(default_factory=Triage)
 
     @property

@@ -53,10 +53,17 @@ class Game:
     def name(self) -> str:
         if self.config.name:
             return self.config.name
+        if self.config.target:
+            target = self.config.target
+            return target[:60] if "://" in target else Path(os.path.normpath(self.folder / target)).name
         return " ".join(os.path.basename(word.rstrip("/")) for word in self.config.command)[:60]  # noqa: PTH119
 
     @property
     def key(self) -> str:
         """Tells apart the games of one project."""
-        words = ("demo", self.demo) if self.demo else (self.config.cwd, *self.config.command)
+        words = (
+            ("demo", self.demo)
+            if self.demo
+            else (self.config.cwd, *(self.config.command or [self.config.target]))
+        )
         return hashlib.sha256("\0".join(words).encode(errors="replace")).hexdigest()[:12]

@@ -1,11 +1,18 @@
 """What a player or an oracle sees once the game has settled."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
+from playtroupe.model.controls import Control
+from playtroupe.model.expressions import Value
 from playtroupe.model.size import STANDARD_SIZE, Size
+from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import printed_text
+
+_MOST_STATE_VALUES = 200
 
 
 class Activity(StrEnum):
@@ -37,6 +44,34 @@ class Fault(NamedTuple):
     frames: tuple[str, ...]
 
 
+class Complaint(NamedTuple):
+    """An error as the engine reported it."""
+
+    kind: Kind
+    message: str
+    site: str = ""
+    """Such as `file:line`, with nothing of this machine in it."""
+    trace: str = ""
+    doubt: str = ""
+    """Why it may be our doing, or intended. It is then only a suspicion."""
+    fallback: bool = False
+    """It counts only if nothing that the game printed explains the step."""
+
+
+def flat_state(state: Mapping[str, object], prefix: str = "", depth: int = 4) -> dict[str, Value]:
+    """`{"player": {"hp": 3}, "bag": [1, 2]}` gives `player.hp` and `bag.length`, as invariants name them."""
+    values: dict[str, Value] = {}
+    for key, value in islice(state.items(), _MOST_STATE_VALUES):
+        name = f"{prefix}{str(key)[:60].lower()}"
+        if isinstance(value, Mapping) and depth:
+            values |= flat_state(value, f"{name}.", depth - 1)
+        elif isinstance(value, list):
+            values[f"{name}.length"] = len(value)
+        elif isinstance(value, int | float | str):
+            values[name] = value
+    return dict(islice(values.items(), _MOST_STATE_VALUES))
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     text: str
@@ -63,6 +98,29 @@ class Observation:
     """The limit that it went over: `memory` or `processes`."""
     seconds: float = 0.0
     """The real time that the step took."""
+
+    # The rest is for games that are not in a terminal.
+    controls: tuple[Control, ...] = ()
+    takes_keys: bool = True
+    reloads: bool = False
+    surface: Size | None = None
+    """Its window in pixels, which clicks and boxes then count in."""
+    picture: int = 0
+    """A coarse hash of what is drawn besides text; 0 when nothing is."""
+    state: Mapping[str, Value] | None = None
+    """What the game chooses to expose."""
+    milestones: tuple[str, ...] = ()
+    """Hidden progress first made at this step of the episode, such as code first run. In letters, not digits."""
+    errors: tuple[Complaint, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know and is no bug, such as a request that was blocked."""
+    screenshot: bytes | None = field(default=None, repr=False)
+    """A PNG. Only steps that are sampled for a front end have one."""
+
+    @property
+    def look(self) -> tuple[str, int]:
+        """Equal for screens that look the same."""
+        return self.styled, self.picture
 
     @property
     def output(self) -> str:

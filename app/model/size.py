@@ -25,3 +25,5 @@ class Size(NamedTuple):
 
 
 STANDARD_SIZE = Size(80, 24)
+WINDOW_SIZE = Size(128, 40)
+"""For graphical games, whose cells are 10 by 20 pixels."""

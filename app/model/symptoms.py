@@ -19,6 +19,10 @@ class Kind(StrEnum):
     INVARIANT = "invariant"
     LEAKED_VALUE = "leaked-value"
     DEAD_CONTROL = "dead-control"
+    LOGGED_ERROR = "logged-error"
+    MISSING_ASSET = "missing-asset"
+    BLANK_SCREEN = "blank-screen"
+    OUT_OF_WORLD = "out-of-world"
     REPORTED = "reported"
     """By a person. Its identity is the text on the screen that shows it."""
 

@@ -59,7 +59,8 @@ class Invariants:
         text = "\n".join(
             line for line in lines if not (" " in typed and re.search(r"\d", typed) and typed in line)
         )
-        shown, old_lines = self._shown(text, seen.text), set(self._shown_text.split("\n"))
+        shown = self._shown(text, seen.text) | dict(seen.state or {})
+        old_lines = set(self._shown_text.split("\n"))
         said = (
             text if view.transcript else "\n".join(line for line in text.split("\n") if line not in old_lines)
         )

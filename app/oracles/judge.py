@@ -8,6 +8,7 @@ from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import STALLED, Activity, Observation
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import last_lines
+from playtroupe.oracles.complaints import Complaints
 from playtroupe.oracles.crashes import crash
 from playtroupe.oracles.invariants import Invariants
 from playtroupe.oracles.leaks import Leaks
@@ -39,17 +40,25 @@ class Judge:
         self._stalled_by: str | None = None
         self._asked_to_quit = False
         self._softlock, self._leaks = Softlock(launch), Leaks()
+        self._complaints = Complaints()
         self.invariants = Invariants(launch)
+        self.further: list[Symptom] = []
+        """An engine may report several errors in one step. These are the ones after the first."""
         self.probe: Action | None = None
         """What has to be tried next to tell whether something is wrong."""
 
     def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
         """`action` is None for the first screen."""
         self._steps += action is not None
-        self._drew = self._drew or bool(seen.text or seen.output.strip() or seen.styled.strip())
+        self._drew = self._drew or bool(
+            seen.text or seen.output.strip() or seen.styled.strip() or seen.picture or seen.controls
+        )
         self._asked_to_quit |= isinstance(action, Key) and action.name in SYSTEM_KEYS
         self.probe = None
-        symptom = self._error(seen) or self._stall(action, seen) or self._excess(seen) or self._ending(seen)
+        symptom, self.further = self._error(seen), []
+        if seen.errors and (reported := self._complaints.examine(seen.errors, explained=symptom is not None)):
+            symptom, *self.further = [symptom, *reported] if symptom else reported
+        symptom = symptom or self._stall(action, seen) or self._excess(seen) or self._ending(seen)
         if symptom is None:
             if not seen.over and (seen.activity in STALLED or not self._drew):
                 self.probe = ENTER

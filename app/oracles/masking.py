@@ -2,7 +2,7 @@
 
 import re
 
-from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.actions import Action, Key, Text, Use
 from playtroupe.model.text import harmless
 
 OVERLONG = 64
@@ -24,7 +24,7 @@ def shape(action: Action | None) -> str:
     match action:
         case None:
             return "start"
-        case Key(name):
+        case Key(name) | Use(name):
             return name
         case Text(text) if len(text) >= OVERLONG:
             return "long text"

@@ -4,10 +4,11 @@ import re
 import string
 from collections.abc import Iterator
 
-from playtroupe.model.actions import Action, Key, Text, Wait
+from playtroupe.model.actions import Action, Click, Key, Text, Use, Wait
 from playtroupe.model.config import Launch
-from playtroupe.model.keys import NAMED_KEYS, SYSTEM_KEYS
+from playtroupe.model.keys import ARROWS, NAMED_KEYS, SYSTEM_KEYS
 from playtroupe.model.observation import Activity, Observation
+from playtroupe.model.size import Size
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.perception.language import DEATH, VICTORY
 
@@ -29,6 +30,13 @@ _REAL_WAIT = Wait(1500)
 MOST_PROBES = len(_KEYS) + len(_LEAVING) + 2
 
 
+def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
+    """A window takes more inputs than can be tried, so these only ever make a suspicion."""
+    keys = [Key(name, 300) for name in ARROWS] + [*map(Key, ("Enter", "Space", "r", "p", "1"))]
+    points = [Click(surface.cols * x // 8, surface.rows * y // 6) for x in range(1, 8) for y in range(1, 6)]
+    return [*keys, *(Use(control.name) for control in seen.controls[:40]), *points, Click(0, 0, "wheel-down")]
+
+
 class Softlock:
     """After a dozen different inputs with no effect it tries all the rest, and those that may quit come last."""
 
@@ -43,6 +51,8 @@ class Softlock:
 
     def _all_inputs(self, seen: Observation) -> Iterator[Action]:
         inputs: list[Action] = [*map(Text, _LINES)] if seen.reads_lines else [*map(Key, _KEYS)]
+        if seen.surface:
+            inputs = _window_inputs(seen, seen.surface)
         inputs.append(_REAL_WAIT if seen.timer_ms is None else _PATIENT_WAIT)
         inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
         return (each for each in inputs if each not in self._idle and str(each) not in self._never)
@@ -51,7 +61,7 @@ class Softlock:
         silent_line = (
             seen.reads_lines and isinstance(action, Text) and seen.output.strip() == action.text.strip()
         )
-        look = self._look if silent_line else (seen.styled, seen.cursor)
+        look = self._look if silent_line else (seen.look, seen.cursor)
         was_probing, self.probe = self._probes is not None, None
         if seen.exit and was_probing and (str(action) in _LEAVING or action == Text("quit")):
             return self._symptom("only quitting has any effect", SUSPECTED)
@@ -67,14 +77,17 @@ class Softlock:
             if not self._enabled or len(self._idle) < _IDLE_INPUTS_TO_SUSPECT or look in self._cleared:
                 return None
             self._cleared.add(look)
-            if seen.takes_clicks or any(words.search(seen.text) for words in (DEATH, VICTORY, _THE_END)):
+            # Where a terminal game takes clicks, or a game lists its moves, keys say nothing.
+            if (not seen.surface and (seen.takes_clicks or seen.controls)) or any(
+                words.search(seen.text) for words in (DEATH, VICTORY, _THE_END)
+            ):
                 return None
             self._probes = self._all_inputs(seen)
         if probe := next(self._probes, None):
             self.probe = probe
             return None
         self._probes = None
-        return self._symptom("no input changes anything", SUSPECTED if self._never else "")
+        return self._symptom("no input changes anything", SUSPECTED if self._never or seen.surface else "")
 
     def _symptom(self, title: str, doubt: str) -> Symptom:
         tried = f"{len(self._idle)} different inputs in a row left the screen as it was."

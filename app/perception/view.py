@@ -100,4 +100,6 @@ class View:
                 str(row.count("\x1b")) if line.prose else row
                 for row, line in zip(rows, self.lines, strict=False)
             ]
+        if self.seen.picture or self.seen.controls:
+            parts += [str(self.seen.picture), *(control.name for control in self.seen.controls)]
         return stable_id("\n".join(parts))

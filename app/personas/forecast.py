@@ -20,7 +20,7 @@ BYTES_PER_TOKEN = 3.5
 _TURN_TOKENS, _RECAP_TOKENS = 20, 300
 _REPLY_TOKENS, _TOKENS_PER_ACTION = 70, 12
 _NOTES_PER_ACT = 0.25
-_SUMMARY_TOKENS, _SUMMARY_TOKENS_PER_PERSONA, _DIGEST_BYTES_PER_ACTION = 400, 100, 70
+_SUMMARY_TOKENS, _SUMMARY_TOKENS_PER_PERSONA, _REMARK_BYTES = 350, 100, 1200
 _SUPERVISOR_TOKENS = 250
 
 
@@ -30,10 +30,12 @@ class ScreenSizes(NamedTuple):
     passing: float
     last: float
     """For the last action of a turn."""
+    logged: float
+    """In the log that the summary is written from."""
 
     @classmethod
     def guessed(cls, size: Size) -> "ScreenSizes":
-        return cls(100, size.cols * size.rows / 2)
+        return cls(100, size.cols * size.rows / 2, 70)
 
 
 class PastRun(NamedTuple):
@@ -108,11 +110,11 @@ def persona_line(
 
 
 def summary_line(
-    briefing: Briefing, model: str, price: Price, personas: int, actions: int, past: Sequence[Usage]
+    briefing: Briefing, model: str, price: Price, personas: int, logged_bytes: float, past: Sequence[Usage]
 ) -> EstimateLine:
     """`past` holds the earlier summaries of as many personas."""
     conversation = summary.summary_conversation(briefing)
-    digest = min(summary.DIGEST_BYTES, 600 + _DIGEST_BYTES_PER_ACTION * actions)
+    digest = min(summary.DIGEST_BYTES, _REMARK_BYTES + logged_bytes)
     usage = Usage(
         (conversation.preamble_bytes() + personas * digest) / BYTES_PER_TOKEN,
         _SUMMARY_TOKENS + _SUMMARY_TOKENS_PER_PERSONA * personas,

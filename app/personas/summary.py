@@ -78,6 +78,10 @@ def _thinned(entries: list[str], room: int) -> list[str]:
     return []
 
 
+def log_entry(step: int, action: str, before: str, after: str) -> str:
+    return f"Step {step}, {action or 'start'}: {' / '.join(new_words(before, after))}"[:_LONGEST_ENTRY]
+
+
 def _digest(run: PersonaRun, first_impression: int, claims: Sequence[Claim]) -> str:
     remarks = [
         *(
@@ -95,7 +99,7 @@ def _digest(run: PersonaRun, first_impression: int, claims: Sequence[Claim]) -> 
     ]
     screens = pairwise(["", *(moment.screen for moment in run.moments)])
     steps = [
-        f"Step {step}, {moment.action or 'start'}: {' / '.join(new_words(*pair))}"
+        log_entry(step, moment.action, *pair)
         for step, (moment, pair) in enumerate(zip(run.moments, screens, strict=True))
     ]
     room = DIGEST_BYTES - 200

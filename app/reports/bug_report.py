@@ -4,7 +4,7 @@ import re
 import shlex
 from itertools import groupby
 
-from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.actions import Action, Key, Text, Use
 from playtroupe.model.findings import Finding
 from playtroupe.model.game import Game
 from playtroupe.model.text import harmless
@@ -30,8 +30,12 @@ def _block(text: str) -> str:
 
 def _instruction(action: Action) -> str:
     match action:
-        case Key(name):
+        case Key(name, 0):
             return f"Press {_code(name)}"
+        case Use(control, hold_ms):
+            return f"Use {_code(control)}" + f" for {hold_ms} ms" * bool(hold_ms)
+        case Key(name, hold_ms):
+            return f"Hold {_code(name)} for {hold_ms} ms"
         case Text(""):
             return "Press `Enter`"
         case Text(text, enter) if len(text) <= _LONGEST_QUOTED_TEXT and text.isprintable():
@@ -42,8 +46,8 @@ def _instruction(action: Action) -> str:
 
 
 def _steps(finding: Finding, game: Game) -> str:
-    start = f"demo:{game.demo}" if game.demo else shlex.join(game.config.command)
-    steps = [f"Start {_code(start)} in a terminal of {finding.replay.setup.size}"]
+    start = f"demo:{game.demo}" if game.demo else shlex.join(game.config.command) or game.config.target
+    steps = [f"Start {_code(start)} at a size of {finding.replay.setup.size}"]
     for action, repeats in groupby(finding.replay.actions):
         count = len(list(repeats))
         steps.append(_instruction(action) + (f", {count} times" if count > 1 else ""))

@@ -28,6 +28,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "actions": len(finding.replay.actions),
         "replay": from_here(finding.path),
         "screen": finding.screen,
+        "screenshot": from_here(finding.screenshot),
         "game": finding.game,
         "steps": [action_to_data(action) for action in finding.replay.actions],
         "seed": setup.seed,

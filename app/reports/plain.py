@@ -5,7 +5,7 @@ from itertools import groupby
 from playtroupe.model.findings import Finding, Needs, Result, Status, Stop
 from playtroupe.model.money import dollars
 from playtroupe.model.replay import Replay
-from playtroupe.model.size import STANDARD_SIZE
+from playtroupe.model.size import STANDARD_SIZE, WINDOW_SIZE
 from playtroupe.model.text import counted
 from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.reports.opinions import opinion_lines
@@ -25,7 +25,7 @@ def steps_line(replay: Replay) -> str:
     steps = [step if count == 1 else f"{step} ×{count}" for step, count in runs]
     if len(steps) > _MOST_STEPS_SHOWN:
         steps = [*steps[: _MOST_STEPS_SHOWN // 2], "…", *steps[-_MOST_STEPS_SHOWN // 2 :]]
-    size = "" if replay.setup.size == STANDARD_SIZE else f"on a {replay.setup.size} terminal: "
+    size = "" if replay.setup.size in (STANDARD_SIZE, WINDOW_SIZE) else f"on a {replay.setup.size} screen: "
     return size + (" → ".join(steps) or "just start the game")
 
 
@@ -56,6 +56,7 @@ def finding_lines(finding: Finding) -> list[str]:
         ("note", finding.remark),
         ("triage", triage_line(finding.triage)),
         ("replay", from_here(finding.path)),
+        ("screen", from_here(finding.screenshot)),
     )
     head = f"{finding.id}  {finding.status} {symptom.kind}: {symptom.title}"
     return [head, *(f"    {label:<7}{value}" for label, value in rows if value)]

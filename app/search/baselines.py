@@ -6,7 +6,7 @@ import string
 from collections.abc import Iterator
 from dataclasses import replace
 
-from playtroupe.model.actions import ENTER, Action, Key, Text
+from playtroupe.model.actions import ENTER, Action, Key, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.keys import ARROWS
@@ -85,6 +85,10 @@ class Baseline:
             action = (
                 next(self._in_turn) if self.role == "round-robin" else self._random.choice(self._repertoire)
             )
+            if (controls := self._seen.controls) and (
+                not self._seen.takes_keys or self._random.random() < 0.5
+            ):
+                action = Use(self._random.choice(controls).name)
             # A game that reads lines would otherwise see almost none.
             if self._seen.reads_lines and isinstance(action, Key) and self._permissions.only is None:
                 action = Text(action.name) if len(action.name) == 1 else ENTER

@@ -78,6 +78,7 @@ class Report:
     """By role, the episodes that beat this worker's best so far."""
     exit_codes: Counter[int] = field(default_factory=Counter)
     checked_invariants: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
     places: int = 0
     """How many the worker knows of. When this stands still, the bots are stuck."""
     frontier: Replay | None = None

@@ -108,7 +108,7 @@ class Keys:
             )
             weight = (10 if waiting else 1) * max(0.5 if waiting else 0.02, mind.success("wait"))
             candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
-        if view.seen.takes_clicks:
+        if view.seen.takes_clicks and not view.seen.surface:
             candidates.append((2 * max(0.05, mind.success("click")), self._click()))
         return candidates
 

@@ -6,6 +6,7 @@ from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.search import edges
 from playtroupe.search.choosing import Mind
+from playtroupe.search.controls import Controls
 from playtroupe.search.keys import Keys
 from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.parser.notes import Notes
@@ -22,7 +23,7 @@ class Moves:
         self._mind, self._config = mind, config
         self._permissions = Permissions(config)
         self._keys, self._walker, self._notes = Keys(mind), Walker(mind), Notes(mind)
-        self.prompts = Prompts(mind)
+        self.prompts, self._controls = Prompts(mind), Controls(mind)
         self._echoed = self._nowhere_to_go = False
 
     def begin(self) -> None:
@@ -45,6 +46,8 @@ class Moves:
         self._learn_echo()
         if not proposal or not proposal.label:
             return
+        if here.before.seen.surface:
+            self._controls.learn(proposal)
         over, died = here.view.seen.over, any(line.ending == "death" for line in here.fresh)
         dead_end = FAILED if failed else ENDED if over else DIED if died else NOTHING if here.dull else None
         for before, after in ((here.place_before, here.place), (here.topic_before, here.topic)):
@@ -119,6 +122,8 @@ class Moves:
                         for a in listed
                     ]
                 )
+        elif (seen.controls or seen.surface) and (chosen := self._controls.choose()):
+            yield chosen
         elif config.inputs and chance.random() < _CONFIGURED_INPUT_CHANCE:
             yield mind.pick(
                 [(1.0, Proposal(a, "tries an input from the config", str(a))) for a in config.inputs]

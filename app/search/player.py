@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from playtroupe.model.actions import Action, Click, Key, Resize, Text
+from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Resize, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
@@ -75,7 +75,9 @@ class Permissions:
         match action:
             case Resize():
                 return self._resizes
-            case Key() | Text() | Click() if self.only is not None:
+            case Key() | Text() if not seen.takes_keys:
+                return False
+            case Key() | Text() | Click() | Use() | Drag() | Reload() if self.only is not None:
                 return action in self.only
             case Key(name):
                 return name not in self._never

@@ -25,7 +25,7 @@ from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.player import Player, Proposal
 from playtroupe.search.troupe import Troupe
 
-_SECONDS_BETWEEN_SAMPLES = 0.06
+_SECONDS_BETWEEN_SAMPLES, _SECONDS_BETWEEN_SCREENSHOTS = 0.06, 0.4
 _MOST_ROUTES = 8
 
 
@@ -43,7 +43,7 @@ class Runner:
         self._report = Report()
         self._sightings: dict[str, Sighting] = {}
         self._shortest_routes: dict[str, int] = {}
-        self._next_sample = 0.0
+        self._next_sample = self._next_screenshot = 0.0
         self._new_states = 0
         self._most_new_states: dict[str, int] = {}
         self._begun = False
@@ -114,13 +114,15 @@ class Runner:
             # On the real clock a slow step may be a sleep, which says nothing about thinking.
             report.slow_answers += [(shape(action), seen.seconds)] * (session.setup.clock is Clock.VIRTUAL)
         if symptom:
-            replay = Replay(session.setup, tuple(session.actions), symptom)
-            earlier = self._sightings.setdefault(
-                symptom.signature, Sighting(symptom, replay, seen.text, count=0)
-            )
-            earlier.count += 1
+            for each in session.symptoms:
+                replay = Replay(session.setup, tuple(session.actions), each)
+                self._sightings.setdefault(
+                    each.signature, Sighting(each, replay, seen.text, count=0)
+                ).count += 1
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
             report.exit_codes[seen.exit.code] += 1
+        if seen.notes:
+            report.notes.update(seen.notes)
         if self._watcher:
             self._watcher(action, seen)
         report.checked_invariants |= session.checked_invariants
@@ -153,9 +155,17 @@ class Runner:
                 self.player.objective,
                 action,
                 reason,
-                replace(seen, printed=""),
+                replace(seen, printed="", screenshot=self._screenshot(session, now)),
             )
             report.steps.append(step)
+
+    def _screenshot(self, session: Session, now: float) -> bytes | None:
+        """Spaced so that they take a tenth of the time at most."""
+        if not session.latest.surface or now < self._next_screenshot:
+            return None
+        picture = session.episode.screenshot()
+        self._next_screenshot = now + max(_SECONDS_BETWEEN_SCREENSHOTS, 10 * (time.monotonic() - now))
+        return picture
 
     def _note_highlight(self) -> None:
         session, role = self._session, self.player.role

@@ -126,7 +126,7 @@ class Situation:
     def take_in(self, state: Mapping[str, Value], milestones: Iterable[str]) -> None:
         """An adapter's state counts as counters, and its milestones as things said and achieved."""
         for name, value in state.items():
-            if isinstance(value, int | float) and self.counters.get(name) != int(value):
+            if isinstance(value, int | float) and abs(value) < 1e18 and self.counters.get(name) != int(value):
                 self.counters[name] = int(value)
                 self.changed_counters.append(name)
         for milestone in milestones:

@@ -127,6 +127,8 @@ class Troupe:
         self._proposal = None
         here.update(action, seen)
         self._past_goal |= at_goal
+        if seen.state or seen.milestones:
+            here.take_in(seen.state or {}, seen.milestones)
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
         self._mind.tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)

@@ -56,6 +56,10 @@ def _is_full(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
+def _screenshot(replay: Path) -> Path | None:
+    return path if (path := replay.with_suffix(".png")).exists() else None
+
+
 class Store:
     """Safe to share between threads, and to open from several processes."""
 
@@ -187,7 +191,11 @@ class Store:
             ("INSERT OR IGNORE INTO job_findings SELECT ?1, ?2 WHERE ?1 IS NOT NULL", (job, finding.id)),
         )
         self.write_file(self._finding_path(finding.id), text, game)
-        return replace(finding, path=self._finding_path(finding.id), triage=self.triage(finding.id))
+        path = self._finding_path(finding.id)
+        if finding.picture and not self._disk_is_full:
+            with suppress(OSError):
+                write_atomically(path.with_suffix(".png"), finding.picture)
+        return replace(finding, path=path, triage=self.triage(finding.id), screenshot=_screenshot(path))
 
     def triage(self, subject: str) -> Triage:
         query = "SELECT mark, severity, notes, revision FROM triage WHERE subject = ? ORDER BY revision DESC LIMIT 1"
@@ -206,7 +214,8 @@ class Store:
             ),
             ("DELETE FROM findings WHERE id = ?", (duplicate,)),
         )
-        self._finding_path(duplicate).unlink(missing_ok=True)
+        for suffix in (".json", ".png"):
+            self._finding_path(duplicate).with_suffix(suffix).unlink(missing_ok=True)
 
     def _load(self, finding_id: str, details: str, text: str) -> tuple[Finding, ReplayFile]:
         path, file = self._finding_path(finding_id), parse_replay(json.loads(text), f"finding {finding_id}")
@@ -221,7 +230,9 @@ class Store:
         symptom = replace(file.replay.expects, trace=fields.pop("trace"))
         fields |= {"status": Status(fields["status"]), "needs": Needs(fields["needs"])}
         fields |= {"other_sites": tuple(fields["other_sites"]), "triage": self.triage(finding_id)}
-        return Finding(finding_id, symptom=symptom, replay=file.replay, path=path, **fields), file
+        return Finding(
+            finding_id, symptom=symptom, replay=file.replay, path=path, screenshot=_screenshot(path), **fields
+        ), file
 
     def find(self, id_start: str) -> list[tuple[Finding, ReplayFile]]:
         """The findings with an id, past or present, that starts so."""

@@ -72,10 +72,12 @@ class TerminalEpisode:
             self._frozen = []
         self._waiter.watch.begin_step()
         match action:
-            case Key(name):
+            case Key(name, hold_ms):
                 terminal.send(keyboard.key_bytes(name, screen.mode(keyboard.APPLICATION_CURSOR)))
                 if name == "Escape":
                     step = step._replace(escape=True)
+                if hold_ms:
+                    step = step._replace(seconds=hold_ms / 1000, exact=True)
             case Text(text, enter):
                 terminal.send(keyboard.typed_bytes(text + "\r" * enter))
             case Click():
@@ -86,12 +88,17 @@ class TerminalEpisode:
             case Resize(size):
                 terminal.resize(size)
                 self._drawn_bytes = -1
+            case _:
+                terminal.send(b"")  # A terminal has no such input.
         stalled = self._latest.activity in STALLED
         seen = self._settle(step, min(self._patience, _PROBE_SECONDS) if stalled else self._patience)
         if stalled and seen.activity in STALLED and not seen.input_unread:
             # It takes keys without ever coming to rest: a loop that polls.
             self._realtime = True
         return seen
+
+    def screenshot(self) -> bytes | None:
+        return None
 
     def freeze(self) -> None:
         if self._setup.clock is not Clock.VIRTUAL and not (self._closed or self._frozen):

@@ -38,7 +38,7 @@ def _lower_limit(which: int, value: int) -> None:
     resource.setrlimit(which, (value, value))
 
 
-def _prepare_child(order: dict[str, Any]) -> None:
+def _prepare_child(order: dict[str, Any], pipes: tuple[int, ...]) -> None:
     for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
     for number in _KEYBOARD_SIGNALS:
@@ -47,6 +47,8 @@ def _prepare_child(order: dict[str, Any]) -> None:
     # With flow control, Ctrl+S would stop the output and pass for a hang.
     modes[0] = (modes[0] | _IUTF8) & ~termios.IXON
     termios.tcsetattr(0, termios.TCSANOW, modes)
+    for standard, pipe in enumerate(pipes):
+        os.dup2(pipe, standard)
     _lower_limit(resource.RLIMIT_CORE, 1)  # 1, not 0, also keeps crash reporters away.
     _lower_limit(resource.RLIMIT_FSIZE, order["memory"])
     if _LINUX:
@@ -91,20 +93,30 @@ class Keeper:
                 self.end_episode()
 
     def _launch(self, order: dict[str, Any]) -> None:
+        """A piped program keeps the terminal for its stderr alone."""
+        pipes = (*os.pipe(), *os.pipe()) if order.get("piped") else ()
+        try:
+            self._spawn(order, theirs=pipes[::3], ours=pipes[1:3])
+        finally:
+            for pipe in pipes:
+                os.close(pipe)
+
+    def _spawn(self, order: dict[str, Any], theirs: tuple[int, ...], ours: tuple[int, ...]) -> None:
         try:
             process = PtyProcess.spawn(
                 order["argv"],
                 cwd=order["cwd"],
                 env=order["env"] | ({lineage.MARK: self._scratch} if self._portable else {}),
                 dimensions=order["dimensions"],
-                preexec_fn=lambda: _prepare_child(order),
+                preexec_fn=lambda: _prepare_child(order, theirs),
+                pass_fds=theirs,
             )
         except Exception as error:
             wire.send(self._link, ("failed", str(error)))
             return
         self._leader, self._order = process.pid, order
         slave = os.open(_libc.ptsname(process.fd), os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
-        wire.send(self._link, ("started", process.pid), (process.fd, slave))
+        wire.send(self._link, ("started", process.pid), (process.fd, slave, *ours))
         os.close(slave)
         # We reap it ourselves, and `close()` would sleep.
         process.fileobj.close()

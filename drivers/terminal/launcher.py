@@ -16,6 +16,8 @@ class Launched(NamedTuple):
     pid: int
     master: int
     slave: int
+    pipes: tuple[int, int] | None = None
+    """To its stdin and from its stdout, if they were asked for."""
 
 
 class Launcher:
@@ -55,7 +57,7 @@ class Launcher:
                 "Check that it is a program for this machine, or a script whose #! line names one.",
             )
         os.set_blocking(files[0], False)
-        return Launched(message[1], *files)
+        return Launched(message[1], files[0], files[1], (files[2], files[3]) if files[2:] else None)
 
     def end_episode(self) -> None:
         """Returns once every process is gone."""

@@ -98,6 +98,10 @@ def _check_format(program: Path, folder: Path, path: str) -> None:
 
 def command_line(game: Game, path: str) -> list[str]:
     """The command with its program as an absolute path. Raises LaunchError if something in it is missing."""
+    if not game.config.command:
+        raise LaunchError(
+            f"The {game.config.driver} driver needs a command.", "Set `command`, or another `driver`."
+        )
     program, *arguments = game.config.command
     if not game.folder.is_dir():
         raise LaunchError(f"The game's folder {game.folder} does not exist.", "Correct cwd in the config.")

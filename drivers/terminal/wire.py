@@ -14,7 +14,7 @@ def send(link: socket.socket, message: tuple[Any, ...], files: tuple[int, ...] =
 
 def receive(link: socket.socket) -> tuple[tuple[Any, ...], list[int]]:
     """Raises EOFError when the other side is gone."""
-    header, files, _, _ = socket.recv_fds(link, 4, 2)
+    header, files, _, _ = socket.recv_fds(link, 4, 4)
     if len(header) < 4:
         raise EOFError
     size, body = int.from_bytes(header), b""

@@ -27,7 +27,15 @@ def player(game, most_a_turn):
 
     def answer(request):
         if request.role == "summary":
-            return call("write_summary", answer=COMMENTARY * 5, needs_humans=[COMMENTARY] * 3)
+            judged = [{"criterion": n, "verdict": "not tested", "remark": COMMENTARY} for n in (1, 2, 3)]
+            themes = [{"text": COMMENTARY, "impressions": [1, 2]}] * 3
+            return call(
+                "write_summary",
+                answer=COMMENTARY * 5,
+                criteria=judged,
+                themes=themes,
+                needs_humans=[COMMENTARY] * 3,
+            )
         if "Play is over" in request.said:
             return finish(COMMENTARY, [COMMENTARY] * 2)
         if next(turns) % 5 == 0:

@@ -1,0 +1,1 @@
+"""A board game with no screen of its own, played through the bridge."""

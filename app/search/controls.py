@@ -1,0 +1,114 @@
+"""Choosing among named controls and the pointer's moves, in a game that has them."""
+
+from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use, Wait
+from playtroupe.model.controls import Control
+from playtroupe.model.keys import ARROWS
+from playtroupe.model.size import Size
+from playtroupe.perception.lines import template_of
+from playtroupe.search.choosing import Mind
+from playtroupe.search.player import Proposal
+
+_MOST_WEIGHED = 40
+_HOLDS_MS = (0, 0, 100, 300, 300, 1000)
+_REGIONS = Size(8, 6)
+_SWIPES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+_HELD_KEYS = (*ARROWS, *ARROWS, "Space", "w", "a", "s", "d")
+
+
+class Controls:
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+        self._undoing: set[str] = set()
+
+    def _success(self, family: str, least: float = 0.02) -> float:
+        return max(least, self._mind.success(family, hope=1))
+
+    def _use(self, control: Control, crowd: int) -> tuple[float, Proposal]:
+        mind, name = self._mind, control.name
+        # Squares named by number are different moves; a price in a button's label is not.
+        label = name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
+        hold = mind.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
+        offered = name if control.kind == "button" else ""
+        weight = 4 * mind.taste(name) * self._success(f"use {label}", 0.05) / max(1, crowd / 8)
+        if label in self._undoing and mind.here.view.seen.takes_keys and mind.here.dull_streak < 4:
+            weight *= 0.01
+        return weight, Proposal(Use(name, hold), f"uses “{name}”", label, f"use {label}", offered)
+
+    def _point(self, surface: Size) -> tuple[int, int, str]:
+        """Of a few regions, the one where pointing has most often done something."""
+        chance, (cols, rows) = self._mind.chance, _REGIONS
+        drawn = [(chance.randrange(cols), chance.randrange(rows)) for _ in range(3)]
+        col, row = max(drawn, key=lambda region: self._success(f"click {region}") * chance.random())
+        x, y = (col + chance.random()) / cols, (row + chance.random()) / rows
+        return int(x * surface.cols), int(y * surface.rows), str((col, row))
+
+    def _pointer(self, surface: Size) -> list[tuple[float, Proposal]]:
+        chance = self._mind.chance
+        (x, y, region), (to_x, to_y, _) = self._point(surface), self._point(surface)
+        way, reach = chance.choice(list(_SWIPES)), min(surface) // 5
+        middle = (surface.cols // 2, surface.rows // 2)
+        end = (middle[0] + _SWIPES[way][0] * reach, middle[1] + _SWIPES[way][1] * reach)
+        wheel = chance.choice(("wheel-down", "wheel-down", "wheel-up"))
+        moves: list[tuple[float, Action, str, str]] = [
+            (4, Click(x, y), "clicks on the picture", f"click {region}"),
+            (0.2, Click(x, y, "right"), "tries the other button", "right click"),
+            (0.5, Drag(x, y, to_x, to_y), "drags", "drag"),
+            (0.3, Drag(*middle, *end, touch=True), f"swipes {way}", f"swipe {way}"),
+            (0.1, Click(*middle, wheel), "scrolls", wheel),
+        ]
+        return [
+            (weight * self._success(name), Proposal(action, why, name, name))
+            for weight, action, why, name in moves
+        ]
+
+    def _candidates(self) -> list[tuple[float, Proposal]]:
+        mind, seen = self._mind, self._mind.here.view.seen
+        controls = (
+            seen.controls
+            if len(seen.controls) <= _MOST_WEIGHED
+            else mind.chance.sample(seen.controls, _MOST_WEIGHED)
+        )
+        candidates = [self._use(control, len(controls)) for control in controls]
+        if seen.surface:
+            candidates += self._pointer(seen.surface) if seen.takes_clicks else []
+            if seen.reloads:
+                candidates.append(
+                    (
+                        0.002 * mind.role.going_back**2,
+                        Proposal(Reload(), "reloads, to see what was saved", "reload"),
+                    )
+                )
+            if seen.timer_ms is not None and not seen.takes_keys:
+                candidates.append(
+                    (self._success("wait"), Proposal(Wait(1000), "waits to see what happens", "wait", "wait"))
+                )
+            if seen.takes_keys and not seen.reads_lines:
+                name = mind.chance.choice(_HELD_KEYS)
+                held = Proposal(
+                    Key(name, mind.chance.choice(_HOLDS_MS[3:])), "holds a key down", name, f"hold {name}"
+                )
+                candidates.append(((6 if mind.realtime else 1) * self._success(held.family), held))
+        return candidates
+
+    def learn(self, proposal: Proposal) -> None:
+        """A button that sets the counters back, such as a restart, throws away what the keys have won."""
+        here = self._mind.here
+        before = here.before.counters
+        if isinstance(proposal.action, Use) and any(
+            value == 0 < before.get(name, 0) for name, value in here.view.counters.items()
+        ):
+            self._undoing.add(proposal.label)
+        elif isinstance(proposal.action, Key):
+            self._mind.record(f"keyboard {here.place_before}", not here.dull)
+
+    def choose(self) -> Proposal | None:
+        """None where it is the keyboard's turn."""
+        mind, seen = self._mind, self._mind.here.view.seen
+        candidates = self._candidates()
+        offered = sum(weight for weight, _ in candidates)
+        keyboard = (
+            20
+            if seen.reads_lines
+            else 25 * self._success(f"keyboard {mind.here.place}", 0.05) * seen.takes_keys
+        )
+        return mind.pick(candidates) if mind.chance.random() * (offered + keyboard) < offered else None

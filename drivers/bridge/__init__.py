@@ -1,0 +1,1 @@
+"""Any engine, through JSON-RPC on a program's standard input and output."""

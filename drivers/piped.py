@@ -1,0 +1,168 @@
+"""A program in the sandbox whose standard input and output are pipes to us. It gets the keeper's cleanup."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from playtroupe.drivers.terminal import proc_watch, program
+from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.drivers.terminal.launcher import Launched, Launcher
+from playtroupe.drivers.terminal.open_stage import OpenStage
+from playtroupe.drivers.terminal.preload.world import signal_name
+from playtroupe.drivers.terminal.sandbox import Sandbox
+from playtroupe.drivers.terminal.stage import Stage
+from playtroupe.model.errors import Interrupted, TrustRequired
+from playtroupe.model.game import Game
+from playtroupe.model.observation import Exit
+
+_POLL_SECONDS = 0.05
+_MOST_STDERR_BYTES = 1 << 16
+
+
+class Ended(Exception):
+    """The program has gone. `exit` or `limit` says how."""
+
+
+class Late(Exception):
+    pass
+
+
+class Oversized(Exception):
+    pass
+
+
+class Pipe:
+    """One life of the program."""
+
+    def __init__(
+        self, launcher: Launcher, launched: Launched, sandboxed: bool, should_stop: Callable[[], bool]
+    ) -> None:
+        assert launched.pipes is not None
+        self._launcher, self._sandboxed, self._should_stop = launcher, sandboxed, should_stop
+        self._terminal, (self._input, self._output) = launched.master, launched.pipes
+        self._files = [launched.master, launched.slave, *launched.pipes]
+        for file in launched.pipes:
+            os.set_blocking(file, False)
+        self._unsent, self._received, self._stderr = b"", bytearray(), b""
+        self._output_is_open = True
+        self.exit: Exit | None = None
+        self.limit: str | None = None
+
+    def send(self, data: bytes) -> None:
+        """It goes out while the answer is awaited, so a program that never reads cannot block us."""
+        self._unsent += data
+
+    def read_line(self, seconds: float, most_bytes: int) -> bytes:
+        """Raises Ended, Late, Oversized or Interrupted."""
+        deadline, searched = time.monotonic() + seconds, 0
+        while (end := self._received.find(b"\n", searched)) < 0 and len(self._received) <= most_bytes:
+            searched, ended = len(self._received), self.exit or self.limit
+            self._pump(0 if ended else _POLL_SECONDS)
+            if len(self._received) > searched:
+                continue
+            if ended:
+                raise Ended
+            if self._should_stop():
+                raise Interrupted
+            if time.monotonic() > deadline:
+                raise Late
+        if not 0 <= end <= most_bytes:
+            raise Oversized
+        line = bytes(self._received[:end])
+        del self._received[: end + 1]
+        return line
+
+    def take_stderr(self) -> str:
+        """What it has written there since this was last called. Long output keeps its end."""
+        self._read_stderr()
+        text, self._stderr = self._stderr.decode(errors="replace"), b""
+        return text
+
+    def _read_stderr(self) -> None:
+        with suppress(OSError):
+            for _ in range(64):
+                self._stderr = (self._stderr + os.read(self._terminal, 65536))[-_MOST_STDERR_BYTES:]
+
+    def _pump(self, seconds: float) -> None:
+        if self._unsent:
+            try:
+                self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+            except BlockingIOError:
+                pass
+            except OSError:
+                self._unsent = b""
+        keeper = self._launcher.link.fileno()
+        sources = [keeper, self._terminal, *[self._output] * self._output_is_open]
+        ready = select.select(sources, [self._input] * bool(self._unsent), [], seconds)[0]
+        if self._terminal in ready:
+            self._read_stderr()
+        if self._output in ready:
+            self._received += (data := os.read(self._output, 1 << 18))
+            self._output_is_open = bool(data)
+        if keeper in ready:
+            self._hear(*self._launcher.receive()[0])
+
+    def _hear(self, event: str, detail: int | str) -> None:
+        if isinstance(detail, str):
+            self.limit = detail
+        elif event == "exited":
+            # The sandbox reports a signal as a shell does.
+            number = -detail if detail < 0 else detail - 128 if self._sandboxed else 0
+            self.exit = Exit(signal=signal_name(number)) if 0 < number <= signal.SIGSYS else Exit(code=detail)
+
+    def close(self) -> None:
+        """Returns once every process is gone."""
+        if files := self._files:
+            self._files = []
+            try:
+                self._launcher.end_episode()
+            finally:
+                for file in files:
+                    os.close(file)
+
+
+class PipedProgram:
+    """Runs the game's `command` in its folder, as the terminal driver would: what it writes is thrown away."""
+
+    def __init__(self, game: Game, should_stop: Callable[[], bool], *, needs_trust: bool = True) -> None:
+        self._game, self._should_stop = game, should_stop
+        self._env = program.environment(game)
+        self.command = program.command_line(game, self._env["PATH"])
+        sandbox = find_bubblewrap()
+        self.caveats = (
+            [f"The game ran without a sandbox: {sandbox.reason}."] if isinstance(sandbox, NoSandbox) else []
+        )
+        if isinstance(sandbox, NoSandbox) and needs_trust and not (game.trusted or game.demo):
+            raise TrustRequired(
+                f"There is no sandbox to run {game.name} in: {sandbox.reason}.",
+                f"{sandbox.repair}. Or, if you trust this game, pass --trust.",
+            )
+        self._launcher = Launcher(portable=not proc_watch.is_available())
+        try:
+            place = (game, self.command, self._env, self._launcher.scratch)
+            self._stage: Stage = (
+                OpenStage(*place) if isinstance(sandbox, NoSandbox) else Sandbox(sandbox, *place)
+            )
+        except BaseException:
+            self._launcher.close()
+            raise
+        self.sandbox = self._stage.description
+
+    def start(self, arguments: list[str], env: dict[str, str]) -> Pipe:
+        limits = self._game.config.limits
+        order = self._stage.prepare(arguments, self._env | env, None)._asdict() | {
+            "dimensions": (50, 500),
+            "instrumented": False,
+            "piped": True,
+            "shield": self._stage.shields_signals,
+            "memory": limits.memory_mb << 20,
+            "processes": limits.processes + self._stage.wrappers,
+        }
+        return Pipe(self._launcher, self._launcher.launch(order), self._stage.wrappers > 0, self._should_stop)
+
+    def close(self) -> int | None:
+        """How many processes outlived their episodes."""
+        return self._launcher.close()
