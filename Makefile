@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
+GDSCRIPT := godot_addon app/demos/godot tests/games
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test test-model bench-estimate lint wheel-test setup system screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
+.PHONY: run test test-model bench-estimate lint wheel-test setup system godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
 
 run: setup
 	@$(BIN)/playtroupe
 
-test: setup system
+test: setup system godot
 	$(BIN)/pytest $(ARGS)
 
 lint: setup
@@ -16,6 +17,8 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p playtroupe
 	$(BIN)/lint-imports
+	$(BIN)/gdlint $(GDSCRIPT)
+	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
 		-shared -fPIC drivers/terminal/preload/*.c -o /dev/null
 
@@ -41,6 +44,9 @@ setup: $(UV)
 
 system:
 	@bash tests/setup/install-packages
+
+godot:
+	@bash tests/setup/ensure-godot
 
 .tools/bin/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Playtroupe needs Python 3.11 or later: make PYTHON=python3.11")'

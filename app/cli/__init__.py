@@ -10,6 +10,7 @@ from playtroupe import __version__
 from playtroupe.cli.bench import bench
 from playtroupe.cli.briefs import brief, profile
 from playtroupe.cli.evidence import findings, minimize, replay, verify
+from playtroupe.cli.godot import godot
 from playtroupe.cli.personas import claims, estimate, login, logout, personas
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.shared import print_error, print_error_document
@@ -45,6 +46,7 @@ class _Commands(click.Group):
         claims,
         login,
         logout,
+        godot,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

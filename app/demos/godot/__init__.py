@@ -1,0 +1,1 @@
+"""A small Godot platformer."""

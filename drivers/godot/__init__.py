@@ -1,0 +1,1 @@
+"""Godot 4 games, played through the addon in `playtroupe.godot_addon`."""

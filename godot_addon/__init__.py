@@ -1,0 +1,1 @@
+"""The GDScript addon. In a Godot project it lives at res://addons/playtroupe."""
