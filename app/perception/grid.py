@@ -20,6 +20,19 @@ def is_map(lines: Sequence[Line]) -> bool:
     return sum(len(line.picture.strip()) > 2 for line in lines) >= _FEWEST_MAP_ROWS
 
 
+def board_of(lines: Sequence[Line]) -> list[Line]:
+    """In a transcript, the last block of rows that are a picture. Its place among the messages does not matter."""
+    block: list[Line] = []
+    for line in reversed(lines):
+        if len(line.picture) - line.picture.count(" ") > 2:
+            block.append(line)
+        elif len(block) >= _FEWEST_MAP_ROWS:
+            break
+        else:
+            block = []
+    return block[::-1] if len(block) >= _FEWEST_MAP_ROWS else []
+
+
 def find(lines: Sequence[Line], glyph: str) -> list[Point]:
     return [(line.picture.index(glyph), y) for y, line in enumerate(lines) if glyph in line.picture]
 

@@ -17,8 +17,8 @@ class Offer(NamedTuple):
 _NAMED = r"enter|return|space(?: ?bar)?|esc(?:ape)?|tab|backspace|f\d{1,2}|(?:ctrl|alt)[+-]\w"
 _KEY = rf"(?:{_NAMED}|up|down|left|right|[^\s])"
 _OPTION = re.compile(
-    r"(?:^|\s{2,}|[|,] )[\s>*]*(?:[\[(<](\w{1,2}|\?)[\])>][.:]?|(\d{1,2}|[A-Za-z?])(?:[).:]"
-    r"| [-=]))\s+(\S.*?)(?=\s{2,}|[|,] [\[(<]?\w{1,2}[\])>.]|$)"
+    r"(?:^|\s{2,}|[|,:] |[|│])[\s>*]*(?:[\[(<](\w{1,2}|\?)[\])>][.:]?|(\d{1,2}|[A-Za-z?])(?:[).:]"
+    r"| [-=]))\s+(\S.*?)(?=\s{2,}| ?[|│]|, [\[(<]?\w{1,2}[\])>.]|$)"
 )
 _IN_WORD = re.compile(r"(\w*)[\[(<]([A-Za-z])[\])>](\w+)")
 _BRACKETED = re.compile(
@@ -42,6 +42,11 @@ _KEY_SET = re.compile(
 _ALTERNATIVES = re.compile(r"[\[(]\s*(\w[\w ]{0,15}(?:\s*[/|,-]\s*(?:or )?\w[\w ]{0,15})+)\s*[\])]")
 _EITHER = re.compile(r"((?:\w+, )*\w+),? or (?:the |an? )?(\w+)", re.I)
 _QUOTED = re.compile(r"""(?<!\w)["'`‘“]([\w?][\w ]{0,24})["'’”](?!\w)""")
+_SLOT = r"<[^>]+>|\[[^\]]+\]|(?<=[a-z] )[A-Z]+\b|#"
+_USAGE = re.compile(rf"\W?([A-Za-z]{{1,14}})((?: (?:{_SLOT}))*)\W?")
+_BETWEEN_USAGES = re.compile(r"\s{2,}|[,;:] (?:or |and )?| [-/|=] |\t")
+_NUMBER_SLOT = re.compile(r"\b(?:n|x|y|qty|num\w*|amount|amt|count|quantity|units|row|col\w*)\b|#|\d", re.I)
+_SHOUTING = re.compile(r"[A-Z]{2,}, [A-Z]{2,}")
 _RANGE = re.compile(r"(?<![\w.])(-?\d{1,9})\s*(?:-|–|\.\.|to|and)\s*(\d{1,9})")
 
 
@@ -114,6 +119,24 @@ def answers(line: str) -> tuple[str, ...]:
             w for w in words if re.fullmatch(r"[\w?][\w ]{0,24}", w) and (w not in STOP_WORDS or w == "yes")
         )
     )
+
+
+def usages(line: str) -> list[tuple[str, str]]:
+    """The commands in a line of help, each with what follows it: `buy <good> <qty>` takes `wn`, a word and a number."""
+    parts = _BETWEEN_USAGES.split(line.strip())
+    found = [
+        (
+            match[1].lower(),
+            "".join("n" if _NUMBER_SLOT.search(s) else "w" for s in re.findall(_SLOT, match[0])),
+        )
+        for part in parts
+        if (match := _USAGE.fullmatch(part))
+    ]
+    # A list of commands stands apart from prose: it is indented, labelled or shouted, or shows its arguments.
+    listed = len(found) * 2 > len(parts) and (
+        len(found) == len(parts) > 1 or ":" in line or _SHOUTING.search(line)
+    )
+    return found if listed or line.startswith(" ") or any(shape for _, shape in found) else []
 
 
 def number_range(line: str) -> tuple[int, int] | None:

@@ -4,10 +4,18 @@ import re
 import zlib
 from functools import lru_cache
 
-from playtroupe.perception import hints
+from playtroupe.perception import hints, status
 from playtroupe.perception.caching import once
 from playtroupe.perception.hints import Offer
-from playtroupe.perception.language import DEATH, DIRECTIONS, MEASURES_TIME, PAGER, STOP_WORDS, VICTORY
+from playtroupe.perception.language import (
+    DEATH,
+    DIRECTIONS,
+    MEASURES_TIME,
+    PAGER,
+    REFUSAL,
+    STOP_WORDS,
+    VICTORY,
+)
 
 _LONGEST_LINE = 300
 _MOST_STRAY_MARKS = 12
@@ -33,6 +41,7 @@ _VALUE_THEN_NAME = re.compile(r"(?<![\w:./(-])(-?\d{1,12}) ([A-Za-z]{3,16})")
 _LAST_WORD_OF_A_PHRASE = re.compile(r" ([a-z]{3,})\b(?!:| ?-?\d)")
 _NOT_NAMES = frozenset(["a", "an", "of", "to", "at", "in", "on", "is", "by", "or", "x"]) | STOP_WORDS
 _SECRET = re.compile(r"""\b\d{3,8}\b|\b\d(?:-\d){2,5}\b|\b[A-Z]{4,12}\b|(?<=["'“‘])\w{3,12}(?=[.!]?["'”’])""")
+_NAMED_SECRET = re.compile(r"(?:word|code|phrase|answer|combination)(?: is:?|:) \W?(\w{3,16})", re.IGNORECASE)
 
 
 def stable_id(text: str) -> int:
@@ -103,6 +112,19 @@ class Line:
         return tuple(pair for pair in self.counters if not MEASURES_TIME.fullmatch(pair[0]))
 
     @once
+    def readings(self) -> tuple[tuple[str, int], ...]:
+        """What it says that the player has, if it is a status line."""
+        if not self.prose or self.options:
+            return ()
+        if self.refuses and ":" in self.prose and REFUSAL.search(self.prose.partition(":")[0]):
+            return ()  # "Missing: 2 logs" lists what the player has not.
+        return status.readings(self._compact, self.counters)
+
+    @once
+    def refuses(self) -> bool:
+        return len(self.prose) < 80 and not self.prose.endswith(":") and bool(REFUSAL.search(self.prose))
+
+    @once
     def options(self) -> tuple[Offer, ...]:
         return hints.options(self._compact)
 
@@ -137,7 +159,7 @@ class Line:
     def secrets(self) -> tuple[str, ...]:
         """What a player would write down: codes, and words in capitals or quotes."""
         found = _SECRET.findall(self.text) if self.prose and not self.prose.isupper() else []
-        return tuple(secret.lower() for secret in found)
+        return tuple(secret.lower() for secret in (*_NAMED_SECRET.findall(self.prose), *found))
 
     @once
     def pager(self) -> bool:
@@ -156,4 +178,4 @@ def template_of(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def read_line(text: str) -> Line:
-    return Line(text[:_LONGEST_LINE].expandtabs().rstrip())
+    return Line(text[:_LONGEST_LINE].expandtabs().rstrip().replace("O.K.", "OK."))

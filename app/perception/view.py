@@ -44,6 +44,8 @@ class View:
             ):
                 self.prompt = None
         self.prose = [line for line in self.lines if line.prose]
+        self.board = grid.board_of(self.lines) if self.transcript else self.lines
+        """The rows that a map may be on."""
 
     @once
     def question(self) -> Line:
@@ -74,11 +76,11 @@ class View:
 
     @once
     def has_map(self) -> bool:
-        return not self.transcript and grid.is_map(self.lines)
+        return bool(self.board) if self.transcript else grid.is_map(self.lines)
 
     @once
     def tiles(self) -> grid.Tiles:
-        return grid.tiles(self.lines, self.seen.styled)
+        return grid.tiles(self.board, "" if self.transcript else self.seen.styled)
 
     @once
     def paging(self) -> bool:

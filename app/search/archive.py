@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from playtroupe.model.actions import Action, action_from_data, action_to_data
@@ -22,6 +23,8 @@ class Sort(StrEnum):
     """The same, reached with the most done."""
     PEAK = "peak"
     """A counter at its highest."""
+    AMOUNT = "amount"
+    """A counter or a thing in a list at one value, by its shortest route."""
     DEPTH = "depth"
     """A level, floor or stage."""
     STATE = "state"
@@ -41,7 +44,10 @@ class Trace:
     seed: int
     actions: list[Action] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
-    """Where the player stood at the start and after each action. Equal marks mean that nothing was gained between."""
+    """Where the player stood at the start and after each action. Equal marks mean that nothing was gained between.
+
+    The lowest bit is apart: it says that the step brought news, which may be progress that nothing else shows.
+    """
     stale: bool = False
     """It was played before the game last changed."""
 
@@ -54,13 +60,18 @@ class Cell(NamedTuple):
     rank: int
     """Higher is better, whatever the length."""
 
-    def without_detours(self, start: int) -> list[Action]:
-        """Its route from action `start` on, less every round that came back to the same mark."""
-        marks, actions = self.trace.marks, self.trace.actions
-        last = {marks[index]: index for index in range(start, self.length + 1)}
-        route, index = [], last[marks[start]]
-        while index < self.length:
-            route.append(actions[index])
+    def without_detours(self, start: int, careful: bool = False) -> list[Action]:
+        """Its route from action `start` on, less every round that came back to the same mark.
+
+        With care, rounds that brought news are kept.
+        """
+        steps = self.trace.marks[start : self.length + 1]
+        news = accumulate(mark & careful for mark in steps)
+        marks = [(mark >> 1, count) for mark, count in zip(steps, news, strict=True)]
+        last = {mark: index for index, mark in enumerate(marks)}
+        route, index = [], last[marks[0]]
+        while index < len(marks) - 1:
+            route.append(self.trace.actions[start + index])
             index = last[marks[index + 1]]
         return route
 
@@ -97,6 +108,11 @@ class Archive:
             for name in names[: capacity // 2 : 2]:
                 del cells[name]
             names[:] = cells
+
+    def reroute(self, cell: Cell, trace: Trace) -> None:
+        """The trace so far is a shorter way to the same standing."""
+        self._changed[cell.sort, cell.name] = shorter = cell._replace(trace=trace, length=len(trace.actions))
+        self._put(shorter)
 
     def drop(self, cell: Cell) -> None:
         if self._cells[cell.sort].get(cell.name) is cell:

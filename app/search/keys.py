@@ -4,8 +4,9 @@ import string
 from collections.abc import Iterator
 from functools import partial
 
-from playtroupe.model.actions import ENTER, Click, Key, Wait
+from playtroupe.model.actions import ENTER, Click, Key, Text, Wait
 from playtroupe.model.keys import ARROWS
+from playtroupe.perception.language import QUITTING
 from playtroupe.perception.lines import template_of
 from playtroupe.search.choosing import Mind, Urn
 from playtroupe.search.player import Proposal
@@ -21,7 +22,10 @@ _WAYS_OUT = ("Escape", "Enter", "Space", "Escape", "n", "y", "q", "r")
 _MOST_OFFERS = 40
 _REPEAT_CHANCE = 0.25
 _STUCK = 5
+_MOST_HIGHLIGHT_MOVES = 24
 _MENU = "menu"
+_WATCHING = "watch"
+_GLANCE_MS, _MOST_GLANCES = 200, 25
 
 
 class Keys:
@@ -66,22 +70,31 @@ class Keys:
                 offers[key] = (weight, Proposal(Key(key), reason, label or key, f"{mode} {key}", control))
 
         if view.paging:
+            named = [key for line in view.prose if line.pager for key, _ in line.key_hints]
             for key in ("Space", "Enter"):
-                offer(12, key, "reads on")
+                offer(12 if key in named or not {"Space", "Enter"} & set(named) else 0.3, key, "reads on")
         if view.asks_yes_or_no:
             for key in "yn":
                 offer(8, key, "answers the question")
         for key, label in here.options:
             if len(key) == 1:
-                offer(3 * mind.taste(label), key, f"chooses “{label}”", template_of(label), label)
+                offer(
+                    3 * mind.taste(label) * max(0.3, mind.success(f"{mode} {key}", hope=1)),
+                    key,
+                    f"chooses “{label}”",
+                    template_of(label),
+                    label,
+                )
         lines = [*view.prose, view.prompt] if view.prompt else view.prose
         for line in lines:
             urgency = 4 if line is view.prompt or (line in here.fresh and len(line.key_hints) <= 4) else 1
+            if urgency > 1 and line is here.reply and "press" in line.words:
+                urgency = 20
             for key, label in line.key_hints if len(offers) < _MOST_OFFERS else ():
                 weight = (
                     urgency
                     * mind.taste(label)
-                    * max(0.1, mind.success(f"{mode} {key}"))
+                    * max(0.1 if urgency < 20 else 0.5, mind.success(f"{mode} {key}"))
                     * (0.1 if view.menu else 1)
                 )
                 # Of "R" and "r", the capital is a second guess, and is dropped once the small one has worked.
@@ -90,6 +103,7 @@ class Keys:
                     if not key.isupper() or len(key) > 1 or mind.success(f"{mode} {key.lower()}") < 0.2
                     else 0.15
                 )
+                weight *= 2 if label and urgency == 1 else 1
                 control = label if (key, label) in line.stated_controls else ""
                 offer(weight, key, f"follows the hint “{label or line.prose[:50]}”", control=control)
         candidates = list(offers.values())
@@ -106,11 +120,26 @@ class Keys:
                 if mind.realtime
                 else min(view.seen.timer_ms, 60_000)
             )
-            weight = (10 if waiting else 1) * max(0.5 if waiting else 0.02, mind.success("wait"))
+            weight = (10 if waiting else 3 if mind.realtime and not here.player else 1) * max(
+                0.5 if waiting else 0.02, mind.success("wait")
+            )
             candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
+            if mind.realtime and not here.player:
+                watch = Proposal(Wait(_GLANCE_MS), "watches until the game speaks", _WATCHING, _WATCHING)
+                candidates.append(((20 if waiting else 1) * mind.success("watching") ** 2, watch))
         if view.seen.takes_clicks and not view.seen.surface:
             candidates.append((2 * max(0.05, mind.success("click")), self._click()))
         return candidates
+
+    def way_out(self) -> Proposal | None:
+        mind, view = self._mind, self._mind.here.view
+        for item in view.menu.items if view.menu else ():
+            if QUITTING.search(item):
+                return Proposal(ENTER, "", item, _MENU)
+        for key, label in (*mind.here.options, *(hint for line in view.prose for hint in line.key_hints)):
+            if QUITTING.search(label) and (view.seen.reads_lines or len(key) == 1):
+                return Proposal(Text(key) if view.seen.reads_lines else Key(key), "")
+        return None
 
     def _click(self) -> Proposal:
         chance, view = self._mind.chance, self._mind.here.view
@@ -142,37 +171,64 @@ class Keys:
                 return Proposal(Key(name), "looks for a way out", name, f"{self.mode} {name}")
         last = self._last
         getting_somewhere = here.place == here.place_before and not here.dull
-        repeatable = last and last.action == here.action and last.family != _MENU
+        repeatable = last and last.action == here.action and last.family not in (_MENU, _WATCHING)
         if last and repeatable and getting_somewhere and chance.random() < _REPEAT_CHANCE:
             return last._replace(reason="keeps at it")
         offered = self._offered()
-        total = sum(weight * mind.appeal(proposal.label) for weight, proposal in offered)
+        weights = mind.weigh(offered)
+        total = sum(weights)
         # What the screen offers comes first for as long as any of it is untried.
-        if offered and chance.random() * (total + 6 * mind.role.unlisted + 0.2) < total:
-            return mind.pick(offered)
+        unlisted = 6 * mind.role.unlisted + 0.2
+        if len(offered) > 2 and not here.player and not here.dull_streak:
+            unlisted *= max(0.25, 1000 / (1000 + mind.world.habits.add(f"keys at {here.site}")))
+        if offered and chance.random() * (total + unlisted) < total:
+            return chance.choices(offered, weights)[0][1]
         return self._any_key()
 
     def moves(self) -> Iterator[Proposal]:
-        proposal = self._last = self._choose()
+        self._last = self._choose()
+        return self.perform(self._last)
+
+    def perform(self, proposal: Proposal) -> Iterator[Proposal]:
+        """The move, after whatever has to go before it."""
         if proposal.family == _MENU:
             yield from self._move_highlight(proposal)
-        yield proposal
+        if proposal.family == _WATCHING:
+            yield from self._watch(proposal)
+        else:
+            yield proposal
+
+    def _watch(self, proposal: Proposal) -> Iterator[Proposal]:
+        here = self._mind.here
+        name = f"watching {here.topic}"
+        for _ in range(_MOST_GLANCES if self._mind.success(name, hope=1) > 0.3 else 1):
+            yield proposal
+            if here.reply:
+                break
+        for each in ("watching", name):
+            self._mind.record(each, bool(here.reply))
 
     def _move_highlight(self, wanted: Proposal) -> Iterator[Proposal]:
         mind = self._mind
-        while (menu := mind.here.view.menu) and wanted.label in menu.items:
+        for _ in range(_MOST_HIGHLIGHT_MOVES):
+            if not (menu := mind.here.view.menu) or wanted.label not in menu.items:
+                return
             distance = menu.items.index(wanted.label) - menu.selected
             if not distance:
                 return
+            # Round the end is often the shorter way.
+            wraps = 2 * abs(distance) > len(menu.items) and mind.success("wrapping", hope=1) > 0.4
+            distance = -distance if wraps else distance
             pairs = (("Down", "j", "s", "Tab"), ("Up", "k", "w"))[distance < 0]
             name = max(pairs, key=lambda key: mind.success(f"highlight {key}"))
             yield Proposal(Key(name), f"moves to “{wanted.label}”")
             after = mind.here.view.menu
-            moved = bool(
-                after
-                and wanted.label in after.items
-                and abs(after.items.index(wanted.label) - after.selected) < abs(distance)
-            )
+            step = (after.selected - menu.selected) if after and after.items == menu.items else 0
+            moved = bool(step) and step % len(menu.items) == (1 if distance > 0 else len(menu.items) - 1)
+            if wraps and menu.selected == (len(menu.items) - 1 if distance > 0 else 0):
+                mind.record("wrapping", moved)
+                continue
+            moved = moved or (bool(step) and not wraps and step * distance > 0)
             mind.record(f"highlight {name}", moved)
             mind.record(f"menu {menu.items[0]}", moved)
             if not moved:

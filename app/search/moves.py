@@ -1,21 +1,29 @@
 """Hands each screen to the picker that suits it, and learns from how the move went."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from playtroupe.model.actions import ENTER, Action, Key, Text, Wait
 from playtroupe.model.config import Config
+from playtroupe.model.observation import STALLED, Activity
+from playtroupe.perception.grid import Point
+from playtroupe.perception.hints import number_range
+from playtroupe.perception.lines import template_of
 from playtroupe.search import edges
 from playtroupe.search.choosing import Mind
 from playtroupe.search.controls import Controls
 from playtroupe.search.keys import Keys
-from playtroupe.search.outcomes import DIED, ENDED, FAILED, NOTHING
+from playtroupe.search.outcomes import DEAD_ENDS, DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.parser.notes import Notes
 from playtroupe.search.player import Permissions, Proposal
 from playtroupe.search.prompts import Prompts
+from playtroupe.search.routines import Routines
 from playtroupe.search.walking import Walker
 
 _CONFIGURED_INPUT_CHANCE = 0.08
 _ECHOES_TO_ASSUME_LINES = 2
+_CHOICES_BEFORE_ROUTINES = 60
 
 
 class Moves:
@@ -24,16 +32,32 @@ class Moves:
         self._permissions = Permissions(config)
         self._keys, self._walker, self._notes = Keys(mind), Walker(mind), Notes(mind)
         self.prompts, self._controls = Prompts(mind), Controls(mind)
+        self.routines = Routines(mind, self._perform)
+        self._stalls: Counter[str] = Counter()
+        self._choices = 0
         self._echoed = self._nowhere_to_go = False
 
     def begin(self) -> None:
-        self._last_effect = ""
+        self._last_effect = self._stalled_by = ""
+        self._stood_at: Point | None = None
+        self._mind.futile.clear()
         self._walker.begin()
         self.prompts.begin()
+        self.routines.begin()
+        self._mind.coverage.begin()
+        self._mind.mood.begin()
 
     def follow(self, learning: bool) -> None:
         self._notes.follow(learning)
         self._walker.follow()
+        self.prompts.follow()
+        here = self._mind.here
+        if not (here.dull or here.refused) and (here.standing.moved or here.news or not here.view.transcript):
+            self._mind.futile.clear()
+        if here.view.seen.activity is not Activity.READY and here.before.seen.activity not in STALLED:
+            self._stalled_by = f"stalls {here.place_before} {self._stood_at} {here.action}"
+        self._stood_at = here.player
+        self._mind.coverage.follow(here)
         if self._mind.here.room:
             self.prompts.adventurer.agenda.follow()
 
@@ -52,19 +76,64 @@ class Moves:
         dead_end = FAILED if failed else ENDED if over else DIED if died else NOTHING if here.dull else None
         for before, after in ((here.place_before, here.place), (here.topic_before, here.topic)):
             if before:
-                world.tries.add(f"{before} {proposal.label}")
-                world.outcomes.put(f"{before} {proposal.label}", dead_end or after)
+                self._learn_outcome(f"{before} {proposal.label}", dead_end, after)
+        if proposal.family not in (edges.FAMILY, "nonsense"):
+            mind.coverage.learn(here, proposal.label, bool(proposal.control))
+            if not here.player:
+                self.routines.learn(proposal)
+            if here.dull or here.refused:
+                mind.futile.add(f"{here.site} {proposal.label}")
         if not here.dull:
             self._last_effect = f"{here.place_before} {proposal.label}"
-        if len(proposal.label) < 12 or over:
+        if len(proposal.label) < 12 or over or proposal.control:
             world.habits.add(f"made {proposal.label}")
         if over and not died and not failed:
             world.habits.add(f"ends {proposal.label}")
         if proposal.family:
             typed = isinstance(proposal.action, Text)
             mind.record(
-                f"{here.before.question_id} {proposal.family}" if typed else proposal.family, not here.dull
+                f"{here.before.question_id} {proposal.family}" if typed else proposal.family,
+                (mind.had_effect or (proposal.family == "wait" and not here.dull))
+                and not (typed and (died or over)),
             )
+
+    def _learn_outcome(self, key: str, dead_end: str | None, destination: str) -> None:
+        """A move that has led somewhere is not written off for one bad turn: attacking is how most fights are lost."""
+        world = self._mind.world
+        world.tries.add(key)
+        forgivable = dead_end == FAILED or (dead_end and not self._mind.here.room)
+        if dead_end and forgivable and world.outcomes[key] not in ("", *DEAD_ENDS):
+            world.tries.add(f"mishaps {key}", {NOTHING: 0, FAILED: 3}.get(dead_end, 1))
+        else:
+            world.outcomes.put(key, dead_end or destination)
+
+    def _perform(self, move: Proposal) -> Iterator[Proposal]:
+        """An earlier move again. An option may have another key by now."""
+        options = self._mind.here.options if move.control else ()
+        if key := next((key for key, label in options if template_of(label) == move.label), None):
+            typed = isinstance(move.action, Text) or len(key) > 1
+            move = move._replace(action=Text(key) if typed else Key(key))
+        elif move.label in ("least", "most") and (bounds := number_range(self._mind.here.view.question.text)):
+            move = move._replace(action=Text(str(bounds[move.label == "most"])))
+        return self._keys.perform(move)
+
+    def farewell(self) -> Iterator[Proposal]:
+        """An episode that is over anyway may as well end by the game's own way out, which tots things up."""
+        here, reason = self._mind.here, "leaves by the game's own way out"
+        way_out = self._keys.way_out() or (
+            Proposal(Text("quit"), reason) if here.view.seen.reads_lines else None
+        )
+        for proposal in self._keys.perform(way_out._replace(reason=reason)) if way_out else ():
+            if not self.allows(proposal.action):
+                return
+            yield proposal
+        yes = Text("y") if here.view.seen.reads_lines else Key("y")
+        if way_out and here.view.asks_yes_or_no and self.allows(yes):
+            yield Proposal(yes, reason)
+
+    def blame_stall(self) -> None:
+        """Each hang costs as much time as a thousand moves, so the same one is seldom sought again."""
+        self._stalls[self._stalled_by] += 1
 
     def blame_last_effect(self) -> None:
         """It led somewhere with no way out."""
@@ -109,6 +178,17 @@ class Moves:
         )
         return bare or (habits["worked echo"] >= _ECHOES_TO_ASSUME_LINES and mind.success("echo") > 0.7)
 
+    def _may_walk(self) -> bool:
+        mind, here = self._mind, self._mind.here
+        if not here.player or here.dull_streak >= 6 or self._nowhere_to_go:
+            return False
+        if here.view.seen.reads_lines:
+            if here.view.asks_yes_or_no or not mind.world.habits[f"nonsense {here.view.question_id}"]:
+                return False
+        elif self._wants_line():
+            return False
+        return mind.chance.random() < mind.role.travel
+
     def _candidates(self) -> Iterator[Proposal]:
         mind, here, config = self._mind, self._mind.here, self._config
         chance, seen = mind.chance, here.view.seen
@@ -128,25 +208,21 @@ class Moves:
             yield mind.pick(
                 [(1.0, Proposal(a, "tries an input from the config", str(a))) for a in config.inputs]
             )
+        elif self._may_walk():
+            self._nowhere_to_go = True
+            for proposal in self._walker.moves():
+                self._nowhere_to_go = False
+                yield proposal
         elif self._wants_line():
+            self._nowhere_to_go = False
             if seen.timer_ms is not None and chance.random() < 0.3 * mind.success("wait", hope=1):
                 yield Proposal(
                     Wait(min(max(seen.timer_ms, 500), 60_000)), "waits to see what happens", "wait", "wait"
                 )
             else:
-                yield self.prompts.choose()
+                yield (not here.player and self._walker.looks_for_avatar()) or self.prompts.choose()
         elif chance.random() < mind.role.edges * 0.5 and mind.world.seen[here.place] > 10:
             yield edges.odd_key(mind, config.size, may_resize=mind.role.edges > 0.1)
-        elif (
-            here.player
-            and here.dull_streak < 6
-            and not self._nowhere_to_go
-            and chance.random() < mind.role.travel
-        ):
-            self._nowhere_to_go = True
-            for proposal in self._walker.moves():
-                self._nowhere_to_go = False
-                yield proposal
         else:
             self._nowhere_to_go &= chance.random() < 0.8
             yield from self._keys.moves()
@@ -154,11 +230,23 @@ class Moves:
                 yield Proposal(ENTER, "ends the line that the game is collecting")
 
     def allows(self, action: Action) -> bool:
-        return self._permissions.allow(action, self._mind.here.view.seen)
+        here = self._mind.here
+        stalls = self._stalls and self._stalls[f"stalls {here.place} {here.player} {action}"]
+        if stalls and (here.player or self._mind.chance.random() * stalls**2 > 1):
+            return False
+        return self._permissions.allow(action, here.view.seen)
 
     def next_moves(self) -> Iterator[Proposal]:
         """One move, or a few that belong together. It may be none."""
-        for proposal in self._candidates():
+        mind = self._mind
+        mind.mood.tick(mind.role.thoroughness)
+        self._choices += 1
+        settled = self._choices > _CHOICES_BEFORE_ROUTINES and not (mind.here.player or mind.tainted)
+        may_repeat = settled and (not mind.here.room or mind.chance.random() < 0.1)
+        for proposal in chain(self.routines.moves() if may_repeat else (), self._candidates()):
             if not self.allows(proposal.action):
+                if proposal.label:
+                    self._learn_outcome(f"{mind.here.place} {proposal.label}", NOTHING, "")
+                    mind.futile.add(f"{mind.here.site} {proposal.label}")
                 return
             yield proposal

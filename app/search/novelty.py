@@ -1,25 +1,50 @@
 """What is new about a step, and which frontiers it opens or improves."""
 
-import math
+from itertools import islice
 
+from playtroupe.model.observation import Activity
 from playtroupe.search.archive import Sort, Trace
 from playtroupe.search.choosing import Mind
+from playtroupe.search.standing import magnitude
 from playtroupe.search.tables import RecentSet
 
 _NEW_LINE, _NEW_PLACE, _NEW_PEAK, _NEW_DEPTH, _NEW_STATE, _BETTER_EQUIPPED = 1.0, 1.0, 0.5, 8.0, 0.02, 0.1
 _MOST_LINES_AT_ONCE = 3
-_PEAK_STEPS_PER_DOUBLING = 5
-
-
-def _magnitude(value: int) -> int:
-    """Exact for small values, and coarser as they grow, so that no counter is new for ever."""
-    return value if value < 10 else int(math.log2(value / 10) * _PEAK_STEPS_PER_DOUBLING) + 10
+_MOST_PEAKS_AT_A_SITE, _AMOUNTS_OF_A_RESOURCE = 12, 4
+_STEPS_PER_RANK = 30
+_NEW_AMOUNT, _NEW_STATUS_LINE = 0.3, 0.1
 
 
 class Novelty:
     def __init__(self, mind: Mind) -> None:
         self._mind = mind
         self._states = RecentSet()
+        self._steps = 0
+        self._since: dict[str, tuple[str, int]] = {}
+        """What holds now, by its subject, and the step from which it has."""
+
+    def follow(self, learning: bool) -> None:
+        """Counts the play spent after each line and at each amount. Where it is least, a visit is worth most."""
+        here = self._mind.here
+        self._steps += learning
+        if here.room:
+            return
+        for line in here.fresh:
+            if line.template not in self._since:
+                self._since[line.template] = (line.template, self._steps)
+        for name in here.standing.moved:
+            self._count(name)
+            self._since[name] = (f"{name}={magnitude(here.standing.values[name])}", self._steps)
+
+    def _count(self, subject: str) -> None:
+        condition, since = self._since.get(subject, ("", self._steps))
+        if since < self._steps:
+            self._mind.world.seen.add(f"under {condition}", self._steps - since)
+
+    def finish(self) -> None:
+        for subject in self._since:
+            self._count(subject)
+        self._since.clear()
 
     def is_new_state(self) -> bool:
         return self._states.add(self._mind.here.state)
@@ -35,26 +60,49 @@ class Novelty:
         if here.room and here.room == here.room_before:
             # A stock reply with another noun in it is nothing new.
             new_lines = [line for line in new_lines[:1] if not seen.add(f"reply {here.masked(line)}")]
-        gain += _NEW_LINE * min(len(new_lines), _MOST_LINES_AT_ONCE)
-        if here.view.seen.over:
+        # Each new mix of things in a bag is a new line, but is less of a discovery than something said.
+        worth = sum(_NEW_STATUS_LINE if line.readings else 1 for line in new_lines)
+        gain += _NEW_LINE * min(worth, _MOST_LINES_AT_ONCE)
+        if here.view.seen.activity is not Activity.READY:
             return gain
-        if here.fresh:
-            rarest = min(here.fresh, key=lambda line: seen[line.template])
+        if said := [line for line in here.fresh if not line.readings] or (here.fresh if here.room else []):
+            rarest = min(said, key=lambda line: seen[line.template])
             if new_lines or archive.get(Sort.LINE, rarest.template):
                 archive.offer(Sort.LINE, rarest.template, trace, here.level if here.room else 0)
         archive.offer(Sort.PLACE, here.place, trace)
-        gain += _BETTER_EQUIPPED * archive.offer(Sort.EQUIPPED, here.place, trace, here.level)
+        if here.room or here.player:
+            gain += _BETTER_EQUIPPED * archive.offer(Sort.EQUIPPED, here.place, trace, here.level)
+        else:
+            rank = max(0, here.level + here.standing.wealth - min(3, len(trace.actions) // _STEPS_PER_RANK))
+            gain += _BETTER_EQUIPPED * archive.offer(Sort.EQUIPPED, here.site, trace, rank)
+        if not here.room:
+            gain += self._register_amounts(trace) * (0.3 if here.player else 1)
         for name in here.changed_counters:
-            if seen.add(f"counter {name}") >= 2:
-                rank = _magnitude(here.counters[name])
-                gain += _NEW_PEAK * archive.offer(Sort.PEAK, name, trace, rank)
-                if here.view.transcript or here.view.menu:
-                    archive.offer(Sort.PEAK, f"{name} {here.place}", trace, rank)
+            if (here.room or name not in here.standing.values) and seen.add(f"counter {name}") >= 2:
+                gain += _NEW_PEAK * archive.offer(
+                    Sort.PEAK, f"told {name}", trace, magnitude(here.counters[name])
+                )
         for name, value in here.depth if here.depth_changed else ():
-            gain += _NEW_DEPTH * (not seen.add(f"depth {name} {_magnitude(value)}"))
-            archive.offer(
-                Sort.DEPTH, f"{name} {_magnitude(value)} {trace.seed % 8}", trace, _magnitude(value)
-            )
+            gain += _NEW_DEPTH * (not seen.add(f"depth {name} {magnitude(value)}"))
+            archive.offer(Sort.DEPTH, f"{name} {magnitude(value)} {trace.seed % 8}", trace, magnitude(value))
         if not here.room and (new_state or archive.get(Sort.STATE, str(here.state))):
             archive.offer(Sort.STATE, str(here.state), trace, sum(value for _, value in here.depth))
         return gain + _NEW_STATE * new_state
+
+    def _register_amounts(self, trace: Trace) -> float:
+        here, world, gain = self._mind.here, self._mind.world, 0.0
+        standing, archive = here.standing, world.archive
+        for name in standing.moved:
+            rank = magnitude(standing.values[name])
+            if not world.seen.add(amount := f"{name}={rank}") and world.seen.add(f"amounts {name}"):
+                gain = max(gain, _NEW_AMOUNT)
+            # What has only ever had one value is a price or a rule.
+            if world.seen[f"amounts {name}"] > 1:
+                archive.offer(Sort.AMOUNT, amount, trace)
+                gain = max(gain, _NEW_PEAK * archive.offer(Sort.PEAK, name, trace, rank))
+        if here.site != here.site_before:
+            # Gold counts for most at the prompt that asks a price.
+            for name, value in islice(standing.values.items(), _MOST_PEAKS_AT_A_SITE):
+                if value and world.seen[f"amounts {name}"] > _AMOUNTS_OF_A_RESOURCE:
+                    archive.offer(Sort.PEAK, f"{name} at {here.site}", trace, magnitude(value))
+        return gain

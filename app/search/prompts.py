@@ -1,10 +1,9 @@
 """Answering a prompt that takes a whole line."""
 
 from playtroupe.model.actions import Text
-from playtroupe.perception.hints import number_range
 from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
 from playtroupe.perception.lines import template_of
-from playtroupe.search import edges
+from playtroupe.search import answers, commands, edges
 from playtroupe.search.choosing import Mind
 from playtroupe.search.parser import grammar
 from playtroupe.search.parser.adventurer import Adventurer
@@ -13,8 +12,8 @@ from playtroupe.search.situation import NONSENSE
 
 NAMES = ("Ada", "Bo", "Cy", "Di")
 _VISITS_BEFORE_NONSENSE = 6
+_SHORT_LIST = range(4, 40)
 _NONSENSE_TRIES = 3
-_SMALL_NUMBERS = (1, 2, 1, 3, 2, 4, 5, 10, 6, 7, 8, 9, 20, 50, 100)
 
 
 class Prompts:
@@ -23,13 +22,21 @@ class Prompts:
     def __init__(self, mind: Mind) -> None:
         self._mind = mind
         self.adventurer = Adventurer(mind)
+        self._numbers, self._commands = answers.Numbers(mind), commands.Commands(mind)
         self.begin()
 
     def begin(self) -> None:
         self.adventurer.begin()
         self._names_given = 0
         self._nonsense_taken_at: list[str] = []
-        self._recent_numbers: tuple[str, ...] = ()
+        self._numbers.begin()
+        self._commands.begin()
+        self._free_form = False
+
+    def follow(self) -> None:
+        if self._mind.here.view.prompt:
+            self._numbers.follow()
+            self._commands.follow()
 
     def is_open(self, question: str) -> bool:
         """Whether the game takes any text at this prompt, and repeats it later."""
@@ -48,64 +55,40 @@ class Prompts:
                 here.dull = True
         elif (
             len(self._nonsense_taken_at) == 1
+            and NONSENSE not in here.typed
             and NONSENSE in here.view.seen.printed.lower()
             and here.view.transcript
         ):
             world.replies.put(f"open {self._nonsense_taken_at[0]}", "yes")
         if proposal and proposal.family == grammar.FAMILY:
             self.adventurer.grammar.learn()
-        if numbers := tuple(number for line in here.fresh[-6:] for number in line.numbers):
-            self._recent_numbers = numbers
         view = here.view
+        if proposal and proposal.family not in (edges.FAMILY, "nonsense", "name") and self._free_form:
+            self._commands.learn(proposal)
+        for line in here.fresh if view.prompt and NONSENSE not in here.typed[1:] else ():
+            if not world.seen[line.template] and not world.habits.add(f"read {here.masked(line)}"):
+                self._commands.read(line)
         if view.prompt and not here.room:
             listed = view.question_id == question and (here.dull or (proposal and proposal.family == "help"))
             for line in (view.question, *(here.fresh if listed else here.fresh[-2:])):
-                if not line.options and (listed or line is view.question or world.seen[line.template] <= 1):
+                if (
+                    not line.options
+                    and not (line.readings and line is not view.question and not listed)
+                    and (listed or line is view.question or world.seen[line.template] <= 1)
+                ):
                     # A refusal may quote what was typed, and that is no offer.
                     for answer in (
                         each for each in line.answers if each not in here.typed.lower() or not here.dull
                     ):
                         world.words.add(f"answers {view.question_id}", answer)
 
-    def _number(self) -> Proposal:
-        chance, question = self._mind.chance, self._mind.here.view.question
-        draw = chance.random()
-        if (bounds := number_range(question.text)) and draw < 0.95:
-            low, high = bounds
-            value, name = chance.choice(
-                (
-                    (low, "least"),
-                    (high, "most"),
-                    (high, "most"),
-                    (min(high, low + 1), "little"),
-                    (chance.randint(low, high), "some"),
-                    (chance.randint(low, high), "some"),
-                )
-            )
-            return Proposal(Text(str(value)), f"answers with a number from {low} to {high}", name, "number")
-        if (shown := question.numbers + self._recent_numbers) and draw < 0.45:
-            return Proposal(
-                Text(chance.choice(shown)),
-                "answers with a number that it has seen",
-                "a seen number",
-                "number",
-            )
-        value = (
-            _SMALL_NUMBERS[int(len(_SMALL_NUMBERS) * chance.random() ** 2)]
-            if draw < 0.9
-            else chance.randrange(1000)
-        )
-        return Proposal(
-            Text(str(value)), "answers with a number", str(value) if draw < 0.9 else "any number", "number"
-        )
-
     def _arguments(self) -> Proposal:
         """For commands such as `m 12`, `3 4` and `b7`."""
         mind, chance = self._mind, self._mind.chance
         words = mind.world.words[f"answers {mind.here.view.question_id}"]
         first, second = (
-            chance.choice(self._recent_numbers)
-            if self._recent_numbers and chance.random() < 0.5
+            chance.choice(self._numbers.recent)
+            if self._numbers.recent and chance.random() < 0.5
             else chance.randint(1, 12)
             for _ in range(2)
         )
@@ -152,15 +135,19 @@ class Prompts:
         specific = bool(here.options) or view.asks_yes_or_no or view.paging
         numeric = bool(ASKS_NUMBER.search(question.text))
         unlisted = mind.role.unlisted * (0.3 if specific or numeric else 0.1 if here.room else 1)
-        answers = mind.world.words[f"answers {view.question_id}"]
+        listed = mind.world.words[f"answers {view.question_id}"]
+        # Among rooms the adventurer does better, unless the game has a short list of commands of its own.
+        commanding = 8 * (len(mind.world.vocabulary["stated"]) in _SHORT_LIST) if here.room else 30
+        self._free_form = not (specific or numeric)
         return {
             "option": 30 * bool(here.options),
             "yes or no": 30 if view.asks_yes_or_no else unlisted * question.text.endswith("?"),
             "empty": 40 if view.paging else 3 * unlisted,
-            "answer": (0.2 if here.room else 2 if specific else 15) * bool(answers),
+            "answer": (0.2 if here.room else 2 if specific else 5 if len(listed) > 8 else 15) * bool(listed),
             "number": 20 if numeric and not here.options else 3 * unlisted,
             "secret": (20 if ASKS_SECRET.search(question.prose) else 2 * unlisted) * bool(here.secrets),
             "help": 0.02 if specific or here.room or mind.world.tries[f"{here.place} ?"] else 4,
+            commands.FAMILY: unlisted if specific or numeric else commanding,
             "arguments": 4 * unlisted,
             grammar.FAMILY: unlisted if specific or numeric else 40 if here.room and not here.is_asked else 6,
         }
@@ -169,17 +156,21 @@ class Prompts:
         mind, here, world = self._mind, self._mind.here, self._mind.world
         chance, question = mind.chance, here.view.question_id
         visits = world.habits.add(f"asked {question}")
+        self._free_form = False
+        if not here.options and (answer := self._numbers.worked_out()) and chance.random() < 0.95:
+            return answer
+        families = self._families()
         if (
             visits >= _VISITS_BEFORE_NONSENSE
             and world.habits[f"nonsense {question}"] < _NONSENSE_TRIES
             and chance.random() < 0.3
-        ):
+        ) or (visits and self._free_form and not world.habits[f"nonsense {question}"]):
             world.habits.add(f"nonsense {question}")
             return Proposal(Text(NONSENSE), "learns how the game refuses", NONSENSE, "nonsense")
         # Deep prompts are seldom passed, so every role tries what has not been tried at them.
         odds = mind.role.edges * (0.2 if here.room else 1)
         if chance.random() < odds or (
-            visits > 12 and not here.room and chance.random() < 0.25 and edges.has_untried_line(mind)
+            visits > 5 and not here.room and chance.random() < 0.25 and edges.has_untried_line(mind)
         ):
             leads = (
                 world.words[f"answers {question}"]
@@ -188,7 +179,6 @@ class Prompts:
             )
             leads = [word for word in leads if mind.taste(word) > 0.1]
             return edges.odd_line(mind, chance.choice(leads) if leads and chance.random() < 0.3 else "")
-        families = self._families()
         weights = [
             prior * max(0.01, mind.success(f"{question} {name}", hope=1)) ** (0.5 if here.room else 1.5)
             for name, prior in families.items()
@@ -225,7 +215,9 @@ class Prompts:
             case "empty":
                 return Proposal(Text(""), "presses Enter", family, family)
             case "number":
-                return self._number()
+                return self._numbers.choose()
+            case commands.FAMILY:
+                return self._commands.choose()
             case "arguments":
                 return self._arguments()
         return self.adventurer.choose()

@@ -22,13 +22,18 @@ class Role(NamedTuple):
     """How often it leaves out a step that is known to work."""
     going_back: float = 1.0
     """Its taste for saving, loading, undoing and starting again."""
+    thoroughness: float = 0.6
+    """How much of its time goes to trying each move in each circumstance, and not to leaning on a few."""
+    grinding: float = 0.04
+    """How readily it repeats what has raised a counter."""
 
 
 MAPPER = Role(
     "mapper",
     "find out what each control does",
-    {None: 2, Sort.PLACE: 2, Sort.LINE: 3, Sort.STATE: 3, Sort.EQUIPPED: 2, Sort.DEPTH: 1},
+    {None: 2, Sort.PLACE: 1, Sort.LINE: 4, Sort.STATE: 2, Sort.EQUIPPED: 2, Sort.DEPTH: 1, Sort.AMOUNT: 3},
     travel=0.4,
+    thoroughness=0.8,
 )
 ATTACKER = Role(
     "attacker",
@@ -40,34 +45,38 @@ ATTACKER = Role(
 SECRET_HUNTER = Role(
     "secret hunter",
     "try what the game does not mention",
-    {None: 1, Sort.PLACE: 2, Sort.LINE: 3, Sort.EQUIPPED: 3, Sort.STATE: 2},
+    {None: 1, Sort.PLACE: 2, Sort.LINE: 3, Sort.EQUIPPED: 3, Sort.STATE: 2, Sort.AMOUNT: 2},
     unlisted=0.6,
     travel=0.3,
 )
 SPEEDRUNNER = Role(
     "speedrunner",
     "shorten the routes and press on",
-    {None: 1, Sort.DEPTH: 4, Sort.EQUIPPED: 3, Sort.PEAK: 2},
+    {None: 1, Sort.DEPTH: 4, Sort.EQUIPPED: 3, Sort.PEAK: 2, Sort.LINE: 2},
     edges=0.0,
     unlisted=0.03,
     travel=0.98,
     skipping=0.05,
     going_back=0.2,
+    thoroughness=0.25,
+    grinding=0.12,
 )
 COMPLETIONIST = Role(
     "completionist",
     "gather everything and go everywhere",
-    {None: 1, Sort.EQUIPPED: 5, Sort.PEAK: 3, Sort.DEPTH: 2, Sort.STATE: 1},
+    {None: 1, Sort.EQUIPPED: 5, Sort.PEAK: 3, Sort.DEPTH: 2, Sort.STATE: 1, Sort.LINE: 2, Sort.AMOUNT: 2},
     edges=0.01,
     unlisted=0.08,
     travel=0.93,
     skipping=0.0,
     going_back=0.5,
+    thoroughness=0.4,
+    grinding=0.15,
 )
 RECOVERY_TESTER = Role(
     "recovery tester",
     "back out, save, load, lose and start again",
-    {None: 1, Sort.LINE: 3, Sort.PLACE: 2, Sort.EQUIPPED: 3},
+    {None: 1, Sort.LINE: 3, Sort.PLACE: 2, Sort.EQUIPPED: 3, Sort.AMOUNT: 2},
     going_back=4.0,
     travel=0.5,
 )

@@ -14,6 +14,7 @@ from playtroupe.perception.hints import Offer
 from playtroupe.perception.language import MEASURES_PROGRESS, NOT_UNDERSTOOD
 from playtroupe.perception.lines import Line, read_line, stable_id, template_of
 from playtroupe.perception.view import View
+from playtroupe.search.standing import Standing
 from playtroupe.search.world import World
 
 NONSENSE = "zzqx"
@@ -33,11 +34,22 @@ class Situation:
         self.view = self.before = View(Observation(""))
         self.action: Action | None = None
         self.place = self.place_before = ""
+        self.site = self.site_before = ""
+        """Coarser than a place: wherever the same moves are on offer."""
         self.room = self.room_before = ""
         self.topic = self.topic_before = ""
         """The game's latest message, which says more of what to do next than the rest of a screen."""
         self.fresh: list[Line] = []
         """The prose that the last action brought up."""
+        self.reply: Line | None = None
+        """The first of it that is no status line."""
+        self.news: list[str] = []
+        """What of it is said for the first time in this episode, and is no refusal."""
+        self.latest = ""
+        """The last reply that was no refusal."""
+        self.refused = False
+        self.standing = Standing()
+        self._progress = 0
         self.dull = False
         """The last action did nothing, or was not understood."""
         self.dull_streak = 0
@@ -60,14 +72,17 @@ class Situation:
 
     @property
     def level(self) -> int:
-        return len(self.facts) + len(self.held) if self.room else len(self.heard)
+        return len(self.facts) + len(self.held) if self.room else self._progress
 
     @property
     def mark(self) -> int:
-        where = self.place if self.room else self.state
-        return stable_id(
-            f"{where} {self.level} {self.counters if self.room and not self.view.transcript else ''}"
-        )
+        view = self.view
+        if self.room:
+            return stable_id(f"{self.place} {self.level} {'' if view.transcript else self.counters}")
+        if self.player or view.has_map or view.seen.surface or not (view.transcript or view.menu):
+            return self.state
+        selected = view.menu and view.menu.selected
+        return stable_id(f"{self.site} {selected} {self.latest} {self.standing.text}")
 
     @property
     def is_asked(self) -> bool:
@@ -105,7 +120,9 @@ class Situation:
         else:
             shown = {line.template for line in self.before.prose}
             self.fresh = [line for line in view.prose if line.template not in shown]
-        self.topic_before = self.topic
+        self.topic_before, self.site_before = self.topic, self.site
+        self.reply = next((line for line in self.fresh if not line.readings), None)
+        self.standing.read([*view.prose, view.prompt] if view.prompt else view.prose)
         if self.fresh and not view.transcript:
             self.topic = self.fresh[0].template
         self.changed_counters = [
@@ -117,11 +134,17 @@ class Situation:
         self.dull_streak = self.dull_streak + 1 if self.dull else 0
         if view.options or not (view.transcript and same_question and (self.dull or len(view.prose) <= 2)):
             self.options = view.options  # A menu is not always printed again after a wrong answer.
+        if self.player and view.transcript and same_question and not view.board:
+            view.board = self.before.board  # Nor is a map, after a step into a wall.
         self.player = self._find_player() if view.has_map else None
         self._read_depth()
+        self.locate()
+        self.refused = bool(
+            self.reply and self.reply.refuses and self.site == self.site_before and not self.standing.moved
+        )
+        self.news = []
         if not self.dull:
             self._take_note()
-        self.locate()
 
     def take_in(self, state: Mapping[str, Value], milestones: Iterable[str]) -> None:
         """An adapter's state counts as counters, and its milestones as things said and achieved."""
@@ -129,15 +152,20 @@ class Situation:
             if isinstance(value, int | float) and abs(value) < 1e18 and self.counters.get(name) != int(value):
                 self.counters[name] = int(value)
                 self.changed_counters.append(name)
+                self.standing.take({name: int(value)})
         for milestone in milestones:
             if (name := f"milestone {milestone}") not in self.facts:
                 self.facts[name] = ()
                 self.heard.add(name)
+                self.news.append(name)
+                self._progress += 1
                 self.fresh, self.dull = [*self.fresh, read_line(name)], False
 
     def _did_nothing(self, same_question: bool) -> bool:
         view = self.view
         if view.seen.over:
+            return False
+        if view.transcript and view.board and self.before.board and view.board != self.before.board:
             return False
         if not view.transcript and not self.typed:
             return view.state == self.before.state and view.seen.cursor == self.before.seen.cursor
@@ -145,14 +173,20 @@ class Situation:
             return same_question or bool(self.room)
         if (
             not same_question
-            or (self.changed_counters and not self.room)
+            or ((self.changed_counters or self.standing.moved) and not self.room)
             or (not self.fresh and view.state != self.before.state and not view.transcript)
         ):
             return False
         replies, question = self._world.replies, view.question_id
         # In a room, a refusal may be followed by the room's description.
-        said = self.fresh[:1] if self.room else self.fresh
-        return all(replies[f"nonsense {question} {self.masked(line)}"] for line in said)
+        said = (
+            self.fresh[:1] if self.room else [line for line in self.fresh if not line.readings] or self.fresh
+        )
+        return all(
+            replies[f"nonsense {question} {line.template}"]
+            or replies[f"nonsense {question} {self.masked(line)}"]
+            for line in said
+        )
 
     def _read_depth(self) -> None:
         """On a map, only the status line counts: messages and help pages speak of levels too."""
@@ -173,16 +207,23 @@ class Situation:
             self.depth_changed, self.depth = depth != self.depth, depth
 
     def _take_note(self) -> None:
+        if self.reply and not self.refused and not self.reply.options:
+            self.latest = self.reply.template
         for line in self.fresh:
             if line.template not in self.heard:
                 self.heard.add(line.template)
+                if not (line.readings or line.options or (line.refuses and not self.standing.moved)):
+                    self.news.append(line.template)
+                    self._progress += 1
                 for secret in line.secrets[:3] if len(line.secrets) <= 3 else ():
                     if secret not in self.secrets and secret not in self.typed.lower():
                         self.secrets = [*self.secrets[1 - _MOST_SECRETS :], secret]
 
     def _find_player(self) -> Point | None:
         view, habits = self.view, self._world.habits
-        spots = grid.find(view.lines, self._world.replies[_AVATAR] or grid.USUAL_AVATAR)
+        spots = grid.find(view.board, self._world.replies[_AVATAR] or grid.USUAL_AVATAR)
+        if view.transcript or view.seen.reads_lines:
+            return spots[0] if len(spots) == 1 and not (view.paging or self.room) else None
         x, y = cursor = view.seen.cursor
         if spots and view.seen.cursor_visible:
             on_player = (
@@ -209,7 +250,13 @@ class Situation:
             where = f"{view.question_id} {view.paging} {[line.template for line in view.prose[:1] + view.prose[-2:]]}"
         else:
             where = "\n".join([line.template for line in view.prose])
-        self.place = f"{stable_id(where):x}"
+        self.place = self.site = f"{stable_id(where):x}"
+        if not (self.player or view.transcript or (view.prompt and self.room)):
+            controls = [template_of(control.name) for control in view.seen.controls]
+            offered = (
+                view.menu.items if view.menu else [key for line in view.prose for key, _ in line.key_hints]
+            )
+            self.site = f"{stable_id(f'{view.question_id} {offered} {controls}'):x}"
         self.state = (
             stable_id(f"{self.place} {self.counters}")
             if view.transcript and (self.dull or self.room)

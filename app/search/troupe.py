@@ -1,17 +1,15 @@
 """The troupe's episodes: pick a role and a frontier, return there, check the arrival, then explore."""
 
-import math
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.config import Config
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.search import edges, frontiers
 from playtroupe.search.archive import Cell, Sort, Trace
@@ -22,7 +20,8 @@ from playtroupe.search.moves import Moves
 from playtroupe.search.novelty import Novelty
 from playtroupe.search.player import Proposal
 from playtroupe.search.prompts import NAMES
-from playtroupe.search.roles import ATTACKER, COMPLETIONIST, SPEEDRUNNER, Scheduler
+from playtroupe.search.returning import Guide
+from playtroupe.search.roles import ATTACKER, COMPLETIONIST, Scheduler
 from playtroupe.search.situation import Situation
 from playtroupe.search.world import World
 
@@ -30,8 +29,9 @@ _LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
 _PATIENCE_WHEN_TAINTED = 60
 _STEPS_PER_LEVEL = 500
 _STEPS_PER_GAIN = 100
+_BRIEF_OUTINGS = 0.7
+_FAREWELLS = 0.25
 _STUCK_STEPS = 40
-_MISSES_TO_GIVE_UP_A_ROUTE = 4
 _REFUSALS_TO_GIVE_UP = 200
 _NEW_SYMPTOM = 10.0
 
@@ -44,6 +44,7 @@ class Troupe:
         self._mind.realtime = assignment.setup.pace is Pace.REALTIME
         self._moves, self._novelty = Moves(self._mind, config), Novelty(self._mind)
         self._scheduler, self._hunches = Scheduler(self.world.roles), Hunches(self._mind)
+        self._guide = Guide(self._mind, self._moves.allows)
         self._adapter = adapter_of(config)
         for packed in assignment.inheritance.worlds:
             self.world.inherit(packed, assignment.inheritance.changed)
@@ -58,7 +59,7 @@ class Troupe:
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
         self._gain = 0.0
-        self._returning = self._mind.tainted = self._past_goal = False
+        self._mind.tainted = self._past_goal = False
 
     @property
     def role(self) -> str:
@@ -67,20 +68,6 @@ class Troupe:
     @property
     def objective(self) -> str:
         return self._mind.role.objective
-
-    def _appeal(self, cell: Cell) -> float:
-        """Rare, seldom set out from, well equipped and near."""
-        world = self.world
-        returns = world.returns[f"{cell.sort} {cell.name} {cell.rank}"]
-        rarity = (
-            1 / math.log2(4 + world.seen[cell.name])
-            if cell.sort in (Sort.LINE, Sort.PLACE, Sort.EQUIPPED)
-            else 1
-        )
-        standing = (1 + max(0, cell.rank)) ** (
-            3 if cell.sort is Sort.DEPTH else 0 if cell.sort is Sort.PEAK else 1
-        )
-        return float(rarity**2 * standing / (1 + returns) ** 0.7 / (200 + cell.length) ** 0.3)
 
     @property
     def places(self) -> int:
@@ -99,9 +86,8 @@ class Troupe:
         )
         mind.here = Situation(self.world)
         self._moves.begin()
-        sort = chance.choices(list(mind.role.frontiers), list(mind.role.frontiers.values()))[0]
-        pick = partial(self.world.archive.pick, chance=chance, appeal=self._appeal)
-        self._target = (pick(sort) or pick(Sort.EQUIPPED)) if sort and not given else None
+        self._guide.replaying = False
+        self._target = None if given else self._guide.choose()
         if given:
             setup = given
         elif self._target:
@@ -117,7 +103,7 @@ class Troupe:
             setup = replace(setup, size=edges.odd_size(setup.size, turn // 2))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
-        self._returning, self._mind.tainted, self._past_goal = self._target is not None, False, False
+        self._mind.tainted = self._past_goal = False
         return setup
 
     def see(
@@ -132,15 +118,18 @@ class Troupe:
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
         self._mind.tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
-        learning = not self._returning and not self._mind.tainted
+        learning = not self._guide.replaying and not self._mind.tainted
         self._moves.follow(learning)
+        self._novelty.follow(learning)
         if learning or (proposal and proposal.family in (edges.FAMILY, "nonsense")):
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
-        self._trace.marks.append(here.mark)
+        self._trace.marks.append(here.mark << 1 | bool(here.news))
         if not self._mind.tainted and not here.dull:
             self._places.append(here.place)
             self._topics += [here.topic] if here.topic else []
+        if symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD) and not self._mind.tainted:
+            self._moves.blame_stall()
         if symptom:
             self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
         if self._mind.tainted:
@@ -162,61 +151,32 @@ class Troupe:
             return False
         if self._moves.prompts.is_open(here.before.question_id):
             return True
+        before = here.before
+        if before.options or before.asks_yes_or_no or (here.reply and here.reply.refuses):
+            return False
         moved_on = here.view.question_id != here.before.question_id and not here.before.paging
         return moved_on and proposal.family in (edges.FAMILY, "nonsense") and len(proposal.action.text) > 3
 
     def propose(self) -> Iterator[Proposal]:
         if self._target:
-            yield from self._return_to(self._target)
-        self._returning = False
+            yield from self._guide.lead_to(self._target, self._trace)
+        self._guide.replaying = False
+        if self._target and self._target.sort in (Sort.PEAK, Sort.AMOUNT):
+            self._moves.routines.push(self._target.name)
         yield from self._explore()
-
-    def _return_to(self, cell: Cell) -> Iterator[Proposal]:
-        world, start = self.world, len(self._trace.actions)
-        key = f"{cell.sort} {cell.name} {cell.rank}"
-        world.returns.add(key)
-        if start >= cell.length:
-            return
-        shortcut = cell.without_detours(start)
-        # A route from before the game changed is played as new: what it meets now is what gets recorded.
-        unchecked = cell.trace.stale
-        self._returning = not unchecked
-        worth_trying = len(shortcut) < (cell.length - start) * (
-            0.95 if self._mind.role is SPEEDRUNNER else 0.6
-        )
-        if worth_trying and not unchecked and not world.returns.add(f"shortcut {key} {cell.length}"):
-            # Played as new, so that the archive takes it wherever it proves as good.
-            self._returning = False
-            for action in shortcut:
-                yield Proposal(action, "tries a shorter way to a frontier")
-            return
-        misses = 0
-        for index in range(start, cell.length):
-            if unchecked and not self._moves.allows(cell.trace.actions[index]):
-                misses = 1
-                break
-            yield Proposal(
-                cell.trace.actions[index], "checks an old route" if unchecked else "returns to a frontier"
-            )
-            misses = (
-                0
-                if self._trace.marks[-1] == cell.trace.marks[index + 1] or self._mind.tainted
-                else misses + 1
-            )
-            if (
-                misses >= _MISSES_TO_GIVE_UP_A_ROUTE
-                and self._mind.here.dull_streak >= _MISSES_TO_GIVE_UP_A_ROUTE
-            ):
-                break
-        if misses:
-            self._mind.world.habits.add("missed returns")
-            if world.returns.add(key, 3) > 10 or unchecked:
-                world.archive.drop(cell)
+        if self._mind.chance.random() < _FAREWELLS * self._mind.role.going_back:
+            yield from self._moves.farewell()
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
         here = self._mind.here
-        patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE, 1.5 * len(self._trace.actions)))
+        # Short outings keep routes short. Maps and rooms take walking, whatever is to be done there.
+        brief = (
+            self._target and not (here.player or here.room) and self._mind.chance.random() < _BRIEF_OUTINGS
+        )
+        scale = 0.25 if brief else 1
+        for_the_way = len(self._trace.actions) * (0.6 if brief else 1.5)
+        patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE * scale, for_the_way))
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
         end = len(self._trace.actions) + _LONGEST_EXPLORATION
@@ -229,7 +189,7 @@ class Troupe:
                 self._proposal = proposal
                 yield proposal
                 left, refusals = left - 1, 0
-            left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN)
+            left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN * scale)
             gain = self._gain
             if self._mind.tainted:
                 left = min(left, _PATIENCE_WHEN_TAINTED)
@@ -241,6 +201,7 @@ class Troupe:
         for walked in (self._places, self._topics):
             self._mind.prospects.learn(walked)
             walked.clear()
+        self._novelty.finish()
         self._scheduler.reward(self._mind.role, self._gain)
 
     def share(self) -> bytes:

@@ -3,27 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from playtroupe.model.actions import Key
+from playtroupe.model.actions import Key, Text
 from playtroupe.perception import grid
 from playtroupe.perception.grid import Point, Tiles, tile_at
+from playtroupe.perception.language import GOING_BACK
 from playtroupe.search.choosing import Mind
 from playtroupe.search.player import Proposal
 
 _WAYS = {
-    (0, -1): ("Up", "k", "w", "8", "i"),
-    (0, 1): ("Down", "j", "s", "2", "k"),
-    (-1, 0): ("Left", "h", "a", "4", "j"),
-    (1, 0): ("Right", "l", "d", "6"),
+    (0, -1): ("Up", "k", "w", "8", "i", "n", "u", "north", "up"),
+    (0, 1): ("Down", "j", "s", "2", "k", "d", "south", "down"),
+    (-1, 0): ("Left", "h", "a", "4", "j", "w", "l", "west", "left"),
+    (1, 0): ("Right", "l", "d", "6", "e", "r", "east", "right"),
 }
 _WALKING_KEYS = frozenset(name for names in _WAYS.values() for name in names)
 _USES = (",", "g", "Enter", "Space", "e")
+_TYPED_USES = ("take", "use", "open", "g")
 _STEPS_TO_KNOW_THE_AVATAR = 400
 _BUMPS_TO_KNOW_A_WALL = 6
 _SHOVES = 8
 _LONGEST_WALK = 60
 _FLOOR, _EDGE_OF_THE_KNOWN, _ODDITY, _STAIRS = 0.05, 4.0, 8.0, 300.0
 _NEARNESS = 4
-_MARGIN = 2
+_MARGIN = 3
 
 
 def _sign(point: Point) -> Point:
@@ -55,12 +57,14 @@ class Walker:
     def learn(self) -> None:
         mind, here = self._mind, self._mind.here
         was_at, self._was_at = self._was_at, here.player
-        name = here.action.name if isinstance(here.action, Key) else ""
+        name = here.action.name if isinstance(here.action, Key) else here.typed
         if name not in _WALKING_KEYS or not here.before.has_map:
             return
         habits = mind.world.habits
+        if here.typed:
+            mind.record(f"step {name}", not here.dull)
         if not was_at and not here.player and habits.add("avatar looks") < _STEPS_TO_KNOW_THE_AVATAR:
-            for glyph, step in grid.moved_glyphs(here.before.lines, here.view.lines).items():
+            for glyph, step in grid.moved_glyphs(here.before.board, here.view.board).items():
                 mind.record(f"avatar {glyph}", name in _WAYS.get(_sign(step), ()))
                 if habits[f"worked avatar {glyph}"] >= 8 and mind.success(f"avatar {glyph}") > 0.8:
                     mind.world.replies.put("avatar", glyph)
@@ -69,9 +73,32 @@ class Walker:
             if _sign(step) in _WAYS:
                 habits.add(f"walks {name} {_sign(step)}")
                 x, y = was_at
-                blank = y >= len(here.view.lines) or not here.view.lines[y].text[x : x + 1].strip()
+                blank = y >= len(here.view.board) or not here.view.board[y].text[x : x + 1].strip()
                 habits.add("leaves blank" if blank else "leaves a mark")
                 habits.add(f"stride {abs(step[0])}", bool(step[0]))
+
+    def _press(self, name: str, reason: str, label: str = "", family: str = "") -> Proposal:
+        typed = self._mind.here.view.seen.reads_lines
+        return Proposal(Text(name) if typed else Key(name), reason, label, family)
+
+    def looks_for_avatar(self) -> Proposal | None:
+        """A picture at a line prompt may be a map, and nothing else would type a step."""
+        mind, view = self._mind, self._mind.here.view
+        unknown = view.has_map and not mind.world.replies["avatar"] and not mind.here.room
+        if (
+            unknown
+            and mind.world.habits["avatar looks"] < _STEPS_TO_KNOW_THE_AVATAR / 2
+            and mind.chance.random() < 0.3
+        ):
+            return self._try_a_way(mind.chance.choice(list(_WAYS)))
+        return None
+
+    def _try_a_way(self, way: Point) -> Proposal:
+        mind, typed = self._mind, self._mind.here.view.seen.reads_lines
+        names = _WAYS[way][1:] if typed else _WAYS[way][:3]
+        weights = [mind.success(f"step {name}") ** 2 if typed else 1 for name in names]
+        (name,) = mind.chance.choices(names, weights)
+        return self._press(name, "finds out which keys walk", name, f"map {name}")
 
     def _key(self, way: Point) -> str | None:
         habits = self._mind.world.habits
@@ -105,7 +132,7 @@ class Walker:
         ground = {tile: self._ground(tile, rare) for tile in (" ", *counts)}
         edge_worth = _FLOOR if ground[" "][0] else _EDGE_OF_THE_KNOWN
         ceiling = max(edge_worth, *(worth for _, worth in ground.values()))
-        stride = 2 if habits["stride 2"] > habits["stride 1"] else 1
+        stride = max(range(1, _MARGIN + 1), key=lambda columns: habits[f"stride {columns}"])
         # One flat list with a margin of walls is several times quicker to search than rows.
         width = max(map(len, tiles)) + 2 * _MARGIN
         flat = [""] * width
@@ -153,8 +180,7 @@ class Walker:
         mind, here = self._mind, self._mind.here
         unknown = [way for way in _WAYS if not self._key(way)]
         if unknown and (len(unknown) > 1 or mind.chance.random() < 0.3):
-            name = mind.chance.choice(_WAYS[mind.chance.choice(unknown)][:3])
-            yield Proposal(Key(name), "finds out which keys walk", name, f"map {name}")
+            yield self._try_a_way(mind.chance.choice(unknown))
             return
         if len(here.heard) > self._heard + 2:
             self._heard = len(here.heard)
@@ -174,11 +200,14 @@ class Walker:
                 if here.player == start and self._bumps[point] < _SHOVES:
                     yield from self._step(point, goal)
             if here.player != point:
+                if here.player == start and tile_at(tiles, point) in grid.rare_tiles(grid.tile_counts(tiles)):
+                    yield from self._try_controls(tile_at(tiles, point))
                 return
         if here.player == path[-1] and (
             goal in grid.rare_tiles(grid.tile_counts(tiles)) or mind.world.habits[f"deeper {goal}"]
         ):
             yield from self._use(goal)
+            yield from self._try_controls(goal)
 
     def _step(self, point: Point, goal: str) -> Iterator[Proposal]:
         mind, here = self._mind, self._mind.here
@@ -187,7 +216,7 @@ class Walker:
         if not (name := self._key(_sign((point[0] - start[0], point[1] - start[1])))):
             return
         tile = tile_at(here.view.tiles, point)
-        yield Proposal(Key(name), f"walks to “{goal[0]}”" if goal[0] not in " ." else "explores the map")
+        yield self._press(name, f"walks to “{goal[0]}”" if goal[0] not in " ." else "explores the map")
         habits = mind.world.habits
         if here.view.seen.over or any(line.ending == "death" for line in here.fresh):
             habits.add(f"kills {tile}")
@@ -205,13 +234,24 @@ class Walker:
             self._bumps[point] += _SHOVES // 2
         mind.record(f"tile {tile}", here.player != start or changed)
 
+    def _try_controls(self, tile: str) -> Iterator[Proposal]:
+        """On or against something odd, each key that the screen lists, once for each stage of progress."""
+        mind, here = self._mind, self._mind.here
+        spot, habits = here.player, mind.world.habits
+        for key, label in [hint for line in here.view.prose for hint in line.key_hints if hint.label]:
+            walks = any(self._key(way) == key for way in _WAYS) or label == "move"
+            if not spot or here.player != spot or walks or mind.taste(label) != 1 or GOING_BACK.search(label):
+                continue
+            if not habits.add(f"control at {tile} {key} {here.depth} {here.level + here.standing.wealth}"):
+                yield self._press(key, f"tries “{label}” at “{tile[0]}”", key)
+
     def _use(self, tile: str) -> Iterator[Proposal]:
         """On stairs or an item: the tile's own glyph is often its key."""
         mind, here = self._mind, self._mind.here
         habits, depth = mind.world.habits, here.depth
         names = [
             name
-            for name in dict.fromkeys((tile[0], *_USES))
+            for name in dict.fromkeys((tile[0], *(_TYPED_USES if here.view.seen.reads_lines else _USES)))
             if name.isascii() and not (name == tile[0] and name.isalnum())
         ]
         weights = [
@@ -225,11 +265,11 @@ class Walker:
             for name in names
         ]
         name = mind.chance.choices(names, [weight + 1e-6 for weight in weights])[0]
-        yield Proposal(Key(name), f"tries to use “{tile[0]}”", name)
+        yield self._press(name, f"tries to use “{tile[0]}”", name)
         mind.record(f"use {tile} {name}", bool(here.changed_counters or here.depth != depth))
         for _ in range(3):
             if here.view.paging:
-                yield Proposal(Key("Space"), "reads on")
+                yield Proposal(Text("") if here.view.seen.reads_lines else Key("Space"), "reads on")
         if here.depth != depth:
             habits.add(f"{'deeper' if here.depth > depth else 'shallower'} {tile} {name}")
             habits.add(f"deeper {tile}", here.depth > depth)

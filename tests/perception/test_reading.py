@@ -24,6 +24,7 @@ def transcript(printed, action=None, scrollback=""):
         ("[b] Buy   [s] Sell", [("b", "Buy"), ("s", "Sell")]),
         ("12. Go home", [("12", "Go home")]),
         ("(A)ttack or (R)un?", [("a", "Attack"), ("r", "Run")]),
+        ("|a) Jab| |b) Lunge|", [("a", "Jab"), ("b", "Lunge")]),
         ("It was 1. Nothing more", []),
     ],
 )
@@ -59,6 +60,34 @@ def test_key_hints(line, keys):
 )
 def test_listed_answers(line, answers):
     assert set(read_line(line).answers) == answers
+
+
+@pytest.mark.parametrize(
+    ("line", "readings"),
+    [
+        ("Gold: 12   Turn: 40", {"gold": 12}),
+        ("Bag: rope, coin x3", {"bag/": 2, "bag/rope": 1, "bag/coin": 3}),
+        ("Bag: empty", {"bag/": 0}),
+        ("Fuel [###---]  Lives ♥♥♡", {"fuel": 3, "lives": 2}),
+        ("You have 7 arrows.", {"arrows": 7}),
+        ("The rat bites for 7 damage.", {}),
+        ("Still missing: 2 logs", {}),
+    ],
+)
+def test_status_lines_say_what_the_player_has(line, readings):
+    assert dict(read_line(line).readings) == readings
+
+
+@pytest.mark.parametrize(
+    ("line", "commands"),
+    [
+        ("  buy <good> <qty>   load some cargo", [("buy", "wn")]),
+        ("I KNOW GO, GET, DIG, FEED.", [("get", ""), ("dig", ""), ("feed", "")]),
+        ("Sorry, I don't know that word.", []),
+    ],
+)
+def test_commands_are_read_from_help(line, commands):
+    assert hints.usages(line) == commands
 
 
 def test_a_range_is_read_from_a_question():

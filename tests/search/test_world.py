@@ -45,8 +45,13 @@ def test_being_better_equipped_beats_being_near():
 
 
 def test_detours_are_cut_from_a_route():
-    wandering = trace("abcde", marks=[0, 1, 2, 1, 1, 3])
+    wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
     assert Cell(Sort.PLACE, "end", wandering, 5, 0).without_detours(0) == [Key("a"), Key("e")]
+
+
+def test_a_careful_cut_keeps_the_detour_that_brought_news():
+    wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
+    assert Cell(Sort.PLACE, "end", wandering, 5, 0).without_detours(0, careful=True) == [*map(Key, "abce")]
 
 
 def test_a_stored_world_comes_back_and_two_of_them_do_not_double_their_shared_past():

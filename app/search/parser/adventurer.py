@@ -12,6 +12,7 @@ from playtroupe.search.situation import NONSENSE
 _VISITS_BEFORE_HELP, _VISITS_BEFORE_PROBING = 3, 8
 _DRAWS_FOR_AN_UNTRIED_COMMAND = 6
 _COMMON_DIRECTIONS = 6
+_MOST_SCENES = 20_000
 _AGENDA_CHANCE = 0.93
 
 
@@ -19,10 +20,13 @@ class Adventurer:
     def __init__(self, mind: Mind) -> None:
         self._mind, self._world = mind, mind.world
         self.grammar = Grammar(mind)
+        self._looked_over: set[tuple[object, ...]] = set()
         self.begin()
 
     def begin(self) -> None:
-        self.agenda = Agenda(self._mind, self.grammar)
+        if len(self._looked_over) > _MOST_SCENES:
+            self._looked_over.clear()
+        self.agenda = Agenda(self._mind, self.grammar, self._looked_over)
         self._stay = 0
         self._room: str | None = None
         self._lingering = self._mind.chance.choice((0.3, 1, 1, 3))
@@ -69,6 +73,7 @@ class Adventurer:
         verb, nouns = verbs.split_command(here.typed)
         if (
             here.dull
+            or not here.room
             or self._mind.tainted
             or len(nouns) not in (1, 2)
             or world.seen[here.place] < _VISITS_BEFORE_PROBING
@@ -99,6 +104,9 @@ class Adventurer:
                 grammar.tries(text),
             )
             weights[text] = prior * (0.01 / tries**0.3 if tries else 1)
+        if going := world.replies["goes by name"]:
+            for text in (f"{going} {noun}" for noun in world.words[f"nouns {here.room}"]):
+                weights[text] = 0.01 / grammar.tries(text) ** 0.3 if grammar.tries(text) else 3
         ways: dict[str, list[str]] = {}
         for text in world.words[f"exits {here.room}"]:
             ways.setdefault(world.outcomes[f"{here.place} {text}"], []).append(text)

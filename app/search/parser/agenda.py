@@ -12,17 +12,18 @@ from playtroupe.search.player import Proposal
 _LOOKS = ("examine", "open", "read", "light", "search", "use")
 _FAILURES_PER_SUCCESS = 8
 _BLOCKED_AT_ONCE = 10
+_MOST_NOUNS_FOR_A_VERB = 12
 _TAKE_BACK_CHANCE = 0.8
 
 
 class Agenda:
-    """Lasts one episode."""
+    """Lasts one episode, but for `looked_over`: the scenes that have nothing left to try."""
 
-    def __init__(self, mind: Mind, grammar: Grammar) -> None:
+    def __init__(self, mind: Mind, grammar: Grammar, looked_over: set[tuple[object, ...]]) -> None:
         self._mind, self._world, self._grammar = mind, mind.world, grammar
         self._tried_at: dict[str, int] = {}
         self._named: set[str] = set()
-        self._looked_over: set[tuple[object, ...]] = set()
+        self._looked_over = looked_over
         self._parted_with: list[str] = []
         self._in_sight: list[str] = []
         self._left_out: dict[str, bool] = {}
@@ -54,7 +55,7 @@ class Agenda:
                 return command(text, reason)
         if self._parted_with:
             return command(f"{self._taking} {self._parted_with.pop()}", "takes it back")
-        return None if self._mind.tainted else self._just_named() or self._first_look()
+        return None if self._mind.tainted else self._just_named() or self._first_look() or self._own_verbs()
 
     @property
     def _taking(self) -> str:
@@ -87,7 +88,11 @@ class Agenda:
 
     def _lying_about(self) -> Iterator[tuple[str, str]]:
         room = self._mind.here.room
-        texts = (f"{self._taking} {noun}" for noun in self._in_sight if self._lacks(noun))
+        texts = (
+            f"{self._taking} {noun}"
+            for noun in self._in_sight
+            if self._lacks(noun) and not self._leaves_out(f"has {noun}")
+        )
         return ((room, text) for text in texts if self._worth_redoing(room, text))
 
     def _known_to_work(self) -> Iterator[tuple[str, str]]:
@@ -134,10 +139,27 @@ class Agenda:
                 return command(f"{self._taking} {noun}", "takes what was just named")
         return None
 
+    def _own_verbs(self) -> Proposal | None:
+        """The verbs that a game names are those that its puzzles use: each on each thing, after each advance."""
+        here, world = self._mind.here, self._world
+        scene = (here.room, here.level)
+        if scene in self._looked_over:
+            return None
+        things, nouns = world.words[f"things {here.room}"], world.words[f"nouns {here.room}"]
+        for verb in self._grammar.own_verbs():
+            for noun in ("", *things, *here.held):
+                if not world.habits.add(f"swept {here.room} {len(here.facts) // 2} {verb} {noun}"):
+                    return command(f"{verb} {noun}".strip(), "tries one of the game's own verbs")
+            for noun in nouns[:_MOST_NOUNS_FOR_A_VERB]:
+                if not self._grammar.tries(f"{verb} {noun}"):
+                    return command(f"{verb} {noun}", "tries one of the game's own verbs")
+        self._looked_over.add(scene)
+        return None
+
     def _first_look(self) -> Proposal | None:
         here, world, grammar = self._mind.here, self._world, self._grammar
         things, nouns = world.words[f"things {here.room}"], world.words[f"nouns {here.room}"]
-        scene = (here.room, len(things), len(nouns), *here.held)
+        scene = (here.room, len(things), len(nouns), *sorted(here.held))
         if scene in self._looked_over:
             return None
         for noun in (*things, *here.held):

@@ -11,6 +11,7 @@ from playtroupe.search.player import Proposal
 
 FAMILY = "command"
 _TRIES_TO_KNOW_A_VERB = 12
+_MOST_OWN_VERBS = 10
 _PAIRING_VERBS = ("unlock", "light", "use", "give", "put")
 _LEAST_SUCCESS_OF_PAIRS = 0.04
 _DIRECTION_STYLES = {
@@ -44,6 +45,17 @@ class Grammar:
     def knows(self, verb: str) -> bool:
         habits = self._world.habits
         return bool(habits[f"worked verb {verb}"]) or habits[f"tried verb {verb}"] < _TRIES_TO_KNOW_A_VERB
+
+    def own_verbs(self) -> list[str]:
+        """Those that its help names, if they are few enough to try on everything."""
+        stated = self._world.vocabulary["stated"]
+        usual = verbs.UNDOING | verbs.TAKING | verbs.LOOKING | verbs.GOING
+        own = [
+            v
+            for v in stated
+            if self._world.habits[f"worked shape {v} "] and not (v in usual or verbs.is_direction(v))
+        ]
+        return own if len(own) <= _MOST_OWN_VERBS and 3 < len(stated) <= 4 * _MOST_OWN_VERBS else []
 
     def directions(self) -> tuple[str, ...]:
         """As this game spells them, in the order of DIRECTIONS."""

@@ -34,12 +34,15 @@ class Notes:
     def follow(self, learning: bool) -> None:
         """Updates the room and the facts. On a route that is only being replayed, `learning` is off."""
         here, world = self._mind.here, self._world
-        if here.options or not here.view.prompt:
+        if here.options or here.player or not here.view.prompt:
             return
         # An answer to a question is no command, and a command that raises a question has done nothing yet.
         command = "" if here.answered_a_question else here.typed.lower()
         if arrival := None if here.dull else self._arrival(command):
             self._enter(arrival, command)
+        verb, nouns = verbs.split_command(command)
+        if learning and verb in verbs.TAKING and nouns and not (here.dull and here.fresh):
+            world.replies.put(f"asked for {nouns[0]}", "yes")
         if learning:
             self._learn_words(command, arrival)
         if here.dull or not here.room or not verbs.is_plain(command):
@@ -49,6 +52,8 @@ class Notes:
         if here.room != here.room_before:
             if learning and here.room_before:
                 world.words.add(f"exits {here.room_before}", command)
+                if verb in verbs.GOING and nouns and not is_direction(command):
+                    world.replies.put("goes by name", verb)
             return
         # Some games describe the room again after a reply, or in place of one.
         said = next(
@@ -59,8 +64,12 @@ class Notes:
 
     def _read_inventory(self) -> None:
         """The game's list corrects ours: things get stolen, used up and handed over."""
-        here, portable = self._mind.here, self._world.vocabulary["portable"]
+        here = self._mind.here
         listed = [word for line in here.fresh for word in line.words]
+        # However oddly the game says "Taken", its list shows what was.
+        for word in (word for word in listed if self._world.replies[f"asked for {word}"]):
+            self._world.vocabulary.add("portable", word)
+        portable = self._world.vocabulary["portable"]
         if any(word in portable for word in listed):
             here.held = list(dict.fromkeys(word for word in listed if word in portable))
         # What the player starts with is named nowhere else.
@@ -74,9 +83,16 @@ class Notes:
             return known
         verb, nouns = verbs.split_command(command)
         walks = is_direction(command)
+        # Some games have no compass, and take "go kitchen".
+        by_name = (
+            verb in verbs.GOING
+            and len(nouns) == 1
+            and len(here.fresh) > 1
+            and (bool(here.room) or not here.view.counters)
+        )
         travels = walks or command == "look" or verb in verbs.TRAVELLING
         # Any lone word may be a magic one. A prompt that moves on, as after a name, has not been walked through.
-        may_move = (travels or (not nouns and verb not in verbs.LOOKING)) if here.room else walks
+        may_move = (travels or (not nouns and verb not in verbs.LOOKING)) if here.room else walks or by_name
         if (
             not may_move
             or not here.fresh
@@ -87,18 +103,19 @@ class Notes:
             if PLACE_OPENING.match(line.prose) or (travels and len(here.fresh) > 1 and _is_title(line)):
                 return line
         first = here.fresh[0]
-        described = _is_title(first) or len(first.prose) > 20
-        return first if walks and described and not REFUSAL.search(first.prose[:60]) else None
+        described = _is_title(first) or len(first.prose) > 20 or by_name
+        return first if (walks or by_name) and described and not REFUSAL.search(first.prose[:60]) else None
 
     def _enter(self, arrival: Line, command: str) -> None:
         here, replies = self._mind.here, self._world.replies
-        if is_direction(command) and here.view.question_id == here.before.question_id:
+        walked = is_direction(command) or verbs.split_command(command)[0] in verbs.GOING
+        if walked and here.view.question_id == here.before.question_id:
             replies.put("command prompt", here.view.question_id)
         here.room = f"{stable_id(arrival.template):x}"
         here.room_visits[here.room] += here.room != here.room_before
         here.locate()
         replies.put(f"room {arrival.template}", "yes")
-        if is_direction(command) or (arrival is here.fresh[0] and not self._world.seen[arrival.template]):
+        if walked or (arrival is here.fresh[0] and not self._world.seen[arrival.template]):
             for line in here.fresh[here.fresh.index(arrival) :][:12]:
                 replies.put(f"describes {here.room} {line.template}", "yes")
 

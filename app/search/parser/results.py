@@ -58,6 +58,9 @@ class Results:
         reply = _LIST_OF_NOUNS.sub("_", reply)
         if learning:
             world.words.add(f"causes {reply}", nouns[0] if nouns else verb)
+            if not nouns:
+                world.words.add(f"rooms of {reply}", here.room)
+                world.words.add(f"rooms of {verb}", here.room)
         exchange = _Exchange(verbs.without_codes(command), verb, nouns, said, reply, is_stock(world, reply))
         if (
             verb in verbs.TAKING
@@ -133,7 +136,8 @@ class Results:
         """Records what the command achieved or undid, and returns the achievement's name."""
         here, (_, verb, nouns, said, reply, stock) = self._mind.here, exchange
         if verb in verbs.TAKING and nouns:
-            return self._pick_up(nouns[0]) if not stock or _TAKEN.search(said.prose) else None
+            taken = _TAKEN.search(said.prose) or (not stock and nouns[0] in said.prose.lower())
+            return self._pick_up(nouns[0]) if taken else None
         if verb in verbs.PARTING | {"eat", "drink"} and nouns and nouns[0] in here.held:
             here.held.remove(nouns[0])
             if (
@@ -154,13 +158,20 @@ class Results:
         if verb in verbs.LOOKING and not self._reveals_something(nouns):
             return None
         if (stock and (len(reply) > _SHORT_REPLY or verb not in _PLAINLY_EFFECTIVE)) or (
-            not nouns and verb in verbs.ALONE
+            not nouns and verb in verbs.ALONE and not self._is_local(verb, reply)
         ):
             return None
         # The reply may be worded by what is there at the time, so a command keeps its first name for the fact.
         fact = known_as or f"{stable_id(reply):x} {nouns[0] if nouns and not nouns[0].isdigit() else ''}"
         here.facts[fact] = nouns
         return fact
+
+    def _is_local(self, verb: str, reply: str) -> bool:
+        """Digging says the same everywhere but where something is buried."""
+        words = self._world.words
+        return verb not in verbs.WITHOUT_OBJECT and len(words[f"rooms of {reply}"]) == 1 < len(
+            words[f"rooms of {verb}"]
+        )
 
     def _pick_up(self, noun: str) -> str:
         here = self._mind.here

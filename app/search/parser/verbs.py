@@ -13,6 +13,7 @@ UNDOING = frozenset(
     "save,load,restore,restart,undo,brief,verbose".split(",")
 )
 TRAVELLING = frozenset("go walk enter climb cross board leave descend swim jump".split())
+GOING = frozenset({"go", "goto", "walk", "visit"})
 SPEAKING = ("say", "type", "enter", "dial", "answer")
 ALONE = tuple(
     "look inventory help score wait search listen jump sleep pray dig climb hint map status ?".split()

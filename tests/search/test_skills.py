@@ -1,0 +1,136 @@
+"""Each kind of play that the bots have, on a game of a few lines. A game is a generator: it yields what it prints."""
+
+import random
+
+import pytest
+
+from playtroupe.model.actions import Text
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
+from playtroupe.model.observation import Activity, Exit, Observation
+from playtroupe.search.batches import Assignment
+from playtroupe.search.troupe import Troupe
+
+WON = "You win!"
+
+
+def observed(printed, over=False):
+    rows = printed.split("\n")[-24:]
+    ending = {"activity": Activity.EXITED, "exit": Exit(code=0)} if over else {}
+    cursor = (len(rows[-1]), len(rows) - 1)
+    return Observation("\n".join(rows), cursor=cursor, printed=printed, reads_lines=True, **ending)
+
+
+def wins(game, budget, seed=1):
+    troupe = Troupe(Config(command=["game"], vary_size=False), Assignment(0, 1, Setup(seed)))
+    while budget > 0:
+        running = game(random.Random(troupe.plan().seed))
+        troupe.see(None, observed(next(running)), None, False)
+        for proposal in troupe.propose():
+            budget -= 1
+            typed = proposal.action.text if isinstance(proposal.action, Text) else ""
+            try:
+                seen = observed(f"{typed}\n{running.send(typed)}")
+            except StopIteration as end:
+                if end.value == WON:
+                    return True
+                seen = observed(f"{typed}\n{end.value}\n", over=True)
+            troupe.see(proposal.action, seen, None, False)
+            if seen.over:
+                break
+        troupe.finish()
+    return False
+
+
+def hoard(_):
+    """Even odds spend the gold as fast as it comes."""
+    gold, said = 0, ""
+    while gold < 60:
+        choice = yield f"{said}\nGold: {gold}\n1) Work\n2) Feast\n3) Gamble\n4) Donate\n> "
+        gold, said = (gold + 1, "You earn a coin.") if choice == "1" else (0, "It is all gone.")
+    return WON
+
+
+def workshop(_):
+    bag, said = {"ore": 0, "coal": 0}, "Commands: mine <rock>, smelt <rock> <amount>, rest"
+    while True:
+        match (yield f"{said}\nBag: ore x{bag['ore']}, coal x{bag['coal']}\n$ ").split():
+            case ["mine", rock] if rock in bag:
+                bag[rock], said = bag[rock] + 1, "You swing the pick."
+            case ["smelt", "ore", "3"] if min(bag.values()) >= 3:
+                return WON
+            case ["smelt", "ore", amount] if amount.isdigit():
+                said = "That makes no bar."
+            case ["rest", *_]:
+                said = "You doze."
+            case _:
+                said = "Eh?"
+
+
+def maze(_):
+    rows = ["#########", "#...#...#", "###.#.#.#", "#...#.#.#", "#.###.#.#", "#.....#E#", "#########"]
+    x = y = 1
+    while rows[y][x] != "E":
+        board = [
+            " ".join("P" if (i, j) == (x, y) else c for i, c in enumerate(r)) for j, r in enumerate(rows)
+        ]
+        typed = yield "\n".join(board) + "\nMove: "
+        dx, dy = {"n": (0, -1), "s": (0, 1), "w": (-1, 0), "e": (1, 0)}.get(typed, (0, 0))
+        x, y = (x, y) if rows[y + dy][x + dx] == "#" else (x + dx, y + dy)
+    return WON
+
+
+def riddles(chance):
+    word, a, b = chance.choice(["heron", "basalt"]), chance.randint(20, 90), chance.randint(20, 90)
+    yield f"A beggar says that the watchword is {word}.\nPress Enter to go on"
+    if (yield "Speak the watchword: ") != word or (yield f"What is {a} * {b}? ") != str(a * b):
+        return "Game over."
+    secret, said = chance.randint(1, 5000), "My number is between 1 and 5000."
+    for _ in range(14):
+        guess = yield f"{said}\nYour guess: "
+        if guess == str(secret):
+            return WON
+        said = (
+            "Eh?"
+            if not guess.isascii() or not guess.isdigit()
+            else "Too low."
+            if int(guess) < secret
+            else "Too high."
+        )
+    return "Game over."
+
+
+def fights(chance):
+    """Attacking is the only way on, and also how every game is lost."""
+    health = 6
+    for foe in ("rat", "wolf", "troll", "ogre", "giant", "dragon"):
+        while (yield f"A {foe} bars the way.\nHealth: {health}\n1) Attack\n2) Hide\n3) Shout\n> ") != "1":
+            pass
+        if (health := health - chance.randint(0, 3)) <= 0:
+            return "You fall."
+    return WON
+
+
+def inn(_):
+    doors = {"lobby": "hall", "hall": "lobby, kitchen, attic", "kitchen": "hall", "attic": "hall"}
+    room, key, said = "lobby", "kitchen", "Commands: go <room>, take <item>, wind <item>, look"
+    while True:
+        verb, _, noun = (yield f"{said}\n> ").partition(" ")
+        if (verb, noun, room, key) == ("wind", "clock", "attic", "held"):
+            return WON
+        if verb == "look" or (verb == "go" and noun in doors[room].split(", ")):
+            room = noun if verb == "go" else room
+            thing = "key" if key == room else "clock" if room == "attic" else "rug"
+            said = f"The {room} of the old inn.\nThere is a {thing} here.\nDoors: {doors[room]}"
+        elif (verb, noun, key) == ("take", "key", room):
+            key, said = "held", "O.K."
+        else:
+            said = "It needs a key." if (verb, noun, room) == ("wind", "clock", "attic") else "You can't."
+
+
+@pytest.mark.parametrize(
+    ("game", "budget"),
+    [(hoard, 3000), (workshop, 3000), (maze, 1000), (riddles, 1500), (fights, 1500), (inn, 5000)],
+)
+def test_it_wins(game, budget):
+    assert wins(game, budget)
