@@ -33,7 +33,7 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-estimate bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
+bench-estimate bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 screenshot: setup

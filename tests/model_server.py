@@ -1,7 +1,11 @@
 """A scripted Messages API on loopback. It refuses what Claude refuses, and meters and caches as Claude does."""
 
+import base64
 import hashlib
 import json
+import math
+import re
+import struct
 import sys
 import threading
 from dataclasses import dataclass, field
@@ -14,7 +18,11 @@ _SHORTEST_CACHED = 512
 
 
 def tokens(value):
-    return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // 4
+    text, pictures = json.dumps(value, ensure_ascii=False), 0
+    for data in re.findall(r'"data": "(iVBOR[^"]+)"', text):
+        width, height = struct.unpack_from(">II", base64.b64decode(data[:32]), 16)
+        text, pictures = text.replace(data, "", 1), pictures + math.ceil(width / 28) * math.ceil(height / 28)
+    return len(text.encode(errors="replace")) // 4 + pictures
 
 
 def _bare(value):
@@ -81,7 +89,8 @@ class Request:
     def said(self):
         """The latest message."""
         return "\n".join(
-            block.get("text") or block["content"] for block in self.body["messages"][-1]["content"]
+            block.get("text") or block.get("content", "(picture)")
+            for block in self.body["messages"][-1]["content"]
         )
 
 

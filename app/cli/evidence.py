@@ -47,23 +47,37 @@ def _quorum(verdict: "Verdict") -> dict[str, Any]:
 @click.option(
     "--speed", type=click.FloatRange(0.01), default=1.0, metavar="N", help="With --watch: N times as fast."
 )
+@click.option(
+    "--video",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Film a graphical game, as .gif or .webp.",
+)
 @_game_option
 @trust_option
 @json_option
-def replay(subject: str, watch: bool, speed: float, game: str | None, trust: bool, as_json: bool) -> int:
+def replay(
+    subject: str, watch: bool, speed: float, video: Path | None, game: str | None, trust: bool, as_json: bool
+) -> int:
     """Play a replay once. Exits with 0 if it reproduces, else 1."""
     from playtroupe.cli.watching import Watcher
     from playtroupe.jobs import evidence
     from playtroupe.jobs.subjects import load_subject
     from playtroupe.model.replay import Goal
+    from playtroupe.reports.video import MOST_FRAMES, check_video_name, write_video
 
+    if video:
+        check_video_name(video)
     if watch and as_json:
         raise UsageError("--watch draws where --json prints.", "Use one of them.")
     if watch and not sys.stdout.isatty():
         raise UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
     loaded = load_subject(subject, game, trust)
     with Watcher(loaded, speed) if watch else nullcontext() as watcher:
-        replayed = evidence.replay(loaded, watcher)
+        replayed = evidence.replay(loaded, watcher, MOST_FRAMES if video else 0)
+    if video:
+        film = write_video(video, [frame.screenshot for frame in replayed.outcome.frames if frame.screenshot])
+        print_lines([f"Wrote {film}"], err=True)
     outcome, divergence, expects = replayed.outcome, replayed.divergence, loaded.replay.expects
     symptom = outcome.symptom
     if as_json:

@@ -19,6 +19,7 @@ from playtroupe.oracles.softlock import MOST_PROBES
 class Frame(NamedTuple):
     text: str
     styled: str
+    screenshot: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class Trial:
     """Lets each step take its time, as it does on our clock."""
     screenshot: bool = False
     """Of the last screen."""
+    pictured_steps: int = 0
+    """Of this many frames at the end, with `frames`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +79,10 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 seen = session.act(Wait(spare_ms))
             marks.append(hash((seen.look, seen.cursor)))
             if trial.frames:
-                frames.append(Frame(seen.text, seen.styled))
+                pictured = trial.pictured_steps > max(0, len(replay.actions) - len(session.actions))
+                frames.append(
+                    Frame(seen.text, seen.styled, session.episode.screenshot() if pictured else None)
+                )
             if action and not seen.input_unread:
                 slowest = max(slowest, seen.seconds)
             if watcher:

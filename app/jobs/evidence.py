@@ -45,11 +45,11 @@ def _playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
     )
 
 
-def replay(subject: Subject, watcher: StepWatcher | None = None) -> Replayed:
+def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps: int = 0) -> Replayed:
     config = subject.game.config
     with closing(open_driver(subject.game)) as driver:
         playable = _playable(subject.replay, driver.clocks())
-        outcome = play(driver, config, Trial(playable, frames=True), watcher)
+        outcome = play(driver, config, Trial(playable, frames=True, pictured_steps=pictured_steps), watcher)
     notes = [*subject.notes, *([NO_CLOCK] if playable is not subject.replay else [])]
     if subject.replay.build not in ("", outcome.build):
         notes.append("The game has changed since this was recorded.")

@@ -103,7 +103,8 @@ def _no_config(target: str | None, path: Path) -> InputError:
         )
     return InputError(
         f"{target} does not exist.",
-        f"Name a {CONFIG_NAME}, its folder, a Playtestr manifest or demo:NAME, or put a command after --.",
+        f"Name a {CONFIG_NAME}, its folder, a web or Godot game's folder, a URL "
+        "or demo:NAME, or put a command after --.",
     )
 
 

@@ -21,7 +21,7 @@ from playtroupe.personas.forecast import PastRun, ScreenSizes
 from playtroupe.personas.keys import ANTHROPIC_URL
 from playtroupe.personas.packs import Reading
 from playtroupe.personas.prompts import play_conversation
-from playtroupe.personas.provider import size_of
+from playtroupe.personas.provider import picture_tokens, size_of
 from playtroupe.personas.senses import Senses
 from playtroupe.personas.summary import log_entry
 from playtroupe.store.charges import Charges
@@ -69,9 +69,14 @@ class Pricer:
                 for (action, _), pair in zip(steps[1:], pairwise(texts), strict=True)
             ]
             logged = fmean(map(size_of, entries or [""]))
+            surface = steps[0][1].surface if steps else None
+            picture = picture_tokens(*surface) if surface else 0
             readings = get_args(Reading) if steps else ()
             self._sizes[game.config.size] = {
-                each: ScreenSizes(mean(each, True), mean(each, False), logged) for each in readings
+                each: ScreenSizes(
+                    mean(each, True), mean(each, False), logged, picture * (each != "screen-reader")
+                )
+                for each in readings
             }
         return self._sizes[game.config.size]
 

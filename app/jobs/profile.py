@@ -41,7 +41,7 @@ class Profile:
 
 class _Onlooker:
     def __init__(self) -> None:
-        self.steps = self.lines = self.maps = self.clickable = 0
+        self.steps = self.lines = self.maps = self.clickable = self.keyed = 0
         self._offers: Counter[Offer] = Counter()
         self._values: dict[str, Counter[int]] = {}
         self.opening: list[str] = []
@@ -57,11 +57,13 @@ class _Onlooker:
         self.lines += seen.reads_lines or (view.transcript and isinstance(action, Text))
         self.maps += view.has_map
         self.clickable += seen.takes_clicks
+        self.keyed += seen.takes_keys
         for name, value in view.counters.items():
             self._values.setdefault(name, Counter())[value] += 1
         offers = (
             offer for line in view.prose if not line.counters for offer in (*line.options, *line.key_hints)
         )
+        self._offers.update(Offer(f"[{control.name}]", control.kind) for control in seen.controls)
         self._offers.update({offer for offer in offers if offer.label})
         if (
             self._episodes == 1
@@ -114,6 +116,8 @@ class _Onlooker:
             if share < 1 - _MOSTLY
             else "keys and typed lines"
         )
+        if not self.keyed:
+            return "the mouse" if self.clickable else "listed moves"
         return style + ", and the mouse" * bool(self.clickable)
 
 

@@ -1,5 +1,6 @@
 """The Anthropic Messages API, which local servers such as llama.cpp speak too."""
 
+import base64
 import json
 import threading
 from collections.abc import Callable
@@ -97,7 +98,15 @@ class AnthropicProvider:
                     | ({"is_error": True} if index or turn.is_error else {})
                     for index, call in enumerate(calls)
                 ]
-                messages.append({"role": "user", "content": results or [{"type": "text", "text": text}]})
+                content: list[Any] = results or [{"type": "text", "text": text}]
+                if turn.picture:
+                    source = {
+                        "type": "base64",
+                        "media_type": "image/png",
+                        "data": base64.b64encode(turn.picture).decode(),
+                    }
+                    content.append({"type": "image", "source": source})
+                messages.append({"role": "user", "content": content})
             else:
                 calls = turn.calls
                 messages += [{"role": "assistant", "content": turn.verbatim}] * bool(turn.verbatim)

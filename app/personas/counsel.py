@@ -27,6 +27,7 @@ class Counsel:
         should_stop: Callable[[], bool],
     ) -> None:
         self.player, self.model, self._price = player, model, price
+        self.takes_pictures = price.pictures
         self._provider, self._budget, self._listener, self._should_stop = (
             provider,
             budget,

@@ -32,6 +32,8 @@ class ScreenSizes(NamedTuple):
     """For the last action of a turn."""
     logged: float
     """In the log that the summary is written from."""
+    picture_tokens: int = 0
+    """For the screenshot that ends a turn."""
 
     @classmethod
     def guessed(cls, size: Size) -> "ScreenSizes":
@@ -68,10 +70,11 @@ def _from_sizes(
     """Each turn writes what is new to the cache, and reads the rest from it."""
     per_act = (1 + persona.actions_per_turn) / 2
     turns = math.ceil(actions / per_act * (1 + _NOTES_PER_ACT)) + 1
-    shown = (sizes.last + (per_act - 1) * sizes.passing) / BYTES_PER_TOKEN / (1 + _NOTES_PER_ACT)
+    words = (sizes.last + (per_act - 1) * sizes.passing) / BYTES_PER_TOKEN
+    shown = (words + sizes.picture_tokens) / (1 + _NOTES_PER_ACT)
     reply = _REPLY_TOKENS + _TOKENS_PER_ACTION * per_act / (1 + _NOTES_PER_ACT)
     preamble = conversation.preamble_bytes() / BYTES_PER_TOKEN
-    usage, cached, fresh = Usage(), 0.0, preamble + sizes.last / BYTES_PER_TOKEN
+    usage, cached, fresh = Usage(), 0.0, preamble + sizes.last / BYTES_PER_TOKEN + sizes.picture_tokens
     for _ in range(turns):
         usage = usage.plus(Usage(output=reply, cache_write=fresh, cache_read=cached))
         cached, fresh = cached + fresh, reply + shown + _TURN_TOKENS
@@ -99,9 +102,12 @@ def persona_line(
     past: Sequence[PastRun],
 ) -> EstimateLine:
     context = context_tokens(conversation, size)
+    if sizes and not price.pictures:
+        sizes = sizes._replace(picture_tokens=0)
     usage, basis = _from_past(name, actions, past) or (
         _from_sizes(conversation, persona, actions, sizes or ScreenSizes.guessed(size), context),
-        f"{counted(actions, 'action')}, at {'this game' if sizes else 'a typical game'}'s screen sizes",
+        f"{counted(actions, 'action')}, at {'this game' if sizes else 'a typical game'}'s screen sizes"
+        + ", with screenshots" * bool(sizes and sizes.picture_tokens),
     )
     # Every turn is taken, nothing is found in the cache, and every reply is as long as it may be.
     mean_prompt = (conversation.preamble_bytes() / BYTES_PER_TOKEN + context) / 2

@@ -114,9 +114,9 @@ class PersonaPlayer:
             if turns_left <= _CLOSING_TURNS:
                 seat.closing = seat.closing or Closing(Ending.OUT_OF_ACTIONS, "Its turns ran out.")
             turns_left = (min(turns_left, _CLOSING_TURNS) if seat.closing else turns_left) - 1
+            self._say(said)
             seat.freeze()
             self._backstage.hold()
-            self._say(said)
             reply = self._counsel.ask(self._conversation)
             self._backstage.answered()
             try:
@@ -156,7 +156,12 @@ class PersonaPlayer:
         elif conversation.turns and length > self._context * _WARNING_SHARE and not self._warned:
             self._warned = True
             status += " You will soon forget all but your memory notes: write one now."
-        self._conversation.turns.append(said._replace(text=f"{said.text}\n{status}"))
+        picture = (
+            seat.picture()
+            if self._counsel.takes_pictures and self._persona.reads != "screen-reader"
+            else None
+        )
+        self._conversation.turns.append(said._replace(text=f"{said.text}\n{status}", picture=picture))
 
     def _obey(self, call: Arguments) -> str:
         match call:

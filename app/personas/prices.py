@@ -27,6 +27,8 @@ class Price(Table):
     long_prompt_factor: float = Field(default=1, ge=1)
     effort: bool = False
     """The model takes an effort setting, with which its thinking is kept short."""
+    pictures: bool = False
+    """It can be shown screenshots."""
 
     @property
     def _rates(self) -> Usage:
@@ -58,8 +60,10 @@ class PriceList(Table):
     def overridden_by(self, other: "PriceList") -> "PriceList":
         """A user who corrects a model's rates should not have to restate what it can do."""
         changed = {
-            name: price.model_copy(update={"effort": self.models[name].effort})
-            if name in self.models and "effort" not in price.model_fields_set
+            name: price.model_copy(
+                update=self.models[name].model_dump(include={"effort", "pictures"} - price.model_fields_set)
+            )
+            if name in self.models
             else price
             for name, price in other.models.items()
         }

@@ -1,6 +1,8 @@
 """What personas, the supervisor and the summary need of a model, in no provider's terms."""
 
 import json
+import math
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -9,6 +11,7 @@ from playtroupe.model.money import Usage
 
 # What a provider adds around the tools and around each message, with room to spare.
 _TOOLS_OVERHEAD_TOKENS, _MESSAGE_OVERHEAD_TOKENS = 700, 60
+_PIXELS_A_TOKEN = 28
 
 
 class Tool(NamedTuple):
@@ -37,6 +40,12 @@ class Said(NamedTuple):
 
     text: str
     is_error: bool = False
+    picture: bytes | None = None
+    """A PNG."""
+
+
+def picture_tokens(width: int, height: int) -> int:
+    return math.ceil(width / _PIXELS_A_TOKEN) * math.ceil(height / _PIXELS_A_TOKEN)
 
 
 def size_of(text: str) -> int:
@@ -63,6 +72,7 @@ class Conversation:
         for turn in reversed(self.turns):
             if isinstance(turn, Said):
                 tokens += size_of(turn.text) + _MESSAGE_OVERHEAD_TOKENS
+                tokens += picture_tokens(*struct.unpack_from(">II", turn.picture, 16)) if turn.picture else 0
             elif turn.usage:
                 return tokens + turn.usage.prompt + turn.usage.output + _MESSAGE_OVERHEAD_TOKENS
             else:

@@ -65,6 +65,7 @@ class Seat:
         self._session: Session | None = None
         self._states: set[int] = set()
         self._dull_actions = 0
+        self._pictured: int | None = None
         self.actions_left = most_actions
         self.closing: Closing | None = None
 
@@ -85,7 +86,13 @@ class Seat:
     def freeze(self) -> None:
         self._live.episode.freeze()
 
+    def picture(self) -> bytes | None:
+        """A screenshot, if the game has them and has moved on since the last."""
+        step, self._pictured = self._pictured, self._diary.step
+        return self._live.episode.screenshot() if step != self._pictured else None
+
     def screen(self) -> str:
+        self._pictured = None
         return self._senses.whole(self._diary.step, self.latest)
 
     def begin_life(self) -> None:

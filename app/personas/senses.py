@@ -10,6 +10,7 @@ from playtroupe.personas.packs import Reading
 
 _WORDS_SKIMMED, _WORDS_IN_A_SENTENCE = 25, 8
 _MOST_LEGEND_CHARACTERS, _MOST_PASSING_LINES = 500, 4
+_MOST_CONTROL_CHARACTERS = 1500
 _TAG = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 
@@ -92,6 +93,10 @@ def _first_new_row(seen: Observation, rows: list[str]) -> int:
     return max(0, min(len(rows), seen.cursor[1] + 1) - printed)
 
 
+def _aspect(seen: Observation) -> object:
+    return seen.look, seen.text, seen.cursor, seen.controls
+
+
 class Senses:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
@@ -103,11 +108,20 @@ class Senses:
         return "\n".join(rows)
 
     def _block(self, step: int, seen: Observation, first_row: int) -> str:
-        text = self._read(seen.text.split("\n")[first_row:])
+        rows = seen.text.split("\n")[first_row:]
+        # A window's layout is in its screenshot, and the blanks would only cost tokens.
+        text = self._read(
+            [re.sub(" {2,}", "  ", row.strip()) for row in rows if row] if seen.surface else rows
+        )
+        if seen.controls:
+            offered = " | ".join(
+                control.name + " (field)" * (control.kind == "field") for control in seen.controls
+            )
+            text += f"\n[controls] {offered[:_MOST_CONTROL_CHARACTERS]}"
         if self._reading != "screen-reader":
             if legend := _legend(seen, first_row):
                 text += f"\n[colours] {legend}"
-            if seen.full_screen and seen.cursor_visible:
+            if seen.full_screen and seen.cursor_visible and not seen.surface:
                 text += f"\n[cursor] column {seen.cursor[0]}, row {seen.cursor[1]}"
         return untrusted(f"screen, step {step}", text)
 
@@ -121,7 +135,7 @@ class Senses:
         if last and not seen.full_screen and seen.printed:
             return self._block(step, seen, _first_new_row(seen, seen.text.split("\n")))
         known = last if passing or not seen.full_screen else self._last_whole
-        if known and (known.styled, known.text, known.cursor) == (seen.styled, seen.text, seen.cursor):
+        if known and _aspect(known) == _aspect(seen):
             return f"Step {step}: the screen is as before."
         if not (last and passing):
             return self.whole(step, seen)

@@ -6,8 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait
-from playtroupe.model.keys import key_name
+from playtroupe.model.actions import Action, Reload, Resize, Text, Wait, action_from_data
 from playtroupe.model.size import Size
 from playtroupe.model.text import harmless
 from playtroupe.personas.provider import Call, Reply, Tool
@@ -58,8 +57,9 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
 
 
 class Move(Arguments):
-    kind: Literal["key", "line", "text", "wait", "click", "resize"]
+    kind: Literal["key", "line", "text", "wait", "click", "use", "drag", "swipe", "reload", "resize"]
     value: str
+    hold: int = Field(default=0, description="Milliseconds for which a key or control is held down")
     times: int = Field(default=1, description="Repeats the value of a line or text, to make long input")
 
     def action(self, odd_input: bool) -> Action:
@@ -72,17 +72,16 @@ class Move(Arguments):
 
     def _action(self) -> Action:
         match self.kind:
-            case "key":
-                return Key(key_name(self.value))
+            case "key" | "use":
+                return action_from_data({self.kind: self.value, "hold": self.hold})
+            case "click" | "drag" | "swipe":
+                return action_from_data({self.kind: [int(number) for number in self.value.split(",")]})
+            case "reload":
+                return Reload()
             case "wait":
                 if not self.value.isdecimal() or int(self.value) > _LONGEST_WAIT_MS:
                     raise ValueError(f"give milliseconds, up to {_LONGEST_WAIT_MS}")
                 return Wait(int(self.value))
-            case "click":
-                x, _, y = (part.strip() for part in self.value.partition(","))
-                if not (x.isdecimal() and y.isdecimal()):
-                    raise ValueError("give column,row")
-                return Click(int(x), int(y))
             case "resize":
                 return Resize(Size.parse(self.value))
         if harmless(self.value) != self.value or "\n" in self.value or "\t" in self.value:
@@ -98,7 +97,8 @@ class Move(Arguments):
 class Act(Arguments):
     """Play a few actions, then see the screen. key presses one key: a character, Up, Down, Left, Right, Enter,
     Space, Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait
-    takes milliseconds, click takes column,row from 0, and resize takes COLSxROWS."""
+    takes milliseconds, use takes a name from [controls]. click takes x,y and drag and swipe x,y,x,y: pixels of the
+    screenshot if there is one, else cells. resize takes COLSxROWS."""
 
     tool = "act"
     commentary: Words = Field(description="One line, in character: what you see and mean to do")

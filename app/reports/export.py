@@ -25,18 +25,18 @@ def check_out_folder(folder: Path) -> None:
         ) from None
 
 
-def write_new(path: Path, text: str) -> None:
+def write_new(path: Path, text: str | bytes) -> None:
     """Raises FileExistsError for a name in use. A full disk leaves no half of a file behind."""
-    file = path.open("x", encoding="utf-8")
+    file = path.open("xb")
     try:
         with file:
-            file.write(text)
+            file.write(text.encode() if isinstance(text, str) else text)
     except BaseException:
         path.unlink()
         raise
 
 
-def add_file(folder: Path, name: str, text: str) -> Path:
+def add_file(folder: Path, name: str, text: str | bytes) -> Path:
     """Writes into a folder of the user's. A file that is already there is left alone, under its name."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122
     try:
@@ -61,7 +61,12 @@ def export(result: Result, game: Game, folder: Path) -> Result:
     """Returns the result with the copies' paths."""
     try:
         findings = [
-            replace(f, path=add_replay(folder, f"finding-{f.id}.json", f.replay, game))
+            replace(
+                f,
+                path=add_replay(folder, f"finding-{f.id}.json", f.replay, game),
+                screenshot=f.screenshot
+                and add_file(folder, f"finding-{f.id}.png", f.screenshot.read_bytes()),
+            )
             for f in result.findings
         ]
         routes = [

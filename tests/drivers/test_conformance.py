@@ -25,6 +25,7 @@ from tests.support import GAMES
 DRIVERS = {
     "terminal": ({"command": [sys.executable, "counter.py"]}, Text),
     "bridge": ({"command": [sys.executable, "counter.py", "--bridge"]}, Use),
+    "web": ({"target": "."}, Use),
 }
 
 

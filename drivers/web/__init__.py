@@ -1,0 +1,1 @@
+"""Web games, in Chromium through Playwright."""

@@ -1,0 +1,141 @@
+"""Finds and runs Chromium. Every call to it has a time limit, since a page may never answer."""
+
+import asyncio
+import os
+import shutil
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import psutil
+from playwright.async_api import Browser as Chromium
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Playwright, async_playwright
+
+from playtroupe.drivers.web.site import Site
+from playtroupe.model.errors import Interrupted, LaunchError
+
+T = TypeVar("T")
+BROWSER_VARIABLE = "PLAYTROUPE_BROWSER"
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+_INSTALL = f"Run `playwright install chromium` or `sudo apt install chromium`, or set {BROWSER_VARIABLE} to a Chrome."
+_PASSED_ON = ("PATH", "HOME", "LANG", "TMPDIR", "FONTCONFIG_PATH", "FONTCONFIG_FILE", "LD_LIBRARY_PATH")
+_ARGUMENTS = (
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
+    *("--dns-prefetch-disable", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"),
+    # Scrolling and animation would otherwise go on, on the real clock, after a step.
+    *(
+        "--disable-smooth-scrolling",
+        "--disable-threaded-animation",
+        "--autoplay-policy=no-user-gesture-required",
+    ),
+    *("--disable-accelerated-2d-canvas", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"),
+)
+_POLL_SECONDS, _LAUNCH_SECONDS, _CLOSE_SECONDS = 0.05, 90, 15
+
+
+class Late(Exception):
+    pass
+
+
+def _executable(playwright: Playwright) -> str:
+    if chosen := os.environ.get(BROWSER_VARIABLE):
+        if found := shutil.which(chosen):
+            return found
+        raise LaunchError(f"{BROWSER_VARIABLE} is {chosen}, which is not a program.", _INSTALL)
+    for candidate in (playwright.chromium.executable_path, *_NAMES, _MAC_CHROME):
+        if found := shutil.which(candidate):
+            return found
+    raise LaunchError("Web games need Chromium or Chrome, and none was found.", _INSTALL)
+
+
+class Browser:
+    def __init__(self, site: Site, memory_mb: int, should_stop: Callable[[], bool]) -> None:
+        self._should_stop, self._loop = should_stop, asyncio.new_event_loop()
+        # Bound and never listening: the port is ours, and refuses at once.
+        self._dead_end = socket.socket()
+        self._dead_end.bind(("127.0.0.1", 0))
+        self._playwright: Playwright | None = None
+        self.sandboxed = os.geteuid() != 0  # Chromium refuses to sandbox itself as root.
+        arguments = [*_ARGUMENTS, *site.browser_arguments(self._dead_end.getsockname()[1])]
+        try:
+            self.chromium = self.wait(
+                self._launch([*arguments, f"--js-flags=--max-old-space-size={memory_mb}"]),
+                _LAUNCH_SECONDS,
+                stoppable=False,
+            )
+        except BaseException as error:
+            self._shut_down()
+            if isinstance(error, PlaywrightError | Late):
+                raise LaunchError(f"The browser did not start: {str(error)[:600]}", _INSTALL) from None
+            raise
+
+    async def _launch(self, arguments: list[str]) -> Chromium:
+        self._playwright = await async_playwright().start()
+        path, env = (
+            _executable(self._playwright),
+            {name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        )
+        while True:
+            try:
+                return await self._playwright.chromium.launch(
+                    executable_path=path,
+                    args=arguments,
+                    env=dict(env),
+                    chromium_sandbox=self.sandboxed,
+                    handle_sigint=False,
+                )
+            except PlaywrightError:
+                if not self.sandboxed:
+                    raise
+                self.sandboxed = False  # Containers and some distributions forbid what it needs.
+
+    def wait(self, work: Awaitable[T], seconds: float, *, stoppable: bool = True) -> T:
+        """Raises Late or Interrupted."""
+        task, deadline = asyncio.ensure_future(work, loop=self._loop), time.monotonic() + seconds
+        while not self._loop.run_until_complete(asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
+            if (stopped := stoppable and self._should_stop()) or time.monotonic() > deadline:
+                task.cancel()
+                self._loop.run_until_complete(asyncio.wait([task], timeout=1))
+                raise Interrupted if stopped else Late
+        return task.result()
+
+    async def _processes(self) -> list[psutil.Process]:
+        session = await self.chromium.new_browser_cdp_session()
+        listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        main = psutil.Process(next(each["id"] for each in listed if each["type"] == "browser"))
+        return [main, *main.children(recursive=True)]
+
+    def _shut_down(self) -> None:
+        if self._playwright:
+            with suppress(PlaywrightError, Late):
+                self.wait(self._playwright.stop(), _CLOSE_SECONDS, stoppable=False)
+        for task in asyncio.all_tasks(self._loop):
+            task.cancel()
+        self._loop.run_until_complete(asyncio.sleep(0))
+        self._loop.close()
+        self._dead_end.close()
+
+    def close(self) -> int | None:
+        """How many of its processes are left."""
+        processes = None
+        with suppress(PlaywrightError, Late, psutil.Error):
+            processes = self.wait(self._processes(), _CLOSE_SECONDS, stoppable=False)
+            self.wait(self.chromium.close(), _CLOSE_SECONDS, stoppable=False)
+        self._shut_down()
+        for process in processes or ():
+            with suppress(psutil.Error):
+                process.kill()
+        deadline = time.monotonic() + 5
+        while (left := sum(map(_is_alive, processes or ()))) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return None if processes is None else left
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

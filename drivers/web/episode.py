@@ -1,0 +1,243 @@
+"""One life of a web game."""
+
+import asyncio
+import base64
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from playtroupe.drivers.contract import Patience
+from playtroupe.drivers.layout import CELL, Placed, lay_out, new_rows, pixels_of
+from playtroupe.drivers.web import inputs
+from playtroupe.drivers.web.browser import Browser, Late
+from playtroupe.drivers.web.tab import Tab
+from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Resize, Text, Use, Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.controls import Box, Control, find_control, with_unique_names
+from playtroupe.model.errors import ToolFault
+from playtroupe.model.game import Clock, Pace, Setup
+from playtroupe.model.observation import Activity, Complaint, Exit, Observation, flat_state
+from playtroupe.model.symptoms import Kind
+
+_STEPS_BETWEEN_COVERAGE = 10
+_POLL_SECONDS, _LONGEST_STEP_SECONDS, _SCREENSHOT_SECONDS = 0.1, 7200, 20
+# The browser's own share of a step, on a busy machine. The page is not hung for being this slow.
+_LEAST_PATIENCE_SECONDS = 2.0
+
+
+class WebEpisode:
+    def __init__(
+        self, browser: Browser, tab: Tab, launch: Launch, setup: Setup, patience: Patience, coverage: bool
+    ) -> None:
+        self._browser, self._tab, self._launch, self._setup, self._coverage = (
+            browser,
+            tab,
+            launch,
+            setup,
+            coverage,
+        )
+        self._patience = max(_LEAST_PATIENCE_SECONDS, patience.step or launch.timeouts.hang)
+        self._startup_patience = launch.timeouts.startup
+        self._size, self._surface = setup.size, pixels_of(setup.size)
+        self._latest = Observation(
+            "", size=setup.size, full_screen=True, cursor_visible=False, surface=self._surface
+        )
+        self._points: dict[str, tuple[int, int]] = {}
+        self._steps = 0
+        self._closed = self._frozen = False
+        self.spoiled = False
+        """Its tab hung, crashed or was left in mid-step, and cannot be used again."""
+
+    def begin(self) -> None:
+        self._step(self._begin(), 2 * self._startup_patience)
+
+    async def _begin(self) -> Observation:
+        await self._tab.leave()
+        await self._tab.load(self._setup, self._surface, self._startup_patience)
+        return await self._settle(self._launch.step_ms, arriving=True, starting=True)
+
+    def observe(self) -> Observation:
+        return self._latest
+
+    def act(self, action: Action) -> Observation:
+        if self._closed or self._latest.over:
+            raise ToolFault("An action was sent to a game that has ended.")
+        self._steps += 1
+        return self._step(
+            self._perform(action),
+            2 * self._startup_patience if isinstance(action, Reload) else self._patience,
+        )
+
+    async def _watched(self, work: Coroutine[Any, Any, Observation], patience: float) -> Observation:
+        """A long wait is many short calls, and the page has hung only when one of them does."""
+        task, tab = asyncio.ensure_future(work), self._tab
+        tab.heard_at = time.monotonic()
+        try:
+            while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
+                if tab.crashed or time.monotonic() - tab.heard_at > patience:
+                    raise Late
+            return task.result()
+        finally:
+            task.cancel()
+
+    def _step(self, work: Coroutine[Any, Any, Observation], patience: float) -> Observation:
+        began, self.spoiled = time.monotonic(), True
+        try:
+            seen = self._browser.wait(self._watched(work, patience), _LONGEST_STEP_SECONDS)
+            self.spoiled = False
+        except (Late, PlaywrightError) as error:
+            seen = self._after_failure(error)
+        self._latest = replace(seen, seconds=time.monotonic() - began)
+        return self._latest
+
+    def _after_failure(self, error: Exception) -> Observation:
+        errors, notes = self._tab.troubles.take(starting=not self._steps)
+        seen = replace(self._latest, printed="", errors=errors, notes=notes, milestones=())
+        if self._tab.crashed:
+            crash = Complaint(Kind.CRASH, "The tab crashed, most often for lack of memory")
+            return replace(seen, activity=Activity.EXITED, exit=Exit(code=0), errors=(crash, *errors))
+        if isinstance(error, Late):
+            return replace(seen, activity=Activity.BUSY, input_unread=True)
+        if self._tab.page.is_closed() and self._browser.chromium.is_connected():
+            return replace(seen, activity=Activity.EXITED, exit=Exit(code=0))
+        raise ToolFault(f"The browser failed, and the game is not at fault: {str(error)[:300]}", "Run again.")
+
+    async def _pause(self, ms: int) -> None:
+        await self._tab.call({"ms": ms, "holding": True})
+
+    async def _perform(self, action: Action) -> Observation:
+        tab, page = self._tab, self._tab.page
+        if self._frozen:
+            self._frozen = False
+            await tab.session.send("Debugger.disable")
+        match action:
+            case Wait(ms):
+                return await self._settle(ms, exact=True)
+            case Key():
+                await inputs.press(page, action, self._pause)
+            case Text():
+                await inputs.type_text(page, action, self._latest.reads_lines)
+            case Click(x, y) if x < self._surface.cols and y < self._surface.rows:
+                await inputs.click(page, action, 0, self._pause)
+                return await self._settle(self._launch.step_ms, frames=action.button.startswith("wheel"))
+            case Use(name, hold_ms) if control := find_control(self._latest.controls, name):
+                await inputs.click(page, Click(*self._points[control.name]), hold_ms, self._pause)
+            case Drag():
+                await inputs.drag(page, tab.session, action, self._pause)
+                return await self._settle(self._launch.step_ms, frames=True)
+            case Resize(size):
+                self._size, self._surface = size, pixels_of(size)
+                await tab.resize(self._surface)
+                return await self._settle(self._launch.step_ms, frames=True)
+            case Reload():
+                await tab.reload(self._startup_patience)
+                return await self._settle(self._launch.step_ms, arriving=True)
+        return await self._settle(self._launch.step_ms)
+
+    async def _settle(
+        self,
+        ms: int,
+        *,
+        exact: bool = False,
+        frames: bool = False,
+        arriving: bool = False,
+        starting: bool = False,
+    ) -> Observation:
+        tab = self._tab
+        order = {
+            "ms": ms,
+            "rest": not exact and self._setup.pace is Pace.TURNS,
+            "frames": frames,
+            "arriving": arriving,
+        }
+        look = await tab.call(order)
+        if look is None:
+            note = "The game left its own site, which ended that episode."
+            return replace(
+                self._latest,
+                printed="",
+                errors=(),
+                notes=(note,),
+                activity=Activity.EXITED,
+                exit=Exit(code=0),
+            )
+        if tab.troubles.loading:
+            await tab.finish_requests()
+        due = self._coverage and look["canvas"] and not self._steps % _STEPS_BETWEEN_COVERAGE
+        return self._observation(look, await tab.newly_run() if due else (), starting)
+
+    def _observation(self, look: dict[str, Any], milestones: tuple[str, ...], starting: bool) -> Observation:
+        last, size, surface = self._latest, self._size, self._surface
+        text = lay_out((Placed(*item) for item in look["texts"]), size, surface)
+        controls = with_unique_names(
+            Control(name, kind, Box(*box)) for name, kind, box, _ in look["controls"]
+        )
+        self._points = {
+            control.name: tuple(found[3]) for control, found in zip(controls, look["controls"], strict=True)
+        }
+        for note in look["notes"]:
+            self._tab.troubles.note(note)
+        errors, notes = self._tab.troubles.take(starting)
+        if (
+            not (text or controls or look["picture"])
+            and not errors
+            and (starting or last.text or last.picture)
+        ):
+            errors = (Complaint(Kind.BLANK_SCREEN, "The page is blank", doubt=self._tab.troubles.doubt),)
+        field = look["field"]
+        return Observation(
+            text=text,
+            styled=text,
+            size=size,
+            cursor=(field[0] // CELL.cols, field[1] // CELL.rows) if field else (0, 0),
+            cursor_visible=bool(field),
+            printed=new_rows(last.text, text),
+            reads_lines=bool(field),
+            full_screen=True,
+            takes_clicks=look["pointer"],
+            timer_ms=look["timer"],
+            controls=controls,
+            takes_keys=look["keys"] or bool(field),
+            reloads=True,
+            surface=surface,
+            picture=look["picture"],
+            state=flat_state(look["state"]) if isinstance(look["state"], dict) else None,
+            milestones=milestones,
+            errors=errors,
+            notes=notes,
+        )
+
+    def screenshot(self) -> bytes | None:
+        if self.spoiled or self._closed:
+            return None
+        with suppress(PlaywrightError, Late):
+            taken = self._tab.session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+            return base64.b64decode(self._browser.wait(taken, _SCREENSHOT_SECONDS)["data"])
+        return None
+
+    async def _freeze(self) -> None:
+        self._frozen = True
+        await self._tab.session.send("Debugger.enable")
+        await self._tab.session.send("Debugger.pause")
+
+    def freeze(self) -> None:
+        if self._setup.clock is not Clock.VIRTUAL and not (self._frozen or self.spoiled or self._closed):
+            with suppress(PlaywrightError, Late):
+                self._browser.wait(self._freeze(), self._patience)
+
+    def clock_gap(self) -> str | None:
+        return None
+
+    def close(self) -> None:
+        """A game on the real clock would run on, so it is left now. The driver clears up after the others."""
+        self._closed = True
+        self.spoiled |= self._frozen
+        if self._setup.clock is not Clock.VIRTUAL and not self.spoiled:
+            self.spoiled = True
+            with suppress(PlaywrightError, Late):
+                self._browser.wait(self._tab.leave(), self._patience, stoppable=False)
+                self.spoiled = False

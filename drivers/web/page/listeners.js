@@ -1,0 +1,34 @@
+// Which input the game listens for. A div with a click handler is as much a button as any.
+
+const CLICKS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|touchstart|touchend)$/;
+const KEYS = /^key(down|up|press)$/;
+const ANIMATIONS = /^(webkit)?(transition|animation)(end|iteration)$|^finish$/i;
+
+intercept(EventTarget.prototype, "addEventListener", (original, target, [type]) => {
+  if (CLICKS.test(type)) {
+    shared.clickable.add(target ?? window);
+    shared.pointer = true;
+  }
+  shared.keys ||= KEYS.test(type);
+  shared.watchesAnimations ||= ANIMATIONS.test(type);
+  return original();
+});
+intercept(Element.prototype, "animate", (original) => {
+  shared.watchesAnimations = true;
+  return original();
+});
+// These only report in a real frame.
+for (const Observer of [ResizeObserver, IntersectionObserver]) {
+  intercept(Observer.prototype, "observe", (original) => {
+    shared.observesLayout = shared.needsFrame = true;
+    return original();
+  });
+}
+
+function hasClickHandler(element) {
+  return shared.clickable.has(element) || !!(element.onclick || element.onmousedown || element.onpointerdown || element.onmouseup);
+}
+
+function hasKeyHandler(target) {
+  return !!(target?.onkeydown || target?.onkeyup || target?.onkeypress);
+}

@@ -1,0 +1,58 @@
+// What the game is waiting for. Its clock does not move meanwhile, so a slow disk changes nothing.
+
+const LONGEST_WAIT_MS = 4000;
+
+function whileLoading(subject, ends) {
+  shared.loading.set(subject, real.now());
+  const done = () => shared.loading.delete(subject);
+  if (ends) for (const type of ends) listen(subject, type, done, { once: true });
+  return done;
+}
+
+// The game gets a promise of its own, so that a rejection which it ignores is still reported as unhandled.
+function awaited(original) {
+  const promise = original();
+  return typeof promise?.finally === "function" ? promise.finally(whileLoading({})) : promise;
+}
+
+const PROMISING = [
+  [window, "fetch createImageBitmap"],
+  [Response.prototype, "arrayBuffer blob bytes formData json text"],
+  [Blob.prototype, "arrayBuffer bytes text"],
+  [ReadableStreamDefaultReader.prototype, "read"],
+  [WebAssembly, "compile compileStreaming instantiate instantiateStreaming"],
+  [BaseAudioContext.prototype, "decodeAudioData"],
+  [HTMLImageElement.prototype, "decode"],
+  [FontFace.prototype, "load"],
+];
+for (const [owner, names] of PROMISING) for (const name of names.split(" ")) intercept(owner, name, awaited);
+
+intercept(XMLHttpRequest.prototype, "send", (original, request) => {
+  original();
+  if (request.readyState !== XMLHttpRequest.DONE) whileLoading(request, ["loadend"]);
+});
+intercept(IDBFactory.prototype, "open", (original) => {
+  const request = original();
+  whileLoading(request, ["success", "error", "blocked"]);
+  return request;
+});
+intercept(IDBDatabase.prototype, "transaction", (original) => {
+  const transaction = original();
+  whileLoading(transaction, ["complete", "abort"]);
+  return transaction;
+});
+afterSetting(HTMLImageElement.prototype, "src", (image, source) => {
+  if (source && image.loading !== "lazy") whileLoading(image, ["load", "error"]);
+});
+afterSetting(HTMLScriptElement.prototype, "src", (script) =>
+  queueMicrotask(() => {
+    const runs = /^(module|.*script|)$/.test(script.type) && !script.noModule;
+    if (script.isConnected && runs) whileLoading(script, ["load", "error"]);
+  }),
+);
+
+// A long poll is waited for only once.
+function isLoading() {
+  for (const [subject, since] of shared.loading) if (real.now() - since > LONGEST_WAIT_MS) shared.loading.delete(subject);
+  return shared.loading.size > 0 || document.fonts.status === "loading" && (shared.fontWaits = (shared.fontWaits ?? 0) + 1) < 1000;
+}

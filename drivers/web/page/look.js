@@ -1,0 +1,203 @@
+// What a player sees and can click, read in one pass over the page.
+
+const MOST_ELEMENTS = 6000;
+const MOST_DECORATED = 300;
+const MOST_CONTROLS = 500;
+const NATIVE = "a[href], button, summary, label[for], select, input, textarea, [contenteditable=''], [contenteditable=true]";
+const ROLES = /^(button|link|tab|menuitem|option|checkbox|radio|switch)$/;
+const NOT_TYPED = /^(button|submit|reset|checkbox|radio|range|color|file|image)$/;
+const PICTURES = /^(img|svg|video|object|embed)$/;
+const wrappings = new WeakMap();
+
+function isField(element) {
+  const typed = element?.localName === "textarea" || (element?.localName === "input" && !NOT_TYPED.test(element.type));
+  return (typed && !element.readOnly && !element.disabled) || !!element?.isContentEditable;
+}
+
+function leavesTheGame(element) {
+  const link = element.closest("a[href]");
+  return !!link && (!isAllowed(link.href) || link.target === "_blank" || link.hasAttribute("download"));
+}
+
+function nameOf(element) {
+  const said = (text) => (typeof text === "string" ? text.trim() : "");
+  return (
+    said(element.getAttribute("aria-label")) ||
+    (isField(element) || element.localName === "select" ? "" : said(element.innerText ?? element.textContent)) ||
+    said(element.labels?.[0]?.innerText) ||
+    (/^(button|submit|reset)$/.test(element.type) ? said(element.value) : said(element.placeholder)) ||
+    said(element.title) ||
+    said(element.alt ?? element.querySelector("img[alt]")?.alt) ||
+    said(element.getAttribute("id")) ||
+    element.classList[0] ||
+    element.localName
+  ).slice(0, 200);
+}
+
+// The lines of a text node that wraps, each with its words.
+function linesOf(node, range, rects) {
+  if (rects.length === 1) return [[node.data, rects[0]]];
+  const shape = `${node.data} ${[...rects].map((rect) => Math.round(rect.width))}`;
+  if (wrappings.get(node)?.shape !== shape) {
+    const lines = [...rects].map(() => "");
+    for (const word of node.data.slice(0, 20_000).matchAll(/\s*\S+\s?/g)) {
+      const start = word.index + word[0].search(/\S/);
+      range.setStart(node, start);
+      range.setEnd(node, start + 1);
+      const { top } = range.getBoundingClientRect();
+      lines[Math.max(0, [...rects].findIndex((rect) => Math.abs(rect.top - top) < 2 && rect.width))] += word[0];
+    }
+    wrappings.set(node, { shape, lines });
+  }
+  return wrappings.get(node).lines.map((line, index) => [line, rects[index]]);
+}
+
+class Look {
+  texts = [];
+  controls = [];
+  picture = 0;
+  drawn = false;
+  canvas = false;
+  keys = !!shared.keys;
+  pointer = !!shared.pointer;
+  field = null;
+  count = 0;
+
+  mix(text) {
+    for (let index = 0; index < text.length; index++) this.picture = (Math.imul(this.picture, 31) + text.charCodeAt(index)) | 0;
+  }
+
+  frame(view, x, y) {
+    const page = view.document;
+    this.keys ||= [view, page, page.body, page.activeElement].some(hasKeyHandler);
+    this.pointer ||= [view, page, page.body ?? page].some(hasClickHandler);
+    if (page.body) this.visit(page.body, { view, x, y, range: page.createRange() }, "auto");
+  }
+
+  inView(rect, { view }) {
+    return rect.width > 1 && rect.height > 1 && rect.bottom > 0 && rect.right > 0 && rect.top < view.innerHeight && rect.left < view.innerWidth;
+  }
+
+  // Text is hidden when it is clipped away, or under something opaque.
+  isShown(element, style, rect, { view }) {
+    const x = Math.min(Math.max(rect.left + rect.width / 2, 0), view.innerWidth - 1);
+    const y = Math.min(Math.max(rect.top + rect.height / 2, 0), view.innerHeight - 1);
+    let hit = element.getRootNode().elementFromPoint(x, y);
+    if (!hit || hit === element || style.pointerEvents === "none") return true;
+    if (hit.contains(element)) return false;
+    for (; hit && !hit.contains(element); hit = hit.parentElement) {
+      const cover = view.getComputedStyle(hit);
+      if (cover.backgroundColor.startsWith("rgb(") && cover.opacity === "1" && cover.display !== "inline") return false;
+    }
+    return true;
+  }
+
+  text(node, element, style, place) {
+    place.range.selectNodeContents(node);
+    const rects = place.range.getClientRects();
+    if (![...rects].some((rect) => this.inView(rect, place))) return;
+    for (const [line, rect] of linesOf(node, place.range, rects))
+      if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place)) this.put(line, rect, place);
+  }
+
+  put(text, rect, place) {
+    this.texts.push([text.slice(0, 1000), rect.x + place.x, rect.y + place.y, rect.width, rect.height]);
+  }
+
+  drawing(canvas, rect, place) {
+    this.drawn = this.canvas = true;
+    this.mix(String(canvasColours(canvas)));
+    const [across, down] = [rect.width / canvas.width, rect.height / canvas.height];
+    for (const each of shared.canvasTexts.get(canvas)?.values() ?? []) {
+      const box = new DOMRect(rect.x + each.x * across, rect.y + each.y * down, each.width * across, each.height * down);
+      if (this.inView(box, place) && each.x < canvas.width && each.y < canvas.height) this.put(each.text, box, place);
+    }
+  }
+
+  // It counts only where a click would really land on it.
+  control(element, rect, place) {
+    const [left, upper] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+    const [right, lower] = [Math.min(rect.right, place.view.innerWidth), Math.min(rect.bottom, place.view.innerHeight)];
+    for (const [across, down] of [[0.5, 0.5], [0.15, 0.2], [0.85, 0.8]]) {
+      const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(upper + (lower - upper) * down)];
+      if (!element.contains(element.getRootNode().elementFromPoint(x, y))) continue;
+      const box = [rect.x + place.x, rect.y + place.y, rect.width, rect.height].map(Math.round);
+      this.controls.push([nameOf(element), isField(element) ? "field" : "button", box, [Math.round(x + place.x), Math.round(y + place.y)]]);
+      return;
+    }
+  }
+
+  // Words that a style sheet adds. Their place cannot be asked for, so they go at the element's top.
+  decorations(element, rect, place) {
+    for (const part of element.firstChild?.nodeType === Node.TEXT_NODE || !element.firstChild ? ["::before", "::after"] : []) {
+      const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(place.view.getComputedStyle(element, part).content);
+      if (words) this.put(words[1], new DOMRect(rect.x, rect.y, 0, Math.min(rect.height, 20)), place);
+    }
+  }
+
+  own(element, style, rect, place) {
+    const tag = element.localName;
+    this.mix(`${element.getAttribute("class")}${element.getAttribute("src")}${element.checked}${style.backgroundColor}`);
+    this.mix(`${rect.x >> 3} ${rect.y >> 3} ${rect.width >> 3}`);
+    const painted = style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor) || style.borderTopWidth !== "0px";
+    this.drawn ||= PICTURES.test(tag) || (painted && tag !== "body");
+    if (this.count < MOST_DECORATED) this.decorations(element, rect, place);
+    if (tag === "canvas") this.drawing(element, rect, place);
+    if (tag === "iframe" && element.contentDocument) this.frame(element.contentWindow, place.x + rect.x + element.clientLeft, place.y + rect.y + element.clientTop);
+    if (tag === "iframe") this.drawn = true;
+    if (/^(input|textarea|select)$/.test(tag) && !/^(checkbox|radio|password|file)$/.test(element.type)) {
+      const shown = element.selectedOptions?.[0]?.label ?? (element.value || element.placeholder);
+      if (shown) this.put(shown.slice(0, 200), rect, place);
+    }
+    if (isField(element) && element.getRootNode().activeElement === element)
+      this.field = [rect.x + place.x, rect.y + place.y + rect.height / 2].map((side) => Math.max(0, Math.round(side)));
+  }
+
+  visit(element, place, parentCursor) {
+    const style = place.view.getComputedStyle(element);
+    if (++this.count > MOST_ELEMENTS || style.display === "none" || Number(style.opacity) < 0.05) return;
+    const rect = element.getBoundingClientRect();
+    const visible = style.visibility === "visible";
+    const shown = visible && this.inView(rect, place);
+    if (shown) this.own(element, style, rect, place);
+    const controlsBefore = this.controls.length;
+    const children = element.localName === "slot" ? element.assignedNodes({ flatten: true }) : (element.shadowRoot ?? element).childNodes;
+    for (const child of /^(canvas|textarea|select|iframe)$/.test(element.localName) ? [] : children) {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, place, style.cursor);
+      else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) this.text(child, element, style, place);
+    }
+    if (!shown || this.controls.length >= MOST_CONTROLS || element.disabled || element.localName === "body") return;
+    const declared = element.matches(NATIVE) || ROLES.test(element.role) || (style.cursor === "pointer" && parentCursor !== "pointer");
+    // A handler on a canvas or a container is for the points inside it.
+    const small = rect.width * rect.height < (place.view.innerWidth * place.view.innerHeight) / 8;
+    const handled = hasClickHandler(element);
+    this.pointer ||= handled;
+    if (element.localName === "canvas" && !small) return;
+    if ((declared || (handled && small && this.controls.length === controlsBefore)) && !leavesTheGame(element)) this.control(element, rect, place);
+  }
+}
+
+function exposedState() {
+  try {
+    const state = typeof window.playtroupeState === "function" ? window.playtroupeState() : window.playtroupeState;
+    const text = real.stringify(state ?? null, (_, value) => (typeof value === "number" && !isFinite(value) ? String(value) : value));
+    if (text.length < 1_000_000) return JSON.parse(text);
+    shared.notes.add("playtroupeState() returned over 1 MB, and was not read.");
+  } catch (error) {
+    shared.notes.add(`playtroupeState() failed: ${String(error).slice(0, 200)}`);
+  }
+  return null;
+}
+
+function look() {
+  const seen = new Look();
+  seen.frame(window, 0, 0);
+  shared.said.forEach((text, index) => seen.put(`Dialog: ${text}`, new DOMRect(0, index * 20, 0, 20), { x: 0, y: 0 }));
+  const timer = shared.frames.size || !settings.virtual ? FRAME_MS : (nextTimer()?.[1].at ?? NaN) - shared.now;
+  return {
+    ...seen,
+    picture: seen.drawn || seen.texts.length ? seen.picture >>> 0 || 1 : 0,
+    timer: Number.isNaN(timer) ? null : Math.max(1, Math.ceil(timer)),
+    state: exposedState(),
+  };
+}

@@ -1,0 +1,99 @@
+// One step: let time pass, wait until nothing is under way, and look.
+
+const TAP_MS = 2 * FRAME_MS;
+const LONGEST_REST_MS = 1500;
+const LONGEST_BLANK_MS = 10_000;
+const LONGEST_CALL_MS = 250;
+
+// A game that polls has to find the key down, so a tap lasts two frames.
+for (const [down, up] of [["keydown", "keyup"], ["pointerdown", "pointerup"]]) {
+  listen(window, down, (event) => event.isTrusted && (shared.tapped = true));
+  listen(window, up, (event) => {
+    if (!(event.isTrusted && shared.tapped && settings.virtual) || isField(event.target)) return;
+    shared.tapped = false;
+    const end = shared.now + TAP_MS;
+    for (let runs = 0; runs < 1000 && runNext(end); runs++);
+    moveTo(end);
+    shared.spent = (shared.spent ?? 0) + TAP_MS;
+  });
+}
+
+// Each `yield` is a chance to answer the driver, which then knows that the page has not hung.
+async function* finishLoading() {
+  await nextTask();
+  for (let calm = !isLoading(); !calm && !shared.leaving; calm = !isLoading()) {
+    await sleep(1);
+    await nextTask();
+    yield;
+  }
+}
+
+async function* pass(ms) {
+  if (!settings.virtual) {
+    for (const end = real.now() + ms; real.now() < end && !shared.leaving; yield) await sleep(Math.min(50, end - real.now()));
+    return yield* finishLoading();
+  }
+  const end = shared.now + ms;
+  yield* finishLoading();
+  shared.animatedAt = shared.now;
+  shared.animating = runningAnimations().length > 0;
+  while (!shared.leaving && runNext(end)) {
+    yield* finishLoading();
+    yield;
+  }
+  moveTo(end);
+  animate();
+  if (shared.needsFrame) {
+    shared.needsFrame = false;
+    await realFrame();
+    await nextTask();
+  }
+}
+
+// How long until the reply to a move has played out: a short timer that was set, or an animation that ends.
+function unrest(limit) {
+  const timers = [...shared.timers.values()].filter((timer) => !timer.every && timer.depth < 40).map((timer) => timer.at - shared.now);
+  const animations = runningAnimations().map((each) => each.effect?.getComputedTiming().endTime - each.currentTime);
+  return Math.max(-1, ...[...timers, ...animations].filter((ms) => ms <= limit));
+}
+
+async function* perform({ ms, rest, frames, arriving, holding }) {
+  const spent = shared.spent ?? 0;
+  shared.spent = 0;
+  if (frames || arriving || (shared.observesLayout && !holding)) for (let count = frames ? 3 : 1; count--; ) await realFrame();
+  if (holding) shared.tapped = false;
+  yield* pass(arriving ? Math.max(ms, 500) : Math.max(0, ms - spent));
+  if (holding) return {};
+  for (let left = LONGEST_REST_MS, wait, rounds = 0; rest && settings.virtual && rounds < 40 && (wait = unrest(left)) >= 0; rounds++) {
+    yield* pass(wait);
+    left -= wait;
+  }
+  let seen = look();
+  // A blank page may be between two scenes.
+  for (let waited = 0; !seen.picture && !shared.blank && waited < LONGEST_BLANK_MS && !shared.leaving; waited += 250) {
+    if (arriving) await sleep(25);
+    yield* pass(settings.virtual ? 250 : 50);
+    seen = look();
+  }
+  shared.blank = !seen.picture;
+  seen.notes = [...shared.notes];
+  shared.notes.clear();
+  shared.said = [];
+  return seen;
+}
+
+if (window === top) {
+  let underWay;
+  shared.obey = async (order) => {
+    if (!isAllowed(location.href)) return real.stringify({ away: true });
+    if (order?.arriving) shared.leaving = null;
+    underWay = order ? perform(order) : underWay;
+    if (!underWay) return real.stringify({ leaving: true });
+    for (const began = real.now(); !shared.leaving; ) {
+      const { done, value } = await underWay.next();
+      if (done && !shared.leaving) return real.stringify(value);
+      if (real.now() - began > LONGEST_CALL_MS) return real.stringify({ more: true });
+    }
+    return real.stringify({ leaving: true });
+  };
+}

@@ -1,0 +1,124 @@
+"""Where a web game is, and which origins it may reach."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote, urlsplit
+
+from pydantic import AfterValidator
+
+from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.drivers.web.kind import is_url
+from playtroupe.drivers.web.server import BLANK_PATH, HOST, GameServer
+from playtroupe.model.errors import InputError, LaunchError
+from playtroupe.model.game import Game
+from playtroupe.model.schema import Table, validated
+
+_PORTS = {"http": 80, "https": 443}
+_MOST_HASHED_FILES, _LARGEST_HASHED_BYTES = 3000, 8 << 20
+
+
+def origin_of(url: str) -> str:
+    """Raises ValueError. A WebSocket belongs to the origin of the pages on its port."""
+    parts = urlsplit(url)
+    scheme = parts.scheme.replace("ws", "http")
+    host = (parts.hostname or "").encode("idna").decode()
+    if scheme not in _PORTS or not re.fullmatch(r"[\w.:-]+", host):
+        raise ValueError(f"{url!r} is not an origin such as https://cdn.example.com")
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}" + f":{parts.port}" * (
+        parts.port not in (None, _PORTS[scheme])
+    )
+
+
+class WebOptions(Table):
+    allow: tuple[Annotated[str, AfterValidator(origin_of)], ...] = ()
+    coverage: bool = True
+
+
+class Site:
+    def __init__(self, game: Game) -> None:
+        self.options = validated(WebOptions, game.config.options, "[options]")
+        self._server: GameServer | None = None
+        self._folder: Path | None = None
+        if not (target := game.config.target):
+            raise InputError(
+                "The web driver needs a target.", 'Set target = "dist", or a URL, in the config.'
+            )
+        self.url, self.blank_url = target, "about:blank"
+        if not is_url(target):
+            self._serve(game.folder / Path(target).expanduser())
+        try:
+            self.origin = origin_of(self.url)
+        except ValueError:
+            raise InputError(f"{target!r} is not a URL.", "Write it like http://localhost:5173.") from None
+        self.allowed = frozenset({self.origin, *self.options.allow})
+
+    def _serve(self, path: Path) -> None:
+        page = path / "index.html" if path.is_dir() else path
+        if not page.is_file():
+            raise LaunchError(f"{page} does not exist.", "Build the game, or correct the target.")
+        self._folder = page.parent.resolve()
+        if is_private(self._folder):
+            raise LaunchError(
+                f"{self._folder} is or holds your home, which is never served.",
+                "Give the game a folder of its own.",
+            )
+        self._server = GameServer(self._folder)
+        self.url = f"http://{HOST}/{'' if path.is_dir() else quote(page.name)}"
+        self.blank_url = f"http://{HOST}{BLANK_PATH}"
+
+    @property
+    def is_served(self) -> bool:
+        return self._server is not None
+
+    def allows(self, url: str) -> bool:
+        try:
+            return origin_of(url) in self.allowed
+        except ValueError:
+            return True  # data: and blob: reach no one.
+
+    def short(self, text: str) -> str:
+        """With the game's URLs as paths, less the queries that only defeat caches."""
+        return re.sub(
+            rf"{re.escape(self.origin)}/([^\s?):]*)(?:\?[^\s):]*)?", lambda url: url[1] or "index.html", text
+        )
+
+    def browser_arguments(self, dead_port: int) -> list[str]:
+        """Everything but the allowed origins goes to a proxy that is not there: workers and WebSockets too."""
+        bypass = []
+        for parts in map(urlsplit, sorted(self.allowed)):
+            bypass.append(parts.netloc if parts.port else f"{parts.netloc}:{_PORTS[parts.scheme]}")
+        arguments = [
+            f"--proxy-server=127.0.0.1:{dead_port}",
+            f"--proxy-bypass-list=<-loopback>;{';'.join(bypass)}",
+        ]
+        return arguments + (
+            [f"--host-resolver-rules=MAP {HOST} 127.0.0.1:{self._server.server_port}"] if self._server else []
+        )
+
+    def build(self) -> str:
+        """Empty for a URL, where the files cannot be listed."""
+        if self._folder is None:
+            return ""
+        digest, count = hashlib.sha256(), 0
+        for parent, folders, names in os.walk(self._folder):
+            folders[:] = sorted(
+                name for name in folders if name[0] != "." and name not in ("node_modules", "playtests")
+            )
+            for path in (
+                Path(parent, name) for name in sorted(names) if name[0] != "." and not name.endswith(".toml")
+            ):
+                if (count := count + 1) > _MOST_HASHED_FILES:
+                    return digest.hexdigest()[:16]
+                if path.is_file() and os.access(path, os.R_OK):
+                    with path.open("rb") as file:
+                        digest.update(
+                            os.fsencode(path.relative_to(self._folder)) + file.read(_LARGEST_HASHED_BYTES)
+                        )
+        return digest.hexdigest()[:16]
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()

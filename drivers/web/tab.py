@@ -1,0 +1,222 @@
+"""One tab, which episode after episode reuses: a new context costs seconds, and clearing this one does not."""
+
+import asyncio
+import json
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Dialog, Page
+from playwright.async_api import Error as PlaywrightError
+
+from playtroupe.drivers.web.site import Site
+from playtroupe.drivers.web.troubles import OUR_SCRIPT, Troubles
+from playtroupe.model.errors import LaunchError, ToolFault
+from playtroupe.model.game import Clock, Setup
+from playtroupe.model.size import Size
+
+_PARTS = ("base", "random", "clock", "loading", "guards", "canvas", "listeners", "look", "step")
+_FORGET = "if (window === top) try { sessionStorage.clear(); window.name = ''; } catch {}"
+_NAVIGATION_SECONDS, _REQUEST_SECONDS, _POLL_SECONDS = 5.0, 1.0, 0.01
+_MOST_MILESTONES = 20
+_OURS = "globalThis[Symbol.for('playtroupe')]"
+_STORAGE = "cookies,local_storage,indexeddb,cache_storage,file_systems"
+
+
+@cache
+def _instruments() -> str:
+    folder = files("playtroupe.drivers.web") / "page"
+    return "\n".join((folder / f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
+
+
+class Tab:
+    def __init__(self, site: Site, context: BrowserContext, page: Page, session: CDPSession) -> None:
+        self._site, self._context, self.page, self.session = site, context, page, session
+        self.troubles = Troubles(site)
+        self.crashed = False
+        self.heard_at = time.monotonic()
+        """When the page last showed that it is alive."""
+        self._loads = 0
+        self._beginning = False
+        self._script: str | None = None
+        self._size: Size | None = None
+        self._covered: set[str] | None = None
+
+    @classmethod
+    async def open(cls, browser: Browser, site: Site) -> "Tab":
+        context = await browser.new_context(
+            accept_downloads=False, service_workers="block", locale="en-US", timezone_id="UTC"
+        )
+        page = await context.new_page()
+        tab = cls(site, context, page, await context.new_cdp_session(page))
+        await tab._listen()
+        return tab
+
+    async def _listen(self) -> None:
+        async def close_popup(popup: Page) -> None:
+            with suppress(PlaywrightError):
+                await popup.close()
+
+        async def accept(dialog: Dialog) -> None:
+            with suppress(PlaywrightError):
+                await dialog.accept()
+
+        self._context.on("page", close_popup)
+        self.page.on("dialog", accept)
+        self.page.on(
+            "filechooser", lambda _: self.troubles.note("The game asked for a file, and was given none.")
+        )
+        self.page.on("crash", lambda _: setattr(self, "crashed", True))
+        self.session.on("Page.loadEventFired", lambda _: setattr(self, "_loads", self._loads + 1))
+        self.session.on("Runtime.executionContextsCleared", self._page_replaced)
+        for event, handler in self.troubles.handlers().items():
+            self.session.on(event, handler)
+        await asyncio.gather(
+            *(self.session.send(f"{domain}.enable") for domain in ("Page", "Runtime", "Network", "Profiler"))
+        )
+
+    def _page_replaced(self, _: object) -> None:
+        """Until now, errors were the last episode's."""
+        if self._beginning:
+            self._beginning = False
+            self.troubles.reset()
+
+    async def close(self) -> None:
+        await self._context.close()
+
+    async def until(self, done: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not (done() or self.crashed) and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _add_script(self, source: str) -> str:
+        return str(
+            (await self.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}))[
+                "identifier"
+            ]
+        )
+
+    async def _remove_script(self, identifier: str) -> None:
+        await self.session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": identifier})
+
+    async def _go(self, url: str | None, seconds: float) -> None:
+        """None reloads. A page that never finishes loading is played as far as it got."""
+        loads = self._loads
+        result = await (
+            self.session.send("Page.navigate", {"url": url}) if url else self.session.send("Page.reload")
+        )
+        if failure := result.get("errorText"):
+            elsewhere = " It leads to another origin; name that one." * ("PROXY" in failure)
+            raise LaunchError(
+                f"{url} cannot be loaded: {failure}.{elsewhere}",
+                "Check the address, and that its server is running.",
+            )
+        await self.until(lambda: self._loads > loads, seconds)
+
+    async def reload(self, seconds: float) -> None:
+        await self._go(None, seconds)
+
+    async def resize(self, pixels: Size) -> None:
+        if pixels != self._size:
+            self._size = pixels
+            await self.page.set_viewport_size({"width": pixels.cols, "height": pixels.rows})
+
+    async def leave(self) -> None:
+        """Clears the game's storage once it can write no more: it is silenced if it can be, and else unloaded."""
+        if script := self._script:
+            self._script = None
+            await self._remove_script(script)
+            if self._covered is not None:
+                self._covered = None
+                await self.session.send("Profiler.stopPreciseCoverage")
+            reply = await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.retire()"})
+            # The same address with a fragment would not load anew.
+            if reply["result"].get("value") is not True or "#" in self._site.url:
+                await self._go(self._site.blank_url, _NAVIGATION_SECONDS)
+            clearing = ({"origin": origin, "storageTypes": _STORAGE} for origin in self._site.allowed)
+            await asyncio.gather(
+                *(self.session.send("Storage.clearDataForOrigin", each) for each in clearing)
+            )
+
+    async def load(self, setup: Setup, pixels: Size, seconds: float) -> None:
+        settings = {
+            "seed": setup.seed % 2**32,
+            "seeded": setup.clock is not Clock.REAL,
+            "virtual": setup.clock is Clock.VIRTUAL,
+            "allowed": sorted(self._site.allowed),
+        }
+        await self.resize(pixels)
+        source = (
+            f"((settings) => {{\n{_instruments()}\n}})({json.dumps(settings)});\n//# sourceURL={OUR_SCRIPT}"
+        )
+        self._script, once = await asyncio.gather(self._add_script(source), self._add_script(_FORGET))
+        self._beginning = True
+        await self._go(self._site.url, seconds)
+        await self._remove_script(once)
+        if setup.clock is Clock.VIRTUAL:
+            await self.session.send("Animation.setPlaybackRate", {"playbackRate": 0})
+
+    async def call(self, order: dict[str, Any]) -> dict[str, Any] | None:
+        """Runs one order of the page's script to its end. None means that the page has been left for another site."""
+        expression, loads = f"{_OURS}?.obey({json.dumps(order)})", self._loads
+        while True:
+            try:
+                reply = await self.session.send(
+                    "Runtime.evaluate",
+                    {"expression": expression, "awaitPromise": True, "returnByValue": True},
+                )
+            except PlaywrightError:
+                if self.crashed or self.page.is_closed():
+                    raise
+                reply = {"result": {"value": '{"leaving": true}'}}  # The page was replaced meanwhile.
+            self.heard_at = time.monotonic()
+            if "exceptionDetails" in reply:
+                raise ToolFault(
+                    f"Playtroupe's script failed in the page: {reply['result'].get('description')}",
+                    "Please report this.",
+                )
+            answer: dict[str, Any] = json.loads(reply["result"].get("value", '{"away": true}'))
+            if answer.get("away"):
+                return None
+            if answer.get("leaving"):
+                await self._await_next_page(loads)
+                loads, order = self._loads, order | {"arriving": True}
+                expression = f"{_OURS}?.obey({json.dumps(order)})"
+            elif answer.get("more"):
+                expression = f"{_OURS}?.obey()"
+            else:
+                return answer
+
+    async def _await_next_page(self, loads: int) -> None:
+        deadline = time.monotonic() + _NAVIGATION_SECONDS
+        while self._loads == loads and time.monotonic() < deadline and not self.crashed:
+            self.heard_at = time.monotonic()
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def finish_requests(self) -> None:
+        """Those that the page's script cannot see, such as a style's picture. A long poll is waited for once."""
+        await self.until(lambda: not self.troubles.loading, _REQUEST_SECONDS)
+        self.troubles.loading.clear()
+        self.heard_at = time.monotonic()
+
+    async def newly_run(self) -> tuple[str, ...]:
+        """The functions that have run for the first time since this was first asked."""
+        if self._covered is None:
+            self._covered = set()
+            await self.session.send("Profiler.startPreciseCoverage", {"callCount": True, "detailed": False})
+            return ()
+        scripts = (await self.session.send("Profiler.takePreciseCoverage"))["result"]
+        run = {
+            f"{self._site.short(script['url'])} {function['ranges'][0]['startOffset']}"
+            for script in scripts
+            if script["url"].startswith("http")
+            for function in script["functions"]
+            if function["ranges"][0]["count"]
+        }
+        fresh, self._covered = sorted(run - self._covered), self._covered | run
+        codes = (f"{zlib.crc32(name.encode()):x}" for name in fresh[:_MOST_MILESTONES])
+        return tuple(f"code {code.translate(str.maketrans('0123456789', 'ghiklmnopu'))}" for code in codes)

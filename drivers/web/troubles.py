@@ -1,0 +1,165 @@
+"""Turns the browser's events into the game's errors, and keeps out those that the test set-up caused."""
+
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from playtroupe.drivers.web.site import Site, origin_of
+from playtroupe.model.observation import Complaint
+from playtroupe.model.symptoms import Kind
+
+OUR_SCRIPT = "playtroupe://instruments"
+_MOST_AT_ONCE, _MINIFIED_COLUMN = 40, 400
+_FRAME = re.compile(r"^\s+at (?:.*\()?(\S+?):(\d+):(\d+)\)?$", re.MULTILINE)
+# A headless browser has no screen, speakers, clipboard or licensed codecs, and nobody to grant a permission.
+_OF_THE_BROWSER = re.compile(
+    r"NotAllowedError|play\(\) request was interrupted|no supported source|Unable to decode audio|pointer ?lock"
+    r"|fullscreen|Permissions? (?:check failed|denied)|user (?:gesture|activation)|ResizeObserver loop"
+    r"|orientation\.lock|WakeLock|ServiceWorker",
+    re.IGNORECASE,
+)
+_OF_THE_NETWORK = re.compile(
+    r"fetch|network|websocket|XMLHttpRequest|\bxhr\b|\bload\b|connect|offline|timed? ?out|status", re.I
+)
+_PROBED_BY_BROWSERS = re.compile(r"/(?:favicon[^/]*|apple-touch-icon[^/]*|[^/]*\.map)$")
+_UNDEFINED = re.compile(r"undefined|null|is not a (?:function|constructor)|before initialization")
+_DATA = ("Fetch", "XHR", "EventSource", "Ping")
+
+
+def _shown(value: dict[str, Any]) -> str:
+    return str(value.get("description", value.get("value", value.get("type", ""))))
+
+
+class Troubles:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.loading: dict[str, dict[str, Any]] = {}
+        self.reset()
+
+    def reset(self) -> None:
+        self.loading.clear()
+        self._errors: dict[object, Complaint] = {}
+        self._notes: set[str] = set()
+        self._cut_off = self._script_blocked = ""
+        self._missed_a_library = False
+
+    def handlers(self) -> dict[str, Any]:
+        return {
+            "Runtime.exceptionThrown": self._thrown,
+            "Runtime.exceptionRevoked": lambda event: self._errors.pop(event["exceptionId"], None),
+            "Runtime.consoleAPICalled": self._logged,
+            "Network.requestWillBeSent": self._requested,
+            "Network.webSocketCreated": lambda event: self._check_origin(event["url"]),
+            "Network.responseReceived": self._answered,
+            "Network.loadingFinished": lambda event: self.loading.pop(event["requestId"], None),
+            "Network.loadingFailed": lambda event: self.loading.pop(event["requestId"], None),
+        }
+
+    def note(self, text: str) -> None:
+        if len(self._notes) < _MOST_AT_ONCE:
+            self._notes.add(text)
+
+    def _check_origin(self, url: str, kind: str = "") -> bool:
+        if allowed := self._site.allows(url):
+            return allowed
+        with suppress(ValueError):
+            self._cut_off = origin_of(url)
+            self._script_blocked = self._cut_off if kind == "Script" else self._script_blocked
+            self.note(
+                f"Requests to {self._cut_off} were blocked. To let them through, add it to [options] allow."
+            )
+        return False
+
+    def _requested(self, event: dict[str, Any]) -> None:
+        request, kind = event["request"], event.get("type", "")
+        if self._check_origin(request["url"], kind) and kind not in ("Media", "EventSource"):
+            self.loading[event["requestId"]] = request
+
+    def _answered(self, event: dict[str, Any]) -> None:
+        response, request = event["response"], self.loading.get(event["requestId"], {})
+        url, status = response["url"], response["status"]
+        if (
+            status < 400
+            or not url.startswith(self._site.origin)
+            or _PROBED_BY_BROWSERS.search(path := urlsplit(url).path)
+        ):
+            return
+        self.loading.pop(event["requestId"], None)
+        name = path.lstrip("/") or "index.html"
+        is_call = event["type"] in _DATA and ("." not in path.rpartition("/")[2] or path.endswith(".php"))
+        if is_call or request.get("method", "GET") != "GET" or status not in (404, 410):
+            self._cut_off = self._cut_off or "its server"
+            self.note(f"The server answered {request.get('method', 'GET')} /{name} with {status}.")
+        else:
+            # Games look for optional files, and go on without them.
+            doubt = "The game asked for it in code, and may do without it." * (event["type"] in _DATA)
+            self._add(name, Complaint(Kind.MISSING_ASSET, f"Missing file: {name}", name, doubt=doubt))
+
+    def _place(self, stack: str, frames: list[dict[str, Any]]) -> str:
+        places = [(url, int(line), int(column)) for url, line, column in _FRAME.findall(stack)]
+        places += [(each.get("url", ""), each["lineNumber"] + 1, each["columnNumber"] + 1) for each in frames]
+        for url, line, column in places:
+            if url.startswith("http"):
+                return f"{self._site.short(url)}:{line}" + f":{column}" * (column > _MINIFIED_COLUMN)
+        return ""
+
+    def _report(self, key: object, kind: Kind, text: str, frames: list[dict[str, Any]]) -> None:
+        trace = "\n".join(
+            line for line in self._site.short(text[:8000]).split("\n") if OUR_SCRIPT not in line
+        )
+        self._add(
+            key, Complaint(kind, trace.partition("\n    at ")[0], self._place(text[:8000], frames), trace)
+        )
+
+    def _add(self, key: object, complaint: Complaint) -> None:
+        if len(self._errors) < _MOST_AT_ONCE and complaint not in self._errors.values():
+            self._errors[key] = complaint
+
+    def _thrown(self, event: dict[str, Any]) -> None:
+        details = event["exceptionDetails"]
+        thrown = details.get("exception", {})
+        text = (
+            _shown(thrown)
+            if thrown.get("subtype") == "error"
+            else f"{details['text']} {_shown(thrown)}".strip()
+        )
+        frames = [*details.get("stackTrace", {}).get("callFrames", ()), details]
+        self._report(details["exceptionId"], Kind.EXCEPTION, text, frames)
+
+    def _logged(self, event: dict[str, Any]) -> None:
+        if event["type"] in ("error", "assert"):
+            text = "Assertion failed: " * (event["type"] == "assert") + " ".join(map(_shown, event["args"]))
+            self._report(object(), Kind.LOGGED_ERROR, text, event.get("stackTrace", {}).get("callFrames", []))
+
+    def _judged(self, complaint: Complaint, starting: bool) -> Complaint | None:
+        message = complaint.message
+        if complaint.kind is Kind.MISSING_ASSET:
+            return complaint
+        if _OF_THE_BROWSER.search(message):
+            self.note(f"Put down to the headless browser: {message[:120]}")
+            return None
+        missing_library = self._script_blocked and "is not defined" in message
+        self._missed_a_library |= bool(self._script_blocked and (missing_library or starting))
+        if missing_library or (self._cut_off and (_OF_THE_NETWORK.search(message) or not complaint.site)):
+            source = self._script_blocked if missing_library else self._cut_off
+            self.note(f"Put down to being cut off from {source}: {message[:120]}")
+            return None
+        # A library that never came shows as something undefined, most often while the game starts.
+        suspect = (
+            complaint.kind is Kind.LOGGED_ERROR
+            or starting
+            or (self._missed_a_library and _UNDEFINED.search(message))
+        )
+        return complaint._replace(doubt=self.doubt if suspect else "")
+
+    @property
+    def doubt(self) -> str:
+        return f"A script from {self._script_blocked} was blocked, which may be the cause." * bool(
+            self._script_blocked
+        )
+
+    def take(self, starting: bool) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:
+        errors = tuple(filter(None, (self._judged(each, starting) for each in self._errors.values())))
+        notes, self._errors, self._notes = tuple(sorted(self._notes)), {}, set()
+        return errors, notes

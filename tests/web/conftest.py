@@ -1,0 +1,43 @@
+import pytest
+
+from playtroupe.drivers import open_driver
+from playtroupe.drivers.contract import Patience
+from playtroupe.evidence.session import Session
+from playtroupe.jobs.games import game_in
+from playtroupe.model.config import Config
+from playtroupe.model.game import Clock, Pace, Setup
+from tests.support import need
+
+
+class Web:
+    """One browser for many pages: each test gets a folder of its own on the site."""
+
+    def __init__(self, folder):
+        need("chromium")
+        self.folder, self._count, self._session = folder, 0, None
+        (folder / "index.html").touch()
+        self.game = game_in(folder, Config(driver="web", target=".", size="64x24", limits={"memory_mb": 200}))
+        self.driver = open_driver(self.game)
+
+    def open(self, body, files=None, seed=1, clock=Clock.VIRTUAL, pace=Pace.TURNS):
+        self._count += 1
+        (folder := self.folder / str(self._count)).mkdir()
+        for name, content in {"index.html": f"<!doctype html><body>{body}", **(files or {})}.items():
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        self.driver._site.url = f"{self.driver._site.origin}/{self._count}/"
+        return self.again(seed, clock, pace)
+
+    def again(self, seed=1, clock=Clock.VIRTUAL, pace=Pace.TURNS):
+        if self._session:
+            self._session.close()
+        self._session = Session(
+            self.driver, self.game.config, Setup(seed, self.game.config.size, clock, pace), Patience(60)
+        )
+        return self._session
+
+
+@pytest.fixture(scope="session")
+def web(tmp_path_factory):
+    web = Web(tmp_path_factory.mktemp("site"))
+    yield web
+    assert web.driver.close() == 0

@@ -1,0 +1,229 @@
+import gzip
+import socket
+import subprocess
+
+import pytest
+
+from playtroupe.model.actions import Click, Drag, Key, Reload, Resize, Text, Use, Wait
+from playtroupe.model.game import Clock, Pace
+from playtroupe.model.size import Size
+from tests.support import need
+
+pytestmark = pytest.mark.xdist_group("web pages")
+SAY = "<p id=out>-</p><script>const say = (text) => out.textContent = text;</script>"
+
+
+def words(session):
+    return " ".join(session.latest.text.split())
+
+
+def names(session):
+    return [control.name for control in session.latest.controls]
+
+
+def test_only_what_a_player_sees_is_read_and_in_its_layout(web):
+    session = web.open("""
+        <p>Gold: <b>5</b><span style="margin-left:200px">HP 3</span></p>
+        <p style="display:none">gone</p><p style="opacity:0">clear</p><p style="margin-top:0;visibility:hidden">unseen</p>
+        <div style="height:0;overflow:hidden">clipped</div><p style="position:absolute;top:2000px">far</p>
+        <p style="width:60px">one two three</p>
+        <div style="position:relative">under<div style="position:absolute;inset:0;background:red">over</div></div>
+        <iframe srcdoc="framed" height=40></iframe><x-y></x-y>
+        <script>document.querySelector("x-y").attachShadow({mode: "open"}).innerHTML = "<p>shadow</p>"</script>""")
+    assert words(session) == "Gold: 5 HP 3 one two three over framed shadow"
+    rows = [row for row in session.latest.text.split("\n") if row]
+    assert rows[0].startswith("Gold: 5    ") and rows[1:3] == ["one two", "three"]
+
+
+def test_controls_are_what_a_click_would_land_on(web):
+    session = web.open(f"""{SAY}
+        <button onclick="say('one')">Buy</button><button onclick="say('two')">Buy</button><button disabled>No</button>
+        <div id=plain style="width:90px">Role-less</div><div style="width:90px;cursor:pointer"><b>Pointed</b></div>
+        <a href="https://elsewhere.invalid">Away</a><input placeholder=Name>
+        <div style="position:relative;width:90px"><button>Covered</button><p style="position:absolute;inset:0;margin:0"></p></div>
+        <script>plain.addEventListener("pointerdown", () => say("plain"))</script>""")
+    assert names(session) == ["Buy", "Buy #2", "Role-less", "Pointed", "Name"]
+    assert not session.latest.takes_keys
+    assert [session.act(Use(name)).text.split()[0] for name in ("Buy #2", "Role-less")] == ["two", "plain"]
+    assert session.act(Use("Name")).reads_lines and "é Ada" in session.act(Text("é Ada")).text
+
+
+def test_canvas_text_state_picture_and_coverage(web):
+    session = web.open("""<canvas id=c width=300 height=100></canvas><script>
+        const pen = c.getContext("2d"), label = document.createElement("canvas");
+        let x = 0, score = 0;
+        label.getContext("2d").fillText("Stamped", 0, 10);
+        function secret() { score++; }
+        function draw() { pen.clearRect(0, 0, 300, 100); pen.fillText(`Score: ${score}`, 10, 20); pen.fillRect(x, 60, 40, 40); pen.drawImage(label, 150, 30); }
+        onkeydown = (event) => { if (event.key == "s") secret(); if (event.key == "ArrowRight") x += 100; draw(); };
+        window.playtroupeState = () => ({player: {x}, bag: [1, 2]});
+        draw();</script>""")
+    first = session.latest
+    assert (words(session), first.state) == ("Score: 0 Stamped", {"player.x": 0, "bag.length": 2})
+    assert session.act(Key("a")).picture == first.picture != session.act(Key("Right")).picture
+    assert not [session.act(Key("a")) for _ in range(18)][-1].milestones
+    assert len([session.act(Key("s")) for _ in range(10)][-1].milestones) == 1
+    assert words(session) == "Score: 10 Stamped"
+
+
+def test_every_kind_of_input_arrives_as_a_real_event(web):
+    session = web.open(
+        f"""{SAY}<script>
+        const down = {{}}; let held = 0, from;
+        onkeydown = onkeyup = (e) => down[e.code] = e.isTrusted && e.type == "keydown";
+        (function frame() {{ if (down.KeyD) say(`held ${{++held}}`); requestAnimationFrame(frame); }})();
+        onmousedown = (e) => from = e.x;
+        onmouseup = (e) => say(`mouse ${{e.button}} ${{from}} ${{e.x}}`);
+        addEventListener("touchend", (e) => say(`touch ${{e.changedTouches[0].clientX}}`));
+        onwheel = (e) => say(`wheel ${{Math.sign(e.deltaY)}}`);
+        onresize = () => say(`size ${{innerWidth}}`);
+        say(`visit ${{localStorage.visits = +(localStorage.visits ?? 0) + 1}}`);
+        onpagehide = onbeforeunload = () => {{ localStorage.visits = 7; }};</script>""",
+        pace=Pace.REALTIME,
+    )
+    for action, expected in [
+        (Key("d"), "held 2"),
+        (Key("d", 500), "held 32"),
+        (Click(50, 200, "right"), "mouse 2 50 50"),
+        (Drag(10, 200, 90, 200), "mouse 0 10 90"),
+        (Drag(10, 200, 120, 200, touch=True), "touch 120"),
+        (Click(50, 200, "wheel-up"), "wheel -1"),
+        (Resize(Size(50, 20)), "size 500"),
+        (Reload(), "visit 8"),
+    ]:
+        session.act(action)
+        assert words(session) == expected
+    assert words(web.again()) == "visit 1"
+
+
+def test_the_clock_moves_only_by_actions_and_not_while_the_game_loads(web):
+    page = f"""{SAY}<style>@keyframes slide {{ to {{ margin-left: 400px }} }}</style><p id=s style="animation: slide 2s linear">x</p><script>
+        const began = Date.now(); let ticks = 0, loaded, ended;
+        s.onanimationend = null; s.addEventListener("animationend", () => ended = true);
+        fetch("data.json").then((reply) => reply.json()).then(() => loaded = performance.now());
+        setInterval(() => say([++ticks, Date.now() - began, loaded, ended, crypto.randomUUID().length].join()), 250);
+        onkeydown = () => {{ for (const t = Date.now(); Date.now() < t + 20; ); }};</script>"""
+    session = web.open(page, {"data.json": "{}"}, pace=Pace.REALTIME)
+    assert words(session) == "2,500,0,,36 x"
+    assert session.act(Wait(1000)).text.split("\n")[-1].index("x") == 30
+    session.act(Wait(1000))
+    session.act(Wait(3_600_000 // 100))
+    assert words(session) == "154,38500,0,true,36 x"
+    assert session.act(Key("a")).activity == "ready"
+
+
+def test_seeded_randomness_on_a_running_clock_and_freezing_it(web):
+    page = f"{SAY}<script>const roll = Math.random(); let n = 0; setInterval(() => say(`${{roll}} ${{++n}}`), 5)</script>"
+    session = web.open(page, clock=Clock.SEEDED)
+    roll = words(session).split()[0]
+    session.episode.freeze()
+    assert session.act(Key("a")).text.split()[0] == roll
+    assert roll == words(web.again()).split()[0] != words(web.again(clock=Clock.REAL)).split()[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "title"),
+    [
+        ("null.x", "exception", "TypeError: Cannot read properties of null (reading 'x')"),
+        ("setTimeout(() => { throw new RangeError('late') }, 50)", "exception", "RangeError: late"),
+        ("requestAnimationFrame(() => { throw new Error('drawn') })", "exception", "Error: drawn"),
+        ("Promise.reject(new Error('ignored'))", "exception", "Error: ignored"),
+        ("console.error('bad', 7)", "logged-error", "bad 7"),
+    ],
+)
+def test_errors_come_with_their_file_and_line(web, code, kind, title):
+    session = web.open(
+        "<p>Hi</p><script src='game.js?v=3'></script>", {"game.js": f"onkeydown = () => {{\n{code};\n}};"}
+    )
+    session.act(Key("a"))
+    assert (session.symptom.kind, session.symptom.title) == (kind, title)
+    assert session.symptom.site.endswith("/game.js:2") and "playtroupe" not in session.symptom.trace
+    session.act(Key("a"))
+    assert session.symptom is None
+
+
+def test_missing_files_and_blank_pages_are_findings_but_optional_files_are_not(web):
+    session = web.open("""<p style="background:url(b.png)">Hi</p><img src=a.png><script>
+        fetch("mod.json"); fetch("api/scores"); try { null.x } catch {} Promise.reject(1).catch(() => {});
+        onkeydown = () => document.body.remove()</script>""")
+    found = {each.site.rpartition("/")[2]: (each.kind, each.is_suspicion) for each in session.symptoms}
+    assert found == {
+        "a.png": ("missing-asset", False),
+        "b.png": ("missing-asset", False),
+        "mod.json": ("missing-asset", True),
+    }
+    session.act(Key("a"))
+    assert session.symptom.kind == "blank-screen"
+
+
+def test_a_frozen_page_is_a_suspicion(web):
+    session = web.open("<p>Paused</p><script>onkeydown = () => {}</script>")
+    for key in "abcdefghijkl":
+        session.act(Key(key))
+    while session.probe:
+        session.act(session.probe)
+    assert session.symptom.kind == "softlock" and session.symptom.is_suspicion
+
+
+def test_a_crashed_tab_is_a_finding_and_the_next_episode_plays(web):
+    session = web.open(
+        "<p>Hi</p><script>onkeydown = () => { for (const all = [];;) all.push(new Array(1e6).fill(0.5)); }</script>"
+    )
+    session.act(Key("a"))
+    assert session.symptom.kind == "crash" and session.latest.over
+    assert words(web.again()) == "Hi"
+
+
+def test_other_origins_are_never_reached_and_are_notes(web):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        host = f"127.0.0.1:{other.getsockname()[1]}"
+        worker = f"fetch('http://{host}/w').catch(() => postMessage(1))"
+        session = web.open(
+            f"""{SAY}<script src="http://{host}/lib.js"></script><img src="http://{host}/i.png"><script>
+            new WebSocket("ws://{host}/"); navigator.sendBeacon("http://{host}/b"); fetch("http://{host}/f");
+            new Worker("w.js").onmessage = () => say("refused"); analytics.track();</script>""",
+            {"w.js": worker},
+        )
+        assert session.symptoms == [] and f"Requests to http://{host} were blocked" in " ".join(
+            session.latest.notes
+        )
+        while "refused" not in session.act(Wait(10)).text:
+            continue
+        other.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            other.accept()
+
+
+def test_dialogs_popups_downloads_and_leaving_never_stall(web):
+    session = web.open(
+        f"""{SAY}<a id=d href=index.html download></a><input id=f type=file hidden><a id=b href=next.html target=_blank></a><script>
+        const deeds = {{
+          a: () => say(`${{alert("Ouch")}} ${{confirm("Sure?")}} ${{prompt("Name?")}}`), b: () => b.click(), d: () => d.click(),
+          f: () => f.click(), h: () => history.back(), o: () => open("next.html").focus(),
+          l: () => location = "https://elsewhere.invalid/", n: () => location = "next.html",
+        }};
+        onbeforeunload = (event) => event.preventDefault();
+        onkeydown = (event) => deeds[event.key]();</script>""",
+        {"next.html": "<p>Level two</p>"},
+    )
+    assert "Dialog: Ouch" in session.act(Key("a")).text
+    for key in "bdfhol":
+        session.act(Key(key))
+        assert (words(session), session.symptom) == ("undefined true Ada", None), key
+    session.act(Key("n"))
+    assert (words(session), session.symptom) == ("Level two", None)
+
+
+def test_engine_exports_load(web):
+    wasm = b"\0asm\1\0\0\0"
+    brotli = "process.stdout.write(require('zlib').brotliCompressSync('window.br = 2'))"
+    files = {
+        "a.wasm.gz": gzip.compress(wasm),
+        "b.js.br": subprocess.check_output([need("node"), "-e", brotli]),
+    }
+    session = web.open(
+        f"""{SAY}<script src=b.js.br></script><script>
+        WebAssembly.instantiateStreaming(fetch("a.wasm.gz")).then(() => say(`wasm ${{br}} ${{crossOriginIsolated}}`))</script>""",
+        files,
+    )
+    assert words(session) == "wasm 2 true"

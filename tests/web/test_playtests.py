@@ -1,0 +1,101 @@
+import functools
+import signal
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import psutil
+import pytest
+from PIL import Image
+
+import playtroupe
+from playtroupe.model.events import FindingChanged
+from tests.model_server import act, script
+from tests.support import eventually
+
+
+@pytest.fixture
+def served(project):
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=project.folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_port
+        server.shutdown()
+
+
+def test_the_demos_bugs_behind_clicks_and_keys_are_proven_shrunk_and_pictured(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    done = {}
+
+    def watch(event):
+        if isinstance(event, FindingChanged) and event.finding.minimal and event.finding.status == "verified":
+            done[event.finding.symptom.site.partition(":")[0]] = event.finding
+
+    playtroupe.playtest(
+        "demo:web", seconds=200, seed=1, workers=1, on_event=watch, should_stop=lambda: len(done) == 2
+    )
+    assert list(map(str, done["harbour.js"].replay.actions)) == [
+        "[Shop]",
+        "[Buy a tank]",
+        "[Sell a tank]",
+        "[Sell a tank]",
+    ]
+    assert [str(action).split()[-1] for action in done["sea.js"].replay.actions] == [
+        "[Dive]",
+        *["Down"] * 4,
+        "Space",
+    ]
+    assert Image.open(done["sea.js"].screenshot).size == (800, 600)
+    assert project.cli("replay", done["sea.js"].id, "--video", "bug.gif").code == 0
+    assert Image.open(project.folder / "bug.gif").n_frames >= 6
+
+
+def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, served, model, monkeypatch):
+    project.write("lib.js", "window.greeting = 'Welcome'")
+    project.write(
+        "index.html",
+        f"<script src='http://localhost:{served}/lib.js'></script><button onclick='this.innerText = greeting'>Play</button>",
+    )
+    project.write(
+        "brief.toml",
+        'goals = "Play."\nsuccess_criteria = "Welcome."\nhow_to_start = "Click."\ncontrols = "Mouse."',
+    )
+    options = {"allow": [f"http://localhost:{served}"]}
+    project.configure(
+        driver="web", target=f"http://127.0.0.1:{served}/", options=options, clock="virtual", pace="turns"
+    )
+    monkeypatch.setattr("playtroupe.jobs.pricing._SAMPLE_ACTIONS", 3)
+    model.answer, prices = script(act("Play", kind="use")), []
+    result = playtroupe.playtest(
+        project.folder,
+        actions=0,
+        workers=1,
+        personas=["fresh-eyes"],
+        confirm=lambda price: not prices.append(price),
+    )
+    assert "[controls] Play" in model.requests[0].said and "Welcome" in model.requests[1].said
+    assert model.requests[1].said.endswith("(picture)") and "with screenshots" in prices[0].lines[1].basis
+    assert (result.findings, result.processes_left) == ((), 0)
+
+
+def test_a_folder_needs_no_config_and_kill_9_leaves_no_browser(project):
+    project.write("dist/index.html", "<p>Hi</p><img src=gone.png>")
+    with project.start("run", "dist", "--workers", 1) as process:
+        assert "Missing file: gone.png" in process.stderr.readline()
+        family = psutil.Process(process.pid).children(recursive=True)
+        assert any("chrom" in each.name() for each in family)
+        process.send_signal(signal.SIGKILL)
+    eventually(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+    assert [path.name for path in (project.folder / "dist").iterdir()] == ["index.html"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "said"),
+    [
+        ((), {"PLAYTROUPE_BROWSER": "/no/chrome"}, "playwright install chromium"),
+        (("--size", "800x600"), {}, "write 80x30"),
+    ],
+)
+def test_what_cannot_work_is_exit_3_with_the_next_step(project, arguments, env, said):
+    ran = project.run("demo:web", *arguments, env=env)
+    assert ran.code == 3 and said in ran.json["next_step"]
