@@ -35,7 +35,11 @@ def holdings(text: str) -> list[Reading]:
     found: dict[str, int] = {}
     for label, listed in _LISTING.findall(text.lower()) if ": " in text and text[-1] not in "!?" else ():
         items = [(_ITEM_WORD.findall(item), _NUMBER.search(item)) for item in _BETWEEN_ITEMS.split(listed)]
-        if any(len(words) > _LONGEST_ITEM for words, _ in items) or not any(words for words, _ in items):
+        if (
+            "<" in listed
+            or any(len(words) > _LONGEST_ITEM for words, _ in items)
+            or not any(words for words, _ in items)
+        ):
             continue
         found[f"{label}/"] = 0
         for words, number in items:

@@ -7,6 +7,7 @@ from playtroupe.perception.hints import usages
 from playtroupe.perception.lines import Line
 from playtroupe.search.answers import amount
 from playtroupe.search.choosing import Mind
+from playtroupe.search.parser.verbs import WITHOUT_OBJECT, is_direction
 from playtroupe.search.player import Proposal
 from playtroupe.search.situation import NONSENSE
 
@@ -84,7 +85,12 @@ class Commands:
             world.vocabulary.add("understood", verb)
         if not understood:
             return
-        if here.standing.moved or here.site != here.site_before:
+        # A counter that is shown for the first time has not been changed.
+        changes = here.standing.moved.items()
+        if here.site != here.site_before or any(
+            change != here.standing.values[name] or world.seen[f"amounts {name}"] > 1
+            for name, change in changes
+        ):
             world.replies.put(f"acts {text}", "yes")
         if world.vocabulary.add(f"commands {here.room}", text) and arguments and proposal.family == FAMILY:
             self._probes = [" ".join(here.typed.split()[:-1])]
@@ -110,7 +116,7 @@ class Commands:
         if (worth := self._worth.get(text)) is None:
             world = self._world
             varies = " " in text or len(world.words[f"replies {text}"]) > 1
-            worth = 1.0 if world.replies[f"acts {text}"] else 0.4 if varies else 0.15
+            worth = 1.0 if world.replies[f"acts {text}"] else 0.5 if varies else 0.1
             worth = self._worth[text] = worth * self._is_meant(text) * self._mind.taste(text)
         return worth
 
@@ -148,6 +154,9 @@ class Commands:
         mind, chance, world = self._mind, self._mind.chance, self._world
         with_slots = (verb for verb in world.vocabulary["stated"] if world.replies[f"shape {verb}"])
         verbs = [*world.vocabulary["understood"][:60], *with_slots]
+        verbs = [
+            verb for verb in verbs if not (mind.here.room and (is_direction(verb) or verb in WITHOUT_OBJECT))
+        ]
         if not verbs or chance.random() < 0.15:
             word = chance.choice(self._recent) if self._recent and chance.random() < 0.5 else self._word()
             return word if mind.taste(word) > 0.1 else "help"

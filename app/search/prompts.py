@@ -2,10 +2,10 @@
 
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
-from playtroupe.perception.lines import template_of
+from playtroupe.perception.lines import Line, template_of
 from playtroupe.search import answers, commands, edges
 from playtroupe.search.choosing import Mind
-from playtroupe.search.parser import grammar
+from playtroupe.search.parser import grammar, verbs
 from playtroupe.search.parser.adventurer import Adventurer
 from playtroupe.search.player import Proposal
 from playtroupe.search.situation import NONSENSE
@@ -48,6 +48,9 @@ class Prompts:
         if proposal and proposal.family == "nonsense":
             if here.view.question_id != question:
                 self._nonsense_taken_at.append(question)
+            elif here.typed != NONSENSE and here.fresh and not self._is_refusal(here.fresh[0]):
+                verb, nouns = verbs.split_command(here.typed)
+                world.habits.add(f"probed {verb} {len(nouns)}", -1)
             else:
                 for line in here.fresh[: 1 if here.room else None]:
                     if not world.replies[f"room {line.template}"]:
@@ -81,6 +84,10 @@ class Prompts:
                         each for each in line.answers if each not in here.typed.lower() or not here.dull
                     ):
                         world.words.add(f"answers {view.question_id}", answer)
+
+    def _is_refusal(self, line: Line) -> bool:
+        """A verb that ignores its noun may have worked. A refusal says so, or comes again."""
+        return line.refuses or self._mind.world.habits.add(f"answered a probe {line.template}") > 0
 
     def _arguments(self) -> Proposal:
         """For commands such as `m 12`, `3 4` and `b7`."""

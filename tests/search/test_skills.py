@@ -128,9 +128,33 @@ def inn(_):
             said = "It needs a key." if (verb, noun, room) == ("wind", "clock", "attic") else "You can't."
 
 
+def burrow(_):
+    """Digging ignores its noun, so a made-up one works too, and its reply is no refusal."""
+    room, dug, said = 0, False, "Commands: north, south, dig <thing>, look"
+    while True:
+        verb = (yield f"{said}\n> ").partition(" ")[0]
+        if verb == "north" and room == 1 and dug:
+            return WON
+        if verb in ("north", "south", "look"):
+            room = {"north": 1, "south": 0}.get(verb, room)
+            said = ("You are in a field.", "You are at a bank of earth.")[room]
+        elif verb == "dig" and room == 1 and not dug:
+            dug, said = True, "A tunnel opens to the north."
+        else:
+            said = "Nothing happens."
+
+
 @pytest.mark.parametrize(
     ("game", "budget"),
-    [(hoard, 3000), (workshop, 3000), (maze, 1000), (riddles, 1500), (fights, 1500), (inn, 5000)],
+    [
+        (hoard, 3000),
+        (workshop, 3000),
+        (maze, 1000),
+        (riddles, 1500),
+        (fights, 1500),
+        (inn, 5000),
+        (burrow, 1000),
+    ],
 )
 def test_it_wins(game, budget):
     assert wins(game, budget)

@@ -74,6 +74,8 @@ class Adventurer:
         if (
             here.dull
             or not here.room
+            or not verbs.is_plain(here.typed)
+            or here.room != here.room_before
             or self._mind.tainted
             or len(nouns) not in (1, 2)
             or world.seen[here.place] < _VISITS_BEFORE_PROBING

@@ -55,7 +55,11 @@ class Agenda:
                 return command(text, reason)
         if self._parted_with:
             return command(f"{self._taking} {self._parted_with.pop()}", "takes it back")
-        return None if self._mind.tainted else self._just_named() or self._first_look() or self._own_verbs()
+        return (
+            None
+            if self._mind.tainted
+            else self._just_named() or self._first_look() or self._codes() or self._own_verbs()
+        )
 
     @property
     def _taking(self) -> str:
@@ -137,6 +141,20 @@ class Agenda:
                 and self._grammar.tries(f"{self._taking} {noun}") < 3
             ):
                 return command(f"{self._taking} {noun}", "takes what was just named")
+        return None
+
+    def _codes(self) -> Proposal | None:
+        """Each code or password that it has read, once in each room where something is in the way."""
+        here, world = self._mind.here, self._world
+        scene = (here.room, len(world.words[f"blocked {here.room}"]) > 0, "codes", *here.secrets)
+        if scene in self._looked_over or not scene[1]:
+            return None
+        secrets = [word for word in here.secrets if word.isdigit() or not world.habits[f"worked verb {word}"]]
+        for secret in (word for word in secrets if word not in world.vocabulary["stated"]):
+            for verb in ("", *filter(self._grammar.knows, verbs.SPEAKING)):
+                if not self._grammar.tries(text := f"{verb} {secret}".strip()):
+                    return command(text, "tries what it was told")
+        self._looked_over.add(scene)
         return None
 
     def _own_verbs(self) -> Proposal | None:
