@@ -127,7 +127,10 @@ class Pipe:
 class PipedProgram:
     """Runs the game's `command` in its folder, as the terminal driver would: what it writes is thrown away."""
 
-    def __init__(self, game: Game, should_stop: Callable[[], bool], *, needs_trust: bool = True) -> None:
+    def __init__(
+        self, game: Game, should_stop: Callable[[], bool], *, needs_trust: bool = True, in_place: bool = False
+    ) -> None:
+        """With `in_place`, writes to the folder are kept. That is only for a folder of our own."""
         self._game, self._should_stop = game, should_stop
         self._env = program.environment(game)
         self.command = program.command_line(game, self._env["PATH"])
@@ -142,7 +145,7 @@ class PipedProgram:
             )
         self._launcher = Launcher(portable=not proc_watch.is_available())
         try:
-            place = (game, self.command, self._env, self._launcher.scratch)
+            place = (game, self.command, self._env, self._launcher.scratch, in_place)
             self._stage: Stage = (
                 OpenStage(*place) if isinstance(sandbox, NoSandbox) else Sandbox(sandbox, *place)
             )

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from tests.godot.support import ENGINE
 from tests.model_server import KEY, ModelServer
 from tests.support import GAMES, Project, need
 
@@ -34,6 +35,8 @@ def nothing_of_the_users(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("PLAYTROUPE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GODOT", ENGINE)
         yield
 
 

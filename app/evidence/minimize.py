@@ -1,5 +1,6 @@
 """Shrinks a replay while it still ends the same way: one cached question, and small passes that ask it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.replaying import Replayer, Trial
-from playtroupe.model.actions import ENTER, Action, Key, Resize, Text, Use, Wait
+from playtroupe.model.actions import ENTER, LONGEST_HOLD_MS, Action, Key, Resize, Text, Use, Wait
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
@@ -20,6 +21,7 @@ Actions = tuple[Action, ...]
 _READABLE_TEXT = 24
 _SHORT_ENOUGH_FOR_PAIRS = 16
 _WIDEST_WINDOW = 4
+_MOST_FAMILIES = 6
 _GUESSED_LENGTHS = (2, 4, 8, 16, 32)
 
 
@@ -46,6 +48,13 @@ def _weight(actions: Actions) -> tuple[int, int]:
         for a in actions
     )
     return len(actions), sum(costs)
+
+
+def _family(action: Action) -> object:
+    """Taps of any key are one family. Each control, and each key that is held, is its own."""
+    if isinstance(action, Use):
+        return action.control
+    return (Key, action.name) if isinstance(action, Key) and action.hold_ms else type(action)
 
 
 def _cut(text: Text, length: int) -> Text:
@@ -77,12 +86,14 @@ class Minimizer:
         with suppress(_OutOfBudget, Interrupted):
             if not self._try(self.best.actions, must_shrink=False):
                 return Shrunk(self.best, finished=False)
+            self._drop_families()
             self._keep_ends()
             self._drop_loops()
             before = None
             while before != self.best:
                 before = self.best
                 self._settle_size(usual_size)
+                self._join_holds()
                 self._drop_chunks()
                 self._simplify_each()
                 if before == self.best:
@@ -119,6 +130,30 @@ class Minimizer:
     def _drop(self, start: int, end: int) -> bool:
         actions, end = self.best.actions, min(end, self._droppable)
         return start < end and self._try(actions[:start] + actions[end:])
+
+    def _drop_families(self) -> None:
+        """In a game with controls, most keys and clicks do nothing, and one replay can rule out a whole kind."""
+        if not any(isinstance(action, Use) for action in self.best.actions):
+            return
+        for family, count in Counter(map(_family, self.best.actions)).most_common(_MOST_FAMILIES):
+            actions, end = self.best.actions, self._droppable
+            kept = tuple(action for action in actions[:end] if _family(action) != family) + actions[end:]
+            if count > 1 and kept != actions:
+                self._try(kept)
+
+    def _join_holds(self) -> None:
+        """Walking in stages becomes one long hold, which is then cut to length."""
+        actions = self.best.actions
+        holds = Counter[Action]()
+        for action in actions:
+            if isinstance(action, Key | Use) and action.hold_ms:
+                holds[replace(action, hold_ms=0)] += action.hold_ms
+        for held, ms in holds.most_common(2):
+            assert isinstance(held, Key | Use)
+            start = next(i for i, a in enumerate(actions) if isinstance(a, Key | Use) and a.hold_ms)
+            long_hold = replace(held, hold_ms=min(LONGEST_HOLD_MS, 2 * ms + 1000))
+            if start < len(actions) - 1 and self._try((*actions[:start], long_hold)):
+                return
 
     def _keep_ends(self) -> None:
         """Many bugs need only the way into the game and the last few actions, and short replays are cheap."""

@@ -16,9 +16,12 @@ class OpenStage:
     wrappers = 0
     shields_signals = False
 
-    def __init__(self, game: Game, command: list[str], env: dict[str, str], scratch: Path) -> None:
+    def __init__(
+        self, game: Game, command: list[str], env: dict[str, str], scratch: Path, in_place: bool = False
+    ) -> None:
         self._scratch = scratch
         paths = game_paths(game, command, runtime_paths(Path(command[0]), env))
+        paths = [path for path in paths if not (in_place and path == game.folder)]
         self._copies = []
         for index, path in enumerate(paths):
             (scratch / f"copy-{index}").mkdir()
@@ -26,7 +29,7 @@ class OpenStage:
                 Copy(path.resolve(), scratch / f"copy-{index}" / path.name, frozenset({scratch}))
             )
         self._places = {path: copy.path for path, copy in zip(paths, self._copies, strict=True)}
-        self._cwd = self._moved(game.folder) or scratch / "home"
+        self._cwd = game.folder if in_place else self._moved(game.folder) or scratch / "home"
         self._command = [self._word(word, game.folder) for word in command]
 
     def _moved(self, path: Path) -> Path | None:

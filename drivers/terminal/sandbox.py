@@ -36,7 +36,13 @@ class Sandbox:
     wrappers = 2
 
     def __init__(
-        self, bubblewrap: Bubblewrap, game: Game, command: list[str], env: dict[str, str], scratch: Path
+        self,
+        bubblewrap: Bubblewrap,
+        game: Game,
+        command: list[str],
+        env: dict[str, str],
+        scratch: Path,
+        in_place: bool = False,
     ):
         self._bubblewrap, self._command, self._scratch = bubblewrap, command, scratch
         self._copies: list[Copy] = []
@@ -55,7 +61,8 @@ class Sandbox:
             if not is_system(path) and not any(path.is_relative_to(folder) for folder in own):
                 mounts[path] = ["--ro-bind", str(path), str(path)]
         for path in own:
-            mounts[path] = self._writable(path)
+            kept = in_place and path == game.folder
+            mounts[path] = ["--bind", str(path), str(path)] if kept else self._writable(path)
         for folder in map(Path, _SHARED_SCORES):
             if folder.is_dir():
                 mounts[folder] = self._writable_scores(folder)

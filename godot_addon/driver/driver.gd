@@ -19,6 +19,7 @@ var _link: PlaytroupeLink = PlaytroupeLink.new()
 var _inputs: PlaytroupeInputs = PlaytroupeInputs.new()
 var _interface: PlaytroupeInterface = PlaytroupeInterface.new()
 var _world: PlaytroupeWorld = PlaytroupeWorld.new()
+var _exposed: PlaytroupeExposed = PlaytroupeExposed.new()
 var _notifiers: PlaytroupeNotifiers = PlaytroupeNotifiers.new()
 var _settings: Dictionary = {}
 var _frame: int = 0
@@ -142,7 +143,7 @@ func _observation() -> Dictionary:
 		"scene": scene.scene_file_path if scene != null else "",
 		"paused": _tree.paused,
 		"size": [int(size.x), int(size.y)],
-		"state": PlaytroupeExposed.collect(_tree),
+		"state": _exposed.collect(_tree),
 	}
 	seen.merge(_interface.read(_tree.root))
 	seen.merge(_world.read(_tree))

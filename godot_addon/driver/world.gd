@@ -25,6 +25,8 @@ func read(tree: SceneTree) -> Dictionary:
 			"position": [at.x, at.y] if at is Vector2 else [at.x, at.y, at.z],
 			"falling_out": _is_falling() and _is_below_everything(tree.root, bodies),
 		}
+	else:
+		seen["arrangement"] = _arrangement(tree.root)
 	return seen
 
 
@@ -55,8 +57,24 @@ func _things(root: Window, bodies: Array[Node]) -> Array:
 			continue
 		var at: Vector2 = PlaytroupePlaces.point(body)
 		if at.is_finite() and screen.has_point(at):
-			things.append([_label(body), int(at.x), int(at.y), body == _player])
+			var kind: String = "area" if body is Area2D or body is Area3D else "body"
+			things.append([kind, int(at.x), int(at.y)])
+	var player_at: Vector2 = Vector2.INF if _player == null else PlaytroupePlaces.point(_player)
+	if player_at.is_finite() and screen.has_point(player_at):
+		things.append(["player", int(player_at.x), int(player_at.y)])
 	return things
+
+
+## A coarse hash of where things are, for a game that has no player to go by.
+func _arrangement(root: Window) -> int:
+	var places: Array = []
+	for node: Node2D in root.find_children("*", "Node2D", true, false).slice(0, MOST_CHECKED):
+		if node.is_visible_in_tree():
+			places.append((node.global_position / 32).floor())
+	for node: Node3D in root.find_children("*", "Node3D", true, false).slice(0, MOST_CHECKED):
+		if node.is_visible_in_tree():
+			places.append([node.global_position.floor(), node.global_rotation.round()])
+	return places.hash()
 
 
 ## The first node whose position is NaN or infinite. Its children would only repeat it.

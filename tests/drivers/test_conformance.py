@@ -19,6 +19,7 @@ from playtroupe.model.errors import Interrupted, ToolFault
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
+from tests.godot.support import need_godot
 from tests.support import GAMES
 
 # Each driver's config, and how a move is made in its game.
@@ -26,12 +27,15 @@ DRIVERS = {
     "terminal": ({"command": [sys.executable, "counter.py"]}, Text),
     "bridge": ({"command": [sys.executable, "counter.py", "--bridge"]}, Use),
     "web": ({"target": "."}, Use),
+    "godot": ({"target": "godot"}, Use),
 }
 
 
 class Rig:
     def __init__(self, name, folder):
         fields, self.move = DRIVERS[name]
+        if name == "godot":
+            need_godot()
         self.folder = shutil.copytree(GAMES / "conformance", folder / "game")
         self.game, self.stopping = game_in(self.folder, Config(driver=name, **fields)), False
         self.driver = open_driver(self.game, lambda: self.stopping)

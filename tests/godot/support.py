@@ -7,6 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from playtroupe.drivers import open_driver
+from playtroupe.drivers.contract import Patience
+from playtroupe.evidence.session import Session
+from playtroupe.jobs.games import game_in
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
 from tests.support import GAMES
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -38,3 +44,16 @@ def private_home(folder, **more):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and ".playtroupe" not in path.parts)
     return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+class Rig:
+    def __init__(self, folder, **fields):
+        self.game = game_in(folder, Config(driver="godot", target=".", **fields))
+        self.driver = open_driver(self.game)
+
+    def session(self, seed=1, patience=None):
+        config = self.game.config
+        return Session(self.driver, config, Setup(seed, config.size), Patience(patience))
+
+    def close(self):
+        assert self.driver.close() == 0

@@ -66,8 +66,8 @@ class User:
         self.app.focused.value = text
         await self.press("enter")
 
-    async def until(self, condition):
-        deadline = time.monotonic() + 90
+    async def until(self, condition, seconds=90):
+        deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, f"the condition never came true:\n{self.screen}"
             await asyncio.sleep(0.03)

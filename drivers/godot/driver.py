@@ -1,0 +1,157 @@
+"""Launches Godot projects."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Literal
+
+from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.drivers.godot import addon
+from playtroupe.drivers.godot.engine import Engine, find_engine, mismatches
+from playtroupe.drivers.godot.episode import GodotEpisode
+from playtroupe.drivers.godot.errors import ErrorReader
+from playtroupe.drivers.godot.inputs import FRAME_RATE
+from playtroupe.drivers.godot.project import Project
+from playtroupe.drivers.godot.sight import Sight
+from playtroupe.drivers.godot.staging import Staging
+from playtroupe.drivers.godot.survey import Survey
+from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.model.config import Word
+from playtroupe.model.errors import InputError, LaunchError
+from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.schema import Table, validated
+from playtroupe.model.text import last_lines
+
+_IMPORT_SECONDS = 1800
+_DISPLAY_VARIABLES = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
+
+
+class Options(Table):
+    engine: Word | None = None
+    render: bool = False
+    scene: Word | None = None
+
+
+def _display(render: bool, sandboxed: bool) -> Literal["headless", "Xvfb", "desktop"]:
+    """Xvfb comes first: on the desktop, the user's own mouse and keys would get into the play."""
+    if not render:
+        return "headless"
+    if sys.platform == "linux" and shutil.which("Xvfb"):
+        return "Xvfb"
+    if not sandboxed and (sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
+        return "desktop"
+    raise LaunchError(
+        "Rendering needs Xvfb, which is not installed.",
+        "Install it (sudo apt install xvfb), or set render = false.",
+    )
+
+
+def _scene_arguments(project: Project, scene: str | None) -> list[str]:
+    if scene is None and not any(project.settings.strings("application", "run/main_scene")):
+        raise InputError(
+            f"{project.folder} has no main scene.", "Set one in the editor, or set `scene` under [options]."
+        )
+    if scene is not None and scene.removeprefix("res://") not in project.files:
+        raise InputError(f"The project has no scene {scene}.", "Correct `scene` under [options].")
+    return [f"res://{scene.removeprefix('res://')}"] if scene else []
+
+
+class GodotDriver:
+    def __init__(self, game: Game, should_stop: Callable[[], bool]) -> None:
+        if game.config.command:
+            raise InputError(
+                "The godot driver takes a project's folder, not a command.",
+                'Write target = "FOLDER". To choose the engine, set `engine` under [options].',
+            )
+        options = validated(Options, game.config.options, "[options]")
+        self._game = game
+        self._project = project = Project((game.folder / os.path.expanduser(game.config.target)).resolve())  # noqa: PTH111
+        self._survey = Survey(project.texts)
+        self._scene = _scene_arguments(project, options.scene)
+        self._sandboxed = not isinstance(find_bubblewrap(), NoSandbox)
+        self._display = _display(options.render, self._sandboxed)
+        program = find_engine(options.engine, game.folder)
+        with ExitStack() as on_failure:
+            self._staging = on_failure.enter_context(closing(Staging(project, should_stop)))
+            self._engine = Engine(program, game, self._stage(program, should_stop), should_stop)
+            on_failure.pop_all()
+
+    def _stage(self, program: Path, should_stop: Callable[[], bool]) -> Path:
+        with closing(Engine(program, self._game, self._staging.draft, should_stop, in_place=True)) as editor:
+            self._version = editor.version()
+            self._mismatches = mismatches(program, self._version, self._project.settings)
+            return self._staging.ready(self._version.full, lambda: self._import(editor))
+
+    def _import(self, editor: Engine) -> None:
+        """The editor runs the project's own tool scripts and plugins, so this is sandboxed too."""
+        how = ["--import"] if self._version.series >= (4, 3) else ["--editor", "--quit-after", "100"]
+        # The editor can crash on a first import, when a plugin needs what is not imported yet.
+        for _ in range(2):
+            finished, said = editor.run(["--headless", "--path", ".", *how], _IMPORT_SECONDS)
+            if finished:
+                return
+        raise LaunchError(
+            f"Godot could not import the project:\n{last_lines(said, 6)}",
+            "Check that it opens in the editor.",
+        )
+
+    def clocks(self) -> tuple[Clock, ...]:
+        return (Clock.VIRTUAL,)
+
+    def _arguments(self) -> list[str]:
+        display = ["--headless"]
+        if self._display != "headless":
+            display = ["--audio-driver", "Dummy", "--disable-vsync", "--single-window"]
+        if self._display == "Xvfb":
+            display += ["--display-driver", "x11", "--rendering-method", "gl_compatibility"]
+        return [*display, "--fixed-fps", str(FRAME_RATE), "--path", ".", *self._scene]
+
+    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> GodotEpisode:
+        config, headless = self._game.config, self._display == "headless"
+        own = ["--", config.seed.flag, str(setup.seed)] if config.seed.flag else []
+        env = {config.seed.variable: str(setup.seed)} if config.seed.variable else {}
+        if self._display == "desktop":
+            env |= {name: os.environ[name] for name in _DISPLAY_VARIABLES if name in os.environ}
+        link = self._engine.start(
+            "render" if self._display == "Xvfb" else "play", self._arguments() + own, env
+        )
+        sight = Sight(setup.size, self._survey, config.step_ms, rendered=not headless)
+        errors = ErrorReader(self._project, self._survey, headless, offline=self._sandboxed)
+        episode = GodotEpisode(link, config, patience, sight, errors)
+        hello = {
+            "seed": str(setup.seed % 2**62),
+            "reseed": not self._survey.seeds_itself,
+            "hide": not addon.has_autoload(self._project.settings),
+            "move_pointer": self._display == "Xvfb",
+        }
+        try:
+            episode.begin(hello)
+        except BaseException:
+            episode.close()
+            raise
+        return episode
+
+    def conditions(self) -> dict[str, str]:
+        return {
+            "sandbox": self._engine.runner.sandbox,
+            "engine": f"Godot {self._version.full}",
+            "display": self._display,
+        }
+
+    def caveats(self) -> list[str]:
+        headless = self._display == "headless"
+        caveats = [*self._engine.runner.caveats, *self._survey.caveats(headless, self._sandboxed)]
+        if headless:
+            caveats.append("Nothing was drawn. For screenshots, set render = true under [options].")
+        # Our own demo is written for every version that we run.
+        return caveats if self._game.demo else self._mismatches + caveats
+
+    def build(self) -> str:
+        return self._project.build
+
+    def close(self) -> int | None:
+        with closing(self._staging):
+            return self._engine.close()

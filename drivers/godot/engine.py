@@ -1,0 +1,140 @@
+"""Finds the engine, runs it in the sandbox, and checks that it suits the project."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from playtroupe.drivers.godot.link import Link
+from playtroupe.drivers.godot.settings import Settings
+from playtroupe.drivers.piped import Late, PipedProgram
+from playtroupe.drivers.terminal.program import OUR_PYTHON
+from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.model.errors import LaunchError
+from playtroupe.model.game import Game
+from playtroupe.model.text import last_lines
+
+OLDEST = (4, 2)
+_NAMES = ("godot4", "godot-4", "godot", "godot-mono")
+_HOW_TO_NAME = "set the GODOT variable, or `engine` under [options] in playtroupe.toml, to its program"
+_RELAY = Path(__file__).resolve().with_name("relay.py")
+_VERSION = re.compile(r"^(\d+)\.(\d+)(?:\.\d+)?\.(?:stable|dev|alpha|beta|rc)\S*", re.MULTILINE)
+_VERSION_SECONDS = 60
+
+
+class Version(NamedTuple):
+    series: tuple[int, int]
+    full: str
+
+
+def find_engine(setting: str | None, folder: Path) -> Path:
+    """By the setting, then GODOT, then PATH. One that is named and wrong is never passed over."""
+    for source, name, base in (
+        ("options.engine", setting, folder),
+        ("GODOT", os.environ.get("GODOT"), Path()),
+    ):
+        if not name:
+            continue
+        path = base / os.path.expanduser(name)  # noqa: PTH111
+        if path.suffix == ".app":
+            path = path / "Contents/MacOS/Godot"
+        if found := shutil.which(path.absolute()) or (os.sep not in name and shutil.which(name)):
+            return Path(found).resolve()
+        problem = "is not executable" if os.path.isfile(path) else "is not a program"  # noqa: PTH113
+        raise LaunchError(
+            f"{source} names {name}, which {problem}.", "Correct it, or unset it to search PATH."
+        )
+    if found := next(filter(None, map(shutil.which, _NAMES)), None):
+        return Path(found).resolve()
+    raise LaunchError("Godot 4 was not found on PATH.", f"Install it, and {_HOW_TO_NAME}.")
+
+
+def _installation(program: Path) -> list[Path]:
+    """What the engine needs to see. The folder of a lone program may well be the user's downloads."""
+    prefix = program.parent.parent
+    if program.parent.name == "bin" and not is_private(prefix) and not prefix.name.startswith("."):
+        return [prefix]
+    return [program, *program.parent.glob("GodotSharp")]
+
+
+class Engine:
+    """The program, set up to run in one folder. What it writes is thrown away, unless `in_place`."""
+
+    def __init__(
+        self,
+        program: Path,
+        game: Game,
+        folder: Path,
+        should_stop: Callable[[], bool],
+        *,
+        in_place: bool = False,
+    ) -> None:
+        self.program, self._should_stop = program, should_stop
+        config = game.config
+        shown = [game.folder / os.path.expanduser(name) for name in config.show]  # noqa: PTH111
+        changes: dict[str, object] = {
+            "command": (OUR_PYTHON, "-I", "-S"),
+            "show": tuple(map(str, (*shown, _RELAY, *_installation(program)))),
+            "env": {"GODOT_SILENCE_ROOT_WARNING": "1"} | config.env,
+        }
+        if in_place:  # The editor needs far more than a game does.
+            changes["limits"] = config.limits.model_copy(
+                update={"memory_mb": max(config.limits.memory_mb, 16384)}
+            )
+        staged = replace(game, config=config.model_copy(update=changes), folder=folder)
+        self.runner = PipedProgram(staged, should_stop, needs_trust=False, in_place=in_place)
+
+    def start(
+        self, mode: Literal["play", "render", "run"], arguments: list[str], env: dict[str, str]
+    ) -> Link:
+        return Link(
+            self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env), self._should_stop
+        )
+
+    def run(self, arguments: list[str], seconds: float) -> tuple[bool, str]:
+        """Whether it ended well in time, and what it said."""
+        with closing(self.start("run", arguments, {})) as link:
+            try:
+                ending = link.wait(seconds)
+            except Late:
+                return False, f"It had not finished after {seconds:g} s."
+            return ending is not None and ending.code == 0, link.take_stderr()
+
+    def version(self) -> Version:
+        said = self.run(["--headless", "--version"], _VERSION_SECONDS)[1]
+        if not (match := _VERSION.search(said)):
+            raise LaunchError(
+                f"{self.program} did not give a Godot version. It said: {last_lines(said, 2) or 'nothing'}",
+                "Name a Godot 4 editor program. If this one needs files elsewhere, add their folder to `show`. "
+                "Flatpak and Snap packages cannot run in the sandbox.",
+            )
+        return Version((int(match[1]), int(match[2])), match[0][:60])
+
+    def close(self) -> int | None:
+        return self.runner.close()
+
+
+def mismatches(program: Path, version: Version, settings: Settings) -> list[str]:
+    """Raises LaunchError for those that rule out a playtest."""
+    if not OLDEST <= version.series < (5, 0):
+        raise LaunchError(
+            f"{program} is Godot {version.full}, and Playtroupe needs Godot 4.2 or a later Godot 4.",
+            f"Install one, and {_HOW_TO_NAME}.",
+        )
+    features = settings.strings("application", "config/features")
+    if "C#" in features and "mono" not in version.full:
+        raise LaunchError(
+            f"The project uses C#, and {program} has no .NET support.",
+            f"Install Godot .NET, and {_HOW_TO_NAME}.",
+        )
+    made_with = next((feature for feature in features if re.fullmatch(r"\d{1,3}\.\d{1,3}", feature)), None)
+    if made_with is None or (wanted := tuple(map(int, made_with.split(".")))) == version.series:
+        return []
+    difference = f"The project is for Godot {made_with}, and the engine is {version.full}."
+    if wanted > version.series:
+        raise LaunchError(difference, f"Install Godot {made_with}, and {_HOW_TO_NAME}.")
+    return [f"{difference} Findings may come from that difference."]

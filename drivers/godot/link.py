@@ -1,0 +1,103 @@
+"""Our end of the link to one life of the engine."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playtroupe.drivers.piped import Ended, Late, Oversized, Pipe
+from playtroupe.drivers.terminal.preload.world import signal_name
+from playtroupe.model.errors import Interrupted, LaunchError, ToolFault
+from playtroupe.model.observation import Exit
+from playtroupe.model.text import last_lines
+
+_LONGEST_REPLY = 64 << 20
+_SECONDS_TO_DIE = 5
+_MOST_SAID = 1 << 20
+
+
+class Link:
+    def __init__(self, pipe: Pipe, should_stop: Callable[[], bool]) -> None:
+        self._pipe, self._should_stop = pipe, should_stop
+        self._requests, self._said = 0, ""
+        self._unanswered = False
+        self.exit: Exit | None = None
+
+    @property
+    def limit(self) -> str | None:
+        return self._pipe.limit
+
+    def call(self, method: str, params: dict[str, Any], seconds: float) -> Any:
+        """`seconds` is for one frame, not for the step. Raises Ended, Late or Interrupted."""
+        if self._unanswered:
+            # It may or may not have been carried out, so nothing can follow it, least of all itself.
+            raise ToolFault("A request was sent to an engine that left the last one unanswered.")
+        self._requests, self._unanswered = self._requests + 1, True
+        request = {"jsonrpc": "2.0", "id": self._requests, "method": method, "params": params}
+        self._pipe.send(json.dumps(request).encode() + b"\n")
+        reply = self._next_reply(seconds)
+        if reply.get("id") != self._requests or "result" not in reply:
+            raise ToolFault(
+                f"The addon refused {method}: {str(reply.get('error'))[:200]}", "Please report this."
+            )
+        self._unanswered = False
+        return reply["result"]
+
+    def wait(self, seconds: float) -> Exit | None:
+        """For an engine that runs without the addon. None if it went over a limit."""
+        try:
+            self._next_reply(seconds)
+        except Ended:
+            return self.exit
+        raise ToolFault("The engine answered a request that was never sent.", "Please report this.")
+
+    def last_words(self) -> str:
+        """Ends a frozen engine in such a way that it says where it was, as Godot does from 4.5 on."""
+        earlier = self.take_stderr()
+        self._pipe.send(b"\0")
+        with suppress(Ended, Late):
+            self._next_reply(_SECONDS_TO_DIE)
+        said, self._said = self._said, earlier
+        before, crash, words = said.partition("handle_crash:")
+        self._said += before
+        return crash + words
+
+    def _next_reply(self, seconds: float) -> dict[str, Any]:
+        deadline = time.monotonic() + seconds
+        while True:
+            message = self._message(deadline - time.monotonic())
+            match message.get("method"):
+                case None:
+                    return message
+                case "running":
+                    deadline = time.monotonic() + seconds
+                case "stderr":
+                    self._said = self._said[:_MOST_SAID] + message["params"]
+                case "exited":
+                    code = message["params"]
+                    self.exit = Exit(signal=signal_name(-code)) if code < 0 else Exit(code=code)
+                    raise Ended
+            if self._should_stop():
+                raise Interrupted
+
+    def _message(self, seconds: float) -> dict[str, Any]:
+        try:
+            message: dict[str, Any] = json.loads(self._pipe.read_line(seconds, _LONGEST_REPLY), strict=False)
+        except (Oversized, ValueError):
+            raise ToolFault("The addon's reply could not be read.", "Please report this.") from None
+        except Ended:
+            if self.limit:
+                raise
+            raise LaunchError(
+                f"Godot could not be run: {last_lines(self._pipe.take_stderr(), 2) or 'its launcher was ended'}",
+                "Check that it is a program for this machine.",
+            ) from None
+        return message
+
+    def take_stderr(self) -> str:
+        said, self._said = self._said, ""
+        return said
+
+    def close(self) -> None:
+        self._pipe.close()

@@ -1,0 +1,89 @@
+"""Reads a project's files. Nothing here writes."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from playtroupe.drivers.godot import addon
+from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.model.config import CONFIG_NAME
+from playtroupe.model.errors import InputError
+from playtroupe.model.game import KEPT_FOLDER
+
+_LEFT_OUT = frozenset({CONFIG_NAME, KEPT_FOLDER, "__pycache__"})
+_TEXT = (".gd", ".tscn", ".tres", ".cs", ".godot")
+_NEVER_IMPORTED = (
+    ".gd",
+    ".tscn",
+    ".tres",
+    ".godot",
+    ".gdshader",
+    ".uid",
+    ".cfg",
+    ".json",
+    ".md",
+    ".toml",
+    ".py",
+)
+_LARGEST_HASHED_BYTES = 4 << 20
+
+
+def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
+    """Links are followed: kept as links, they would let the engine write to what they point at."""
+    real = folder.resolve()
+    if is_private(real) or any(place.is_relative_to(real) for place in above):
+        return
+    for path in sorted(folder.iterdir()):
+        name = prefix + path.name
+        if path.name in _LEFT_OUT or name == addon.FOLDER:
+            continue
+        if path.is_file():
+            yield name, path
+        elif path.is_dir() and not path.name.startswith(".") and os.access(path, os.R_OK | os.X_OK):
+            yield from _walk(path, f"{name}/", above | {real})
+
+
+class Project:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings = addon.godot_4_settings(folder)
+        if is_private(folder):
+            raise InputError(f"{folder} is or holds your home.", "Move the project into a folder of its own.")
+        try:
+            self.files = dict(_walk(folder, "", frozenset()))
+            self.texts = {
+                name: path.read_text(errors="replace")
+                for name, path in self.files.items()
+                if name.endswith(_TEXT)
+            }
+            self.build = self._hash()
+        except OSError as error:
+            raise InputError(
+                f"{error.filename} cannot be read: {error.strerror}.", "Make it readable."
+            ) from None
+
+    def _hash(self) -> str:
+        digest = hashlib.sha256()
+        for name, path in self.files.items():
+            with path.open("rb") as file:
+                digest.update(
+                    f"{name!a}\0{path.stat().st_size}\0".encode() + file.read(_LARGEST_HASHED_BYTES)
+                )
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def stamp(self) -> str:
+        """Unlike the build, it also changes with the end of a large file, and with the addon."""
+        stats = (path.stat() for path in self.files.values())
+        large = [status.st_mtime_ns for status in stats if status.st_size > _LARGEST_HASHED_BYTES]
+        ours = b"".join(path.read_bytes() for path in addon.addon_files().values())
+        return hashlib.sha256(f"{self.build}{large}".encode() + ours).hexdigest()[:16]
+
+    @property
+    def needs_import(self) -> bool:
+        """Plain scripts and scenes run as they are, which saves starting the editor."""
+        return any(not name.endswith(_NEVER_IMPORTED) for name in self.files) or any(
+            "uid://" in text or "class_name" in text for text in self.texts.values()
+        )
