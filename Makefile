@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 GDSCRIPT := godot_addon app/demos/godot tests/games
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian
+.PHONY: run test test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -33,7 +33,7 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-estimate bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian: setup system
+bench-estimate bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.

@@ -9,8 +9,8 @@ from playtroupe.jobs import history, timeline
 from playtroupe.jobs.claims import judge_claim
 from playtroupe.model.events import ClaimChanged, Event
 from playtroupe.model.opinions import Claim, ClaimStatus
-from playtroupe.tui.finding_text import step_paras
-from playtroupe.tui.page import GAP, Page, Para, labelled, say, section, verbatim
+from playtroupe.tui.finding_text import screen_paras, step_paras
+from playtroupe.tui.page import GAP, Page, Para, labelled, say, section
 from playtroupe.tui.pane import Desk, Pane, Visit
 from playtroupe.tui.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit
@@ -44,7 +44,7 @@ def claim_paras(claim: Claim) -> list[Para]:
         labelled("Quote", claim.quote),
         labelled("From", f"{', '.join(claim.personas)}. It is a model's opinion."),
         *section("Steps", step_paras(claim.replay) if claim.replay else []),
-        *section("Screen", verbatim(claim.screen.rstrip("\n"))),
+        *section("Screen", screen_paras(claim.screen)),
     ]
 
 

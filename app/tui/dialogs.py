@@ -82,7 +82,7 @@ class Form(Dialog[T]):
 
     AUTO_FOCUS = "Input, #save"
     BINDINGS = [
-        Binding("down", "app.focus_next", show=False),
+        Binding("tab,down", "app.focus_next", "Next"),
         Binding("up", "app.focus_previous", show=False),
     ]
 

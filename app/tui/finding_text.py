@@ -1,5 +1,6 @@
 """A finding in words: as a row of a list, and in full."""
 
+import re
 from itertools import groupby
 
 from playtroupe.model.findings import Finding, Status
@@ -54,9 +55,15 @@ def step_paras(replay: Replay) -> list[Para]:
     return [Para([span for step in steps for span in ((" → ", "muted"), *step)][1:])]
 
 
+def screen_paras(screen: str) -> list[Para]:
+    """Runs of empty rows are closed up, and no row is wrapped."""
+    return verbatim(re.sub(r"\n{3,}", "\n\n", screen.strip("\n")))
+
+
 def finding_paras(finding: Finding, kept: str = "") -> list[Para]:
     symptom, setup = finding.symptom, finding.replay.setup
     sign, tone = _SIGNS[finding.status]
+    only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
         "Proof": proof_line(finding),
         "Where": ", ".join(filter(None, (symptom.site, *finding.other_sites))),
@@ -71,6 +78,7 @@ def finding_paras(finding: Finding, kept: str = "") -> list[Para]:
         GAP,
         *(labelled(label, text) for label, text in facts.items() if text),
         *section("Notes", map(bullet, finding.triage.notes)),
-        *section("Last screen", verbatim(finding.screen.rstrip("\n"))),
-        *section("Trace", verbatim(symptom.trace)),
+        *section("Screen before the last step", screen_paras("".join(finding.replay.screens[-2:-1]))),
+        *section("Last screen", [] if only_the_trace else screen_paras(finding.screen)),
+        *section("Trace", map(say, symptom.trace.splitlines())),
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
+from textual.containers import Container
 from textual.screen import Screen
 
 from playtroupe.jobs.hand_play import HandPlay, Turn
@@ -62,7 +63,7 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
         self._notes: list[str] = []
 
     def compose(self) -> ComposeResult:
-        yield self.mirror
+        yield Container(self.mirror)
         yield self._bar
 
     def on_mount(self) -> None:
@@ -110,6 +111,7 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
 
     def _show(self, turn: Turn) -> None:
         self.turn = turn
+        self.mirror.styles.max_width, self.mirror.styles.max_height = turn.seen.size
         self.mirror.show(turn.seen, typed=turn.typed)
         self._bar.refresh()
 

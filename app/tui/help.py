@@ -6,10 +6,11 @@ from typing import Any
 
 from textual.binding import Binding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from playtroupe.tui.page import Para, say, section
+from playtroupe.tui.page import GAP, Para, say, section
 from playtroupe.tui.rows import Rows
 
 _KEY_COLUMNS = 14
@@ -47,7 +48,7 @@ def help_text(screen: Screen[Any]) -> list[Para]:
             for binding in _own_bindings(node)
         ]
         about = [say(text, "muted")] if (text := getattr(node, "ABOUT", "")) else []
-        paras += section(getattr(node, "HEADING", ""), about + keys)
+        paras += section(getattr(node, "HEADING", ""), about + [GAP] * bool(about) + keys)
     return [*paras[1:], *section("Getting about", [say(_GETTING_ABOUT)])]
 
 
@@ -63,14 +64,16 @@ class Commands(Provider):
                 )
                 if action != "command_palette" and target.check_action(action.partition("(")[0], ()):
                     run = partial(self.app.run_action, action, target)
-                    yield binding.tooltip or binding.description, f"Key: {_keys(self.screen, binding)}", run
+                    yield binding.tooltip or binding.description, _keys(self.screen, binding), run
 
     async def discover(self) -> Hits:
         for name, keys, run in self._commands():
-            yield DiscoveryHit(name, run, help=keys)
+            yield DiscoveryHit(Content.assemble(name, (f"  {keys}", "dim")), run, text=name)
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for name, keys, run in self._commands():
             if score := matcher.match(name):
-                yield Hit(score, matcher.highlight(name), run, help=keys)
+                yield Hit(
+                    score, Content.assemble(matcher.highlight(name), (f"  {keys}", "dim")), run, text=name
+                )

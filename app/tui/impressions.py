@@ -14,7 +14,8 @@ from playtroupe.model.money import dollars
 from playtroupe.model.opinions import DISCLAIMER, Criterion, Feeling, PersonaRun, Summary, Verdict
 from playtroupe.model.runs import Feedback
 from playtroupe.model.text import counted
-from playtroupe.tui.page import GAP, Page, Para, bullet, say, section, verbatim
+from playtroupe.tui.finding_text import screen_paras
+from playtroupe.tui.page import GAP, Page, Para, bullet, say, section
 from playtroupe.tui.pane import Desk, Pane, Visit
 from playtroupe.tui.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit, when
@@ -73,7 +74,7 @@ def _persona(run: PersonaRun) -> list[Voice]:
     voices = [Voice(run.persona, run.ending, "info", run.reason, paras, (run, len(run.moments) - 1))]
     for each in run.impressions:
         said = [say(each.text, "bold"), say(f"{each.kind} at step {each.step}. A model's opinion.", "muted")]
-        said += section("Screen", verbatim(each.screen.rstrip("\n")))
+        said += section("Screen", screen_paras(each.screen))
         voices.append(
             Voice(run.persona, each.kind, _FEELINGS.get(each.kind, "warn"), each.text, said, (run, each.step))
         )

@@ -44,7 +44,10 @@ class JobList(Rows[PastJob]):
             (f"{when(job.started_at)}  ", ""),
             (fit(state, 12), "warn" if job.can_resume else "muted"),
             (f"{counted(job.findings, 'finding'):>12}", "bold" if job.findings else "muted"),
-            (f"{counted(job.stats.actions, 'action'):>17}{job.stats.play_seconds:>5.0f} s", "muted"),
+            (
+                f"{counted(job.stats.actions + job.stats.persona_actions, 'action'):>17}{job.stats.play_seconds:>5.0f} s",
+                "muted",
+            ),
             (f"  {dollars(job.stats.cost_usd) if job.stats.cost_usd else 'free'}", "muted"),
         ]
 

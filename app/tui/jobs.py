@@ -32,7 +32,11 @@ def report_paras(result: Result) -> list[Para]:
     return [
         say(headline(result), "bold"),
         GAP,
-        labelled("Play", f"{', '.join(counts)} in {stats.play_seconds:.0f} s, seed {result.seed}"),
+        labelled("Bots", f"{', '.join(counts)} in {stats.play_seconds:.0f} s, seed {result.seed}"),
+        *(
+            labelled("Persona", f"{r.persona}, {counted(r.actions, 'action')}: {r.ending}")
+            for r in result.personas
+        ),
         labelled("Cost", dollars(stats.cost_usd) if stats.cost_usd else "free"),
         labelled(
             "In force", f"{conditions_line(result.conditions)}. {cleanup_line(result)}".removeprefix(". ")

@@ -12,6 +12,7 @@ from playtroupe.model.opinions import Ending
 from playtroupe.reports.plain import conditions_line, headline
 from playtroupe.tui.finding_text import entry_of, finding_row
 from playtroupe.tui.mirror import Mirror
+from playtroupe.tui.page import Page, bullet, say
 from playtroupe.tui.pane import Desk, Pane, Start, Visit
 from playtroupe.tui.rows import Moved, Picked, Rows
 from playtroupe.tui.show import EVERYONE, Feed, Show
@@ -26,8 +27,9 @@ _SIGNS = {
     "finished": ("✔", "muted"),
 }
 _CUT = (Ending.BUDGET, Ending.MODEL_FAILED, Ending.FAILED)
-_TILES, _MOST_STREAMS = 4, 8
-_ROOM_FOR_ALL_STREAMS = (170, 44)
+_NO_NEWS = "Routes, claims, impressions and notes on the play appear here."
+_TILES, _MOST_STREAMS, _MOST_NEWS = 4, 8, 100
+_ROOMY = (170, 44)
 _TICKS_A_STREAM_UPDATE = 3
 
 
@@ -51,18 +53,20 @@ class LivePane(Pane):
         self.mirrors, self.streams = [Mirror()], [Stream()]
         self.players = Rows("Players", self._player_row, id="players")
         self.found = Rows("Findings", self._found_row, "None yet.", id="found")
+        self.news = Page("News", id="news")
         self._tiled: list[Feed] = []
         self._shown: dict[Mirror, Acted] = {}
         self._show: Show | None = None
         self._ticks = 0
         self._roll_call: object = None
+        self._told: object = None
 
     def compose(self) -> ComposeResult:
         with Container(id="stage"):
             yield Container(*self.mirrors, id="mirrors")
             yield self.players
             yield Container(*self.streams, id="streams")
-            yield self.found
+            yield Container(self.found, self.news, id="harvest")
         yield self.notice
 
     def visit(self, at: object) -> None:
@@ -78,6 +82,13 @@ class LivePane(Pane):
         if event is None or isinstance(event, FindingChanged | Shrinking):
             self.found.put(list(show.findings.values())[::-1], lambda finding: finding.id)
             self.found.border_title = f"Findings ({len(show.findings)})" if show.findings else "Findings"
+        if self._told != (show, len(show.news)):
+            self._told = (show, len(show.news))
+            self.news.show(
+                [bullet(text, *sign) for sign, text in show.news[:-_MOST_NEWS:-1]] or [say(_NO_NEWS, "muted")]
+            )
+            if show.news and show.job and not self.news.display:
+                self.notice.say(show.news[-1][1], "muted")
         if isinstance(event, PhaseBegan):
             self.mirrors[0].border_subtitle = plain(conditions_line(event.conditions))
         if event is None:
@@ -124,7 +135,7 @@ class LivePane(Pane):
                 self.notice.done(news)
 
     def _player_row(self, feed: Feed, width: int) -> Line:
-        show, name = self.desk.show, 17 if width > 36 else 16
+        show, name = self.desk.show, 22 if width > 50 else 16
         if feed.player == EVERYONE:
             state = ("paused" if show.paused else "follow") if show.job else ""
             cost = dollars(show.cost_usd) if any(each.paid for each in show.feeds.values()) else "free"
@@ -139,7 +150,7 @@ class LivePane(Pane):
             (f"{sign} ", tone),
             (fit(feed.name, name - 1) + " ", "key" if feed.persona else ""),
             (fit(feed.status, 8) + " ", tone),
-            (fit(spend(feed), 6), "muted"),
+            (fit(spend(feed), 7), "muted"),
             (f"  {aim}" if width > 50 else "", "muted"),
         ]
 
@@ -165,7 +176,7 @@ class LivePane(Pane):
         for mirror, feed in zip(self.mirrors, watched, strict=False):
             self._reflect(mirror, feed)
         if streams and not self.has_class("-whole"):
-            roomy = all(have >= need for have, need in zip(self.size, _ROOM_FOR_ALL_STREAMS, strict=True))
+            roomy = self.has_class("-roomy")
             self._stream(feeds[:_MOST_STREAMS] if roomy and feeds and chosen is show.everyone else [chosen])
 
     def _tiles(self, feeds: list[Feed]) -> list[Feed]:
@@ -181,7 +192,8 @@ class LivePane(Pane):
         if (step := feed.latest) and self._shown.get(mirror) is not step:
             self._shown[mirror] = step
             mirror.show(step.observation)
-            mirror.caption(f"Mirror · {step.role} · {step.observation.size}")
+            alone = not self.has_class("-tiled")
+            mirror.caption(f"Mirror · {step.role} · {step.observation.size}" if alone else step.role)
         elif not step and feed.player != EVERYONE:
             self._shown.pop(mirror, None)
             mirror.caption(f"Mirror · {feed.name}")
@@ -199,6 +211,7 @@ class LivePane(Pane):
                 stream.follow(feeds[index])
 
     def on_resize(self) -> None:
+        self.set_class(all(have >= need for have, need in zip(self.size, _ROOMY, strict=True)), "-roomy")
         self._draw()
 
     @on(Moved, "#players")
@@ -252,6 +265,7 @@ class LivePane(Pane):
         self.set_class(whole, "-whole").set_class(tiled, "-tiled")
         # The mirrors follow the action only while none has the focus.
         self.can_focus = whole
+        self._shown.clear()
         (self if whole else self.players).focus()
         self._draw()
 

@@ -146,6 +146,10 @@ class Mirror(ScrollView, can_focus=True):
             if self.max_scroll_x and (spans := changed_spans(self._row(old, y), self._row(self._rows, y))):
                 self._column = spans[0][0]
             self._busy_rows = [y for y in changed if self._row(self._rows, y)] or changed
+            if self._before is not None:
+                self._busy_rows = [
+                    y for y in changed for _ in changed_spans(self._row(old, y), self._row(self._rows, y))
+                ]
         self._follow()
 
     def _follow(self) -> None:

@@ -1,5 +1,6 @@
 """What can be made of a stretch of play: a route, a finding, or a person's feedback."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Progress = Callable[[Replay], None]
 Stopper = Callable[[], bool]
+_WORD = re.compile(r"[^\W\d]{3,}")
 _ANY_FEEDBACK = "What did you notice?"
 
 
@@ -32,10 +34,10 @@ class Scene(NamedTuple):
 
     @property
     def news(self) -> str:
-        """The longest line that is new on the screen: a fair guess at what marks the moment."""
+        """The wordiest line that is new on the screen: a fair guess at what marks the moment."""
         old = {line.strip() for line in self.screen_before.split("\n")}
         fresh = [line.strip() for line in self.screen.split("\n") if line.strip() not in old]
-        return max(fresh, key=lambda line: sum(map(str.isalpha, line)), default="")
+        return max(["", *fresh], key=lambda line: len(_WORD.findall(line)))
 
 
 class OwnPlay:

@@ -64,6 +64,7 @@ class Scrubber(Container):
 
     def load(self, run: Run, film: Film, step: int) -> None:
         self.run, self.film = run, film
+        self.mirror.styles.max_height = film.replay.setup.size.rows + 2
         self.steps.put(range(len(film.replay.actions) + 1))
         self.steps.find(step.__eq__)
         self.draw()

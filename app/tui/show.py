@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from playtroupe.model import events
 from playtroupe.model.events import Phase, PlayerState
 from playtroupe.model.findings import Finding, Result, Stats
+from playtroupe.model.text import counted
 
 if TYPE_CHECKING:
     from playtroupe.jobs.job import Job
@@ -87,6 +88,8 @@ class Show:
         self.feeds: dict[str, Feed] = {}
         self.findings: dict[str, Finding] = {}
         self.shrinking: dict[str, int] = {}
+        self.news: list[tuple[tuple[str, str], str]] = []
+        """Each has a word and its tone, then the text."""
         self.discoveries: list[int] = []
         """New states in each second of play."""
         self._recent: deque[Stats] = deque()
@@ -146,6 +149,19 @@ class Show:
                 self.shrinking.pop(finding.id, None)
             case events.Shrinking(finding, actions):
                 self.shrinking[finding] = actions
+            case events.RouteFound(route):
+                self._tell(
+                    "Route", "good", f"Reached {route.name} in {counted(len(route.replay.actions), 'step')}."
+                )
+            case events.ClaimChanged(claim):
+                self._tell("Claim", "warn", f"{claim.personas[-1]} suspects: {claim.title}")
+            case events.Impressed(felt):
+                self._tell("Felt ", "info", f"{felt.persona}, {felt.kind}: {felt.text}")
+            case events.Noted(text):
+                self._tell("Note ", "muted", text)
+
+    def _tell(self, word: str, tone: str, text: str) -> None:
+        self.news.append(((word, tone), text))
 
     def _acted(self, step: events.Acted) -> None:
         feed, now = self.feed(step.player), time.monotonic()

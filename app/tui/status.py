@@ -64,11 +64,11 @@ def status_line(desk: Desk, width: int) -> Line:
         f" {counted(stats.actions, 'action')} ·" * roomy
         + f" {show.rate:,.0f}/s · {counted(stats.states, 'state')} "
     )
-    counts *= roomy or "persona" not in clock
+    counts *= bool(stats.actions) and (roomy or "persona" not in clock)
     room = width - length([*left, *right]) - len(clock + counts) - 2
     bar = min(24, room // 2)
     left += [(" ", ""), *meter(done, bar)] if bar >= 3 else []
     left += [(clock, ""), (counts, "muted")]
-    if (sparks := min(40, room - max(0, bar))) >= 3:
+    if (sparks := min(40, room - max(0, bar))) >= 3 and stats.actions:
         left.append((sparkline(show.discoveries, sparks), "info"))
     return spread(left, right, width)

@@ -11,9 +11,8 @@ from textual.widget import Widget
 
 from playtroupe.model.money import dollars
 from playtroupe.tui.show import EVERYONE, SCROLLBACK, Feed, Said
-from playtroupe.tui.words import Line, fit, flat, plain, strip
+from playtroupe.tui.words import Line, fit, flat, length, plain, strip
 
-_NAME_COLUMNS, _ACTION_COLUMNS = 16, 10
 _ROOM_FOR_LONG_NAMES = 60
 
 
@@ -38,19 +37,17 @@ class Stream(Widget, can_focus=True):
         self.feed = Feed(EVERYONE)
         self.lines: deque[Line] = deque(maxlen=SCROLLBACK)
         self._taken = self._back = 0
-        self._heading = self._last_reason = ""
+        self._heading = ""
+        self._last: Said | None = None
 
     def follow(self, feed: Feed) -> None:
         if feed is not self.feed:
             self.feed = feed
             self._forget()
         if fresh := min(feed.total - self._taken, len(feed.said)):
-            lines = [
-                line for said in islice(feed.said, len(feed.said) - fresh, None) for line in self._lines(said)
-            ]
-            self.lines += lines
+            added = sum(map(self._add, islice(feed.said, len(feed.said) - fresh, None)))
             self._taken = feed.total
-            self._back = min(self._back and self._back + len(lines), self._furthest_back)
+            self._back = min(self._back and self._back + added, self._furthest_back)
             self.refresh()
         self._retitle()
 
@@ -67,27 +64,32 @@ class Stream(Widget, can_focus=True):
 
     def _forget(self) -> None:
         self.lines.clear()
-        self._taken, self._back, self._last_reason = 0, 0, ""
+        self._taken, self._back, self._last = 0, 0, None
         self.refresh()
 
     def on_resize(self) -> None:
         self._forget()
         self.follow(self.feed)
 
-    def _lines(self, said: Said) -> list[Line]:
-        columns = _NAME_COLUMNS if self.size.width >= _ROOM_FOR_LONG_NAMES else 11
-        name = fit(said.name, columns - 1) + " " if self.feed.player == EVERYONE else ""
+    def _add(self, said: Said) -> int:
+        """Returns how many lines it took."""
+        width, last, self._last = self.size.width, self._last, said
+        roomy = width >= _ROOM_FOR_LONG_NAMES
+        name = fit(said.name, 15 if roomy else 13) + " " if self.feed.player == EVERYONE else ""
         who = (name, "key" if said.persona else "info")
         if not said.persona:
-            return [[who, (fit(said.action, _ACTION_COLUMNS) + " ", "bold"), (said.reason, "muted")]]
-        # One line of commentary goes with several actions.
-        fresh, self._last_reason = said.reason != self._last_reason, said.reason
-        remark = (
-            textwrap.wrap(f"“{flat(said.reason)}”", max(10, self.size.width - len(name)))
-            if fresh and said.reason
-            else []
-        )
-        return [*([who, (row, "italic")] for row in remark), [who, (said.action, "bold")]]
+            action = fit(said.action, 8) if len(said.action) <= 8 else fit(said.action, 24).rstrip()
+            self.lines.append([who, (f"{action} ", "bold"), (said.reason, "muted")])
+            return 1
+        # One remark goes with several actions, which share a line so that the remark stays in sight.
+        same_breath = last is not None and (last.name, last.reason) == (said.name, said.reason)
+        if same_breath and length(self.lines[-1]) + len(said.action) + 3 <= width:
+            self.lines[-1] = [*self.lines[-1], (" → ", "muted"), (said.action, "bold")]
+            return 0
+        remark = f"“{flat(said.reason)}”" * (bool(said.reason) and not same_breath)
+        rows = textwrap.wrap(remark, max(10, width - len(name)))
+        self.lines += [*([who, (row, "italic")] for row in rows), [who, (said.action, "bold")]]
+        return len(rows) + 1
 
     @property
     def _furthest_back(self) -> int:

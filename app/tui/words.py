@@ -16,7 +16,7 @@ Span = tuple[str, str]
 """Some text, and its tone."""
 Line = Sequence[Span]
 
-_SPARKS = "▁▂▃▄▅▆▇█"
+_SPARKS = "▁▂▃▄▅▆▇"
 _BREAKS = str.maketrans("\n\t\u2028\u2029", "    ")
 
 
@@ -60,7 +60,7 @@ def sparkline(values: Sequence[float], width: int) -> str:
     step = -(-len(values) // width) or 1
     sums = [sum(values[start : start + step]) for start in range(0, len(values), step)]
     top = max(sums, default=0) or 1
-    return "".join(_SPARKS[-int(-7 * value // top)] for value in sums)
+    return "".join(_SPARKS[-int(-6 * value // top)] for value in sums)
 
 
 def meter(fraction: float, width: int) -> Line:

@@ -59,7 +59,13 @@ async def test_pause_and_stop_players_then_quit_and_resume(game):
         await user.does("space", "Playing")
         assert feeds["bot:completionist"].state is PlayerState.STOPPED
         await user.press("t")
-        await user.until(lambda: user.screen.count("Mirror · ") >= 2 and "Players" not in user.screen)
+        await user.until(
+            lambda: (
+                user.screen.count("Which door") >= 2
+                and "Mirror" not in user.screen.split("\n")[2]
+                and "Players" not in user.screen
+            )
+        )
         await user.does("q", "Quit while a job is running?")
         await user.does("enter", "Playing")
         await user.does("q", "Stop and quit")

@@ -15,10 +15,10 @@ async def test_verify_minimize_keep_and_report(game, project):
     (store := Store(game.project)).save_finding(replace(found, replay=long, minimal=False), game)
     store.close()
     async with using(game, size=(200, 60)) as user:
-        await user.does("4", "12 steps", "'left' Enter ×11", "Trace", "Last screen")
+        await user.does("4", "12 steps", "'left' Enter ×11", "Trace")
         said, say = [], user.pane.notice.say
         user.pane.notice.say = lambda text, tone="": (said.append(text), say(text, tone))
-        await user.does("m", "Minimized from 12 steps to 1.", "Steps (1)")
+        await user.does("m", "Minimized from 12 steps to 1.", "Steps (1)", "Screen before the last step")
         assert f"Minimizing {found.id}: 12 → 1 step… Esc stops." in said
         await user.does("r", "Kept in playtroupe-kept/")
         await user.does("w", str(project.folder / ".playtroupe/reports" / f"{found.id}.md"))
