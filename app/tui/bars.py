@@ -5,10 +5,12 @@ from functools import partial
 
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from playtroupe.tui.words import Line, Span, length, strip
+from playtroupe.tui.canvas import paint
+from playtroupe.tui.words import Line, Span, length
 
 Target = tuple[Line, Callable[[], object] | None]
 """A part of a bar, and what a click on it does."""
@@ -23,8 +25,10 @@ class Bar(Widget):
         super().__init__(id=id)
         self._draw = draw
 
-    def render_line(self, y: int) -> Strip:
-        return strip(self._draw(self.size.width), self.size.width, self.rich_style, self.app.theme)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return paint(
+            self, crop, lambda _, canvas: canvas.strip(self._draw(canvas.width)), super().render_lines
+        )
 
 
 class Buttons(Bar):

@@ -66,7 +66,7 @@ class BriefPane(Pane):
         self.set_interval(WATCH_SECONDS, self._watch)
 
     def visit(self, at: object) -> None:
-        self.form.focus()
+        self.take_focus(self.form)
         self._watch()
 
     def _lock(self, locked: bool) -> None:

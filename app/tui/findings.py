@@ -72,7 +72,7 @@ class FindingBrowser(Pane):
             self._job, self.sieve.only = at
         self._wanted = at if isinstance(at, str) else None
         self.remove_class("-reading")
-        self.rows.focus()
+        self.take_focus(self.rows)
         self.reload()
 
     def hear(self, event: Event | None) -> None:

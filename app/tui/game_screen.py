@@ -114,7 +114,6 @@ class GameScreen(Screen[None]):
             self.panes[visit.pane].display = False
             await self.query_one("#panes").mount(self.panes[visit.pane])
         self.panes[self.front].settle()
-        self.set_focus(None)
         self.front = visit.pane
         for name, pane in self.panes.items():
             pane.display = name == self.front

@@ -124,7 +124,7 @@ class ImpressionsPane(Pane):
         yield self.notice
 
     def visit(self, at: object) -> None:
-        self.rows.focus()
+        self.take_focus(self.rows)
         self._reload()
 
     def hear(self, event: Event | None) -> None:

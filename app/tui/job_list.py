@@ -38,6 +38,7 @@ class JobList(Rows[PastJob]):
         self._pinned = ""
 
     def _row(self, job: PastJob, width: int) -> Line:
+        actions = job.stats.actions + job.stats.persona_actions
         state = "resumed" if job.resumed_by else _STATES.get(job.state, job.state)
         return [
             ("◆" if job.id == self._pinned else " ", "key"),
@@ -45,7 +46,7 @@ class JobList(Rows[PastJob]):
             (fit(state, 12), "warn" if job.can_resume else "muted"),
             (f"{counted(job.findings, 'finding'):>12}", "bold" if job.findings else "muted"),
             (
-                f"{counted(job.stats.actions + job.stats.persona_actions, 'action'):>17}{job.stats.play_seconds:>5.0f} s",
+                f"{counted(actions, 'action'):>17}{job.stats.play_seconds:>5.0f} s",
                 "muted",
             ),
             (f"  {dollars(job.stats.cost_usd) if job.stats.cost_usd else 'free'}", "muted"),

@@ -93,7 +93,7 @@ class JobsPane(Pane):
         yield self.notice
 
     def visit(self, at: object) -> None:
-        self.jobs.focus()
+        self.take_focus(self.jobs)
         self._reload(at if isinstance(at, JobAsked) else None)
 
     def hear(self, event: Event | None) -> None:

@@ -70,7 +70,7 @@ class LivePane(Pane):
         yield self.notice
 
     def visit(self, at: object) -> None:
-        (self if self.has_class("-whole") else self.players).focus()
+        self.take_focus(self if self.has_class("-whole") else self.players)
         self.hear(None)
 
     def hear(self, event: Event | None) -> None:
@@ -176,8 +176,10 @@ class LivePane(Pane):
         for mirror, feed in zip(self.mirrors, watched, strict=False):
             self._reflect(mirror, feed)
         if streams and not self.has_class("-whole"):
-            roomy = self.has_class("-roomy")
-            self._stream(feeds[:_MOST_STREAMS] if roomy and feeds and chosen is show.everyone else [chosen])
+            several = feeds[:_MOST_STREAMS] if self.has_class("-roomy") else []
+            if chosen not in several and chosen is not show.everyone:
+                several[-1:] = [chosen]
+            self._stream(several or [chosen])
 
     def _tiles(self, feeds: list[Feed]) -> list[Feed]:
         """The players who acted last, personas first. One who stays keeps its tile."""

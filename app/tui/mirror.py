@@ -8,13 +8,14 @@ from rich.cells import cell_len
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style as RichStyle
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from playtroupe.model.observation import Observation
 from playtroupe.model.styled import PLAIN, Colour, Run, Style, styled_rows
-from playtroupe.tui.words import Line, flat, plain, strip
+from playtroupe.tui.canvas import Canvas, paint
+from playtroupe.tui.words import Line, flat, plain
 
 Row = tuple[Run, ...]
 
@@ -111,8 +112,6 @@ class Mirror(ScrollView, can_focus=True):
     def say(self, *lines: Line) -> None:
         """Words of ours, in place of a screen."""
         self.seen, self._words, self._rows, self._cursor = None, [[], *lines], [], None
-        self.virtual_size = Size(0, len(self._words))
-        self.scroll_to(0, 0, animate=False, immediate=True, force=True)
         self.caption(self._title)
         self.refresh()
 
@@ -182,14 +181,14 @@ class Mirror(ScrollView, can_focus=True):
     def _row(rows: list[Row], y: int) -> Row:
         return rows[y] if y < len(rows) else ()
 
-    def render_line(self, y: int) -> Strip:
-        (left, top), width, base = self.scroll_offset, self.size.width, self.rich_style
-        y += top
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return paint(self, crop, self._line, super().render_lines)
+
+    def _line(self, y: int, canvas: Canvas) -> Strip:
         if self.seen is None:
-            words = self._words[y] if y < len(self._words) else ()
-            return strip([("  ", ""), *words], width, base, self.app.theme)
-        if y >= self.seen.size.rows:
-            return Strip.blank(width, base)
+            return canvas.strip([("  ", ""), *self._words[y]] if y < len(self._words) else ())
+        if (y := y + canvas.top) >= self.seen.size.rows:
+            return canvas.strip(())
         runs = self._row(self._rows, y)
         row = _strip(runs)
         if self._before is not None and (old := self._row(self._before, y)) != runs:
@@ -204,4 +203,6 @@ class Mirror(ScrollView, can_focus=True):
             row = Strip([*row.crop_extend(0, x, _BLANK), *typed])
         elif self._cursor and self._cursor[1] == y:
             row = _with_cursor(row, runs, self._cursor[0])
-        return row.adjust_cell_length(self.seen.size.cols, _BLANK).crop_extend(left, left + width, base)
+        return row.adjust_cell_length(self.seen.size.cols, _BLANK).crop_extend(
+            canvas.left, canvas.left + canvas.width, canvas.base
+        )

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.text import Text
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from playtroupe.model.text import harmless
+from playtroupe.tui.canvas import Canvas, paint
 from playtroupe.tui.theme import rich_style
 from playtroupe.tui.words import Line, Span, fit, plain
 
@@ -96,7 +97,14 @@ class Page(ScrollView, can_focus=True):
             yield Strip([label, *row.render(self.app.console)])
             label = Segment(" " * label.cell_length)
 
-    def render_line(self, y: int) -> Strip:
-        (left, top), base = self.scroll_offset, self.rich_style
-        row = self._strips[top + y] if top + y < len(self._strips) else Strip([])
-        return row.apply_style(base).crop_extend(left, left + self.size.width, base)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return paint(self, crop, self._line, super().render_lines)
+
+    def _line(self, y: int, canvas: Canvas) -> Strip:
+        if (y := y + canvas.top) >= len(self._strips):
+            return canvas.strip(())
+        return (
+            self._strips[y]
+            .apply_style(canvas.base)
+            .crop_extend(canvas.left, canvas.left + canvas.width, canvas.base)
+        )

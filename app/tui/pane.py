@@ -76,6 +76,10 @@ class Pane(Widget):
         """The pane has come to the front. It takes the focus, and catches up."""
         raise NotImplementedError
 
+    def take_focus(self, widget: Widget) -> None:
+        """At once, so that the pane is not first painted without it."""
+        self.screen.set_focus(widget, scroll_visible=False)
+
     def tick(self) -> None:
         """Several times a second, while it is in front and a job runs."""
 

@@ -89,7 +89,7 @@ class PricePane(Pane):
             self._reprice()
             self.refresh_bindings()
 
-        self.rows.focus()
+        self.take_focus(self.rows)
         self.errand(read, loaded)
         self._look_for_key()
 

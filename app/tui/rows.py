@@ -6,13 +6,13 @@ from typing import Any, Generic, TypeVar
 
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from playtroupe.tui.theme import rich_style
-from playtroupe.tui.words import Line, plain, strip
+from playtroupe.tui.canvas import Canvas, paint
+from playtroupe.tui.words import Line, plain
 
 T = TypeVar("T")
 _FAR = 10**9
@@ -109,17 +109,17 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             if click.chain > 1:
                 self.post_message(Picked(self))
 
-    def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
-        base, theme = self.rich_style, self.app.theme
-        line: Line = []
-        if index < len(self.items):
-            here = index == self.cursor
-            line = [("▸" if here else " ", "key"), *self._draw(self.items[index], width - 1)]
-            if here and self.has_focus:
-                base += rich_style(theme, "reverse" if self.app.no_color else "on cursor")
-            elif here:
-                base += rich_style(theme, "on resting")
-        elif not self.items:
-            line = [(f" {text}", "muted") for text in self.empty.split("\n")[y : y + 1]]
-        return strip(line, width, base, theme)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return paint(self, crop, self._line, super().render_lines)
+
+    def _line(self, y: int, canvas: Canvas) -> Strip:
+        index = y + canvas.top
+        if not self.items:
+            return canvas.strip([(f" {text}", "muted") for text in self.empty.split("\n")[y : y + 1]])
+        if index >= len(self.items):
+            return canvas.strip(())
+        line = self._draw(self.items[index], canvas.width - 1)
+        if index != self.cursor:
+            return canvas.strip([(" ", ""), *line])
+        ground = ("reverse" if self.app.no_color else "on cursor") if self.has_focus else "on resting"
+        return canvas.strip([("▸", "key"), *line], ground)

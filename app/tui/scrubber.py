@@ -17,10 +17,10 @@ _LABEL_COLUMNS = 26
 
 class Slider(Bar):
     def __init__(self, scrubber: "Scrubber") -> None:
-        super().__init__(self._line)
+        super().__init__(self._track)
         self._scrubber = scrubber
 
-    def _line(self, width: int) -> Line:
+    def _track(self, width: int) -> Line:
         step, last = self._scrubber.step, len(self._scrubber.steps.items) - 1
         if last < 0:
             return []

@@ -28,7 +28,7 @@ class Said(NamedTuple):
     persona: bool
 
 
-@dataclass
+@dataclass(eq=False)
 class Feed:
     """One player's stream."""
 

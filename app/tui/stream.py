@@ -6,14 +6,17 @@ from itertools import islice
 
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from playtroupe.model.money import dollars
+from playtroupe.tui.canvas import paint
 from playtroupe.tui.show import EVERYONE, SCROLLBACK, Feed, Said
-from playtroupe.tui.words import Line, fit, flat, length, plain, strip
+from playtroupe.tui.words import Line, fit, flat, length, plain
 
 _ROOM_FOR_LONG_NAMES = 60
+_NOTHING_YET = [(" Actions and their reasons appear here.", "muted")]
 
 
 def spend(feed: Feed) -> str:
@@ -36,7 +39,7 @@ class Stream(Widget, can_focus=True):
         super().__init__(classes="box")
         self.feed = Feed(EVERYONE)
         self.lines: deque[Line] = deque(maxlen=SCROLLBACK)
-        self._taken = self._back = 0
+        self._taken = self._back = self._width = 0
         self._heading = ""
         self._last: Said | None = None
 
@@ -68,8 +71,10 @@ class Stream(Widget, can_focus=True):
         self.refresh()
 
     def on_resize(self) -> None:
-        self._forget()
-        self.follow(self.feed)
+        if self.size.width != self._width:
+            self._width = self.size.width
+            self._forget()
+            self.follow(self.feed)
 
     def _add(self, said: Said) -> int:
         """Returns how many lines it took."""
@@ -106,9 +111,12 @@ class Stream(Widget, can_focus=True):
     def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
         self.action_back(-3)
 
-    def render_line(self, y: int) -> Strip:
-        index = self._furthest_back - self._back + y
-        line = self.lines[index] if 0 <= index < len(self.lines) else []
-        if not self.lines and not y:
-            line = [(" Actions and their reasons appear here.", "muted")]
-        return strip(line, self.size.width, self.rich_style, self.app.theme)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        first = self._furthest_back - self._back
+        lines = list(islice(self.lines, first, first + self.size.height)) or [_NOTHING_YET]
+        return paint(
+            self,
+            crop,
+            lambda y, canvas: canvas.strip(lines[y] if y < len(lines) else ()),
+            super().render_lines,
+        )

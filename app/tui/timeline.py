@@ -94,7 +94,7 @@ class TimelinePane(Pane):
 
     def visit(self, at: object) -> None:
         """`at` is a place, or a run to open at its end."""
-        (self.scrubber.steps if self.has_class("-reading") else self.runs).focus()
+        self.take_focus(self.scrubber.steps if self.has_class("-reading") else self.runs)
         if isinstance(at, Place):
             self.reload(*at)
         else:

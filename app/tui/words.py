@@ -4,13 +4,10 @@ import time
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
-from rich.segment import Segment
-from rich.style import Style
 from textual.content import Content
-from textual.strip import Strip
 
 from playtroupe.model.text import harmless
-from playtroupe.tui.theme import css_style, rich_style
+from playtroupe.tui.theme import css_style
 
 Span = tuple[str, str]
 """Some text, and its tone."""
@@ -46,13 +43,6 @@ def spread(left: Line, right: Line, width: int) -> Line:
     """The right part gives way when there is no room for both."""
     gap = width - length(left) - length(right)
     return [*left, (" " * gap, ""), *right] if gap > 0 else left
-
-
-def strip(line: Line, width: int, base: Style, theme: str) -> Strip:
-    drawn = Strip([Segment(flat(text), base + rich_style(theme, tone)) for text, tone in line])
-    if drawn.cell_length > width > 0:
-        return Strip([*drawn.crop(0, width - 1), Segment("…", base)], width)
-    return drawn.adjust_cell_length(width, base)
 
 
 def sparkline(values: Sequence[float], width: int) -> str:

@@ -4,6 +4,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager, closing
 
+from textual.geometry import Region
+
 from playtroupe.jobs.options import Options
 from playtroupe.model.actions import Text
 from playtroupe.model.findings import Finding, Status
@@ -94,6 +96,11 @@ async def using(game=None, options=BRIEFLY, size=(80, 24)):
     async with app.run_test(size=size) as pilot:
         await pilot.pause()
         yield User(app, pilot)
+
+
+def drawn(widget, y):
+    """The segments of one row, below the widget's top border."""
+    return widget.render_lines(Region(0, y + 1, widget.region.width, 1))[0]
 
 
 def plant(game, title, lines=("left", "up", "left", "right"), job=None, **fields):

@@ -11,11 +11,11 @@ from playtroupe.tui.app import PlaytroupeApp
 from playtroupe.tui.hand import action_of
 from playtroupe.tui.show import SCROLLBACK, Show
 from playtroupe.tui.theme import LIGHT
-from tests.tui.driving import plant, using
+from tests.tui.driving import drawn, plant, using
 
 
 def cells(mirror, y):
-    return [(part.text, part.style.color.name, bool(part.style.reverse)) for part in mirror.render_line(y)]
+    return [(part.text, part.style.color.name, bool(part.style.reverse)) for part in drawn(mirror, y)]
 
 
 async def test_the_mirror_is_right_to_the_cell(game):
@@ -29,7 +29,7 @@ async def test_the_mirror_is_right_to_the_cell(game):
         ]
         before = Observation("", "a龍c", Size(20, 5))
         mirror.show(Observation("", "a虎c", Size(20, 5), cursor=(1, 0)), since=before)
-        marked = [(part.text, part.style.reverse) for part in mirror.render_line(0) if part.style.underline]
+        marked = [(part.text, part.style.reverse) for part in drawn(mirror, 0) if part.style.underline]
         assert marked == [("虎", True)]
 
         rows = [f"row {y}".ljust(130) + f"end {y}" for y in range(50)]

@@ -2,11 +2,11 @@ from playtroupe.jobs import timeline, triage
 from playtroupe.jobs.briefs import Briefs
 from playtroupe.model.actions import Text
 from tests.model_server import act, script
-from tests.tui.driving import BRIEF, plant, using
+from tests.tui.driving import BRIEF, drawn, plant, using
 
 
 def underlined(mirror):
-    rows = (mirror.render_line(y) for y in range(mirror.size.height))
+    rows = (drawn(mirror, y) for y in range(mirror.size.height))
     return " ".join("".join(part.text for row in rows for part in row if part.style.underline).split())
 
 
