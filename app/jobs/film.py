@@ -12,6 +12,8 @@ from playtroupe.model.game import Clock, Game
 from playtroupe.model.replay import Replay
 
 REEL_STEPS = 64
+# They are slow to take and do not compress, so only the last steps of a long run get one.
+_MOST_SCREENSHOTS = 300
 
 
 def caveats(replay: Replay, opening: Opening) -> list[str]:
@@ -72,7 +74,8 @@ class Film:
                 if self.shot > len(actions) or reel.last.seen.over:
                     break
                 on_progress()
-                reel = sitting.play(actions[self.shot - 1 : self.shot - 1 + REEL_STEPS])
+                pictured = len(actions) - self.shot < _MOST_SCREENSHOTS
+                reel = sitting.play(actions[self.shot - 1 : self.shot - 1 + REEL_STEPS], pictured)
         if self.shot <= len(actions):
             self.notes.append(f"This time the game ended at step {self.shot - 1}.")
         self.finished = True

@@ -56,7 +56,7 @@ class HandPlay:
         self._start = replace(self._start, setup=opening.setup, build=opening.build)
         self._latest: Step = opening.step
         while (done := len(self._actions)) < len(wanted) and not self._latest.seen.over:
-            reel = self._sitting.play(wanted[done : done + REEL_STEPS])
+            reel = self._sitting.play(wanted[done : done + REEL_STEPS], len(wanted) - done <= REEL_STEPS)
             self._actions += wanted[done : done + reel.length]
             self._latest = reel.last
         if self._latest.seen.over:

@@ -58,23 +58,24 @@ class _FarEnd:
     session: Session | None = None
 
 
-def _step(session: Session) -> Step:
-    return Step(replace(session.latest, printed=""), session.symptom, session.probe)
+def _step(session: Session, pictures: bool) -> Step:
+    picture = session.episode.screenshot() if pictures and session.latest.surface else None
+    return Step(replace(session.latest, printed="", screenshot=picture), session.symptom, session.probe)
 
 
 def _open(game: Game, setup: Setup) -> Opening:
     _FarEnd.driver = driver = open_driver(game, should_stop)
     setup = setup if setup.clock in driver.clocks() else replace(setup, clock=Clock.REAL)
     _FarEnd.session = Session(driver, game.config, setup)
-    return Opening(_step(_FarEnd.session), setup, driver.build())
+    return Opening(_step(_FarEnd.session, pictures=True), setup, driver.build())
 
 
-def _play(actions: Sequence[Action]) -> Reel:
+def _play(actions: Sequence[Action], pictures: bool) -> Reel:
     session, steps, deadline = _FarEnd.session, [], time.monotonic() + _REEL_SECONDS
     assert session is not None
     for action in actions:
         session.act(action)
-        steps.append(_step(session))
+        steps.append(_step(session, pictures))
         if session.latest.over or time.monotonic() > deadline:
             break
     return Reel.of(steps)
@@ -106,9 +107,9 @@ class Sitting:
     def open(self, setup: Setup) -> Opening:
         return self._call(_open, self._game, setup)
 
-    def play(self, actions: Sequence[Action]) -> Reel:
+    def play(self, actions: Sequence[Action], pictures: bool = True) -> Reel:
         """Plays the first of the actions, and as many more as a moment allows."""
-        return self._call(_play, actions)
+        return self._call(_play, actions, pictures)
 
     def close(self) -> None:
         with suppress(PlaytroupeError, Interrupted):

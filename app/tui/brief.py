@@ -214,10 +214,12 @@ class BriefPane(Pane):
         )
 
     def action_edit(self) -> None:
-        (self.form.missing("personas") or self.form.missing("complete") or self.form.boxes)[0].focus()
+        self.screen.set_focus(
+            (self.form.missing("personas") or self.form.missing("complete") or self.form.boxes)[0]
+        )
 
     def action_done(self) -> None:
-        self.form.focus(scroll_visible=False)
+        self.take_focus(self.form)
         self.save()
 
     def action_complete(self) -> None:

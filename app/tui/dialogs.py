@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -164,8 +165,9 @@ class Picker(Dialog[str]):
     def __init__(self, title: str, choices: Mapping[str, str]) -> None:
         """`choices` are names, each with a description."""
         super().__init__()
+        widest = max(map(cell_len, choices), default=0)
         self.rows: Rows[str] = Rows(
-            title, lambda name, _: [(fit(name, 22), "bold"), (choices[name], "muted")]
+            title, lambda name, _: [(fit(name, widest + 2), "bold"), (choices[name], "muted")]
         )
         self.rows.put(list(choices))
 

@@ -69,6 +69,7 @@ def finding_paras(finding: Finding, kept: str = "") -> list[Para]:
         "Where": ", ".join(filter(None, (symptom.site, *finding.other_sites))),
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",
         "Remark": finding.remark,
+        "Picture": str(finding.screenshot or ""),
         "Kept in": kept,
     }
     return [

@@ -148,12 +148,12 @@ class FindingBrowser(Pane):
     @on(Picked)
     def action_read(self) -> None:
         self.add_class("-reading")
-        self.details.focus()
+        self.take_focus(self.details)
 
     def action_search(self) -> None:
         self.remove_class("-reading")
         self.search.display = True
-        self.search.focus()
+        self.take_focus(self.search)
 
     def on_input_changed(self, changed: Input.Changed) -> None:
         if changed.value != self.sieve.search:
@@ -161,7 +161,7 @@ class FindingBrowser(Pane):
             self.sift()
 
     def on_input_submitted(self) -> None:
-        self.rows.focus()
+        self.take_focus(self.rows)
         self.search.display = bool(self.sieve.search)
 
     def action_filter(self) -> None:
@@ -179,7 +179,7 @@ class FindingBrowser(Pane):
     def action_back(self) -> None:
         reading = self.details.has_focus
         self.remove_class("-reading")
-        self.rows.focus()
+        self.take_focus(self.rows)
         if not reading:
             self._widen()
             self.sift()

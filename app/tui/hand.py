@@ -11,19 +11,20 @@ from textual.screen import Screen
 
 from playtroupe.jobs.hand_play import HandPlay, Turn
 from playtroupe.jobs.trial import opening
-from playtroupe.model.actions import Action, Click, Key, Text, Wait
+from playtroupe.model.actions import Action, Key, Text, Use, Wait
 from playtroupe.model.errors import Interrupted, PlaytroupeError
 from playtroupe.model.game import Pace
 from playtroupe.model.keys import key_name
 from playtroupe.model.replay import Replay
 from playtroupe.model.runs import Run
 from playtroupe.tui.bars import Buttons, Target, hint
+from playtroupe.tui.dialogs import Picker
 from playtroupe.tui.errands import post
 from playtroupe.tui.mirror import Mirror
 from playtroupe.tui.pane import Desk
 from playtroupe.tui.words import Span
 
-_FINISH, _CLOCK = ("f2", "ctrl+right_square_bracket", "ctrl+c"), "f3"
+_FINISH, _CLOCK, _CONTROLS = ("f2", "ctrl+right_square_bracket", "ctrl+c"), "f3", "f4"
 
 
 class Played(NamedTuple):
@@ -71,8 +72,10 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
         self._desk.errands.run(self, self._play, self._ended, self._ended, slow=True)
 
     def _ended(self, outcome: Played | PlaytroupeError | None) -> None:
-        if self.is_active:
+        if self.app.screen is self:
             self.dismiss(outcome)
+        else:
+            self.set_timer(0.1, partial(self._ended, outcome))  # A dialog is over it.
 
     def _should_stop(self) -> bool:
         """Keys that were pressed before the end are still played."""
@@ -111,7 +114,9 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
 
     def _show(self, turn: Turn) -> None:
         self.turn = turn
-        self.mirror.styles.max_width, self.mirror.styles.max_height = turn.seen.size
+        seen = turn.seen
+        self.mirror.styles.max_width = seen.size.cols
+        self.mirror.styles.max_height = seen.size.rows + 3 * bool(seen.controls or not seen.takes_keys)
         self.mirror.show(turn.seen, typed=turn.typed)
         self._bar.refresh()
 
@@ -123,6 +128,8 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
             return f"✘ {turn.symptom.title}", "bad"
         if turn and turn.seen.over:
             return "The game has ended.", "warn"
+        if turn and not turn.seen.takes_keys:
+            return "Any key lists the moves.", "muted"
         return (" ".join(self._notes), "warn") if self._notes else ("Other keys go to the game.", "muted")
 
     def _targets(self, width: int) -> list[Target]:
@@ -131,6 +138,7 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
             ([(step, "bold reverse good")], None),
             (hint("F2", "Finish"), self.finish),
             (hint("F3", "Hold time" if self._clock_runs else "Run time"), self._switch_clock),
+            (hint("F4", "Controls") * bool(self.turn and self.turn.seen.controls), self._choose_control),
             ([(" ", ""), self._news()], None),
         ]
 
@@ -143,6 +151,14 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
         self._clock_runs = not self._clock_runs
         self._bar.refresh()
 
+    def _choose_control(self) -> None:
+        def chosen(name: str | None) -> None:
+            if name is not None:
+                self._pressed.put(Use(name))
+
+        controls = {control.name: control.kind for control in self.turn.seen.controls} if self.turn else {}
+        self.app.push_screen(Picker("Controls", controls), chosen)
+
     def on_key(self, key: events.Key) -> None:
         key.stop()
         key.prevent_default()
@@ -150,6 +166,10 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
             self.finish()
         elif key.key == _CLOCK:
             self._switch_clock()
+        elif (
+            self.turn and self.turn.seen.controls and (key.key == _CONTROLS or not self.turn.seen.takes_keys)
+        ):
+            self._choose_control()
         elif action := action_of(key):
             self._pressed.put(action)
 
@@ -162,8 +182,8 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
             self._pressed.put(Text(rest, enter=False))
 
     def on_click(self, click: events.Click) -> None:
-        seen = self.turn.seen if self.turn else None
-        if seen and seen.takes_clicks and self.mirror.content_region.contains_point(click.screen_offset):
-            x, y = click.screen_offset - self.mirror.content_region.offset + self.mirror.scroll_offset
-            if x < seen.size.cols and y < seen.size.rows:
-                self._pressed.put(Click(x, y, {2: "middle", 3: "right"}.get(click.button, "left")))
+        area, button = self.mirror.content_region, {2: "middle", 3: "right"}.get(click.button, "left")
+        if area.contains_point(click.screen_offset) and (
+            action := self.mirror.action_at(click.screen_offset - area.offset, button)
+        ):
+            self._pressed.put(action)

@@ -1,90 +1,43 @@
-"""The game's screen, cell for cell. `Mirror.show` is the one place where an observation becomes a picture."""
+"""The game's screen, cell for cell, or its picture and controls."""
 
 from bisect import bisect_left
-from functools import lru_cache
-from itertools import groupby, zip_longest
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import accumulate, zip_longest
 
 from rich.cells import cell_len
-from rich.color import Color
-from rich.segment import Segment
-from rich.style import Style as RichStyle
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from playtroupe.model.actions import Action, Click, Use
 from playtroupe.model.observation import Observation
-from playtroupe.model.styled import PLAIN, Colour, Run, Style, styled_rows
+from playtroupe.model.styled import styled_rows
 from playtroupe.tui.canvas import Canvas, paint
+from playtroupe.tui.cells import (
+    BLANK,
+    CHANGED,
+    Row,
+    changed_spans,
+    restyled,
+    row_strip,
+    with_cursor,
+    with_typing,
+)
+from playtroupe.tui.errands import post
+from playtroupe.tui.picture import picture_rows
 from playtroupe.tui.words import Line, flat, plain
 
-Row = tuple[Run, ...]
-
-# The game assumes a dark terminal, whatever our theme is.
-_BLANK = RichStyle(color="#d0d0d0", bgcolor="#000000")
-_CHANGED = RichStyle(color="#000000", bgcolor="#f0c674", underline=True, reverse=False, dim=False)
 _WORTH_MOVING = 0.7
-_TYPED = RichStyle(bold=True)
-_FIRST_16 = (
-    *("000000", "d54e53", "5fbf5f", "d7af3f", "5f87d7", "b777c7", "4fb8c0", "d0d0d0"),
-    *("707070", "ff6f6f", "87e787", "ffe76f", "87afff", "e79fff", "7fe7ef", "ffffff"),
-)
-
-
-def _colour(colour: Colour) -> Color | None:
-    if isinstance(colour, int):
-        return Color.parse(f"#{_FIRST_16[colour]}") if colour < 16 else Color.from_ansi(colour)
-    return Color.from_rgb(*colour) if colour else None
-
-
-@lru_cache(maxsize=2048)
-def _rich_style(style: Style) -> RichStyle:
-    attributes = RichStyle.parse(" ".join(sorted(style.attributes - {"blink"})))
-    return _BLANK + attributes + RichStyle(color=_colour(style.foreground), bgcolor=_colour(style.background))
-
-
-@lru_cache(maxsize=1024)
-def _strip(runs: Row) -> Strip:
-    return Strip([Segment(flat(text), _rich_style(style)) for text, style in runs])
-
-
-@lru_cache(maxsize=256)
-def _cells(runs: Row) -> list[Run]:
-    """One a column. A wide character is in both of its own, and a combining mark goes with its letter."""
-    cells: list[Run] = []
-    for text, style in runs:
-        for character in flat(text):
-            if not (width := cell_len(character)) and cells:
-                cells[-1] = (cells[-1][0] + character, cells[-1][1])
-            looks = style if character != " " or style.marks_blanks else PLAIN
-            cells += [(character, looks)] * width
-    return cells
-
-
-def changed_spans(before: Row, after: Row) -> list[tuple[int, int]]:
-    pairs = zip_longest(_cells(before), _cells(after), fillvalue=(" ", PLAIN))
-    spans, x = [], 0
-    for differs, group in groupby(old != new for old, new in pairs):
-        end = x + len(list(group))
-        spans += [(x, end)] if differs else []
-        x = end
-    return spans
-
-
-def _restyled(row: Strip, start: int, end: int, style: RichStyle) -> Strip:
-    row = row.extend_cell_length(end, _BLANK)
-    marked = Strip(Segment.apply_style(row.crop(start, end), post_style=style))
-    return Strip.join([row.crop(0, start), marked, row.crop(end)])
-
-
-def _with_cursor(row: Strip, runs: Row, x: int) -> Strip:
-    character, style = next(iter(_cells(runs)[x : x + 1]), (" ", PLAIN))
-    return _restyled(
-        row, x, x + max(1, cell_len(character)), RichStyle(reverse="reverse" not in style.attributes)
-    )
+_MOST_CONTROL_ROWS = 3
+_darkroom = ThreadPoolExecutor(1, "pictures")
 
 
 class Mirror(ScrollView, can_focus=True):
-    """When the game is larger than the pane it follows the action. With the focus, it is the user's to scroll."""
+    """When the game is larger than the pane it follows the action. With the focus, it is the user's to scroll.
+
+    A graphical game shows its screenshot if there is one, and with the focus, its text at full size.
+    """
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="box")
@@ -95,7 +48,10 @@ class Mirror(ScrollView, can_focus=True):
         self._before: list[Row] | None = None
         self._cursor: tuple[int, int] | None = None
         self._typed = ""
-        self._column = 0
+        self._since: Observation | None = None
+        self._picture: list[Row] = []
+        self._controls: list[list[str]] = []
+        self._column = self._columns = 0
         self._busy_rows: list[int] = []
 
     @property
@@ -104,7 +60,7 @@ class Mirror(ScrollView, can_focus=True):
 
     def caption(self, title: str) -> None:
         self._title, top, rows = title, self.scroll_offset.y, self.seen.size.rows if self.seen else 0
-        if 0 < self.size.height < rows:
+        if 0 < self.size.height < rows and not self._picture:
             title += f" · rows {top + 1}–{min(rows, top + self.size.height)}"
         if title != self._shown_title:
             self._shown_title, self.border_title = title, plain(title)
@@ -119,12 +75,17 @@ class Mirror(ScrollView, can_focus=True):
         """The cells that have changed `since` are marked. `typed` is a line that the game has yet to be sent."""
         old, old_cursor, same_frame = self._rows, self._cursor, self.seen and self.seen.size == seen.size
         marked = self._before is not None or since is not None
-        self.seen, self._typed = seen, flat(typed)
+        self.seen, self._since, self._typed = seen, since, flat(typed)
+        marked |= bool(seen.controls or self._controls or self._picture)
+        self._lay_out_controls()
+        self._develop()
         self._rows = styled_rows(seen.styled or seen.text)
         self._before = styled_rows(since.styled or since.text) if since else None
         self._cursor = seen.cursor if seen.cursor_visible else None
         changed = self._changed_rows(old)
-        self.virtual_size = Size(*seen.size)
+        # A graphical game's text is never cut to its size.
+        self._columns = max([seen.size.cols, *map(cell_len, seen.text.split("\n") if seen.surface else ())])
+        self.virtual_size = Size(self._columns, seen.size.rows + len(self._controls))
         self._look_at(self._changed_rows(self._before) if self._before else changed, self._before or old)
         if not same_frame:
             self.caption(self._title)
@@ -133,6 +94,55 @@ class Mirror(ScrollView, can_focus=True):
             return
         for y in {*changed, *(cursor[1] for cursor in (old_cursor, self._cursor) if cursor)}:
             self.refresh_line(y)
+
+    def _lay_out_controls(self) -> None:
+        rows: list[list[str]] = []
+        for control in self.seen.controls if self.seen else ():
+            if not rows or sum(cell_len(name) + 3 for name in (*rows[-1], control.name)) > self.size.width:
+                rows.append([])
+            rows[-1].append(control.name)
+        self._controls = rows[: max(1, min(_MOST_CONTROL_ROWS, self.size.height // 6))]
+
+    def _develop(self) -> None:
+        seen, since, (width, height) = self.seen, self._since, self.size
+        height -= len(self._controls)
+
+        def develop(seen: Observation) -> None:
+            if seen is self.seen:
+                post(self, partial(hang, picture_rows(seen, since, width, height)))
+
+        def hang(rows: list[Row]) -> None:
+            if self.seen and self.seen.screenshot:
+                self._picture = rows
+                self.caption(self._title)
+                self.refresh()
+
+        if seen and seen.screenshot and width > 0 < height and not self.app.no_color:
+            _darkroom.submit(develop, seen)
+        else:
+            self._picture = []
+
+    def action_at(self, place: Offset, button: str) -> Action | None:
+        """What a click in the pane means to the game."""
+        seen, (x, y) = self.seen, place
+        if 0 <= (row := y - self.size.height + len(self._controls)) < len(self._controls):
+            ends = accumulate(cell_len(name) + 3 for name in self._controls[row])
+            return next(
+                (Use(name) for name, end in zip(self._controls[row], ends, strict=True) if x < end), None
+            )
+        if not (seen and seen.takes_clicks):
+            return None
+        if self._picture:
+            columns, rows = row_strip(self._picture[0]).cell_length, len(self._picture)
+        else:
+            (columns, rows), (x, y) = seen.size, place + self.scroll_offset
+        width, height = seen.surface or seen.size
+        inside = x < columns and y < rows
+        return (
+            Click(int((x + 0.5) * width / columns), int((y + 0.5) * height / rows), button)
+            if inside
+            else None
+        )
 
     def _changed_rows(self, old: list[Row]) -> list[int]:
         return [y for y, (a, b) in enumerate(zip_longest(old, self._rows, fillvalue=())) if a != b]
@@ -156,6 +166,7 @@ class Mirror(ScrollView, can_focus=True):
         if not (self.follows and self.seen and self.size.height and (self.max_scroll_x or self.max_scroll_y)):
             return
         (left, top), (width, height) = self.scroll_offset, self.size
+        height -= len(self._controls)
 
         def in_sight(top: int) -> int:
             return bisect_left(self._busy_rows, top + height) - bisect_left(self._busy_rows, top)
@@ -174,6 +185,8 @@ class Mirror(ScrollView, can_focus=True):
         self.caption(self._title)
 
     def on_resize(self) -> None:
+        self._lay_out_controls()
+        self._develop()
         self._follow()
         self.caption(self._title)
 
@@ -187,22 +200,23 @@ class Mirror(ScrollView, can_focus=True):
     def _line(self, y: int, canvas: Canvas) -> Strip:
         if self.seen is None:
             return canvas.strip([("  ", ""), *self._words[y]] if y < len(self._words) else ())
+        if self._controls and (control_row := y - self.size.height + len(self._controls)) >= 0:
+            return canvas.strip(
+                [(f"[{name}] ", "info") for name in self._controls[control_row]], "on resting"
+            )
+        if self._picture and self.follows:
+            return row_strip(self._row(self._picture, y)).crop_extend(0, canvas.width, canvas.base)
         if (y := y + canvas.top) >= self.seen.size.rows:
             return canvas.strip(())
         runs = self._row(self._rows, y)
-        row = _strip(runs)
+        row = row_strip(runs)
         if self._before is not None and (old := self._row(self._before, y)) != runs:
             for start, end in changed_spans(old, runs):
-                row = _restyled(row, start, end, _CHANGED)
+                row = restyled(row, start, end, CHANGED)
         if self._typed and self.seen.cursor[1] == y:
-            x, room = self.seen.cursor[0], max(1, self.seen.size.cols - self.seen.cursor[0] - 1)
-            typed = [
-                Segment(self._typed[-room:], _BLANK + _TYPED),
-                Segment(" ", _BLANK + RichStyle(reverse=True)),
-            ]
-            row = Strip([*row.crop_extend(0, x, _BLANK), *typed])
+            row = with_typing(row, self.seen.cursor[0], self._typed, self.seen.size.cols)
         elif self._cursor and self._cursor[1] == y:
-            row = _with_cursor(row, runs, self._cursor[0])
-        return row.adjust_cell_length(self.seen.size.cols, _BLANK).crop_extend(
+            row = with_cursor(row, runs, self._cursor[0])
+        return row.adjust_cell_length(self._columns, BLANK).crop_extend(
             canvas.left, canvas.left + canvas.width, canvas.base
         )

@@ -77,7 +77,7 @@ class Pane(Widget):
         raise NotImplementedError
 
     def take_focus(self, widget: Widget) -> None:
-        """At once, so that the pane is not first painted without it."""
+        """At once: `Widget.focus` waits its turn, and the next key may come first."""
         self.screen.set_focus(widget, scroll_visible=False)
 
     def tick(self) -> None:

@@ -62,9 +62,9 @@ class Scrubber(Container):
     def at(self, step: int) -> Step | None:
         return self.film[step] if self.film and 0 <= step < self.film.shot else None
 
-    def load(self, run: Run, film: Film, step: int) -> None:
+    def load(self, run: Run, film: Film, step: int, terminal: bool) -> None:
         self.run, self.film = run, film
-        self.mirror.styles.max_height = film.replay.setup.size.rows + 2
+        self.mirror.styles.max_height = film.replay.setup.size.rows + 2 + 3 * (not terminal)
         self.steps.put(range(len(film.replay.actions) + 1))
         self.steps.find(step.__eq__)
         self.draw()

@@ -69,6 +69,13 @@ class Feed:
         resting = not self.persona and time.monotonic() - self.acted_at > _SECONDS_TO_SEEM_IDLE
         return self.waiting or ("waiting" if resting else "playing")
 
+    def look_at(self, step: events.Acted) -> None:
+        """Only some of a graphical game's samples have a screenshot, and the mirror must not flicker between."""
+        last = self.latest
+        pictured = last and last.observation.screenshot and last.persona == step.persona
+        if step.observation.screenshot or not pictured:
+            self.latest = step
+
     def add(self, step: events.Acted) -> None:
         self.said.append(Said(step.role, str(step.action or "start"), step.reason, step.persona))
         self.total, self.acted_at = self.total + 1, time.monotonic()
@@ -173,8 +180,9 @@ class Show:
         held = leader and leader.persona and leader.state is PlayerState.PLAYING
         idle = not held and now - self._followed_at > _SECONDS_TO_SEEM_IDLE
         if seat == self._followed or idle or (step.persona and not held):
-            self._followed, self._followed_at, self.everyone.latest = seat, now, step
-        feed.latest = step
+            self._followed, self._followed_at = seat, now
+            self.everyone.look_at(step)
+        feed.look_at(step)
 
     def _progressed(self, stats: Stats) -> None:
         second = int(stats.play_seconds)

@@ -193,11 +193,11 @@ class StartScreen(Screen[None]):
         ask_for_key(self.app, self._errands, self._wallet, self.notice.done)
 
     def action_type(self) -> None:
-        self.command.focus()
+        self.set_focus(self.command)
 
     def action_back(self) -> None:
         if self._trial is None:
-            self.games.focus()
+            self.set_focus(self.games)
         self._trial = None
         self.notice.clear()
 

@@ -131,11 +131,12 @@ class TimelinePane(Pane):
 
     def _open(self, run: Run, step: int | None) -> None:
         def loaded(replay: Replay) -> None:
-            self.scrubber.load(run, Film(replay), run.steps if step is None else step)
+            terminal = self.desk.game.config.driver == "terminal"
+            self.scrubber.load(run, Film(replay), run.steps if step is None else step, terminal)
             self._mark_forks()
             self.add_class("-reading")
             if self.display:
-                self.scrubber.steps.focus()
+                self.take_focus(self.scrubber.steps)
             self._shoot()
 
         self.errand(lambda: timeline.replay_of(self.desk.game, run.id), loaded)
@@ -179,7 +180,7 @@ class TimelinePane(Pane):
     def action_back(self) -> None:
         self._set_autoplay(False)
         self.remove_class("-reading")
-        self.runs.focus()
+        self.take_focus(self.runs)
 
     def action_step(self, by: int) -> None:
         self.scrubber.go_to(self.scrubber.step + by)

@@ -61,7 +61,8 @@ class User:
         return self.game_screen.panes[self.game_screen.front]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
 
     async def fill(self, text):
         """Replaces the focused field's text."""

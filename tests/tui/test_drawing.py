@@ -1,9 +1,15 @@
 """The mirror, the streams, the mouse, the themes and the help."""
 
+import io
+from dataclasses import replace
+
+from PIL import Image
 from textual.events import Key as Pressed
+from textual.geometry import Offset
 
 from playtroupe.jobs.options import Options
-from playtroupe.model.actions import Key
+from playtroupe.model.actions import Click, Key, Use
+from playtroupe.model.controls import Control
 from playtroupe.model.events import Acted
 from playtroupe.model.observation import Observation
 from playtroupe.model.size import Size
@@ -35,7 +41,31 @@ async def test_the_mirror_is_right_to_the_cell(game):
         rows = [f"row {y}".ljust(130) + f"end {y}" for y in range(50)]
         mirror.show(Observation("\n".join(rows), size=Size(140, 50), cursor=(135, 49)))
         await user.sees("end 49", "rows 39–50")
-        await user.does("shift+tab home", "row 0")
+        await user.does("shift+tab home", "end 0", "rows 1–12")
+
+
+async def test_a_graphical_game_shows_its_screenshot_text_and_controls(game):
+    picture, file = Image.new("RGB", (800, 240), (248, 0, 0)), io.BytesIO()
+    picture.paste((0, 0, 248), (400, 0, 800, 240))
+    picture.save(file, "PNG")
+    controls = (Control("Play"), Control("[b]Quit"))
+    seen = Observation(
+        "\n\n\n Score 7", size=Size(80, 12), controls=controls, surface=Size(800, 240), takes_clicks=True
+    )
+    async with using(game, size=(200, 60)) as user:
+        mirror = user.pane.mirrors[0]
+        mirror.show(replace(seen, screenshot=file.getvalue()))
+
+        def grounds():
+            return [part.style.bgcolor.name for part in drawn(mirror, 0)]
+
+        await user.until(lambda: {"#f80000", "#0000f8"} <= set(grounds()))
+        await user.sees("Score 7", "[Play] [[b]Quit]")
+        assert mirror.action_at(Offset(8, mirror.size.height - 1), "left") == Use("[b]Quit")
+        assert mirror.action_at(Offset(40, 6), "left") == Click(400, 130)
+        mirror.show(replace(seen, screenshot=b"not a picture"))
+        await user.until(lambda: "#f80000" not in grounds())
+        await user.sees("Score 7")
 
 
 async def test_scrollback_is_bounded_and_can_be_held(game):

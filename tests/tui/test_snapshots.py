@@ -29,6 +29,7 @@ from playtroupe.model.opinions import (
 from playtroupe.model.replay import Replay
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
+from playtroupe.tui import start
 from playtroupe.tui.purse import price_question
 from tests.tui.driving import BRIEF, plant, using
 
@@ -86,6 +87,7 @@ def a_job_at_play(user, findings):
 @pytest.mark.parametrize("size", [(80, 24), (200, 60)], ids=["80x24", "200x60"])
 async def test_every_screen(game, size, monkeypatch):
     monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
+    monkeypatch.setattr(start, "demo_names", lambda: ["dungeon", "comet", "manor"])
     Briefs(game).path.write_text(BRIEF)
     findings, pictures = a_past_job(game), {}
 

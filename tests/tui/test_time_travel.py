@@ -1,6 +1,7 @@
 from playtroupe.jobs import timeline, triage
 from playtroupe.jobs.briefs import Briefs
-from playtroupe.model.actions import Text
+from playtroupe.jobs.games import load_game
+from playtroupe.model.actions import Text, Use
 from tests.model_server import act, script
 from tests.tui.driving import BRIEF, drawn, plant, using
 
@@ -71,3 +72,15 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
     }
     assert timeline.replay_of(game, branches[0].id).actions[0] == Text("north")
     assert timeline.replay_of(game, branches[-1].id).actions == (Text("north"), Text("south"), Text("xyzzy"))
+
+
+async def test_a_game_that_lists_its_moves_is_played_from_the_list():
+    game = load_game("demo:kalah")
+    async with using(game) as user:
+        await user.does("7", "No run is recorded yet")
+        await user.does("h", "Any key lists the moves")
+        second = user.app.screen.turn.seen.controls[1].name
+        await user.does("enter down enter", "You · step 1")
+        await user.does("f2", "You played 1 step")
+    (node,) = timeline.tree(game)
+    assert timeline.replay_of(game, node.run.id).actions == (Use(second),)
