@@ -15,7 +15,8 @@ from textual.widgets import Input, Static
 
 from playtroupe.jobs import choices
 from playtroupe.jobs.choices import Choice
-from playtroupe.jobs.games import DEMO_PREFIX, demo_names, load_game
+from playtroupe.jobs.files import read_toml
+from playtroupe.jobs.games import DEMO_PREFIX, demo_folder, demo_names
 from playtroupe.model.config import CONFIG_NAME
 from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.model.game import Game
@@ -52,8 +53,10 @@ def _offers() -> list[Offer]:
         name = choice.text if choice.folder else Path(choice.text).name
         place = (choice.folder or choice.text).replace(str(Path.home()), "~", 1)
         offers.append(Offer(choice, "recent", name, place))
-    for target in (DEMO_PREFIX + name for name in demo_names()):
-        offers.append(Offer(Choice(target), "demo", target, load_game(target).config.description))
+    for name in demo_names():
+        # Loading each would import its driver before the first paint.
+        about = read_toml(demo_folder(name) / CONFIG_NAME).get("description", "")
+        offers.append(Offer(Choice(DEMO_PREFIX + name), "demo", DEMO_PREFIX + name, about))
     return offers
 
 
