@@ -50,7 +50,12 @@ class Controls:
         end = (middle[0] + _SWIPES[way][0] * reach, middle[1] + _SWIPES[way][1] * reach)
         wheel = chance.choice(("wheel-down", "wheel-down", "wheel-up"))
         moves: list[tuple[float, Action, str, str]] = [
-            (4, Click(x, y), "clicks on the picture", f"click {region}"),
+            (
+                6 * self._success(f"click at {self._mind.here.site}"),
+                Click(x, y),
+                "clicks on the picture",
+                f"click {region}",
+            ),
             (0.2, Click(x, y, "right"), "tries the other button", "right click"),
             (0.5, Drag(x, y, to_x, to_y), "drags", "drag"),
             (0.3, Drag(*middle, *end, touch=True), f"swipes {way}", f"swipe {way}"),
@@ -98,8 +103,10 @@ class Controls:
             value == 0 < before.get(name, 0) for name, value in here.view.counters.items()
         ):
             self._undoing.add(proposal.label)
+        elif proposal.label.startswith("click "):
+            self._mind.record(f"click at {here.site_before}", self._mind.had_effect)
         elif isinstance(proposal.action, Key):
-            self._mind.record(f"keyboard {here.place_before}", not here.dull)
+            self._mind.record(f"keyboard {here.site_before}", not here.dull)
 
     def choose(self) -> Proposal | None:
         """None where it is the keyboard's turn."""
@@ -109,6 +116,6 @@ class Controls:
         keyboard = (
             20
             if seen.reads_lines
-            else 25 * self._success(f"keyboard {mind.here.place}", 0.05) * seen.takes_keys
+            else 25 * self._success(f"keyboard {mind.here.site}", 0.05) * seen.takes_keys
         )
         return mind.pick(candidates) if mind.chance.random() * (offered + keyboard) < offered else None

@@ -18,6 +18,7 @@ _PRIORS = {
     **dict.fromkeys(ARROWS, 6.0),
     **{"Enter": 6.0, "Space": 5.0, "Escape": 1.5, "Tab": 1.0, "q": 0.2, "Q": 0.05},
 }
+_WINDOW_PRIORS = {name: prior if prior > 1 else prior / 8 for name, prior in _PRIORS.items()}
 _WAYS_OUT = ("Escape", "Enter", "Space", "Escape", "n", "y", "q", "r")
 _MOST_OFFERS = 40
 _REPEAT_CHANCE = 0.25
@@ -44,7 +45,9 @@ class Keys:
     def _weights(self, mode: str) -> dict[str, float]:
         mind = self._mind
         hinted = mind.world.vocabulary["keys"]
-        priors = _PRIORS | {
+        # Graphical games use few keys, and each try costs twenty times what it does in a terminal.
+        usual = _WINDOW_PRIORS if mind.here.view.seen.surface else _PRIORS
+        priors = usual | {
             name: max(3.0, _PRIORS.get(name, 0)) for name in hinted if not mind.world.replies[f"quits {name}"]
         }
         return {

@@ -42,12 +42,12 @@ def test_the_demos_bugs_behind_clicks_and_keys_are_proven_shrunk_and_pictured(pr
     ]
     assert [str(action).split()[-1] for action in done["sea.js"].replay.actions] == [
         "[Dive]",
-        *["Down"] * 4,
+        *["Down"] * 3,
         "Space",
     ]
     assert Image.open(done["sea.js"].screenshot).size == (800, 600)
     assert project.cli("replay", done["sea.js"].id, "--video", "bug.gif").code == 0
-    assert Image.open(project.folder / "bug.gif").n_frames >= 6
+    assert Image.open(project.folder / "bug.gif").n_frames >= 5
 
 
 def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, served, model, monkeypatch):

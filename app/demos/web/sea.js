@@ -1,14 +1,14 @@
-// The dive, on a canvas of 8 by 5 squares.
+// The dive, on a canvas of 8 by 4 squares.
 const SQUARE = 80;
 const STROKES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const WATERS = ["#2f9cc4", "#1f7fa8", "#14638a", "#0c476a"];
+const WATERS = ["#2f9cc4", "#1f7fa8", "#14638a"];
 
 function dive(air, surface) {
   const canvas = document.querySelector("canvas");
   const pen = canvas.getContext("2d");
   const diver = { x: 3, y: 0, pearls: 0, air };
-  const oysters = [1, 2, 3].map((y) => ({ x: Math.floor(Math.random() * 8), y, worth: y }));
-  oysters.push({ x: 7, y: 4, worth: 20, golden: true });
+  const oysters = [1, 2].map((y) => ({ x: Math.floor(Math.random() * 8), y, worth: y }));
+  oysters.push({ x: 7, y: 3, worth: 20, golden: true });
 
   function disc(thing, radius, colour) {
     pen.fillStyle = colour;
@@ -51,7 +51,7 @@ function dive(air, surface) {
     event.preventDefault();
     if (stroke) {
       diver.x = Math.min(7, Math.max(0, diver.x + stroke[0]));
-      diver.y = Math.min(4, diver.y + stroke[1]);
+      diver.y = Math.min(3, diver.y + stroke[1]);
       diver.air -= 1;
     } else {
       throwNet();

@@ -20,6 +20,7 @@ const shared = sharedWithParent() ?? {
   loading: new Map(),
   notes: new Set(),
   said: [],
+  keyListeners: [],
   clickable: new WeakSet(),
   canvasTexts: new WeakMap(),
 };

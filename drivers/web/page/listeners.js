@@ -4,13 +4,15 @@ const CLICKS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|touchst
 const KEYS = /^key(down|up|press)$/;
 const ANIMATIONS = /^(webkit)?(transition|animation)(end|iteration)$|^finish$/i;
 
-intercept(EventTarget.prototype, "addEventListener", (original, target, [type]) => {
-  if (CLICKS.test(type)) {
-    shared.clickable.add(target ?? window);
-    shared.pointer = true;
-  }
-  shared.keys ||= KEYS.test(type);
+intercept(EventTarget.prototype, "addEventListener", (original, target, [type, listener]) => {
+  if (CLICKS.test(type)) shared.clickable.add(target ?? window);
+  if (KEYS.test(type)) shared.keyListeners.push([target ?? window, type, listener]);
   shared.watchesAnimations ||= ANIMATIONS.test(type);
+  return original();
+});
+intercept(EventTarget.prototype, "removeEventListener", (original, target, [type, listener]) => {
+  const removed = (each) => each[0] === (target ?? window) && each[1] === type && each[2] === listener;
+  if (KEYS.test(type)) shared.keyListeners = shared.keyListeners.filter((each) => !removed(each));
   return original();
 });
 intercept(Element.prototype, "animate", (original) => {

@@ -58,8 +58,8 @@ class Look {
   picture = 0;
   drawn = false;
   canvas = false;
-  keys = !!shared.keys;
-  pointer = !!shared.pointer;
+  keys = shared.keyListeners.length > 0;
+  pointer = false; // Whether a click can matter anywhere but on a control.
   field = null;
   count = 0;
 
@@ -69,8 +69,9 @@ class Look {
 
   frame(view, x, y) {
     const page = view.document;
+    this.pointer ||= page.documentElement.scrollHeight > view.innerHeight + 200;
     this.keys ||= [view, page, page.body, page.activeElement].some(hasKeyHandler);
-    this.pointer ||= [view, page, page.body ?? page].some(hasClickHandler);
+    this.pointer ||= [view, page, page.documentElement, page.body ?? page].some(hasClickHandler);
     if (page.body) this.visit(page.body, { view, x, y, range: page.createRange() }, "auto");
   }
 
@@ -171,9 +172,10 @@ class Look {
     // A handler on a canvas or a container is for the points inside it.
     const small = rect.width * rect.height < (place.view.innerWidth * place.view.innerHeight) / 8;
     const handled = hasClickHandler(element);
-    this.pointer ||= handled;
-    if (element.localName === "canvas" && !small) return;
-    if ((declared || (handled && small && this.controls.length === controlsBefore)) && !leavesTheGame(element)) this.control(element, rect, place);
+    const isCanvas = element.localName === "canvas";
+    const isControl = (small || !isCanvas) && (declared || (handled && small && this.controls.length === controlsBefore));
+    this.pointer ||= handled && (isCanvas || !isControl || element.childElementCount > 3);
+    if (isControl && !leavesTheGame(element)) this.control(element, rect, place);
   }
 }
 
