@@ -83,7 +83,9 @@ class PlaytroupeApp(App[None]):
             self.push_screen(StartScreen(self.errands, self.wallet, self._trusted))
 
     def _open(self, game: Game, choice: Choice | None, chosen: Chosen | None = None) -> None:
-        desk = Desk(game, self.errands, self.wallet, self._options, chosen.first_screen if chosen else None)
+        desk = Desk(
+            game, self.errands, self.wallet, self._options, chosen.first_screen if chosen else None, choice
+        )
         first = Visit("jobs", chosen.asked) if chosen and chosen.asked else None
         self.push_screen(GameScreen(desk, first, partial(setattr, self, "last_result")))
         if choice:

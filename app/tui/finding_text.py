@@ -9,11 +9,11 @@ from playtroupe.model.text import counted
 from playtroupe.model.triage import Entry, Mark, Severity, Triage
 from playtroupe.reports.plain import proof_line
 from playtroupe.tui.page import GAP, Para, bullet, labelled, say, section, verbatim
-from playtroupe.tui.words import Line, Span, fit, length
+from playtroupe.tui.words import Line, Span, fit, flat, length, terse
 
 _SIGNS = {Status.VERIFIED: ("●", "bad"), Status.FLAKY: ("◐", "warn"), Status.UNCONFIRMED: ("○", "warn")}
 _SEVERITY_TONES = {Severity.CRITICAL: "bold bad", Severity.HIGH: "bad", Severity.MEDIUM: "warn"}
-_STEPS_ON_LINES, _MOST_STEPS = 6, 60
+_STEPS_ON_LINES, _MOST_STEPS = 6, 30
 _ROOM_FOR_KIND = 96
 
 
@@ -39,7 +39,12 @@ def finding_row(entry: Entry, width: int, busy: str = "") -> Line:
     kind = [(f" {fit(entry.kind, 15)}", "muted")] * (width >= _ROOM_FOR_KIND)
     right = [*decided(entry.triage), *kind, size]
     left = [(f"{sign} {entry.status:<12}", tone if open_ else "muted")]
-    return [*left, (fit(entry.title, width - length(left) - length(right)), "" if open_ else "muted"), *right]
+    room = width - length(left) - length(right)
+    # Crashes often share a title, and then only the site tells them apart.
+    site = f"  {flat(entry.site)}"
+    if entry.site and (spare := room - length([(flat(entry.title), "")])) >= length([(site, "")]):
+        return [*left, (entry.title, "" if open_ else "muted"), (fit(site, spare), "muted"), *right]
+    return [*left, (fit(entry.title, room), "" if open_ else "muted"), *right]
 
 
 def step_paras(replay: Replay) -> list[Para]:
@@ -50,6 +55,7 @@ def step_paras(replay: Replay) -> list[Para]:
         return [Para(step, (f"{number:>2}. ", "muted")) for number, step in enumerate(steps, 1)] or [
             say("Just start the game.")
         ]
+    steps = [[(terse(step[0][0]), "bold"), *step[1:]] for step in steps]
     if len(steps) > _MOST_STEPS:
         steps = [*steps[: _MOST_STEPS // 2], [("…", "muted")], *steps[-_MOST_STEPS // 2 :]]
     return [Para([span for step in steps for span in ((" → ", "muted"), *step)][1:])]

@@ -15,6 +15,7 @@ from textual.screen import Screen
 from playtroupe.model import events
 from playtroupe.model.errors import CredentialsError, PlaytroupeError
 from playtroupe.model.findings import Result
+from playtroupe.model.game import Game
 from playtroupe.tui.bars import Bar, Buttons, Hints, Target
 from playtroupe.tui.dialogs import Question
 from playtroupe.tui.errands import post
@@ -142,6 +143,18 @@ class GameScreen(Screen[None]):
         self.on_start(Start(self.desk.options))
 
     def on_start(self, start: Start) -> None:
+        """The config is read again, since mending it is often the next step after an error."""
+
+        def reread(game: Game) -> None:
+            desk.game = game
+            self._cast(start)
+
+        desk = self.desk
+        self.panes[self.front].errand(
+            lambda: desk.choice.game(desk.game.trusted) if desk.choice else desk.game, reread
+        )
+
+    def _cast(self, start: Start) -> None:
         if self.desk.show.job:
             self.panes[self.front].notice.say("A job is running. Press s to stop it first.", "warn")
         elif start.options.uses_a_model:

@@ -268,7 +268,7 @@ class LivePane(Pane):
         # The mirrors follow the action only while none has the focus.
         self.can_focus = whole
         self._shown.clear()
-        self.take_focus((self if whole else self.players))
+        self.take_focus(self if whole else self.players)
         self._draw()
 
     async def action_tile(self) -> None:

@@ -133,7 +133,7 @@ class Mirror(ScrollView, can_focus=True):
         if not (seen and seen.takes_clicks):
             return None
         if self._picture:
-            columns, rows = row_strip(self._picture[0]).cell_length, len(self._picture)
+            columns, rows = min(row_strip(each).cell_length for each in self._picture), len(self._picture)
         else:
             (columns, rows), (x, y) = seen.size, place + self.scroll_offset
         width, height = seen.surface or seen.size

@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
 
+from playtroupe.jobs.choices import Choice
 from playtroupe.jobs.options import Options
 from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.model.events import Event
@@ -32,6 +33,8 @@ class Desk:
     options: Options
     """What the next job will be given."""
     first_screen: Observation | None = None
+    choice: Choice | None = None
+    """Where the game was read from."""
     reopened: Result | None = None
     """A past job that the user is looking at."""
     till: Till = field(default_factory=Till)

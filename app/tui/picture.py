@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.cells import cell_len
 
 from playtroupe.model.observation import Observation
-from playtroupe.model.styled import Run, Style
+from playtroupe.model.styled import PLAIN, Run, Style
 from playtroupe.tui.cells import Row
 from playtroupe.tui.words import flat
 
@@ -62,11 +62,14 @@ def picture_rows(seen: Observation, since: Observation | None, columns: int, row
         if not text.strip() or (y := max(y + 1, number * len(lines) // seen.size.rows)) >= len(lines):
             continue
         width, free = len(lines[y]), 0
+        # Text is larger than it was in the picture, and may run past its edge.
+        lines[y] += [(" ", PLAIN)] * (columns - width)
         for phrase in _PHRASE.finditer(flat(text)):
             middle = (phrase.start() + len(phrase[0]) / 2) * width / seen.size.cols
             x = max(free, min(int(middle - len(phrase[0]) / 2), width - len(phrase[0])))
             ground = pixels[2 * y][min(int(middle), width - 1)]
             free = _write(lines[y], x, phrase[0], ground, known is not None and phrase[0] not in known) + 1
+        del lines[y][max(width, free - 1) :]
     return [
         tuple(
             ("".join(text for text, _ in cells), style)

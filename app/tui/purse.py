@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from textual.app import App
 
 from playtroupe.model.errors import CredentialsError, InputError
+from playtroupe.model.game import Game
 from playtroupe.model.money import Estimate, dollars
 from playtroupe.tui.dialogs import Field, Form, Question
 from playtroupe.tui.errands import Errands
@@ -52,14 +53,14 @@ class Till:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._pricer: tuple[bool, Pricer] | None = None
+        self._pricer: tuple[Game, Pricer] | None = None
 
     def quote(self, desk: "Desk", options: "Options") -> "Consent":
         from playtroupe.jobs.pricing import Consent, Pricer
 
         with self._lock:
-            if self._pricer is None or self._pricer[0] != desk.game.trusted:
-                self._pricer = (desk.game.trusted, Pricer(desk.game, desk.should_stop))
+            if self._pricer is None or self._pricer[0] != desk.game:
+                self._pricer = (desk.game, Pricer(desk.game, desk.should_stop))
             return Consent(self._pricer[1], self._pricer[1].estimate(options), desk.wallet.key)
 
 

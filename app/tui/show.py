@@ -9,6 +9,7 @@ from playtroupe.model import events
 from playtroupe.model.events import Phase, PlayerState
 from playtroupe.model.findings import Finding, Result, Stats
 from playtroupe.model.text import counted
+from playtroupe.tui.words import terse
 
 if TYPE_CHECKING:
     from playtroupe.jobs.job import Job
@@ -77,7 +78,7 @@ class Feed:
             self.latest = step
 
     def add(self, step: events.Acted) -> None:
-        self.said.append(Said(step.role, str(step.action or "start"), step.reason, step.persona))
+        self.said.append(Said(step.role, terse(step.action or "start"), step.reason, step.persona))
         self.total, self.acted_at = self.total + 1, time.monotonic()
         self.actions += step.action is not None
 

@@ -54,8 +54,8 @@ def status_line(desk: Desk, width: int) -> Line:
     left = [(f" {fit(desk.game.name, 40 if roomy else 12).rstrip()} ", "bold key"), _state(show)]
     if not stats.actions and not show.persona_actions:
         return [*left, ("" if show.job or show.result else f"  s starts: {_plan(desk)}", "muted")]
-    verified = sum(finding.status is Status.VERIFIED for finding in show.findings.values())
-    others = len(show.findings) - verified
+    verified = sum(finding.is_bug for finding in show.findings.values())
+    others = sum(finding.status is not Status.VERIFIED for finding in show.findings.values())
     right = [(f"{dollars(show.cost_usd)}  ", "key")] * bool(show.cost_usd)
     right += [(f"○ {others} unproven  ", "warn")] * (roomy and others > 0)
     right += [(f"● {verified} verified ", "bold bad" if verified else "muted")]

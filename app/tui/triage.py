@@ -1,6 +1,7 @@
 """The keys that decide about a finding, prove it again, or turn it into a file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -132,7 +133,11 @@ class FindingsPane(FindingBrowser):
         if decided is None or known is None or decided == known.triage:
             return
         self.entries[entry.id] = known._replace(triage=decided)
-        state = f"{entry.id} is {decided.mark.replace('-', ' ')}, severity {decided.severity}"
+        state = f"{entry.id} is {decided.mark.replace('-', ' ')}"
+        state += f", severity {decided.severity}" * bool(decided.severity.rank)
+        if seen := self.desk.show.findings.get(entry.id):
+            self.desk.show.findings[entry.id] = replace(seen, triage=decided)
+            self.screen.query_one("#status").refresh()
         if undoing:
             self._wanted = entry.id
             self.notice.done(f"Undone: {state}, with {counted(len(decided.notes), 'note')}.")

@@ -58,5 +58,11 @@ def meter(fraction: float, width: int) -> Line:
     return [("━" * done, "key"), ("╌" * (width - done), "line")]
 
 
+def terse(action: object) -> str:
+    """Where room is short, a typed line's Enter becomes a sign."""
+    text = str(action)
+    return text.removesuffix(" Enter") + "⏎" * text.endswith(" Enter")
+
+
 def when(moment: float) -> str:
     return time.strftime("%b %d %H:%M", time.localtime(moment))

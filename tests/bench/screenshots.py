@@ -22,11 +22,11 @@ def worth_showing(screen):
 
 
 async def take():
-    app = PlaytroupeApp(load_game("demo:dungeon"), options=Options(seed=1))
+    app = PlaytroupeApp(load_game("demo:dungeon"), options=Options(seed=1, workers=1))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("s")
         while not worth_showing(app.screen):
-            assert app.screen.desk.show.job, "The job ended before there was anything to show."
+            assert not app.screen.desk.show.result, "The job ended before there was anything to show."
             await asyncio.sleep(0.05)
         return app.export_screenshot(title="playtroupe demo:dungeon", simplify=True)
 

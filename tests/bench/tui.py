@@ -205,15 +205,13 @@ def large_things(size):
 
 
 def main():
+    """Arguments choose among the measures and the sizes."""
     measures = (first_paint, keys_under_load, cost_to_the_bots, large_things)
-    print(
-        f"Load average {os.getloadavg()[0]:.1f}. A pair of figures is the median, then the 95th percentile.\n"
-    )
-    for measure in (each for each in measures if each.__name__ in sys.argv[1:] or not sys.argv[1:]):
-        columns = [measure(size) for size in SIZES]
-        print_table(
-            ["Measure", *map(str, SIZES)], [[name, *(each[name] for each in columns)] for name in columns[0]]
-        )
+    print("A pair of figures is the median, then the 95th percentile.\n")
+    for measure in [each for each in measures if each.__name__ in sys.argv] or measures:
+        for size in [each for each in SIZES if str(each) in sys.argv] or SIZES:
+            load = f"load average {os.getloadavg()[0]:.1f} before"
+            print_table([f"At {size}", load], measure(size).items())
 
 
 if __name__ == "__main__":

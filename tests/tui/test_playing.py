@@ -35,6 +35,11 @@ async def test_errors_say_what_to_do_and_can_be_retried(project):
             await user.sees(answer)
         project.write("late.sh", "#!/bin/sh\necho Here at last; read line").chmod(0o755)
         await user.does("ctrl+r", "Here at last")
+        project.configure(command=["sh", "doors.sh"])
+        await user.does("g", "The game in this folder")
+        await user.does("enter", "Press s to start")
+        project.configure(command=["sh", "doors.sh"], sise="80x24")
+        await user.does("s", "did you mean 'size'?")
 
 
 async def test_without_a_sandbox_it_asks_first(monkeypatch, game, project):
