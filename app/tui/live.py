@@ -151,7 +151,7 @@ class LivePane(Pane):
             (fit(feed.name, name - 1) + " ", "key" if feed.persona else ""),
             (fit(feed.status, 8) + " ", tone),
             (fit(spend(feed), 7), "muted"),
-            (f"  {aim}" if width > 50 else "", "muted"),
+            (f"  {aim}" if width > 70 else "", "muted"),
         ]
 
     def _found_row(self, finding: Finding, width: int) -> Line:

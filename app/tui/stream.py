@@ -15,7 +15,7 @@ from playtroupe.tui.canvas import paint
 from playtroupe.tui.show import EVERYONE, SCROLLBACK, Feed, Said
 from playtroupe.tui.words import Line, fit, flat, length, plain
 
-_ROOM_FOR_LONG_NAMES = 60
+_ROOM_FOR_LONG_NAMES = 50
 _NOTHING_YET = [(" Actions and their reasons appear here.", "muted")]
 
 

@@ -15,14 +15,14 @@ SIZE = (140, 37)
 
 
 def worth_showing(screen):
-    """The game's own picture and shrunk findings, and no traceback, which would name this machine's folders."""
+    """The game's own picture and verified findings, and no traceback, which would name this machine's folders."""
     seen, findings = screen.live.mirrors[0].seen, screen.desk.show.findings.values()
-    drawn = seen and not seen.over and seen.size == (80, 24) and len("".join(seen.text.split())) > 450
-    return drawn and sum(finding.minimal for finding in findings) >= 2
+    drawn = seen and not seen.over and seen.size == (80, 24) and len("".join(seen.text.split())) > 330
+    return drawn and sum(finding.is_bug for finding in findings) >= 2
 
 
 async def take():
-    app = PlaytroupeApp(load_game("demo:dungeon"), options=Options(seed=1, workers=1))
+    app = PlaytroupeApp(load_game("demo:dungeon"), options=Options(120, seed=1))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("s")
         while not worth_showing(app.screen):

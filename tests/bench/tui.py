@@ -31,7 +31,7 @@ SIZES = (Size(80, 24), Size(200, 60))
 PROGRAM = str(Path(sys.executable).with_name("playtroupe"))
 BUSY_GAME, LONG_GAME = ["/usr/games/nethack"], [sys.executable, str(GAMES / "speed" / "walker.py")]
 UP, DOWN, RIGHT, LEFT, PAGE_UP, PAGE_DOWN = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~"
-KEYS, ROUNDS, RUN_SECONDS, FINDINGS, STEPS = 100, 3, 15, 10_000, 100_000
+KEYS, ROUNDS, RUN_SECONDS, FINDINGS, STEPS = 60, 3, 10, 10_000, 100_000
 # `playtroupe` itself has no way to fix the seed and the length, or to print the counts.
 WITH_OPTIONS = f"""
 import json, sys
@@ -74,8 +74,12 @@ class Terminal:
     def shows(self, text, keys="", patience=30):
         return self.until(lambda screen: text in screen, keys, patience)
 
+    def cpu_seconds(self):
+        """Of the thread that draws. Unlike the clock, it says something on a busy machine too."""
+        return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e9
+
     def latencies(self, keys, pattern):
-        """Each key is timed until the pattern's match has moved or changed."""
+        """Each key is timed until the pattern's match has moved or changed. Pairs of clock and CPU seconds."""
 
         def sign(screen):
             match = re.search(pattern, screen)
@@ -85,7 +89,9 @@ class Terminal:
         for key in islice(cycle(keys), KEYS):
             self.idle(random.uniform(0.04, 0.12))
             before = sign(self.screen.text())
-            times.append(self.until(lambda screen, before=before: sign(screen) not in (before, None), key))
+            cpu = self.cpu_seconds()
+            took = self.until(lambda screen, before=before: sign(screen) not in (before, None), key)
+            times.append((took, self.cpu_seconds() - cpu))
         return times
 
 
@@ -101,7 +107,11 @@ def terminal(command, size, prepare=lambda folder: None):
 
 
 def in_ms(times):
-    return f"{1000 * statistics.median(times):.0f}, {1000 * statistics.quantiles(times, n=20)[-1]:.0f}"
+    clock, cpu = (
+        f"{1000 * statistics.median(each):.0f}, {1000 * statistics.quantiles(each, n=20)[-1]:.0f}"
+        for each in zip(*times, strict=True)
+    )
+    return f"{clock} (CPU {cpu})"
 
 
 def first_paint(size):
@@ -114,8 +124,9 @@ def first_paint(size):
         for _ in range(6):
             with terminal([PROGRAM, *arguments], size) as tui:
                 tui.shows(text)
-                times.append(time.monotonic() - tui.began)
-        figures[f"First paint: {name}, s"] = f"{statistics.median(times[1:]):.2f}"
+                times.append((time.monotonic() - tui.began, tui.cpu_seconds()))
+        clock, cpu = map(statistics.median, zip(*times[1:], strict=True))
+        figures[f"First paint: {name}, s"] = f"{clock:.2f} (CPU {cpu:.2f})"
     return figures
 
 
