@@ -37,6 +37,7 @@ def play(part, game, strategy, options):
             command=[sys.executable, game["file"], *["--fixed"] * fixed],
             strategy="troupe" if fixed else strategy,
             seconds=options.seconds,
+            actions=options.actions,
             workers=options.workers,
             seed=options.seed,
             on_event=watch,
@@ -54,6 +55,7 @@ def main():
     parser.add_argument("--parts", default="open,frozen")
     parser.add_argument("--games", default="", help="a pattern for their file names")
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--actions", type=int, help="a cap; with ample --seconds, load does not matter")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=2, help="games played side by side")
     parser.add_argument("--seed", type=int, default=1)
