@@ -33,6 +33,7 @@ feedback_questions = ["Was it fair?"]
 """
 ENDLESS = Options(seconds=600, seed=1, workers=1)
 BRIEFLY = Options(seconds=600, actions=30, seed=1, workers=1)
+UNPROVEN = Options(seconds=600, actions=30, seed=1, workers=1, proof_seconds=0)
 
 
 class User:

@@ -3,7 +3,7 @@
 from playtroupe.jobs import choices, history
 from playtroupe.jobs.job import Job
 from playtroupe.model.events import PlayerState
-from tests.tui.driving import ENDLESS, using
+from tests.tui.driving import ENDLESS, UNPROVEN, using
 
 
 async def test_type_a_command_watch_it_and_come_back_to_its_job():
@@ -44,12 +44,12 @@ async def test_errors_say_what_to_do_and_can_be_retried(project):
 
 async def test_without_a_sandbox_it_asks_first(monkeypatch, game, project):
     monkeypatch.setenv("PLAYTROUPE_BWRAP", "no-bubblewrap")
-    async with using(game) as user:
+    async with using(game, UNPROVEN) as user:
         await user.does("s", "Run without a sandbox?")
         await user.does("enter", "It was not run")
         assert not (project.folder / ".playtroupe").exists()
         await user.does("ctrl+r", "Run without a sandbox?")
-        await user.does("right enter", "1 verified finding.")
+        await user.does("right enter", "8 the report")
     assert user.app.last_result.conditions["sandbox"].startswith("none")
 
 

@@ -7,7 +7,7 @@ from playtroupe.jobs.options import Options
 from playtroupe.model.money import dollars
 from playtroupe.personas import keys
 from tests.model_server import KEY, act, call, finish, script
-from tests.tui.driving import BRIEF, plant, using
+from tests.tui.driving import BRIEF, UNPROVEN, plant, using
 
 PLAY = script(
     act("xyzzy", commentary="A [red]magic word, surely."),
@@ -63,7 +63,7 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
 
 async def test_only_the_ticked_bots_play_and_intended_reaches_the_personas(game):
     plant(game, "KeyError: by design")
-    async with using(game) as user:
+    async with using(game, UNPROVEN) as user:
         await user.does("4", "Findings (1)")
         await user.does("i", "is intended")
         await user.does("2", "[x] mapper")

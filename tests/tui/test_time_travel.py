@@ -3,7 +3,7 @@ from playtroupe.jobs.briefs import Briefs
 from playtroupe.jobs.games import load_game
 from playtroupe.model.actions import Text, Use
 from tests.model_server import act, script
-from tests.tui.driving import BRIEF, drawn, plant, using
+from tests.tui.driving import BRIEF, UNPROVEN, drawn, plant, using
 
 
 def underlined(mirror):
@@ -53,7 +53,7 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
     model.answer = script(act("xyzzy"))
     plant(game, "ValueError: no such room", ("north", "south", "right"))
     Briefs(game).path.write_text(BRIEF)
-    async with using(game) as user:
+    async with using(game, UNPROVEN) as user:
         await user.does("4", "Findings (1)")
         await user.does("t", "Step 3 of 3")
         await user.does("colon", "From 0 to 3")
@@ -61,7 +61,7 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
         await user.sees("'9' is not a step")
         await user.fill("1")
         await user.sees("Step 1 of 3")
-        await user.does("b", "verified finding")
+        await user.does("b", "8 the report")
         await user.does("7 right p", "Who plays on from step 2?")
         await user.does("enter", "Spend up to")
         await user.does("right enter", "6 the impressions")
