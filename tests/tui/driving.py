@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager, closing
 
+from textual._context import visible_screen_stack
 from textual.geometry import Region
 
 from playtroupe.jobs.options import Options
@@ -42,6 +43,8 @@ class User:
 
     @property
     def screen(self):
+        # Without this, a dialog that is first drawn here has nothing behind it.
+        visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     @property
