@@ -69,7 +69,8 @@ def steps_seen(rig, seed):
     chance, steps = random.Random(seed), []
     with rig.session(seed) as session:
         while session.episode.frames < REPLAYED_FRAMES and not (seen := session.latest).over:
-            actions = [Use(control.name, chance.choice((0, 300))) for control in seen.controls]
+            offered = [control for control in seen.controls if control.name.lower() not in ("quit", "exit")]
+            actions = [Use(control.name, chance.choice((0, 300))) for control in offered]
             point = Click(chance.randrange(seen.surface.cols), chance.randrange(seen.surface.rows))
             seen = session.act(chance.choice([*actions, point, Key("Enter")]))
             steps.append((seen.look, seen.state, seen.controls))
