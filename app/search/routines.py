@@ -85,7 +85,8 @@ class Routines:
                 self._keep(name, _without_detours(history[since:]), value - old)
 
     def _keep(self, name: str, steps: list[Step], gain: int) -> None:
-        if len(steps) > _LONGEST_ROUND or (name not in self._known and len(self._known) >= _MOST_COUNTERS):
+        too_many = name not in self._known and len(self._known) >= _MOST_COUNTERS
+        if not steps or len(steps) > _LONGEST_ROUND or too_many:
             return
         known, actions = self._known.setdefault(name, []), [step.move.action for step in steps]
         if all(actions != [step.move.action for step in other.steps] for other in known):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.godot.errors import ErrorReader, crash, freeze
+from playtroupe.drivers.godot.errors import ErrorReader, freeze
 from playtroupe.drivers.godot.inputs import FRAME_RATE, Step, step_for
 from playtroupe.drivers.godot.link import Link
 from playtroupe.drivers.godot.sight import Report, Sight
@@ -114,9 +114,7 @@ class GodotEpisode:
             activity = Activity.OVER_LIMIT if link.limit else Activity.EXITED
             seen = self._stopped(activity=activity, exit=link.exit, limit=link.limit)
         if said := link.take_stderr():
-            complaints, notes = self._errors.read(said)
-            fault = crash(said) if seen.exit else None
-            seen = replace(seen, errors=complaints + seen.errors, notes=notes, fault=fault)
+            seen = self._errors.with_errors(seen, said)
         self._latest = replace(seen, seconds=time.monotonic() - began)
         return self._latest
 

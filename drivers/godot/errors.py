@@ -3,6 +3,7 @@
 import re
 import signal
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from playtroupe.drivers.godot import addon
@@ -10,7 +11,7 @@ from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.survey import Survey
 from playtroupe.drivers.terminal.preload.world import signal_name
 from playtroupe.model.errors import ToolFault
-from playtroupe.model.observation import Complaint, Fault
+from playtroupe.model.observation import Complaint, Fault, Observation
 from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import harmless
 
@@ -22,6 +23,7 @@ _ENTRY = re.compile(
 )
 _SITE = re.compile(r"\((res://.+:\d+)\)$", re.MULTILINE)
 _FRAME = re.compile(r"^ +\[\d+\] (.+) \((res://.+):(\d+)\)$", re.MULTILINE)
+_NATIVE_FRAME = re.compile(r"^\[\d+\] .*/([\w.-]+)\((\+0x[0-9a-f]+)\)", re.MULTILINE)
 _CRASH = re.compile(r"^handle_crash: Program crashed with signal (\d+)", re.MULTILINE)
 _OURS = f"res://{addon.FOLDER}/"
 _NOT_LOADED = re.compile(
@@ -58,8 +60,21 @@ def crash(text: str) -> Fault | None:
     """The engine catches the signal, prints where it was, and aborts."""
     if not (found := _CRASH.search(text)):
         return None
-    sites = [site for site in _SITE.findall(text[found.end() :]) if not site.startswith(_OURS)]
-    return Fault(signal_name(min(int(found[1]), signal.SIGSYS)), True, False, tuple(sites[:12]))
+    backtrace = text[found.end() :]
+    sites = _SITE.findall(backtrace)
+    # Input is handled inside our call that sends it, so only there can the fault be the game's.
+    if sites and sites[0].startswith(_OURS) and not sites[0].startswith(f"{_OURS}driver/inputs.gd"):
+        raise _our_fault(sites[0], "the engine crashed")
+    frames = [site for site in sites if not site.startswith(_OURS)]
+    native = ["".join(frame) for frame in _NATIVE_FRAME.findall(backtrace.partition("libc.so")[2])]
+    return Fault(signal_name(min(int(found[1]), signal.SIGSYS)), True, False, tuple((frames or native)[:12]))
+
+
+def _our_fault(site: str, message: str) -> ToolFault:
+    return ToolFault(
+        f"Playtroupe's addon failed at {site}: {harmless(message[:300])}",
+        "Please report this, with the engine's version.",
+    )
 
 
 def freeze(last_words: str) -> Complaint:
@@ -78,14 +93,37 @@ class ErrorReader:
         self._lasting_doubt = self._doubt = ""
         self._notes: list[str] = []
 
-    def read(self, text: str) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:
+    def _read(self, text: str) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:
         """The complaints and the notes of one step."""
         self._doubt, self._notes = self._lasting_doubt, []
         complaints: dict[tuple[Kind, str], Complaint] = {}
         for entry in _entries(text):
             if complaint := self._complaint(entry):
                 complaints.setdefault((complaint.kind, complaint.site), complaint)
+        # A line that asks for a missing node and then uses it is one bug. The first error says why.
+        for kind, site in list(complaints):
+            if kind is Kind.EXCEPTION and (cause := complaints.pop((Kind.LOGGED_ERROR, site), None)):
+                effect = complaints[kind, site]
+                complaints[kind, site] = effect._replace(trace=f"{cause.trace}\n{effect.trace}")
         return tuple(complaints.values())[:_MOST_COMPLAINTS], tuple(dict.fromkeys(self._notes))
+
+    def with_errors(self, seen: Observation, text: str) -> Observation:
+        complaints, notes = self._read(text)
+        seen = replace(seen, errors=complaints + seen.errors, notes=notes)
+        if not (fault := crash(text) if seen.exit else None):
+            return seen
+        if not self._doubt:
+            return replace(seen, fault=fault)
+        # The engine's own colour picker, for one, crashes when it is given no pixels.
+        suspicion = Complaint(Kind.CRASH, f"The engine crashes ({fault.signal})", doubt=self._doubt)
+        if notes:
+            return replace(
+                seen,
+                exit=None,
+                errors=(),
+                notes=(*notes[:-1], f"{notes[-1]} The engine crashed for lack of it."),
+            )
+        return replace(seen, exit=None, errors=(suspicion,))
 
     def _excuse(self, note: str, *, lasting: bool = False) -> None:
         self._notes.append(note)
@@ -95,10 +133,7 @@ class ErrorReader:
 
     def _complaint(self, entry: _Entry) -> Complaint | None:
         if entry.in_script and entry.sites and entry.sites[0].startswith(_OURS):
-            raise ToolFault(
-                f"Playtroupe's addon failed at {entry.sites[0]}: {harmless(entry.message[:300])}",
-                "Please report this, with the engine's version.",
-            )
+            raise _our_fault(entry.sites[0], entry.message)
         site = next((site for site in entry.sites if not site.startswith(_OURS)), "")
         pushed = entry.at.startswith("push_error")
         if not pushed and _NOT_LOADED.search(entry.message) and (paths := _RESOURCE.findall(entry.message)):

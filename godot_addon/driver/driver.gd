@@ -12,6 +12,7 @@ const PlaytroupeNotifiers := preload("notifiers.gd")
 const PROTOCOL: int = 1
 const MOST_FRAMES: int = 1_000_000
 const HEARTBEAT_MS: int = 100
+const FRAMES_PER_DRAW: int = 12
 
 var _tree: SceneTree = Engine.get_main_loop() as SceneTree
 var _headless: bool = DisplayServer.get_name() == "headless"
@@ -96,6 +97,8 @@ func _on_frame() -> void:
 	_inputs.send_due(_frame)
 	_frames_left -= 1
 	_frame += 1
+	# Drawing takes most of the time, and only a step's last frame can be looked at.
+	RenderingServer.render_loop_enabled = _frames_left == 0 or _frame % FRAMES_PER_DRAW == 0
 
 
 func _leave() -> void:

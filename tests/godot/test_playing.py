@@ -13,8 +13,8 @@ from tests.support import GAMES, need
 SOURCE = (GAMES / "godot_probe" / "main.gd").read_text().split("\n")
 
 
-def line_after(function, lines=1):
-    return f"res://main.gd:{SOURCE.index(f'func _{function}() -> void:') + 1 + lines}"
+def line_after(function):
+    return f"res://main.gd:{SOURCE.index(f'func _{function}() -> void:') + 2}"
 
 
 def test_every_kind_of_input_arrives(probe):
@@ -66,7 +66,7 @@ def test_it_sees_only_what_a_player_could_use(probe):
 def test_errors_have_their_kind_and_place_and_the_game_goes_on(probe):
     with probe.session() as session:
         for button, kind, words, site in [
-            ("script_error", "exception", "'queue_free' on a null value", line_after("script_error", 2)),
+            ("script_error", "exception", "'queue_free' on a null value", line_after("script_error")),
             ("failed_assert", "exception", "Assertion failed: too poor", line_after("failed_assert")),
             ("pushed_error", "logged-error", "the shop has no stock", line_after("pushed_error")),
             ("missing_node", "logged-error", "Node not found", line_after("missing_node")),
@@ -93,6 +93,12 @@ def test_what_is_not_the_games_fault_is_no_finding(probe):
         assert "none headless" in session.act(Use("read_pixels")).notes[0]
         assert session.symptom.is_suspicion
         assert session.act(Use("quit")).exit.code == 0 and session.symptom is None
+
+
+def test_a_crash_for_lack_of_pixels_is_only_a_note(probe):
+    with probe.session() as session:
+        seen = session.act(Key("F5"))
+        assert seen.over and session.symptom is None and "crashed for lack of it" in seen.notes[0]
 
 
 def test_a_fall_without_end_is_found(probe):

@@ -75,6 +75,8 @@ func _input(event: InputEvent) -> void:
 		_echo.text = "Button %d at %s" % [event.button_index, Vector2i(event.position.round())]
 	elif event is InputEventKey and event.is_pressed():
 		_echo.text = "Key " + event.as_text_keycode()
+		if event.keycode == KEY_F5 and get_viewport().get_texture().get_image() == null:
+			_crash()
 	elif event is InputEventJoypadButton and event.is_pressed():
 		_echo.text = "Joypad button %d" % event.button_index
 	elif event is InputEventJoypadMotion and event.axis_value != 0:
@@ -109,8 +111,7 @@ func _body(body: PhysicsBody2D, body_name: String, at: Vector2, size: Vector2) -
 
 
 func _script_error() -> void:
-	var nobody: Node = get_node_or_null("Nobody")
-	nobody.queue_free()
+	get_node("Nobody").queue_free()
 
 
 func _failed_assert() -> void:
