@@ -73,8 +73,8 @@ class User:
         self.app.focused.value = text
         await self.press("enter")
 
-    async def until(self, condition, seconds=90):
-        deadline = time.monotonic() + seconds
+    async def until(self, condition):
+        deadline = time.monotonic() + 90
         while not (value := condition()):
             assert time.monotonic() < deadline, f"the condition never came true:\n{self.screen}"
             await asyncio.sleep(0.03)
