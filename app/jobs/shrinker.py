@@ -93,7 +93,7 @@ class Shrinker:
             else:
                 ledger.put(finding)
         more = holds and finding.always_replays and not finding.minimal and turn < _MOST_TURNS
-        if more and self._seconds(hang, turn) > _FIRST_TURN_SECONDS:
+        if more and self._seconds(hang, turn + 1) > _FIRST_TURN_SECONDS:
             self.add(finding, turn + 1)
         urgency = Urgency.CONTROL if finding.minimal else Urgency.LAST
         self._errands_for(finding).put(urgency, partial(self._control, finding.id))
