@@ -38,6 +38,7 @@ def main():
         picture = asyncio.run(take())
     # A README's pictures may not fetch fonts.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+    picture = picture.replace("<svg class", '<svg xml:space="preserve" class')
     README_PICTURE.parent.mkdir(exist_ok=True)
     README_PICTURE.write_text(picture.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
 
