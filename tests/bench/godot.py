@@ -15,6 +15,8 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+
 from playtroupe.drivers.godot.inputs import FRAME_RATE
 from playtroupe.model.actions import Click, Key, Use
 from tests.bench.common import print_table
@@ -28,17 +30,23 @@ PROJECTS = (
 ROUNDS, TIMED_STEPS, REPLAYED_FRAMES, REPLAYS = 3, 3000, 1000, 3
 
 
+def cpu_seconds():
+    us = psutil.Process()
+    return sum(sum(process.cpu_times()[:2]) for process in (us, *us.children(recursive=True)))
+
+
 def timed_round(folder, start_at=0.0):
-    """Game seconds for each real one, with an observation and the oracles every six frames."""
+    """Game seconds for each real one and each CPU one, with an observation and the oracles every six frames."""
     chance = random.Random(1)
     with closing(Rig(folder)) as rig, rig.session() as session:
         time.sleep(max(0, start_at - time.time()))
-        began, first = time.perf_counter(), session.episode.frames
+        began, spent, first = time.perf_counter(), cpu_seconds(), session.episode.frames
         for _ in range(TIMED_STEPS):
             # A button is the way into a new round. Otherwise it would time the title screen.
             controls = session.latest.controls
             session.act(Use(chance.choice([each for each in controls if each.box] or controls).name))
-        return (session.episode.frames - first) / FRAME_RATE / (time.perf_counter() - began)
+        played = (session.episode.frames - first) / FRAME_RATE
+        return played / (time.perf_counter() - began), played / (cpu_seconds() - spent)
 
 
 def playtest(folder, *options):
@@ -56,12 +64,13 @@ def speed(root, _):
                 list(pool.map(timed_round, [folder] * workers, [time.time() + 3] * workers))
                 for _ in range(ROUNDS)
             ]
-        each = [f"{statistics.median(rates):.0f}" for rates in zip(*rounds, strict=True)]
+        each = [f"{statistics.median(real for real, _ in rates):.0f}" for rates in zip(*rounds, strict=True)]
+        by_cpu = round(statistics.median(cpu for rates in rounds for _, cpu in rates))
         stats = playtest(folder, "--seconds", 15, "--proof-seconds", 0, "--seed", 1, "--workers", workers)[
             "stats"
         ]
-        rows.append((workers, " and ".join(each), round(stats["actions"] / stats["play_seconds"])))
-    print_table(("Workers", "Times real time, each", "Actions a second in a run"), rows)
+        rows.append((workers, " and ".join(each), by_cpu, round(stats["actions"] / stats["play_seconds"])))
+    print_table(("Workers", "Times real time, each", "By CPU time", "Actions a second in a run"), rows)
     print(f"Load average: {os.getloadavg()[0]:.1f}\n")
 
 
