@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 GDSCRIPT := godot_addon app/demos/godot tests/games
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
+.PHONY: run test schema bench-kills bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -17,6 +17,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p playtroupe
 	$(BIN)/lint-imports
+	bash tests/setup/lint-workflow
 	$(BIN)/gdlint $(GDSCRIPT)
 	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
@@ -33,12 +34,16 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-estimate bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
+bench-estimate bench-kills bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.
 bench-godot: setup system godot
 	$(BENCH).godot $(ARGS)
+
+schema: setup
+	$(BIN)/python -c 'import json; from playtroupe.reports.model import Report; print(json.dumps(Report.model_json_schema(), indent=1))' \
+		> docs/report.schema.json
 
 screenshot: setup
 	$(BENCH).screenshots

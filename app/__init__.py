@@ -5,11 +5,30 @@ from typing import TYPE_CHECKING
 
 from playtroupe.model.version import __version__
 
-__all__ = ["Estimate", "Finding", "PlaytroupeError", "Result", "Route", "__version__", "estimate", "playtest"]
-_HOMES = {"playtest": "api", "estimate": "api", "Estimate": "model.money", "PlaytroupeError": "model.errors"}
+__all__ = [
+    "Check",
+    "Estimate",
+    "Finding",
+    "PlaytroupeError",
+    "Result",
+    "Route",
+    "__version__",
+    "check",
+    "estimate",
+    "playtest",
+]
+_HOMES = {
+    "playtest": "api",
+    "check": "api",
+    "Check": "model.checks",
+    "estimate": "api",
+    "Estimate": "model.money",
+    "PlaytroupeError": "model.errors",
+}
 
 if TYPE_CHECKING:
-    from playtroupe.api import estimate, playtest
+    from playtroupe.api import check, estimate, playtest
+    from playtroupe.model.checks import Check
     from playtroupe.model.errors import PlaytroupeError
     from playtroupe.model.findings import Finding, Result, Route
     from playtroupe.model.money import Estimate

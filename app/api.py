@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from playtroupe.jobs.casting import casting_for
+from playtroupe.jobs import gate
 from playtroupe.jobs.games import command_game, load_game
-from playtroupe.jobs.job import Job
 from playtroupe.jobs.options import Options
-from playtroupe.jobs.pricing import Consent, PriceChanged, Pricer
+from playtroupe.jobs.pricing import Pricer
+from playtroupe.jobs.starting import start_job
 from playtroupe.jobs.subjects import load_subject
-from playtroupe.model.errors import Declined, UsageError
+from playtroupe.model.checks import Check
+from playtroupe.model.errors import UsageError
 from playtroupe.model.events import Event
 from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
 from playtroupe.model.money import Estimate
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
-from playtroupe.personas.keys import no_key
 
 PathLike = str | os.PathLike[str]
 _FRONTIER = "frontier"
@@ -39,6 +39,7 @@ class Settings(TypedDict, total=False):
     strategy: str
     proof_seconds: float
     fresh: bool
+    baseline: bool
     start: PathLike | None
     out: PathLike | None
     adapter: PathLike | None
@@ -114,24 +115,19 @@ def playtest(
     the job ends and what it has found is returned. Raises `PlaytroupeError` if play cannot begin.
     """
     options = _options(settings)
-    chosen = _game(game, settings)
-    if not options.uses_a_model:
-        return Job(chosen, options, on_event, should_stop).run()
-    casting = casting_for(chosen, options)
-    if (key := casting.find_key()) is None and not (key := ask_for_key()):
-        raise no_key()
-    casting.require_brief()
-    if confirm is None:
-        raise UsageError(
-            "A model is called only at a confirmed price.", "Pass confirm=lambda price: price.max_usd <= 1."
-        )
-    pricer = Pricer(chosen, should_stop)
-    price = pricer.estimate(options)
-    while confirm(price):
-        try:
-            return Job(chosen, options, on_event, should_stop, consent=Consent(pricer, price, key)).run()
-        except PriceChanged as change:
-            price = change.estimate
-    raise Declined(
-        "The price was not agreed to, so nothing was spent.", "Without --personas, the bots play for free."
+    return start_job(
+        _game(game, settings),
+        options,
+        confirm=confirm,
+        ask_for_key=ask_for_key,
+        on_event=on_event,
+        should_stop=should_stop,
     )
+
+
+def check(
+    *paths: PathLike, game: PathLike | None = None, trust: bool = False, record: bool = False
+) -> list[Check]:
+    """Replays kept files, or all that a project keeps in `playtests/`; by default, the current project's."""
+    files = [Path(path) for path in paths] or [Path()]
+    return list(gate.check(files, None if game is None else os.fspath(game), trust, record))

@@ -1,7 +1,8 @@
 """What every driver does. A crash is a value in an observation; an exception is never the game's fault."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
 
 from playtroupe.model.actions import Action
 from playtroupe.model.game import Clock, Game, Setup
@@ -62,6 +63,15 @@ class Driver(Protocol):
         """Returns how many processes outlived their episodes, or None if that could not be checked."""
 
 
+class Diagnosis(NamedTuple):
+    """One line of `playtroupe doctor`."""
+
+    name: str
+    status: Literal["ok", "limited", "missing", "failed", "not run"]
+    detail: str
+    repair: str = ""
+
+
 class DriverKind(Protocol):
     """A module or object that the registry knows by name. Importing it has to be quick."""
 
@@ -73,3 +83,13 @@ class DriverKind(Protocol):
 
     def open(self, game: Game, should_stop: Callable[[], bool]) -> Driver:
         """`should_stop` is asked during long steps, which then raise `Interrupted`."""
+
+
+class Checkup(Protocol):
+    """What `playtroupe doctor` asks of a driver. A kind may have one, from a function `checkup()`."""
+
+    def diagnose(self) -> list[Diagnosis]:
+        """What it needs of this machine. If a line is `missing`, it cannot run."""
+
+    def write_game(self, folder: Path, broken: bool) -> dict[str, Any]:
+        """A tiny game, with its config's fields. The broken one soon raises an error that says `planted`."""

@@ -37,6 +37,7 @@ def nothing_of_the_users(tmp_path_factory):
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("PLAYTROUPE_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GODOT", ENGINE)
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 
 

@@ -9,10 +9,14 @@ import click
 from playtroupe import __version__
 from playtroupe.cli.bench import bench
 from playtroupe.cli.briefs import brief, profile
+from playtroupe.cli.doctor import doctor
 from playtroupe.cli.evidence import findings, minimize, replay, verify
+from playtroupe.cli.gate import check, keep
 from playtroupe.cli.godot import godot
+from playtroupe.cli.jobs import compare, jobs, prune, resume
 from playtroupe.cli.personas import claims, estimate, login, logout, personas
 from playtroupe.cli.playing import init, run, tui
+from playtroupe.cli.reports import export, report
 from playtroupe.cli.shared import print_error, print_error_document
 from playtroupe.cli.triage import triage
 from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
@@ -36,6 +40,15 @@ class _Commands(click.Group):
         minimize,
         findings,
         triage,
+        keep,
+        check,
+        report,
+        export,
+        jobs,
+        compare,
+        resume,
+        prune,
+        doctor,
         init,
         bench,
         tui,

@@ -1,8 +1,11 @@
 """The commands that start from a game: run, init and the TUI."""
 
 import gc
+import os
 import sys
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +20,9 @@ from playtroupe.cli.shared import (
 )
 from playtroupe.model.errors import UsageError
 
+if TYPE_CHECKING:
+    from playtroupe.model.findings import Result
+
 
 @click.command(cls=WithCommand)
 @run_options
@@ -27,19 +33,25 @@ def run(as_json: bool, yes: bool, **options: Any) -> int:
     current folder's config. Exits with 1 if there are verified findings.
     """
     from playtroupe.api import playtest
+
+    if options["baseline"] is None:
+        options["baseline"] = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    return play_with_progress(partial(playtest, **options), options["seconds"], yes, as_json)
+
+
+def play_with_progress(start: Callable[..., "Result"], seconds: float, yes: bool, as_json: bool) -> int:
     from playtroupe.cli.asking import ask_for_key, confirm_price
     from playtroupe.cli.progress import Progress
     from playtroupe.reports.documents import result_document
     from playtroupe.reports.plain import result_lines
 
     stops: list[bool] = []
-    with Progress(options["seconds"]) as progress, on_interrupt(lambda: stops.append(True)):
-        result = playtest(
+    with Progress(seconds) as progress, on_interrupt(lambda: stops.append(True)):
+        result = start(
             confirm=lambda estimate: confirm_price(estimate, yes),
             ask_for_key=ask_for_key,
             on_event=progress.show,
             should_stop=lambda: bool(stops),
-            **options,
         )
     if as_json:
         print_document(result_document(result))

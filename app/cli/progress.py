@@ -21,6 +21,7 @@ from playtroupe.model.events import (
 )
 from playtroupe.model.findings import Stats, Status
 from playtroupe.model.money import dollars
+from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import counted, harmless
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -46,7 +47,7 @@ class Progress:
 
     def _write(self, text: str) -> None:
         with suppress(OSError):  # A closed terminal must not end the job.
-            sys.stderr.write(("\r\x1b[K" if self._live else "") + harmless(text))
+            sys.stderr.write(("\r\x1b[K" if self._live else "") + harmless(redacted(text, *secrets_of({}))))
             sys.stderr.flush()
 
     def _announce(self, text: str) -> None:

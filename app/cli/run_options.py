@@ -69,6 +69,11 @@ _OPTIONS = (
     ),
     _option("--fresh", is_flag=True, help="Forget what earlier runs learned about the game."),
     _option(
+        "--baseline/--no-baseline",
+        default=None,
+        help="Fail only on findings that are not kept in playtests/.  [default: on in CI]",
+    ),
+    _option(
         "--from",
         "start",
         metavar="REPLAY",
@@ -106,7 +111,7 @@ _OPTIONS = (
     _option("--budget", type=click.FloatRange(0, 10**6), metavar="USD", help="A hard cap on spending."),
     _option("--yes", "-y", is_flag=True, help="Agree to the price without being asked."),
     _option(
-        "--out", type=click.Path(path_type=Path), metavar="DIR", help="Also put the report and replays here."
+        "--out", type=click.Path(path_type=Path), metavar="DIR", help="Also put the reports and replays here."
     ),
     trust_option,
     json_option,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.secrets import redacted, redacted_throughout, secrets_of
 from playtroupe.model.text import harmless
 
 if TYPE_CHECKING:
@@ -46,13 +47,13 @@ def chosen_game(target: str | None, command: tuple[str, ...], trust: bool) -> "G
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
     for line in lines:
-        click.echo(harmless(line), err=err)
+        click.echo(harmless(redacted(line, *secrets_of({}))), err=err)
 
 
 def print_document(document: dict[str, Any]) -> None:
     from playtroupe.reports.documents import as_json
 
-    sys.stdout.write(as_json(document))
+    sys.stdout.write(as_json(redacted_throughout(document, secrets_of({}))))
 
 
 def print_error(error: PlaytroupeError) -> None:

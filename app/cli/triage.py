@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from playtroupe.cli.shared import json_option, print_document, print_lines
-from playtroupe.model.errors import InputError, UsageError
+from playtroupe.model.errors import UsageError
 from playtroupe.model.triage import Mark, Severity
 
 
@@ -33,17 +33,14 @@ def triage(
     A finding that is marked intended stays out of later runs' exit codes.
     """
     from playtroupe.jobs import keeping, triage
-    from playtroupe.jobs.subjects import load_subject
+    from playtroupe.jobs.subjects import load_finding
     from playtroupe.reports.documents import finding_document
     from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import finding_lines
 
     if undo and (mark or severity or note):
         raise UsageError("--undo takes back a change, and this also makes one.", "Do one at a time.")
-    subject = load_subject(finding_id)
-    game, finding = subject.game, subject.finding
-    if finding is None:
-        raise InputError(f"{finding_id} is not a stored finding.", "`playtroupe findings` lists the ids.")
+    game, finding = load_finding(finding_id)
     if undo:
         decided = triage.undo(game, finding.id, finding.triage)
     else:

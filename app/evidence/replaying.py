@@ -51,6 +51,7 @@ class Outcome:
     frames: tuple[Frame, ...] = ()
     slowest_step: float = 0.0
     screenshot: bytes | None = None
+    symptom_step: int = 0
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -69,7 +70,7 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
     replay, build = trial.replay, driver.build()
     expects, same_build = replay.expects, replay.build in ("", build)
     marks, frames, slowest = [], [], 0.0
-    reproduced, symptom = False, None
+    reproduced, symptom, symptom_step = False, None, 0
     with Session(driver, launch, replay.setup, trial.patience) as session:
         for action in _script(replay, session):
             before = session.latest
@@ -87,7 +88,8 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 slowest = max(slowest, seen.seconds)
             if watcher:
                 watcher(action, seen)
-            symptom = session.symptom or symptom
+            if session.symptom:
+                symptom, symptom_step = session.symptom, len(session.actions)
             if isinstance(expects, Goal):
                 due = not expects.at_end or len(session.actions) == len(replay.actions)
                 reproduced = due and matches(expects.pattern, seen.text)
@@ -108,4 +110,15 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
         picture = session.episode.screenshot() if trial.screenshot else None
-    return Outcome(reproduced, played, screen, symptom, build, tuple(marks), tuple(frames), slowest, picture)
+    return Outcome(
+        reproduced,
+        played,
+        screen,
+        symptom,
+        build,
+        tuple(marks),
+        tuple(frames),
+        slowest,
+        picture,
+        symptom_step,
+    )

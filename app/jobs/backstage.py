@@ -82,7 +82,14 @@ class PersonaBackstage:
         replay = Replay(session.setup, tuple(session.actions))
         for symptom in session.symptoms:
             if seen.size == self._config.size or not may_be_our_size(symptom):
-                prover.add(Sighting(symptom, replace(replay, expects=symptom), seen.text))
+                prover.add(
+                    Sighting(
+                        symptom,
+                        replace(replay, expects=symptom),
+                        seen.text,
+                        player=self._player.partition(":")[2],
+                    )
+                )
         self.checked_invariants |= session.checked_invariants
         goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
         for goal in (*goals, *endings_and_secrets(seen, action)):

@@ -11,11 +11,11 @@ from playtroupe.jobs.options import Options
 from playtroupe.jobs.play import Play, bot_roles
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.events import player_name
-from playtroupe.model.findings import Stats, Stop
+from playtroupe.model.findings import Place, Stats, Stop
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.text import counted
-from playtroupe.search.batches import Assignment
+from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.store.opinions import Opinions
 
 _PERSONA_RUNS_FOLLOWED, _MOST_NOTES = 6, 30
@@ -27,6 +27,8 @@ class BotsOutcome(NamedTuple):
     goals_seen: set[str]
     checked_invariants: set[str]
     furthest: Replay | None
+    curve: tuple[tuple[float, int, int], ...]
+    places: tuple[Place, ...]
 
 
 def _follow_earlier_personas(venue: Venue, setup: Setup) -> None:
@@ -55,7 +57,7 @@ def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) 
 
 
 def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Options) -> BotsOutcome:
-    campaign, furthest = _begin(venue, workers, setup, options), None
+    campaign, conclusion = _begin(venue, workers, setup, options), Conclusion()
     bots = [player_name(role) for role in bot_roles(options)]
     venue.controls.enrol(bots)
     play = Play(
@@ -66,7 +68,6 @@ def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Option
         stop = play.run()
         conclusion = play.conclude()
         campaign.keep(conclusion.world)
-        furthest = conclusion.furthest
         for hunch in () if venue.cancelled() else conclusion.hunches:
             venue.prover.add(hunch)
     except PlaytroupeError as error:
@@ -85,4 +86,12 @@ def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Option
             f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "
             "If that is a bug, set normal_exit_codes = [0]."
         )
-    return BotsOutcome(stop, play.stats, play.goals_seen, play.checked_invariants, furthest)
+    return BotsOutcome(
+        stop,
+        play.stats,
+        play.goals_seen,
+        play.checked_invariants,
+        conclusion.furthest,
+        play.curve,
+        conclusion.places,
+    )

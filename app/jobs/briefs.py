@@ -20,7 +20,7 @@ from playtroupe.model.errors import InputError
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.schema import refuse_newer_format, validated
 from playtroupe.reports.export import add_file
-from playtroupe.store.artifacts import write_atomically
+from playtroupe.store.artifacts import inside, write_atomically
 from playtroupe.store.briefs import BriefVersion, BriefVersions
 from playtroupe.store.store import Store
 
@@ -89,14 +89,14 @@ def diff(old: str, new: str, old_name: str, new_name: str) -> list[str]:
 def brief_path(game: Game) -> Path:
     """A folder may hold several games, and only the one that its config describes gets the plain name."""
     if game.config.brief:
-        return game.project / game.config.brief
+        return inside(game.project, game.config.brief)
     own = (
         game.project / f"{re.sub(r'[^a-z0-9]+', '-', game.name.lower()).strip('-') or game.key}.{BRIEF_NAME}"
     )
     with suppress(InputError):
         if not (game.demo or os.path.exists(own)) and load_game(game.project).key == game.key:  # noqa: PTH110
-            return game.project / BRIEF_NAME
-    return own
+            return inside(game.project, BRIEF_NAME)
+    return inside(game.project, own.name)
 
 
 class Briefs:
@@ -146,7 +146,10 @@ class Briefs:
             if (theirs := self.current_text()) not in (base_text, text):
                 name = f"refused-{time.strftime('%Y%m%d-%H%M%S')}.toml"
                 raise StaleBrief(
-                    self.path, theirs, text, add_file(self._game.project / DATA_FOLDER / "briefs", name, text)
+                    self.path,
+                    theirs,
+                    text,
+                    add_file(inside(self._game.project, DATA_FOLDER, "briefs"), name, text),
                 )
             if theirs:
                 versions.record(theirs)

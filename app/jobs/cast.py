@@ -50,7 +50,9 @@ class Cast:
         self._game = venue.crew.game
         caps = {self._player(line.name): line.max_usd for line in estimate.lines}
         # The summary may also use what the players left, should it need a second try.
-        self._budget = Budget(estimate.max_usd, caps | {SUMMARY: estimate.max_usd}, self._record)
+        self._budget = Budget(
+            estimate.max_usd, caps | {SUMMARY: estimate.max_usd}, self._record, self._reserve
+        )
         if caps.get(SUMMARY, 0) <= estimate.max_usd - sum(line.expected_usd for line in estimate.lines):
             self._budget.held_back = caps.get(SUMMARY, 0)
         self._claims = ClaimBook(venue.store, venue.crew, venue.job, venue.ledger, venue.listener)
@@ -66,6 +68,16 @@ class Cast:
             for name in casting.personas
         }
         self.not_tested: list[str] = []
+        if options.resumes:
+            self._take_over(options.resumes)
+
+    def _take_over(self, job: str) -> None:
+        self._runs |= self._casting.earlier
+        for name, run in self._runs.items():
+            self.backstages[name].keep(run)
+        for claim in Opinions(self._venue.store).claims(job):
+            if self._runs.keys() & claim.personas:
+                self._claims.carry_over(claim)
 
     def _player(self, name: str) -> str:
         return player_name(name, persona=True) if name in self._casting.personas else name
@@ -73,7 +85,12 @@ class Cast:
     def _record(self, charge: Charge) -> None:
         self._unknown += [charge] * (not charge.known)
         with suppress(StoreError):
-            Charges(self._venue.store, self._game).add(self._venue.job, charge)
+            Charges(self._venue.store, self._game).settle(self._venue.job, charge)
+
+    def _reserve(self, player: str, worst_usd: float) -> None:
+        model = self._casting.models[player.rpartition(":")[2]]
+        with suppress(StoreError):
+            Charges(self._venue.store, self._game).reserve(self._venue.job, player, model, worst_usd)
 
     def _counsel(self, name: str, should_stop: Callable[[], bool]) -> Counsel:
         model, listener = self._casting.models[name], self._venue.listener
@@ -119,9 +136,17 @@ class Cast:
 
     def _begin_playing(self, start: Replay) -> None:
         """Returns after the first reply: by then a bad key is known, and the shared prompt is in the cache."""
-        self._venue.controls.enrol(map(self._player, self._casting.personas))
-        for index, name in enumerate(self._casting.personas):
-            part = Part(index, name, self._casting.pack, self._casting.briefing, start, self._most_actions)
+        self._venue.controls.enrol(map(self._player, self._casting.to_play))
+        for index, name in enumerate(self._casting.to_play):
+            part = Part(
+                index,
+                name,
+                self._casting.pack,
+                self._casting.briefing,
+                start,
+                self._most_actions,
+                self._casting.earlier.get(name),
+            )
             self._start(name, partial(self._play, part))
             while not index and self._threads[-1].is_alive() and not self._answered.wait(POLL_SECONDS):
                 continue
@@ -148,7 +173,9 @@ class Cast:
 
         cut_short = self._attempt(name, perform)
         run = (
-            self._players[name].run if name in self._players else PersonaRun(name, self._casting.models[name])
+            self._players[name].run
+            if name in self._players
+            else part.earlier or PersonaRun(name, self._casting.models[name])
         )
         if cut_short:
             run = replace(run, ending=cut_short[0], reason=cut_short[1])

@@ -9,7 +9,7 @@ from playtroupe.jobs.packs import load_pack, load_prices, persona_name
 from playtroupe.jobs.triage import intended_behaviour
 from playtroupe.model.errors import InputError, UsageError
 from playtroupe.model.game import Game
-from playtroupe.model.opinions import ClaimStatus
+from playtroupe.model.opinions import PLAYED_OUT, ClaimStatus, PersonaRun
 from playtroupe.personas import keys
 from playtroupe.personas.packs import Pack
 from playtroupe.personas.prices import Price, PriceList
@@ -31,6 +31,16 @@ class Casting:
     """By persona, and for `summary` and `supervisor`."""
     prices: PriceList
     server: str
+    earlier: dict[str, PersonaRun]
+    """The runs of the job that is being resumed: those that are over stand, and the rest go on."""
+
+    @property
+    def to_play(self) -> tuple[str, ...]:
+        return tuple(
+            name
+            for name in self.personas
+            if name not in self.earlier or self.earlier[name].ending not in PLAYED_OUT
+        )
 
     @property
     def needs_key(self) -> bool:
@@ -69,6 +79,18 @@ def _intended(game: Game) -> tuple[str, ...]:
     return tuple(rule[:_LONGEST_INTENDED] for rule in rules if rule)[-_MOST_INTENDED:]
 
 
+def _earlier_runs(game: Game, options: Options) -> dict[str, PersonaRun]:
+    if not options.resumes:
+        return {}
+    with closing(Store(game.project)) as store:
+        runs = Opinions(store).runs(options.resumes)
+    return {
+        run.persona: run
+        for run in runs
+        if run.ending in PLAYED_OUT or (run.lives and not options.restart_interrupted)
+    }
+
+
 def _models(options: Options, pack: Pack, personas: tuple[str, ...], server: str) -> dict[str, str]:
     # Another server has the one model that was named, and not Anthropic's others.
     everywhere = options.model if server != keys.ANTHROPIC_URL else None
@@ -97,7 +119,14 @@ def casting_for(game: Game, options: Options) -> Casting:
     edition = Briefs(game, options.brief).peek()
     briefing = Briefing(edition.brief, game.config, _intended(game))
     casting = Casting(
-        pack, edition, briefing, personas, _models(options, pack, personas, server), prices, server
+        pack,
+        edition,
+        briefing,
+        personas,
+        _models(options, pack, personas, server),
+        prices,
+        server,
+        _earlier_runs(game, options),
     )
     if casting.needs_key and not keys.keeps_a_key_private(server):
         raise UsageError(

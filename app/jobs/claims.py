@@ -44,7 +44,10 @@ class ClaimBook:
         return replace(claim, status=ClaimStatus.DROPPED, reason=reason)
 
     def add(self, claim: Claim) -> Claim:
-        claim = self._replayed(replace(claim, id=short_id(self._crew.game, f"claim {claim.id}")))
+        return self.carry_over(replace(claim, id=short_id(self._crew.game, f"claim {claim.id}")))
+
+    def carry_over(self, claim: Claim) -> Claim:
+        claim = self._replayed(claim)
         with self._lock:
             if twin := next((other for other in self.claims.values() if _about_the_same(claim, other)), None):
                 claim = replace(twin, personas=tuple(dict.fromkeys((*twin.personas, *claim.personas))))

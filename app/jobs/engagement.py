@@ -41,7 +41,7 @@ def engage(
 
     with closing(AnthropicProvider(key, casting.server)) as provider:
         if (
-            options.from_frontier or not casting.personas
+            options.from_frontier or not casting.to_play
         ):  # Else a persona's first request comes before any play.
             provider.check_key(should_stop)
         yield Engagement(casting, consent.estimate, provider)

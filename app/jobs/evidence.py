@@ -37,7 +37,7 @@ class Minimized:
     finished: bool = False
 
 
-def _playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
+def playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
     return (
         replay
         if replay.setup.clock in clocks
@@ -48,9 +48,9 @@ def _playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
 def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps: int = 0) -> Replayed:
     config = subject.game.config
     with closing(open_driver(subject.game)) as driver:
-        playable = _playable(subject.replay, driver.clocks())
-        outcome = play(driver, config, Trial(playable, frames=True, pictured_steps=pictured_steps), watcher)
-    notes = [*subject.notes, *([NO_CLOCK] if playable is not subject.replay else [])]
+        possible = playable(subject.replay, driver.clocks())
+        outcome = play(driver, config, Trial(possible, frames=True, pictured_steps=pictured_steps), watcher)
+    notes = [*subject.notes, *([NO_CLOCK] if possible is not subject.replay else [])]
     if subject.replay.build not in ("", outcome.build):
         notes.append("The game has changed since this was recorded.")
     return Replayed(outcome, first_divergence(subject.replay, outcome.frames, config.volatile), tuple(notes))
@@ -58,15 +58,15 @@ def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps:
 
 def _with_expectation(subject: Subject, crew: Crew) -> Replay:
     """A Playtestr replay does not say what should come of it, so one play finds out."""
-    playable = _playable(subject.replay, crew.machine.clocks)
-    if playable.expects:
-        return playable
-    outcome = crew.replay(Trial(playable))
+    possible = playable(subject.replay, crew.machine.clocks)
+    if possible.expects:
+        return possible
+    outcome = crew.replay(Trial(possible))
     if outcome.symptom is None:
         raise InputError(
             f"{subject.path} names no failure, and playing it shows none.", "There is nothing to prove."
         )
-    return replace(playable, expects=outcome.symptom)
+    return replace(possible, expects=outcome.symptom)
 
 
 def _update(subject: Subject, finding: Finding, verdict: Verdict, crew: Crew) -> Verdict:

@@ -9,6 +9,7 @@ from typing import Any
 from playtroupe.model.errors import InputError
 
 LARGEST_FILE_BYTES = 64 << 20
+DEEPEST_NESTING = 64
 
 
 def read_text(path: Path) -> str:
@@ -29,14 +30,36 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: line {line} is not UTF-8 text.", "Save the file as UTF-8.") from None
 
 
+def _check_nesting(data: object) -> None:
+    level = [data]
+    for _ in range(DEEPEST_NESTING + 1):
+        inner = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [value for values in inner for value in values]
+    if level:
+        raise RecursionError
+
+
+def _too_deep(source: object) -> InputError:
+    return InputError(
+        f"{source} is nested more than {DEEPEST_NESTING} deep.", "Check that it is the file you meant."
+    )
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     return parse_toml(read_text(path), str(path))
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        _check_nesting(data := tomllib.loads(text))
+        return data
+    except RecursionError:
+        raise _too_deep(source) from None
+    except ValueError as error:
         hint = "Write patterns in 'single quotes'." if "\\" in str(error) else "Correct that line."
         raise InputError(f"{source} is not valid TOML: {error}.", hint) from None
 
@@ -52,7 +75,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_json(path: Path) -> object:
     try:
         data: object = json.loads(read_text(path), object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
+        _check_nesting(data)
+    except RecursionError:
+        raise _too_deep(path) from None
+    except ValueError as error:
         raise InputError(
             f"{path} is not valid JSON: {error}.", "Correct that, or restore the file."
         ) from None

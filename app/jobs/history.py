@@ -1,13 +1,10 @@
-"""Past jobs: list them, open one again, compare two, or go on with one that was cut short."""
+"""Past jobs: list them, open one again, compare two, or note which one went on from it."""
 
 from contextlib import closing
-from dataclasses import fields, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from playtroupe.jobs.options import Options
-from playtroupe.model.errors import InputError
-from playtroupe.model.findings import Result, Route, Stop
+from playtroupe.model.findings import Finding, Place, Result, Route, Stop
 from playtroupe.model.game import Game
 from playtroupe.model.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.replay import Goal
@@ -38,6 +35,11 @@ def past_jobs(game: Game) -> list[PastJob]:
         return History(store).jobs(game)
 
 
+def _as_in_job(finding: Finding, noted: dict[str, Any]) -> Finding:
+    known, found_by = noted.get(finding.id, (False, ()))
+    return replace(finding, known=known, found_by=tuple(found_by))
+
+
 def reopen(game: Game, job: PastJob) -> Result:
     """Its findings are as they stand today."""
     with closing(Store(game.project)) as store:
@@ -59,7 +61,10 @@ def reopen(game: Game, job: PastJob) -> Result:
         job.seed,
         Stop.CANCELLED if job.state in unfinished else Stop(job.state),
         job.stats,
-        findings=tuple(findings),
+        findings=tuple(_as_in_job(each, summary.get("findings", {})) for each in findings),
+        provenance=summary.get("provenance", {}),
+        curve=tuple(map(tuple, summary.get("curve", ()))),
+        places=tuple(Place._make(place) for place in summary.get("places", ())),
         routes=tuple(map(Route, names, routes, paths)),
         conditions=summary.get("conditions", {}),
         not_tested=tuple(summary.get("not_tested", ())),
@@ -106,34 +111,6 @@ def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
         [entry for entry in entries if entry.id in after and entry.id in before],
         [entry for entry in missing if entry.id in gone],
         [entry for entry in missing if entry.id not in gone],
-    )
-
-
-def remaining(game: Game, job: PastJob) -> Options:
-    """What is left of the job's budget. The bots go on from what they know, and unfinished personas start again."""
-    if not job.can_resume:
-        how = f"was resumed as {job.resumed_by}" if job.resumed_by else "has none of its budget left"
-        how = "is still running" if job.state == RUNNING else how
-        raise InputError(f"Job {job.id} {how}.", "Start a new job.")
-    known = {field.name for field in fields(Options)}
-    given: dict[str, Any] = {
-        k: tuple(v) if isinstance(v, list) else v for k, v in job.options.items() if k in known
-    }
-    given["brief"] = given.get("brief") and Path(given["brief"])
-    options = Options(**given)
-    with closing(Store(game.project)) as store:
-        runs = Runs(store, game)
-        if fork := runs.fork_of(job.id):
-            options = replace(options, start=runs.replay(fork[0]).until(fork[1]))
-    return replace(
-        options,
-        seconds=max(0, round(options.seconds - job.stats.play_seconds)),
-        actions=options.actions and max(0, options.actions - job.stats.actions),
-        personas=job.personas_left,
-        from_frontier=options.from_frontier and bool(job.personas_left),
-        budget=options.budget and max(0, options.budget - job.stats.cost_usd),
-        seed=job.seed,
-        fresh=False,
     )
 
 

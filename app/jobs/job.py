@@ -10,6 +10,7 @@ from dataclasses import replace
 from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import preflight, worker
 from playtroupe.jobs.backstage import Venue
+from playtroupe.jobs.baseline import Baseline
 from playtroupe.jobs.bots import play_bots
 from playtroupe.jobs.cast import Cast
 from playtroupe.jobs.controls import Controls
@@ -21,8 +22,11 @@ from playtroupe.jobs.ledger import Ledger
 from playtroupe.jobs.options import Options, with_options
 from playtroupe.jobs.pricing import Consent
 from playtroupe.jobs.prover import Prover
-from playtroupe.model.errors import Interrupted, StoreError, UsageError
-from playtroupe.model.events import Listener, Phase, PhaseBegan
+from playtroupe.jobs.pulse import Pulse
+from playtroupe.jobs.reporting import export
+from playtroupe.jobs.resuming import note_orders
+from playtroupe.model.errors import InputError, Interrupted, StoreError, UsageError
+from playtroupe.model.events import Event, Listener, Phase, PhaseBegan
 from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
@@ -30,8 +34,10 @@ from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
 from playtroupe.model.version import __version__
 from playtroupe.oracles.adapters import adapter_of
-from playtroupe.reports.export import check_out_folder, export
+from playtroupe.reports.export import check_out_folder
 from playtroupe.search.batches import Sighting
+from playtroupe.store.history import History
+from playtroupe.store.states import States
 from playtroupe.store.store import Store
 
 _LARGEST_DRAWN_SEED = 2**31 - 1
@@ -50,16 +56,23 @@ class Job:
         consent: Consent | None = None,
     ) -> None:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        self.game, self._options, self._listener = game, options, listener
+        self.game, self._named, self._options, self._front_end = game, game, options, listener
+        self._pulse: Pulse | None = None
+        self._baseline: Baseline | None = None
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
         self.seed = options.start.setup.seed if options.start else self.seed
-        self.controls = Controls(listener)
+        self.controls = Controls(self._listener)
         self._new_executor, self._consent = new_executor, consent
         self._should_stop, self._told_to_stop = should_stop, False
         self._proof_deadline = float("inf")
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
         self._not_tested: list[str] = []
         self._goals_seen: set[str] = set()
+
+    def _listener(self, event: Event) -> None:
+        if self._pulse:
+            self._pulse.hear(event)
+        self._front_end(event)
 
     def cancel(self) -> None:
         self._told_to_stop = True
@@ -72,6 +85,7 @@ class Job:
 
     def run(self) -> Result:
         """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
+        began = time.monotonic()
         self.game = with_options(self.game, self._options)
         if self._options.stop_on_goal and not self.game.config.goals:
             raise UsageError("There is no goal to stop on.", "Add --goal REGEX, or [goals] to the config.")
@@ -92,10 +106,12 @@ class Job:
                 return self._result
             store = Store(self.game.project)
             try:
-                store.begin_job(self.id, self.game, self.seed)
+                pulse = self._pulse = Pulse(store, self.id, began)
+                self._begin(store, engagement)
                 self._play_and_prove(crew, workers, trial, store, engagement)
-            except BaseException:
+            except BaseException as error:
                 self.cancel()
+                pulse.end(error)
                 with closing(store), suppress(StoreError):
                     store.end_job(replace(self._result, stop=Stop.FAILED))
                 raise
@@ -106,7 +122,21 @@ class Job:
             )
             with suppress(StoreError):
                 store.end_job(result)
-        return export(result, self.game, self._options.out) if self._options.out else result
+            pulse.end(result)
+        return export(result, self.game, self._options.out, self._cancelled) if self._options.out else result
+
+    def _begin(self, store: Store, engagement: Engagement | None) -> None:
+        if (earlier := self._options.resumes) and not States(store).take_over(earlier):
+            raise InputError(
+                f"Job {earlier} is running, or has just been resumed elsewhere.", "See: playtroupe jobs"
+            )
+        store.begin_job(self.id, self.game, self.seed)
+        with suppress(StoreError):
+            note_orders(
+                store, self.id, self._named, self._options, engagement.casting.personas if engagement else ()
+            )
+            if earlier:
+                History(store).note_resumed(earlier, self.id)
 
     def _play_and_prove(
         self,
@@ -117,7 +147,6 @@ class Job:
         engagement: Engagement | None,
     ) -> None:
         ledger = Ledger(store, self.game, self.id, self._listener)
-        ledger.put_orders(self._options, engagement.casting.personas if engagement else ())
         conditions = preflight.conditions(crew, trial)
         for limitation in preflight.limitations(crew, trial):
             ledger.note(limitation)
@@ -150,12 +179,12 @@ class Job:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
             unsettled_hangs = prover.finish(len(workers))
         self._sum_up(prover, ledger, unsettled_hangs)
+        findings = [replace(each, found_by=prover.finders_of(each)) for each in ledger.findings.values()]
+        findings = list(map(self._baseline.marked, findings)) if self._baseline else findings
         result = replace(
             self._result,
             stats=stats,
-            findings=tuple(
-                sorted(ledger.findings.values(), key=lambda f: (list(Status).index(f.status), f.id))
-            ),
+            findings=tuple(sorted(findings, key=lambda f: (list(Status).index(f.status), f.id))),
             routes=tuple(ledger.routes.values()),
             conditions=conditions,
             not_tested=tuple(self._not_tested),
@@ -179,11 +208,17 @@ class Job:
         venue.crew.side_by_side = False
         if cast:
             cast.begin(None if options.from_frontier else start)
+        if options.baseline:
+            self._baseline = Baseline(venue.crew, venue.prover)
+        for unproven in venue.store.findings(options.resumes) if options.resumes else ():
+            if not unproven.always_replays:
+                venue.prover.add(Sighting(unproven.symptom, unproven.replay, unproven.screen))
         if not options.fresh:
             venue.prover.try_again(venue.store.findings_of(self.game))
             venue.prover.routes.try_again(venue.store.routes_of(self.game))
         bots = play_bots(venue, workers, setup, options)
         self._release(venue.crew, workers if bots.stop is not Stop.FAILED else [])
+        self._result = replace(self._result, curve=bots.curve, places=bots.places)
         self._goals_seen, checked = bots.goals_seen, bots.checked_invariants
         if cast:
             cast.wait((bots.furthest or start) if options.from_frontier else None)

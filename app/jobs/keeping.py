@@ -6,17 +6,25 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from playtroupe.drivers import open_driver
 from playtroupe.drivers.terminal import program
+from playtroupe.evidence.landmarks import landmarks
+from playtroupe.evidence.replaying import Trial, play
+from playtroupe.jobs.files import read_text
 from playtroupe.model.errors import InputError
 from playtroupe.model.findings import Finding
 from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game
+from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.replay_format import replay_text
+from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.reports.bug_report import bug_report
 from playtroupe.reports.export import add_file
-from playtroupe.store.artifacts import write_atomically
+from playtroupe.store.artifacts import inside, write_atomically
+from playtroupe.store.store import short_id
 
 _FOLDERS = re.compile(r"(?<![\w.:/])/(?:[^\s/'\"]+/)+")
 _OPTION = re.compile(r"(--?[\w-]+=)?(.*)", re.DOTALL)
@@ -76,24 +84,64 @@ def kept_path(game: Game, finding_id: str) -> Path | None:
     return next(iter(sorted((game.project / KEPT_FOLDER).glob(f"*-{finding_id}.json"))), None)
 
 
-def keep(game: Game, finding: Finding) -> Path:
-    """Keeping a finding again brings its file up to date."""
-    if not finding.always_replays:
+def kept_files(project: Path) -> list[Path]:
+    return sorted(path for path in (project / KEPT_FOLDER).glob("*.json") if path.is_file())
+
+
+def _screens(game: Game, replay: Replay) -> tuple[str, ...]:
+    if replay.screens:
+        return replay.screens
+    with closing(open_driver(game)) as driver:
+        outcome = play(driver, game.config, Trial(replay, frames=True))
+    if not outcome.reproduced:
         raise InputError(
-            f"{finding.id} does not replay every time, so it would make a flaky test.", "Verify it first."
+            "It no longer replays, and its screens were not kept.", "Playtest again, and keep that one."
         )
+    return tuple(frame.text for frame in outcome.frames)
+
+
+def _keep(game: Game, replay: Replay, name: str, title: str) -> Path:
+    """Keeping it again brings its file up to date."""
+    screens = [redacted(screen, *secrets_of(game.config.env)) for screen in _screens(game, replay)]
     game = portable(game)
     if path := next(_absolute_paths(game), None):
         raise InputError(
             f"The game's settings name {path}, which another machine will not have.",
             "Move it into the project or onto PATH, and playtest again.",
         )
-    symptom = replace(finding.symptom, title=_FOLDERS.sub("", finding.symptom.title))
-    text = replay_text(replace(finding.replay, expects=symptom, screens=()), game)
-    if (known := kept_path(game, finding.id)) and _is_ours(known):
+    text = replay_text(replace(replay, screens=(), landmarks=landmarks(replay.actions, screens)), game)
+    folder = inside(game.project, KEPT_FOLDER)
+    if (known := kept_path(game, name)) and _is_ours(known):
         return _write(known, text)
-    words = "-".join(re.findall(r"[a-z0-9]+", symptom.title.lower())[:5])[:40] or symptom.kind
-    return add_file(game.project / KEPT_FOLDER, f"{words}-{finding.id}.json", text)
+    words = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:5])[:40] or "finding"
+    return add_file(folder, f"{words}-{name}.json", text)
+
+
+def keep(game: Game, finding: Finding) -> Path:
+    if not finding.always_replays:
+        raise InputError(
+            f"{finding.id} does not replay every time, so it would make a flaky test.", "Verify it first."
+        )
+    title = redacted(_FOLDERS.sub("", finding.symptom.title), *secrets_of(game.config.env))
+    return _keep(
+        game, replace(finding.replay, expects=replace(finding.symptom, title=title)), finding.id, title
+    )
+
+
+def keep_route(game: Game, replay: Replay) -> Path:
+    assert isinstance(replay.expects, Goal)
+    return _keep(game, replay, short_id(game, replay.expects.name), f"route {replay.expects.name}")
+
+
+def note_fixed(path: Path) -> str:
+    """In the file, so that a colleague's clone also knows a regression for one. Returns what to tell the user."""
+    text = read_text(path)
+    marked, count = re.subn(r'"status":\s*"open"', '"status": "fixed"', text, count=1)
+    with suppress(OSError):
+        if not path.is_symlink():
+            write_atomically(path, marked if count else text.replace("{", '{\n  "status": "fixed",', 1))
+            return "Its file now says so; commit that."
+    return "Its file could not be marked as fixed."
 
 
 def _is_ours(path: Path) -> bool:
@@ -113,10 +161,11 @@ def _write(path: Path, text: str) -> Path:
 
 def report_text(game: Game, finding: Finding) -> str:
     kept = kept_path(game, finding.id)
-    return bug_report(finding, portable(game), str(kept.relative_to(game.project)) if kept else None)
+    text = bug_report(finding, portable(game), str(kept.relative_to(game.project)) if kept else None)
+    return redacted(text, *secrets_of(game.config.env))
 
 
 def save_report(game: Game, finding: Finding) -> Path:
     """Returns the file's absolute path."""
-    path = game.project.resolve() / DATA_FOLDER / "reports" / f"{finding.id}.md"
+    path = inside(game.project.resolve(), DATA_FOLDER, "reports", f"{finding.id}.md")
     return _write(path, report_text(game, finding))

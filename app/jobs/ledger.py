@@ -3,10 +3,9 @@
 import threading
 import time
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from playtroupe.evidence.causes import same_cause
-from playtroupe.jobs.options import Options
 from playtroupe.jobs.timeline import adopt_lives, adopt_routes
 from playtroupe.model.errors import StoreError
 from playtroupe.model.events import FindingChanged, Listener, Noted, RouteFound
@@ -23,8 +22,6 @@ from playtroupe.store.triage import Triages
 _MOST_OTHER_SITES = 40
 _FEW_ACTIONS = 4
 _SECONDS_BETWEEN_PROGRESS = 2
-# A server is never taken from a project's files, which may have come from anyone.
-_NOT_ORDERS = ("live", "base_url", "price")
 
 
 def _bulk(finding: Finding) -> tuple[int, bool, int]:
@@ -42,17 +39,6 @@ class Ledger:
         self.notes: list[str] = []
         self._merged: dict[str, str] = {}
         self._began = self._progress_at = time.time()
-
-    def put_orders(self, options: Options, personas: tuple[str, ...]) -> None:
-        """With its progress, these are what it takes to resume the job."""
-        given = {field.name: getattr(options, field.name) for field in fields(options)} | {
-            "personas": personas
-        }
-        plain = (str, int, float, tuple)
-        with suppress(StoreError):
-            orders = {k: v for k, v in given.items() if k not in _NOT_ORDERS and isinstance(v, plain)}
-            orders |= {"brief": str(options.brief.resolve())} if options.brief else {}
-            History(self._store).note_orders(self._job, orders)
 
     def put_progress(self, stats: Stats) -> None:
         if time.time() - self._progress_at >= _SECONDS_BETWEEN_PROGRESS:

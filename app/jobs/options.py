@@ -53,6 +53,11 @@ class Options:
     price: tuple[float, float] | None = None
     """US dollars a million tokens in and out, for `model` at `base_url`."""
     budget: float | None = None
+    baseline: bool = False
+    """Findings that are kept in the project do not set the exit code."""
+    resumes: str | None = None
+    """The job whose findings, claims and personas' runs this one takes over."""
+    restart_interrupted: bool = False
 
     @property
     def uses_a_model(self) -> bool:

@@ -20,6 +20,7 @@ from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
 from playtroupe.search.roles import ROLES
 
 _BATCH_SECONDS = 0.25
+_MOST_POINTS = 200
 _FIRST_PATIENCE_SECONDS = 1.5
 _MOST_REMEMBERED_STATES = 500_000
 _EMPTY_EPISODES_TO_GIVE_UP = 20
@@ -55,6 +56,8 @@ class Play:
         self._highlights: dict[str, Highlight] = {}
         self.goals_seen: set[str] = set()
         self.notes: set[str] = set()
+        self._curve: list[tuple[float, int, int]] = []
+        self._curve_gap = 0.0
         self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
 
@@ -66,6 +69,18 @@ class Play:
             len(self._states) + self._further_states,
             round(self._last_report - self._began, 3),
         )
+
+    @property
+    def curve(self) -> tuple[tuple[float, int, int], ...]:
+        stats = self.stats
+        return (*self._curve[:-1], (stats.play_seconds, stats.actions, stats.states)) if stats.actions else ()
+
+    def _plot(self) -> None:
+        stats = self.stats
+        if not self._curve or stats.play_seconds - self._curve[-1][0] >= self._curve_gap:
+            self._curve.append((stats.play_seconds, stats.actions, stats.states))
+        if len(self._curve) > _MOST_POINTS:
+            self._curve, self._curve_gap = self._curve[::2], 2 * stats.play_seconds / _MOST_POINTS
 
     def _roles_in(self, *states: PlayerState) -> frozenset[str]:
         return frozenset(role for role in self._roles if self._controls.state(player_name(role)) in states)
@@ -114,6 +129,7 @@ class Play:
             self._states.update(report.new_states)
         else:
             self._further_states += sum(state not in self._states for state in report.new_states)
+        self._plot()
         self._exchange.take_in(report)
         self.notes |= report.notes
         self.checked_invariants |= report.checked_invariants

@@ -90,13 +90,14 @@ class Pricer:
         runs, summaries = _past(game, casting)
         size, actions, price = game.config.size, options.persona_actions, casting.prices.of
         lines = [EstimateLine("bots")]
-        for name in casting.personas:
+        for name in casting.to_play:
+            left = max(1, actions - casting.earlier[name].actions) if name in casting.earlier else actions
             persona, model = casting.pack.persona(name), models[name]
             conversation = play_conversation(briefing, casting.pack, persona)
             sizes = None if runs[model] else self._screen_sizes(game).get(persona.reads)
             lines.append(
                 forecast.persona_line(
-                    name, persona, conversation, model, price(model), actions, size, sizes, runs[model]
+                    name, persona, conversation, model, price(model), left, size, sizes, runs[model]
                 )
             )
         if writer := models.get(SUPERVISOR):

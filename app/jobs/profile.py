@@ -190,7 +190,5 @@ def document(report: Profile) -> dict[str, Any]:
 
 def keep(report: Profile, game: Game) -> Path:
     with closing(Store(game.project)) as store:
-        store.write_file(
-            path := store.folder / "profiles" / f"{game.key}.json", as_json(document(report)), game
-        )
+        store.write_file(path := store.path("profiles", f"{game.key}.json"), as_json(document(report)), game)
     return path

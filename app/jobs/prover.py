@@ -39,6 +39,7 @@ class Prover:
         self._open: dict[str, Sighting] = {}
         self._attempts: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()
+        self._finders: set[tuple[str, str]] = set()
         self._siteless: Counter[tuple[Kind, str]] = Counter()
         self.ignored: Counter[str] = Counter()
         self.thoughts = Thoughts()
@@ -88,6 +89,17 @@ class Prover:
         self._ledger.wind_up()
         return sum(sighting.symptom.kind is Kind.HANG for sighting in self._open.values())
 
+    def finders_of(self, finding: Finding) -> tuple[str, ...]:
+        return tuple(
+            sorted(
+                {
+                    player
+                    for first_id, player in self._finders
+                    if self._ledger.current_id(first_id) == finding.id
+                }
+            )
+        )
+
     def add(self, sighting: Sighting, needs: Needs = Needs.UNTRIED) -> None:
         symptom = sighting.symptom
         if any(rule.covers(symptom) for rule in self._game.config.ignore):
@@ -96,6 +108,7 @@ class Prover:
         first_id = short_id(self._game, symptom.signature)
         with self._ledger.lock:
             self._sightings[first_id] += sighting.count
+            self._finders.add((first_id, sighting.player))
             self._shrinker.note_sighting(first_id, sighting.replay)
             if waiting := self._open.get(first_id):
                 self._open[first_id] = min(waiting, sighting, key=lambda each: len(each.replay.actions))

@@ -12,7 +12,7 @@ from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding
 from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game, Setup
 from playtroupe.model.playtestr import PlaytestrReplay
-from playtroupe.model.replay import Replay
+from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay
 from playtroupe.model.schema import validated
 from playtroupe.store.store import Store
@@ -145,3 +145,20 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
     return Subject(
         game or _game_of(file, project, trusted), finding.replay, finding.path, None if game else finding
     )
+
+
+def load_finding(name: str, trusted: bool = False) -> tuple[Game, Finding]:
+    subject = load_subject(name, trusted=trusted)
+    if subject.finding is None:
+        raise InputError(f"{name} is not a stored finding.", "`playtroupe findings` lists the ids.")
+    return subject.game, subject.finding
+
+
+def stored_routes(project: Path) -> list[tuple[tuple[str, str], Game, Replay]]:
+    """Each with its name and its id."""
+    subjects = [load_subject(str(path)) for path in sorted((project / DATA_FOLDER / "routes").glob("*.json"))]
+    return [
+        ((each.replay.expects.name, each.path.stem), each.game, each.replay)
+        for each in subjects
+        if isinstance(each.replay.expects, Goal)
+    ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from playtroupe.model.errors import ExitCode
 from playtroupe.model.opinions import Claim, Impression, PersonaRun, Summary
@@ -50,10 +51,14 @@ class Finding:
     picture: bytes | None = field(default=None, repr=False, compare=False)
     """The screenshot on its way to the store."""
     triage: Triage = field(default_factory=Triage)
+    known: bool = False
+    """It is kept in the project, and the job was asked to fail only on what is new."""
+    found_by: tuple[str, ...] = ()
+    """`bots`, and personas' names."""
 
     @property
     def is_bug(self) -> bool:
-        return self.status is Status.VERIFIED and self.triage.mark is not Mark.INTENDED
+        return self.status is Status.VERIFIED and self.triage.mark is not Mark.INTENDED and not self.known
 
     @property
     def always_replays(self) -> bool:
@@ -76,6 +81,16 @@ class Stats:
     cost_usd: float = 0.0
     persona_actions: int = 0
     """Personas have a limit of their own, so `actions` leaves these out."""
+
+
+class Place(NamedTuple):
+    """A screen, room or menu on the bots' map."""
+
+    id: str
+    label: str
+    depth: int
+    visits: int
+    exits: tuple[str, ...]
 
 
 class Stop(StrEnum):
@@ -113,6 +128,9 @@ class Result:
     """The tool's version and the game's hash; with personas, the pack's identity and the brief's version."""
     model_exit: ExitCode | None = None
     """Set when the budget, the key or the model cut the personas short."""
+    curve: tuple[tuple[float, int, int], ...] = ()
+    """Seconds, actions and states, as the bots went."""
+    places: tuple[Place, ...] = ()
 
     @property
     def impressions(self) -> tuple[Impression, ...]:

@@ -114,6 +114,9 @@ class Ending(StrEnum):
     FAILED = "failed"
 
 
+PLAYED_OUT = (Ending.FINISHED, Ending.GAVE_UP, Ending.OUT_OF_ACTIONS)
+
+
 @dataclass(frozen=True, slots=True)
 class Moment:
     """One step of a persona's run. Its number is its place in the run; a new life starts with no action."""

@@ -35,6 +35,10 @@ class Replay:
     screens: tuple[str, ...] = ()
     """The text behind the hashes, kept for diffs while there is room."""
     volatile: tuple[Region, ...] = ()
+    landmarks: tuple[str, ...] = ()
+    """In a kept file: a few words for each screen, by which the way is known after a change of looks."""
+    fixed: bool = False
+    """In a kept file: the gate has seen the bug gone."""
 
     def until(self, step: int) -> "Replay":
         """The way to a step, with nothing expected there."""

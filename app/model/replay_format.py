@@ -25,6 +25,7 @@ Column = Annotated[int, Field(ge=0, le=100_000)]
 class _Step(Table):
     action: ActionField
     screen: str = ""
+    saw: str = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -32,7 +33,8 @@ class _Step(Table):
         if not isinstance(data, dict):
             return {"action": data}
         return {
-            "action": {key: data[key] for key in data if key != "screen"},
+            "action": {key: data[key] for key in data if key not in ("screen", "saw")},
+            "saw": data.get("saw", ""),
             "screen": data.get("screen", ""),
         }
 
@@ -65,7 +67,9 @@ class _File(Table):
     pace: Pace = Pace.TURNS
     finding: _Finding | None = None
     goal: _Goal | None = None
+    status: Literal["open", "fixed"] = "open"
     first_screen: str = ""
+    first_saw: str = ""
     steps: tuple[_Step, ...]
     volatile: tuple[tuple[Column, Column, Column], ...] = ()
     screens: str = ""
@@ -96,10 +100,15 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
         }
     elif expects:
         fields["goal"] = {name: value for name, value in expects._asdict().items() if value is not False}
-    hashes = iter(replay.hashes)
+    if replay.landmarks and isinstance(expects, Symptom):
+        fields["status"] = "fixed" if replay.fixed else "open"
+    hashes, marks = iter(replay.hashes), iter(replay.landmarks)
+    fields["first_saw"] = next(marks, None)
     fields["first_screen"] = next(hashes, None)
     steps = [
-        action_to_data(action) | ({"screen": h} if (h := next(hashes, "")) else {})
+        action_to_data(action)
+        | ({"saw": saw} if (saw := next(marks, "")) else {})
+        | ({"screen": h} if (h := next(hashes, "")) else {})
         for action in replay.actions
     ]
     fields |= {"steps": steps, "volatile": replay.volatile or None}
@@ -140,6 +149,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     elif file.goal:
         expects = Goal(file.goal.name, file.goal.pattern, file.goal.at_end)
     hashes = (file.first_screen, *(step.screen for step in file.steps))
+    marks = (file.first_saw, *(step.saw for step in file.steps))
     replay = Replay(
         Setup(file.seed, file.size, file.clock, file.pace),
         tuple(step.action for step in file.steps),
@@ -148,5 +158,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
         hashes if any(hashes) else (),
         _screens(file.screens),
         tuple(Region(*region) for region in file.volatile),
+        marks if any(marks) else (),
+        file.status == "fixed",
     )
     return ReplayFile(replay, file.game, file.demo, file.project)

@@ -49,11 +49,19 @@ class PastJob:
     resumed_by: str | None = None
     personas_left: tuple[str, ...] = ()
     """Those that did not get to finish."""
+    summary_left: bool = False
+    bots_finished: bool = False
+
+    @property
+    def bots_left(self) -> bool:
+        most = self.options.get("actions")
+        seconds_left: float = self.options.get("seconds", 0) - self.stats.play_seconds
+        unspent = seconds_left >= 1 and (most is None or most > self.stats.actions)
+        return self.state in _CUT_SHORT and unspent and not self.bots_finished
 
     @property
     def can_resume(self) -> bool:
-        if self.state not in _CUT_SHORT or self.resumed_by or not self.options:
+        if self.state == RUNNING or self.resumed_by or not self.options:
             return False
-        most = self.options.get("actions")
-        seconds_left: float = self.options["seconds"] - self.stats.play_seconds
-        return bool(self.personas_left) or (seconds_left >= 1 and (most is None or most > self.stats.actions))
+        proofs_left = self.state in (INTERRUPTED, Stop.CANCELLED)
+        return self.bots_left or proofs_left or self.summary_left or bool(self.personas_left)

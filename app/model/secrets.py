@@ -1,18 +1,46 @@
 """Keeps keys out of other processes and out of text."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 _SECRET_VARIABLES = frozenset({KEY_VARIABLE, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"})
-_ANY_KEY = re.compile(r"sk-ant-[\w-]{8,}")
+_SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:$|_)", re.IGNORECASE)
+_KNOWN_FORMS = re.compile(
+    r"\bsk-(?:ant-[\w-]{8,}|[\w-]{32,})|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_)[\w-]{16,}"
+    r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"
+    r"|(?<=Bearer )[\w.~+/=-]{20,}|(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
+)
 _SHORTEST_SECRET = 8
+REDACTED = "[secret]"
 
 
 def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _SECRET_VARIABLES}
 
 
-def redacted(text: str, key: str = "") -> str:
-    """A placeholder key such as `x`, for a local server, is no secret, and hiding it would garble the text."""
-    return _ANY_KEY.sub("[key]", text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text)
+def secrets_of(game_variables: Mapping[str, str]) -> tuple[str, ...]:
+    """The values of the game's variables and ours whose names say that they are secret."""
+    variables = (*os.environ.items(), *game_variables.items())
+    return tuple(value for name, value in variables if _SECRET_NAME.search(name))
+
+
+def redacted(text: str, *known: str) -> str:
+    """A known secret is found where a screen has wrapped it, too. One as short as `x` would only garble the text."""
+    for secret in known:
+        if len(secret) >= _SHORTEST_SECRET and secret in text.replace("\n", ""):
+            text = re.sub("\n?".join(map(re.escape, secret)), REDACTED, text)
+    return _KNOWN_FORMS.sub(REDACTED, text)
+
+
+def redacted_throughout(value: Any, known: Iterable[str] = ()) -> Any:
+    """For a JSON document."""
+    known = tuple(known)
+    if isinstance(value, dict):
+        return {key: redacted_throughout(inner, known) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [redacted_throughout(inner, known) for inner in value]
+    return redacted(value, *known) if type(value) is str else value

@@ -19,8 +19,10 @@ class Budget:
         cap: float,
         player_caps: Mapping[str, float],
         on_charge: Callable[[Charge], None] = lambda _: None,
+        on_reserve: Callable[[str, float], None] = lambda *_: None,
     ) -> None:
         self._cap, self._player_caps, self._on_charge = cap, player_caps, on_charge
+        self._on_reserve = on_reserve
         self._changed = threading.Condition()
         self._spent: defaultdict[str, float] = defaultdict(float)
         self._reserved: dict[str, float] = {}
@@ -47,6 +49,7 @@ class Budget:
                     raise Interrupted
                 self._changed.wait(_POLL_SECONDS)
             self._reserved[player] = worst
+        self._on_reserve(player, worst)
 
     def settle(self, charge: Charge) -> None:
         with self._changed:

@@ -56,6 +56,8 @@ class Part:
     briefing: Briefing
     start: Replay
     most_actions: int
+    earlier: PersonaRun | None = None
+    """Its run so far, if that was interrupted."""
 
 
 class PersonaPlayer:
@@ -65,6 +67,8 @@ class PersonaPlayer:
         self._part, self._counsel, self._backstage, self._listener = part, counsel, backstage, listener
         self._persona, self._brief = part.pack.persona(part.name), part.briefing.brief
         self._diary = Diary(part.name, counsel.model)
+        if part.earlier:
+            self._diary.run = replace(part.earlier, ending=Ending.PLAYING, reason="", model=counsel.model)
         self._seat = Seat(
             driver,
             part.briefing.config,
@@ -81,8 +85,13 @@ class PersonaPlayer:
 
     @property
     def run(self) -> PersonaRun:
-        counsel = self._counsel
-        return replace(self._diary.run, calls=counsel.calls, usage=counsel.usage, cost_usd=counsel.cost_usd)
+        run, counsel = self._diary.run, self._counsel
+        return replace(
+            run,
+            calls=run.calls + counsel.calls,
+            usage=run.usage.plus(counsel.usage),
+            cost_usd=run.cost_usd + counsel.cost_usd,
+        )
 
     def _show(self, action: Action | None, commentary: str, seen: Observation) -> None:
         part = self._part
@@ -101,15 +110,19 @@ class PersonaPlayer:
     def play(self) -> None:
         """Whatever it raises, `run` holds all that happened until then."""
         try:
-            self._seat.begin_life()
+            self._seat.go_on() if self._part.earlier else self._seat.begin_life()
             self._converse()
         finally:
             self._seat.close()
 
     def _converse(self) -> None:
-        seat, turns_left, mistakes = self._seat, most_turns(self._part.most_actions), 0
+        seat, turns_left, mistakes = self._seat, most_turns(max(1, self._seat.actions_left)), 0
         midway = " The play so far has been done for you." * bool(self._part.start.actions)
-        said = Said(f"The game is running.{midway}\n{seat.screen()}")
+        said = (
+            self._start_afresh()
+            if self._part.earlier
+            else Said(f"The game is running.{midway}\n{seat.screen()}")
+        )
         while turns_left and self._diary.run.ending is Ending.PLAYING:
             if turns_left <= _CLOSING_TURNS:
                 seat.closing = seat.closing or Closing(Ending.OUT_OF_ACTIONS, "Its turns ran out.")

@@ -47,6 +47,9 @@ class Closing(NamedTuple):
     reason: str
 
 
+_OUT_OF_ACTIONS = Closing(Ending.OUT_OF_ACTIONS, "Its actions ran out.")
+
+
 class Seat:
     def __init__(
         self,
@@ -66,7 +69,7 @@ class Seat:
         self._states: set[int] = set()
         self._dull_actions = 0
         self._pictured: int | None = None
-        self.actions_left = most_actions
+        self.actions_left = max(0, most_actions - diary.run.actions)
         self.closing: Closing | None = None
 
     @property
@@ -111,6 +114,20 @@ class Seat:
         if session.latest.over:
             self.closing = Closing(Ending.FAILED, "The game ended before there was anything to play.")
 
+    def go_on(self) -> None:
+        """From where its interrupted run stood. Playing that far again costs nothing."""
+        life = self._diary.run.lives[-1]
+        session = self._session = Session(self._driver, self._config, life.setup)
+        for action in life.actions:
+            if not session.latest.over:
+                session.act(action)
+                self._backstage.witness(session, action)
+        self._show(None, "is back where it was interrupted", session.latest)
+        if session.latest.over:
+            self._end_life()
+        if not self.actions_left:
+            self.closing = self.closing or _OUT_OF_ACTIONS
+
     def _send(self, action: Action, commentary: str) -> None:
         session = self._live
         session.act(action)
@@ -137,7 +154,7 @@ class Seat:
         if self.latest.over:
             seen += self._end_life()
         if not self.actions_left:
-            self.closing = self.closing or Closing(Ending.OUT_OF_ACTIONS, "Its actions ran out.")
+            self.closing = self.closing or _OUT_OF_ACTIONS
         return "\n".join(seen)
 
     def _probe(self) -> list[str]:

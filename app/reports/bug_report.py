@@ -1,6 +1,5 @@
 """A finding as Markdown, ready for an issue tracker. The game's text stays inside code."""
 
-import re
 import shlex
 from itertools import groupby
 
@@ -10,44 +9,32 @@ from playtroupe.model.game import Game
 from playtroupe.model.text import harmless
 from playtroupe.model.triage import Severity
 from playtroupe.model.version import __version__
+from playtroupe.reports.markdown import block, code
 from playtroupe.reports.plain import proof_line
 
 _MOST_STEPS, _LONGEST_QUOTED_TEXT = 200, 300
 
 
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _code(text: str) -> str:
-    fence, pad = _fence(text, 1), " " * ("`" in text)
-    return f"{fence}{pad}{text.replace(chr(10), ' ')}{pad}{fence}"
-
-
-def _block(text: str) -> str:
-    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
-
-
 def _instruction(action: Action) -> str:
     match action:
         case Key(name, 0):
-            return f"Press {_code(name)}"
+            return f"Press {code(name)}"
         case Use(control, hold_ms):
-            return f"Use {_code(control)}" + f" for {hold_ms} ms" * bool(hold_ms)
+            return f"Use {code(control)}" + f" for {hold_ms} ms" * bool(hold_ms)
         case Key(name, hold_ms):
-            return f"Hold {_code(name)} for {hold_ms} ms"
+            return f"Hold {code(name)} for {hold_ms} ms"
         case Text(""):
             return "Press `Enter`"
         case Text(text, enter) if len(text) <= _LONGEST_QUOTED_TEXT and text.isprintable():
-            return f"Type {_code(text)}" + " and press `Enter`" * enter
+            return f"Type {code(text)}" + " and press `Enter`" * enter
         case Text():
-            return f"Type {_code(str(action))}"
+            return f"Type {code(str(action))}"
     return str(action).capitalize()
 
 
 def _steps(finding: Finding, game: Game) -> str:
     start = f"demo:{game.demo}" if game.demo else shlex.join(game.config.command) or game.config.target
-    steps = [f"Start {_code(start)} at a size of {finding.replay.setup.size}"]
+    steps = [f"Start {code(start)} at a size of {finding.replay.setup.size}"]
     for action, repeats in groupby(finding.replay.actions):
         count = len(list(repeats))
         steps.append(_instruction(action) + (f", {count} times" if count > 1 else ""))
@@ -59,21 +46,21 @@ def bug_report(finding: Finding, game: Game, kept: str | None = None) -> str:
     """`kept` is its regression file, from the project's folder."""
     symptom, triage, setup = finding.symptom, finding.triage, finding.replay.setup
     facts = {
-        "Game": _code(finding.game) + (f", build {_code(finding.replay.build)}" * bool(finding.replay.build)),
+        "Game": code(finding.game) + (f", build {code(finding.replay.build)}" * bool(finding.replay.build)),
         "Kind": f"{finding.status} {symptom.kind}",
         "Severity": "" if triage.severity is Severity.UNRATED else triage.severity,
-        "Where": symptom.site and _code(symptom.site),
+        "Where": symptom.site and code(symptom.site),
         "Proof": proof_line(finding),
         "Conditions": f"seed {setup.seed}, {setup.clock} clock",
         "Found by": f"Playtroupe {__version__}, finding {finding.id}",
     }
     sections = {
         "Steps to reproduce": _steps(finding, game),
-        "What happens": finding.screen and _block(finding.screen),
-        "Trace": symptom.trace and _block(symptom.trace.replace(f"{game.project}/", "")),
+        "What happens": finding.screen and block(finding.screen),
+        "Trace": symptom.trace and block(symptom.trace.replace(f"{game.project}/", "")),
         "Notes": "\n".join(f"- {note}" for note in triage.notes),
-        "Replay it": _block(f"playtroupe replay --watch {shlex.quote(kept or finding.id)}"),
+        "Replay it": block(f"playtroupe replay --watch {shlex.quote(kept or finding.id)}"),
     }
-    parts = [f"# {_code(symptom.title)}", "\n".join(f"- **{k}:** {v}" for k, v in facts.items() if v)]
+    parts = [f"# {code(symptom.title)}", "\n".join(f"- **{k}:** {v}" for k, v in facts.items() if v)]
     parts += [f"## {heading}\n\n{text}" for heading, text in sections.items() if text]
     return harmless("\n\n".join(parts)) + "\n"

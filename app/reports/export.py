@@ -11,7 +11,6 @@ from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import replay_text
-from playtroupe.reports.documents import as_json, result_document
 
 
 def check_out_folder(folder: Path) -> None:
@@ -57,32 +56,25 @@ def add_replay(folder: Path, name: str, replay: Replay, game: Game) -> Path:
     return add_file(folder, name, replay_text(replay, game, os.path.relpath(game.project, folder.resolve())))
 
 
-def export(result: Result, game: Game, folder: Path) -> Result:
-    """Returns the result with the copies' paths."""
-    try:
-        findings = [
-            replace(
-                f,
-                path=add_replay(folder, f"finding-{f.id}.json", f.replay, game),
-                screenshot=f.screenshot
-                and add_file(folder, f"finding-{f.id}.png", f.screenshot.read_bytes()),
-            )
-            for f in result.findings
-        ]
-        routes = [
-            replace(route, path=add_replay(folder, f"route-{number}.json", route.replay, game))
-            for number, route in enumerate(result.routes, start=1)
-        ]
-        claims = [
-            replace(claim, path=add_replay(folder, f"claim-{claim.id}.json", claim.replay, game))
-            if claim.replay
-            else claim
-            for claim in result.claims
-        ]
-        exported = replace(result, findings=tuple(findings), routes=tuple(routes), claims=tuple(claims))
-        add_file(folder, "report.json", as_json(result_document(exported)))
-    except InputError as error:
-        return replace(
-            result, notes=(*result.notes, f"{error.cause} The results are in the project's store.")
+def with_copies(result: Result, game: Game, folder: Path) -> Result:
+    """Copies its replays and screenshots, and returns the result with the copies' paths."""
+    findings = [
+        replace(
+            each,
+            path=add_replay(folder, f"finding-{each.id}.json", each.replay, game),
+            screenshot=each.screenshot
+            and add_file(folder, f"finding-{each.id}.png", each.screenshot.read_bytes()),
         )
-    return exported
+        for each in result.findings
+    ]
+    routes = [
+        replace(route, path=add_replay(folder, f"route-{number}.json", route.replay, game))
+        for number, route in enumerate(result.routes, start=1)
+    ]
+    claims = [
+        replace(
+            each, path=add_replay(folder, f"claim-{each.id}.json", each.replay, game) if each.replay else None
+        )
+        for each in result.claims
+    ]
+    return replace(result, findings=tuple(findings), routes=tuple(routes), claims=tuple(claims))

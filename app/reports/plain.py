@@ -69,8 +69,10 @@ def conditions_line(conditions: dict[str, str]) -> str:
 def headline(result: Result) -> str:
     verified = sum(finding.is_bug for finding in result.findings)
     intended = sum(finding.triage.mark is Mark.INTENDED for finding in result.findings)
-    others = len(result.findings) - verified - intended
-    text = counted(verified, "verified finding") if verified else "No verified finding"
+    known = sum(each.known and each.triage.mark is not Mark.INTENDED for each in result.findings)
+    others = len(result.findings) - verified - intended - known
+    text = counted(verified, "verified finding") if verified else f"No {'new ' * bool(known)}verified finding"
+    text += f", {known} already kept" if known else ""
     text += f", {others} unproven" if others else ""
     text += f", {intended} intended" if intended else ""
     return text + {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
@@ -112,5 +114,6 @@ def result_lines(result: Result) -> list[str]:
             "Only bots played. For what would confuse a player: playtroupe estimate --personas fresh-eyes"
         )
     if result.findings:
+        lines.append("Read it all in a browser: playtroupe report")
         lines.append(f"Watch one: playtroupe replay --watch {from_here(result.findings[0].path)}")
     return lines

@@ -23,7 +23,7 @@ def check_video_name(path: Path) -> None:
 
 def write_video(path: Path, screenshots: Sequence[bytes]) -> Path:
     if not screenshots:
-        raise InputError("This game draws no pictures.", "For a terminal game: playtroupe export --cast")
+        raise InputError("This game draws no pictures.", "For a terminal game: playtroupe export ID --cast")
     pictures = [Image.open(io.BytesIO(each)).convert("RGB") for each in screenshots]
     frames = [
         Image.new("RGB", (max(p.width for p in pictures), max(p.height for p in pictures))) for _ in pictures

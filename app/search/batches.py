@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from playtroupe.model.events import Acted
+from playtroupe.model.findings import Place
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
@@ -55,6 +56,7 @@ class Sighting:
     replay: Replay
     screen: str
     count: int = 1
+    player: str = "bots"
 
 
 class Highlight(NamedTuple):
@@ -91,3 +93,4 @@ class Conclusion:
     world: bytes = b""
     hunches: tuple[Sighting, ...] = ()
     furthest: Replay | None = None
+    places: tuple[Place, ...] = ()

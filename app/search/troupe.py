@@ -13,6 +13,7 @@ from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.search import edges, frontiers
 from playtroupe.search.archive import Cell, Sort, Trace
+from playtroupe.search.atlas import atlas
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.choosing import Mind
 from playtroupe.search.hunches import Hunches
@@ -213,5 +214,8 @@ class Troupe:
     def conclude(self) -> Conclusion:
         setup = self._assignment.setup
         return Conclusion(
-            self.world.packed(), tuple(self._hunches.sightings(setup)), frontiers.furthest(self.world, setup)
+            self.world.packed(),
+            tuple(self._hunches.sightings(setup)),
+            frontiers.furthest(self.world, setup),
+            atlas(self.world),
         )

@@ -5,36 +5,32 @@ import time
 
 from playtroupe.model.game import Game
 from playtroupe.model.money import Charge, Usage
-from playtroupe.model.opinions import Ending
+from playtroupe.model.opinions import PLAYED_OUT
 from playtroupe.store.store import Store
 
 _RECENT = 12
-_COMPLETE = (Ending.FINISHED, Ending.GAVE_UP, Ending.OUT_OF_ACTIONS)
 
 
 class Charges:
     def __init__(self, store: Store, game: Game) -> None:
         self._store, self._game = store, game.key
 
-    def add(self, job: str, charge: Charge) -> None:
-        row = (
-            job,
-            self._game,
-            charge.player,
-            charge.model,
-            json.dumps(charge.usage),
-            charge.usd,
-            charge.known,
-            time.time(),
-        )
+    def reserve(self, job: str, player: str, model: str, worst_usd: float) -> None:
+        """Before the request goes out. If we are killed while it is, it stays counted at its worst."""
+        row = (job, self._game, player, model, json.dumps(Usage()), worst_usd, False, time.time())
         self._store.write(("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
+
+    def settle(self, job: str, charge: Charge) -> None:
+        latest = "SELECT max(rowid) FROM charges WHERE job = ? AND player = ?"
+        row = (json.dumps(charge.usage), charge.usd, charge.known, job, charge.player)
+        self._store.write((f"UPDATE charges SET usage = ?, usd = ?, known = ? WHERE rowid = ({latest})", row))
 
     def past_runs(self, model: str) -> list[tuple[str, str, int, Usage]]:
         """Persona, ending, actions and tokens of the latest runs that were not cut short."""
         rows = self._store.read(
             "SELECT persona, ending, actions, usage FROM persona_runs"
             " WHERE game = ? AND model = ? AND ending IN (?, ?, ?) AND actions > 0 ORDER BY rowid DESC LIMIT ?",
-            *(self._game, model, *_COMPLETE, _RECENT),
+            *(self._game, model, *PLAYED_OUT, _RECENT),
         )
         runs = [
             (persona, ending, actions, Usage(*json.loads(usage))) for persona, ending, actions, usage in rows

@@ -1,27 +1,16 @@
 """Past jobs: what each was asked to do, and how far it got."""
 
 import json
-import os
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-import psutil
-
 from playtroupe.model.findings import Stats
 from playtroupe.model.game import Game
-from playtroupe.model.opinions import Ending
+from playtroupe.model.opinions import PLAYED_OUT
 from playtroupe.model.runs import INTERRUPTED, RUNNING, PastJob
+from playtroupe.model.states import LIVE
+from playtroupe.store.states import States
 from playtroupe.store.store import Store
-
-_PLAYED_OUT = (Ending.FINISHED, Ending.GAVE_UP, Ending.OUT_OF_ACTIONS)
-
-
-def _process(pid: int) -> str:
-    """A process's id is used again once it has ended, so its start goes with it."""
-    with suppress(psutil.Error):
-        return f"{pid} {psutil.Process(pid).create_time():.0f}"
-    return ""
 
 
 class History:
@@ -29,8 +18,9 @@ class History:
         self._store = store
 
     def note_orders(self, job: str, options: dict[str, Any]) -> None:
-        row = (job, json.dumps(options), _process(os.getpid()))
-        self._store.write(("INSERT OR REPLACE INTO job_orders (job, options, process) VALUES (?, ?, ?)", row))
+        self._store.write(
+            ("INSERT OR REPLACE INTO job_orders (job, options) VALUES (?, ?)", (job, json.dumps(options)))
+        )
 
     def note_progress(self, job: str, stats: Stats) -> None:
         self._store.write(("UPDATE job_orders SET stats = ? WHERE job = ?", (json.dumps(asdict(stats)), job)))
@@ -38,28 +28,38 @@ class History:
     def note_resumed(self, job: str, by: str) -> None:
         self._store.write(("UPDATE job_orders SET resumed_by = ? WHERE job = ?", (by, job)))
 
-    def jobs(self, game: Game) -> list[PastJob]:
+    def jobs(self, game: Game | None = None) -> list[PastJob]:
         """Newest first."""
         rows = self._store.read(
-            "SELECT j.id, j.name, j.seed, j.started_at, j.stop, j.summary, o.options, o.process, o.stats,"
+            "SELECT j.id, j.name, j.seed, j.started_at, j.stop, j.summary, o.options, o.stats,"
             " (SELECT id FROM jobs WHERE id = o.resumed_by), (SELECT count(*) FROM job_findings WHERE job = j.id)"
-            " FROM jobs j LEFT JOIN job_orders o ON o.job = j.id WHERE j.game = ? ORDER BY j.started_at DESC",
-            game.key,
+            " FROM jobs j LEFT JOIN job_orders o ON o.job = j.id WHERE ?1 IS NULL OR j.game = ?1"
+            " ORDER BY j.started_at DESC",
+            game and game.key,
         )
-        # Charges are written one by one, so they are right even for a job that was killed.
-        spent = dict(
-            self._store.read("SELECT job, sum(usd) FROM charges WHERE game = ? GROUP BY job", game.key)
+        # Charges are written before each request, so they are right even for a job that was killed.
+        spent = dict(self._store.read("SELECT job, sum(usd) FROM charges GROUP BY job"))
+        played_out = set(
+            self._store.read("SELECT job, persona FROM persona_runs WHERE ending IN (?, ?, ?)", *PLAYED_OUT)
         )
-        query = "SELECT job, persona FROM persona_runs WHERE game = ? AND ending IN (?, ?, ?)"
-        played_out, jobs = set(self._store.read(query, game.key, *_PLAYED_OUT)), []
-        for job, name, seed, started, stop, summary, options, process, progress, resumed_by, found in rows:
+        unsummed = "SELECT job FROM persona_runs WHERE actions EXCEPT SELECT job FROM summaries WHERE written"
+        finished = "SELECT job FROM states WHERE player LIKE 'bot:%' AND state = 'finished'"
+        summary_left, bots_finished = (
+            {job for (job,) in self._store.read(query)} for query in (unsummed, finished)
+        )
+        states, jobs = States(self._store).of_jobs(), []
+        for job, name, seed, started, stop, summary, options, progress, resumed_by, found in rows:
             stats = Stats(**(json.loads(summary)["stats"] if summary else json.loads(progress or "{}")))
-            lives = not stop and process and _process(int(process.split()[0])) == process
-            state = stop or (RUNNING if lives else INTERRUPTED)
+            state = stop or (RUNNING if states.get(job) in LIVE else INTERRUPTED)
             orders = json.loads(options or "{}")
             left = tuple(each for each in orders.get("personas", ()) if (job, each) not in played_out)
             stats = replace(stats, cost_usd=spent.get(job, 0.0))
-            jobs.append(PastJob(job, name, int(seed), started, state, stats, found, orders, resumed_by, left))
+            unfinished = (job in summary_left, not stop and job in bots_finished)
+            jobs.append(
+                PastJob(
+                    job, name, int(seed), started, state, stats, found, orders, resumed_by, left, *unfinished
+                )
+            )
         return jobs
 
     def latest_with_personas(self, game: Game) -> str:

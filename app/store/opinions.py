@@ -89,7 +89,7 @@ class Opinions:
             )
         )
         if text:
-            self._store.write_file(self._store.folder / "claims" / f"{claim.id}.json", text, game)
+            self._store.write_file(self._store.path("claims", f"{claim.id}.json"), text, game)
         (stored,) = self._claims("job = ? AND claims.id = ?", job, claim.id)
         return replace(stored, replay=claim.replay)
 
@@ -105,7 +105,7 @@ class Opinions:
             status = ClaimStatus(fields["status"])
             status = status if status is ClaimStatus.DROPPED else ClaimStatus(judgement or status)
             claim = Claim(**fields | {"personas": tuple(fields["personas"]), "status": status})
-            path = self._store.folder / "claims" / f"{claim.id}.json"
+            path = self._store.path("claims", f"{claim.id}.json")
             claims[claim.id] = replace(claim, replay=_replay(text), path=path) if text else claim
         return list(claims.values())
 
@@ -118,7 +118,10 @@ class Opinions:
 
     def save_summary(self, summary: Summary, job: str) -> None:
         self._store.write(
-            ("INSERT OR REPLACE INTO summaries VALUES (?, ?)", (job, json.dumps(asdict(summary))))
+            (
+                "INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)",
+                (job, bool(summary.model), json.dumps(asdict(summary))),
+            )
         )
 
     def summary(self, job: str) -> Summary | None:

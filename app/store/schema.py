@@ -19,7 +19,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             subject TEXT NOT NULL, revision INTEGER NOT NULL, mark TEXT NOT NULL, severity TEXT NOT NULL,
             notes TEXT NOT NULL, undoes_to INTEGER, at REAL NOT NULL, PRIMARY KEY (subject, revision))""",
         """CREATE TABLE job_orders (
-            job TEXT PRIMARY KEY, options TEXT NOT NULL, process TEXT NOT NULL, stats TEXT, resumed_by TEXT)""",
+            job TEXT PRIMARY KEY, options TEXT NOT NULL, stats TEXT, resumed_by TEXT)""",
+        # The job's own row has no player.
+        """CREATE TABLE states (
+            job TEXT NOT NULL, player TEXT NOT NULL, state TEXT NOT NULL, beat_at REAL NOT NULL, host TEXT NOT NULL,
+            process TEXT NOT NULL, PRIMARY KEY (job, player))""",
         """CREATE TABLE timeline (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, job TEXT, player TEXT NOT NULL, label TEXT NOT NULL,
             steps INTEGER NOT NULL, at REAL NOT NULL, replay TEXT NOT NULL)""",
@@ -43,7 +47,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             job TEXT NOT NULL, id TEXT NOT NULL, game TEXT NOT NULL, details TEXT NOT NULL, replay TEXT,
             PRIMARY KEY (job, id))""",
         "CREATE TABLE claim_judgements (id TEXT PRIMARY KEY, judgement TEXT)",
-        "CREATE TABLE summaries (job TEXT PRIMARY KEY, record TEXT NOT NULL)",
+        "CREATE TABLE summaries (job TEXT PRIMARY KEY, written INTEGER NOT NULL, record TEXT NOT NULL)",
         """CREATE TABLE charges (
             job TEXT NOT NULL, game TEXT NOT NULL, player TEXT NOT NULL, model TEXT NOT NULL, usage TEXT NOT NULL,
             usd REAL NOT NULL, known INTEGER NOT NULL, charged_at REAL NOT NULL)""",

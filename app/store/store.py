@@ -20,7 +20,7 @@ from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.model.version import __version__
-from playtroupe.store.artifacts import Artifacts, without_screens, write_atomically
+from playtroupe.store.artifacts import Artifacts, inside, without_screens, write_atomically
 from playtroupe.store.schema import migrate
 
 DATABASE_NAME = "store.sqlite"
@@ -57,18 +57,26 @@ def _is_full(error: Exception) -> bool:
 
 
 def _screenshot(replay: Path) -> Path | None:
-    return path if (path := replay.with_suffix(".png")).exists() else None
+    return path if (path := replay.with_suffix(".png")).is_file() and not path.is_symlink() else None
 
 
 class Store:
     """Safe to share between threads, and to open from several processes."""
 
     def __init__(self, project: Path) -> None:
-        self.folder = project / DATA_FOLDER
+        self.folder = inside(project, DATA_FOLDER)
         self.artifacts = Artifacts(self.folder)
         self._lock = threading.RLock()
         self._disk_is_full = False
-        path = self.folder / DATABASE_NAME
+        for name in (
+            f"{DATABASE_NAME}-wal",
+            f"{DATABASE_NAME}-shm",
+            f"{DATABASE_NAME}-journal",
+            ".gitignore",
+            "reserve",
+        ):
+            self.path(name)
+        path = self.path(DATABASE_NAME)
         with self._explained():
             self.folder.mkdir(exist_ok=True)
             self._database = sqlite3.connect(
@@ -96,6 +104,9 @@ class Store:
         self._database.execute("PRAGMA wal_autocheckpoint = 32")
         if not (self.folder / ".gitignore").exists():
             (self.folder / ".gitignore").write_text("*\n")
+
+    def path(self, *parts: str) -> Path:
+        return inside(self.folder, *parts)
 
     @staticmethod
     def exists(project: Path) -> bool:
@@ -132,7 +143,9 @@ class Store:
             self.artifacts.make_room()
             write()
 
-    def write(self, *statements: tuple[str, tuple[Any, ...]]) -> None:
+    def write(self, *statements: tuple[str, tuple[Any, ...]]) -> int:
+        """All or nothing. Returns how many rows changed."""
+
         def transaction() -> None:
             with self._database:
                 self._database.execute("BEGIN IMMEDIATE")
@@ -140,7 +153,9 @@ class Store:
                     self._database.execute(*statement)
 
         with self._explained():
+            before = self._database.total_changes
             self._with_room(transaction)
+            return self._database.total_changes - before
 
     def read(self, query: str, *values: object) -> list[Any]:
         with self._explained():
@@ -165,19 +180,33 @@ class Store:
         self.write(
             ("INSERT INTO jobs (id, game, name, seed, version, started_at) VALUES (?, ?, ?, ?, ?, ?)", row)
         )
+        self.artifacts.sweep()
         if not self._disk_is_full:
             self.artifacts.keep_reserve()
 
     def end_job(self, result: Result) -> None:
-        fields = ("conditions", "not_tested", "notes", "processes_left", "provenance", "model_exit")
+        fields = (
+            "conditions",
+            "not_tested",
+            "notes",
+            "processes_left",
+            "provenance",
+            "model_exit",
+            "curve",
+            "places",
+        )
         summary = json.dumps(
-            {"stats": asdict(result.stats)} | {name: getattr(result, name) for name in fields}
+            {
+                "stats": asdict(result.stats),
+                "findings": {f.id: (f.known, f.found_by) for f in result.findings},
+            }
+            | {name: getattr(result, name) for name in fields}
         )
         row = (time.time(), result.stop, summary, result.job)
         self.write(("UPDATE jobs SET ended_at = ?, stop = ?, summary = ? WHERE id = ?", row))
 
     def _finding_path(self, finding_id: str) -> Path:
-        return self.folder / "findings" / f"{finding_id}.json"
+        return self.path("findings", f"{finding_id}.json")
 
     def save_finding(self, finding: Finding, game: Game, job: str | None = None) -> Finding:
         """The database holds the replay too, so the file can always be made again."""
@@ -219,11 +248,11 @@ class Store:
 
     def _load(self, finding_id: str, details: str, text: str) -> tuple[Finding, ReplayFile]:
         path, file = self._finding_path(finding_id), parse_replay(json.loads(text), f"finding {finding_id}")
-        if not path.exists():
+        if (stored := self.artifacts.read(path)) is None:  # Deleted, or left empty by a power cut.
             with suppress(OSError):
                 write_atomically(path, text)
         with suppress(InputError):
-            fuller = parse_replay(self.artifacts.read(path), str(path))
+            fuller = parse_replay(stored, str(path))
             file = fuller if replace(fuller.replay, screens=()) == file.replay else file
         fields = json.loads(details)
         assert isinstance(file.replay.expects, Symptom)
@@ -268,6 +297,6 @@ class Store:
         route_id, text = short_id(game, route.name), replay_text(route.replay, game)
         row = (route_id, game.key, route.name.encode(errors="replace").decode(), job, without_screens(text))
         self.write(("INSERT OR REPLACE INTO routes VALUES (?, ?, ?, ?, ?)", row))
-        path = self.folder / "routes" / f"{route_id}.json"
+        path = self.path("routes", f"{route_id}.json")
         self.write_file(path, text, game)
         return replace(route, path=path)

@@ -48,6 +48,7 @@ class PlaytroupeApp(App[None]):
             show=False,
             tooltip="Switch between the dark and light themes",
         ),
+        Binding("f2", "app.doctor", "Doctor", show=False, tooltip="Doctor: what this machine can do"),
         Binding("q", "app.quit", "Quit"),
         Binding("ctrl+c,ctrl+q", "app.quit", show=False, priority=True),
     ]
@@ -114,6 +115,12 @@ class PlaytroupeApp(App[None]):
     def action_help(self) -> None:
         if not isinstance(self.screen, ModalScreen):
             self.push_screen(Reader("Help", help_text(self.screen)))
+
+    def action_doctor(self) -> None:
+        from playtroupe.tui.doctor import Doctor
+
+        if not isinstance(self.screen, ModalScreen):
+            self.push_screen(Doctor(self.errands))
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT if self.theme == DARK else DARK

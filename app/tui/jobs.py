@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 
-from playtroupe.jobs import history
+from playtroupe.jobs import history, resuming
 from playtroupe.jobs.options import Options
 from playtroupe.model.events import Event
 from playtroupe.model.findings import Result
@@ -127,7 +127,7 @@ class JobsPane(Pane):
     def on_job_asked(self, asked: JobAsked) -> None:
         game, job, other = self.desk.game, asked.job, asked.other
         if asked.verb == "resume":
-            self.errand(lambda: history.remaining(game, job), partial(self._resume, job))
+            self.errand(lambda: resuming.remaining(game, job), partial(self._resume, job))
         elif other:
             self.errand(lambda: history.compare(game, job, other), self._compared)
         else:
@@ -135,7 +135,12 @@ class JobsPane(Pane):
 
     def _resume(self, job: PastJob, left: Options) -> None:
         server = self.desk.options
-        self.post_message(Start(replace(left, base_url=server.base_url, price=server.price), resumes=job))
+        self.post_message(
+            Start(
+                replace(left, base_url=server.base_url, price=server.price) if server.base_url else left,
+                resumes=job,
+            )
+        )
 
     def _compared(self, compared: history.Comparison) -> None:
         self.report.border_title = "Comparison"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import Checkup, Driver
 from playtroupe.drivers.godot.settings import PROJECT_FILE
 from playtroupe.model.config import Timeouts
 from playtroupe.model.game import Game
@@ -32,3 +32,9 @@ def open(game: Game, should_stop: Callable[[], bool]) -> Driver:
     from playtroupe.drivers.godot.driver import GodotDriver
 
     return GodotDriver(game, should_stop)
+
+
+def checkup() -> Checkup:
+    from playtroupe.drivers.godot import checkup
+
+    return checkup

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import Checkup, Driver
 from playtroupe.model.game import Game
 
 DEFAULTS: dict[str, Any] = {}
@@ -18,3 +18,9 @@ def open(game: Game, should_stop: Callable[[], bool]) -> Driver:
     from playtroupe.drivers.terminal.driver import TerminalDriver
 
     return TerminalDriver(game, should_stop)
+
+
+def checkup() -> Checkup:
+    from playtroupe.drivers.terminal import checkup
+
+    return checkup

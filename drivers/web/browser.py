@@ -41,7 +41,7 @@ class Late(Exception):
     pass
 
 
-def _executable(playwright: Playwright) -> str:
+def find_browser(playwright: Playwright) -> str:
     if chosen := os.environ.get(BROWSER_VARIABLE):
         if found := shutil.which(chosen):
             return found
@@ -76,7 +76,7 @@ class Browser:
     async def _launch(self, arguments: list[str]) -> Chromium:
         self._playwright = await async_playwright().start()
         path, env = (
-            _executable(self._playwright),
+            find_browser(self._playwright),
             {name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         )
         while True:

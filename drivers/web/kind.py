@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import Checkup, Driver
 from playtroupe.model.game import Game
 from playtroupe.model.size import WINDOW_SIZE
 
@@ -24,3 +24,9 @@ def open(game: Game, should_stop: Callable[[], bool]) -> Driver:
     from playtroupe.drivers.web.driver import WebDriver
 
     return WebDriver(game, should_stop)
+
+
+def checkup() -> Checkup:
+    from playtroupe.drivers.web import checkup
+
+    return checkup

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from playtroupe.jobs import hand_play, history, keeping, timeline, triage
+from playtroupe.jobs import hand_play, history, keeping, resuming, timeline, triage
 from playtroupe.jobs.film import Film
 from playtroupe.jobs.games import command_game
 from playtroupe.jobs.job import Job
@@ -92,13 +92,13 @@ def test_jobs_are_reopened_compared_and_resumed(game, found, project):
     played = job.run().stats.actions
     cut, first = history.past_jobs(game)
     assert [finding.id for finding in history.reopen(game, first).findings] == [found.id]
-    assert (first.can_resume, history.remaining(game, cut).actions) == (False, 10**6 - played)
-    job = Job(game, replace(history.remaining(game, cut), actions=10))
+    assert (first.can_resume, resuming.remaining(game, cut).actions) == (False, 10**6 - played)
+    job = Job(game, replace(resuming.remaining(game, cut), actions=10))
     history.note_resumed(game, cut, job.id)
     job.run()
     last, cut, _ = history.past_jobs(game)
     with pytest.raises(InputError, match="was resumed"):
-        history.remaining(game, cut)
+        resuming.remaining(game, cut)
     compared = history.compare(game, last, first)
     assert ([entry.id for entry in compared.gone], compared.new, compared.persisting) == ([found.id], [], [])
 

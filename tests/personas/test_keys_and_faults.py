@@ -64,7 +64,7 @@ def test_a_key_that_the_server_or_model_repeats_is_stored_nowhere(play, stall):
         Failure(400, f"bad {KEY}"),
     )
     result = play(script(*leaks), out="out")
-    assert result.exit_code == 5 and "[key]" in result.impressions[0].text
+    assert result.exit_code == 5 and "[secret]" in result.impressions[0].text
     assert not [
         path for path in stall.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()
     ]

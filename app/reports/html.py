@@ -1,0 +1,35 @@
+"""The report as one HTML file that loads nothing, and runs no script but its own."""
+
+import base64
+import hashlib
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from playtroupe.model.money import dollars
+from playtroupe.model.opinions import DISCLAIMER
+from playtroupe.model.text import counted, harmless
+from playtroupe.reports import drawings
+from playtroupe.reports.model import Report
+
+
+def _asset(name: str) -> str:
+    return (files("playtroupe.styles") / name).read_text(encoding="utf-8")
+
+
+def html(report: Report) -> str:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"dollars": dollars, "counted": counted}
+    script = _asset("report.js")
+    page = environment.from_string(_asset("report.html")).render(
+        report=report,
+        drawings=drawings,
+        disclaimer=DISCLAIMER,
+        css=Markup(_asset("report.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return harmless(page)

@@ -1,0 +1,90 @@
+"""Reports and gate results as JUnit XML. What did not run, or is only suspected, is skipped and never passed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+from xml.etree import ElementTree
+
+from playtroupe.model.checks import Check, Standing
+from playtroupe.model.text import harmless
+from playtroupe.reports.model import Report
+
+_NOT_XML = re.compile("[\ufffe\uffff]")
+
+
+class _Case(NamedTuple):
+    group: str
+    name: str
+    outcome: Literal["", "failure", "error", "skipped"] = ""
+    message: str = ""
+    text: str = ""
+    seconds: float = 0.0
+
+
+def _clean(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", harmless(text))
+
+
+def _xml(name: str, cases: Sequence[_Case], seconds: float) -> str:
+    counts = {
+        plural: str(sum(case.outcome == outcome for case in cases))
+        for outcome, plural in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped"))
+    }
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        root, "testsuite", counts, name=_clean(name), tests=str(len(cases)), time=f"{seconds:.3f}"
+    )
+    for case in cases:
+        element = ElementTree.SubElement(
+            suite, "testcase", classname=case.group, name=_clean(case.name), time=f"{case.seconds:.3f}"
+        )
+        if case.outcome:
+            ElementTree.SubElement(element, case.outcome, message=_clean(case.message)).text = _clean(
+                case.text
+            )
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def _cases(report: Report) -> Iterable[_Case]:
+    ended_well = report.stop not in ("cancelled", "failed", "unplayable")
+    yield _Case(
+        "play", f"{report.game} is played", "" if ended_well else "error", f"Play ended: {report.stop}"
+    )
+    for each in report.findings:
+        why = "already kept" if each.known else each.triage.mark if each.status == "verified" else each.status
+        text = "\n\n".join(
+            filter(None, (f"Steps: {each.steps_in_words}", f"Replay: {each.replay}", each.screen, each.trace))
+        )
+        yield _Case(
+            f"findings.{each.kind}",
+            f"{each.title} [{each.id}]",
+            "failure" if each.is_bug else "skipped",
+            each.title if each.is_bug else why,
+            text,
+        )
+    yield from (_Case("routes", route.name) for route in report.routes)
+    yield from (
+        _Case("claims", claim.title, "skipped", claim.label)
+        for claim in report.claims
+        if claim.status != "dropped"
+    )
+    yield from (_Case("not-tested", text, "skipped", "not tested") for text in report.not_tested)
+
+
+def junit(report: Report) -> str:
+    return _xml(f"playtroupe: {report.game}", list(_cases(report)), report.stats.play_seconds)
+
+
+def junit_of_checks(checks: Sequence[Check], allow_known: bool) -> str:
+    cases = []
+    for each in checks:
+        case = _Case("kept", f"{each.title} [{each.path.name}]", "", each.standing, each.detail, each.seconds)
+        if each.standing is Standing.NOT_JUDGED:
+            case = case._replace(outcome="error")
+        elif not each.passed:
+            case = case._replace(
+                outcome="skipped" if allow_known and each.standing is Standing.STILL_FAILING else "failure"
+            )
+        cases.append(case)
+    return _xml("playtroupe check", cases, sum(each.seconds for each in checks))

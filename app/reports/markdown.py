@@ -1,0 +1,127 @@
+"""The report as Markdown. What a game or a model wrote can make no link, picture, tag or mention in it."""
+
+import re
+
+from playtroupe.model.money import dollars
+from playtroupe.model.opinions import DISCLAIMER
+from playtroupe.model.text import counted, harmless
+from playtroupe.reports.model import Claim, Finding, Report
+
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|!~&$]|(?<=\w):(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(text: str) -> str:
+    fence, pad = _fence(text, 1), " " * ("`" in text)
+    return f"{fence}{pad}{text.replace(chr(10), ' ')}{pad}{fence}"
+
+
+def block(text: str) -> str:
+    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+
+
+def prose(text: str) -> str:
+    escaped = _MARKUP.sub(lambda mark: f"\\{mark[0]}", " ".join(text.split()))
+    return escaped.replace("@", "@\u200b")  # A backslash does not stop a mention.
+
+
+def _list(items: list[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _answer(report: Report) -> list[str]:
+    if not (summary := report.summary):
+        return [f"**{prose(report.question)}**", "No persona played, so this is not answered."] * bool(
+            report.question and not report.run
+        )
+    criteria = [
+        f"**{each.verdict}**: {prose(each.text)}"
+        + f" ({prose(each.persona)}, step {each.step}: {code(each.quote)})" * (each.step is not None)
+        for each in summary.criteria
+    ]
+    themes = [f"{prose(theme.text)} ({prose(', '.join(theme.personas))})" for theme in summary.themes]
+    humans = [f"Ask human players: {prose(question)}" for question in summary.needs_humans]
+    return [
+        f"**{prose(summary.question or 'Summary')}**",
+        prose(summary.answer),
+        _list([*criteria, *themes, *humans]),
+        f"_{DISCLAIMER}_",
+    ]
+
+
+def _finding(finding: Finding) -> list[str]:
+    standing = ", ".join(
+        [
+            f"{finding.status} {finding.kind}",
+            *["already kept"] * finding.known,
+            *{finding.triage.mark} - {"open"},
+        ]
+    )
+    facts = [
+        f"{standing}, id {code(finding.id)}",
+        *[f"Where: {code(finding.site)}"] * bool(finding.site),
+        f"Steps: {code(finding.steps_in_words)}",
+        f"Proof: {finding.proof}",
+        *[prose(finding.remark)] * bool(finding.remark),
+    ]
+    return [f"### {code(finding.title)}", _list(facts), finding.screen and block(finding.screen)]
+
+
+def _claim(claim: Claim) -> str:
+    head = f"{prose(claim.title)} ({prose(', '.join(claim.personas))}): {claim.label}"
+    if claim.status == "dropped":
+        return f"{head}, because {prose(claim.reason)}"
+    facts = (f"Expected: {prose(claim.expected)}", f"Observed: {prose(claim.observed)}")
+    return "\n  - ".join((head, *facts, f"Step {claim.step}: {code(claim.quote)}"))
+
+
+def markdown(report: Report) -> str:
+    verified = [finding for finding in report.findings if finding.status == "verified"]
+    details = (
+        report.provenance
+        | report.conditions
+        | {"seed": str(report.seed), "cost": dollars(report.stats.cost_usd)}
+    )
+    sections = {
+        "Verified findings": [part for finding in verified for part in _finding(finding)],
+        "Not proven": [
+            part for finding in report.findings if finding not in verified for part in _finding(finding)
+        ],
+        "Claims (a model's, not findings)": [_list([_claim(claim) for claim in report.claims])],
+        "Impressions (a model's)": [
+            _list(
+                [f"{prose(i.persona)}, step {i.step}, {i.kind}: {prose(i.text)}" for i in report.impressions]
+            )
+        ],
+        "What people said": [
+            _list([f"{prose(each.question)} {prose(each.answer)}" for each in report.human_feedback])
+        ],
+        "Routes": [
+            _list(
+                [
+                    f"{code(r.name)}, {counted(r.actions, 'action')}: {code(r.steps_in_words)}"
+                    for r in report.routes
+                ]
+            )
+        ],
+        "Tested": [_list(list(map(prose, report.tested)))],
+        "Not tested": [_list(list(map(prose, report.not_tested)))],
+        "Notes": [_list(list(map(prose, report.notes)))],
+        "Versions and conditions": [
+            _list(
+                [
+                    f"{prose(name.replace('_', ' '))}: {code(value)}"
+                    for name, value in details.items()
+                    if value
+                ]
+            )
+        ],
+    }
+    whose = f", {prose(report.run)}" if report.run else ""
+    parts = [f"# {prose(report.game)}: {report.headline}", f"Job {code(report.job)}{whose}", *_answer(report)]
+    for heading, content in sections.items():
+        parts += [f"## {heading}", *content] if any(content) else []
+    return harmless("\n\n".join(filter(None, parts))) + "\n"

@@ -1,0 +1,198 @@
+"""The report, format 1. JSON, Markdown, HTML and JUnit are all written from it, and it is the published schema."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Part(BaseModel):
+    """Later releases may add fields."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+class Frame(Part):
+    step: int = Field(description="0 is the first screen")
+    action: str
+    text: str
+    styled: str = Field(
+        default="", description="The text with SGR colour sequences, and no other control codes"
+    )
+    picture: str | None = Field(default=None, description="A JPEG in base64, for a graphical game")
+
+
+class Quorum(Part):
+    reproduced: int
+    attempts: int
+
+
+class Triage(Part):
+    mark: str
+    severity: str
+    notes: list[str]
+    revision: int
+
+
+class Finding(Part):
+    id: str
+    kind: str
+    title: str
+    signature: str
+    status: Literal["verified", "flaky", "unconfirmed"]
+    known: bool = Field(
+        description="It is kept in playtests/, and the run was asked to fail only on new findings"
+    )
+    actions: int
+    replay: str | None
+    screen: str
+    screenshot: str | None
+    game: str
+    steps: list[dict[str, Any]]
+    seed: int
+    size: str
+    quorum: Quorum
+    minimal: bool
+    original_actions: int
+    needs: str
+    sightings: int
+    site: str
+    other_sites: list[str]
+    trace: str
+    remark: str
+    triage: Triage
+    steps_in_words: str = ""
+    proof: str = ""
+    frames: list[Frame] = Field(default=[], description="The end of its replay")
+
+    @property
+    def is_bug(self) -> bool:
+        return self.status == "verified" and not self.known and self.triage.mark != "intended"
+
+
+class Route(Part):
+    name: str
+    actions: int
+    replay: str | None
+    steps_in_words: str = ""
+
+
+class Claim(Part):
+    id: str
+    status: str
+    label: str
+    personas: list[str]
+    title: str
+    expected: str
+    observed: str
+    quote: str
+    step: int
+    reason: str
+    screen: str
+    actions: int | None
+    replay: str | None
+
+
+class Impression(Part):
+    persona: str
+    kind: str
+    text: str
+    step: int
+    screen: str
+
+
+class Criterion(Part):
+    text: str
+    verdict: Literal["met", "not met", "not tested"]
+    persona: str
+    step: int | None
+    quote: str
+    remark: str
+
+
+class Theme(Part):
+    text: str
+    personas: list[str]
+
+
+class Summary(Part):
+    question: str
+    answer: str
+    criteria: list[Criterion]
+    themes: list[Theme]
+    needs_humans: list[str]
+    model: str
+    disclaimer: str
+
+
+class Answer(Part):
+    question: str
+    answer: str
+
+
+class Step(Part):
+    action: str
+    commentary: str
+
+
+class PersonaRun(Part):
+    persona: str
+    model: str
+    ending: str
+    reason: str
+    actions: int
+    calls: int
+    cost_usd: float
+    tokens: dict[str, float]
+    answers: list[Answer]
+    steps: list[Step]
+
+
+class Stats(Part):
+    actions: int
+    episodes: int
+    states: int
+    play_seconds: float
+    cost_usd: float
+    persona_actions: int
+
+
+class Cleanup(Part):
+    confirmed: bool
+    processes_left: int | None
+
+
+class Place(Part):
+    id: str
+    label: str
+    depth: int = Field(description="The fewest actions that reach it")
+    visits: int
+    exits: list[str]
+
+
+class Report(Part):
+    format: Literal[1]
+    job: str
+    run: str | None = Field(
+        default=None, description="Set when the report covers one player's part in the job"
+    )
+    game: str
+    seed: int
+    stop: str
+    stats: Stats
+    summary: Summary | None
+    findings: list[Finding]
+    claims: list[Claim]
+    impressions: list[Impression]
+    routes: list[Route]
+    personas: list[PersonaRun]
+    provenance: dict[str, str]
+    not_tested: list[str]
+    notes: list[str]
+    conditions: dict[str, str]
+    cleanup: Cleanup
+    headline: str = ""
+    question: str = Field(default="", description="The brief's, as it stood")
+    tested: list[str] = []
+    curve: list[tuple[float, int, int]] = Field(default=[], description="Seconds, actions and states so far")
+    places: list[Place] = []
+    human_feedback: list[Answer] = []

@@ -1,0 +1,27 @@
+"""The places that the bots know, as a map for a report."""
+
+from playtroupe.model.findings import Place
+from playtroupe.search.archive import Sort
+from playtroupe.search.world import World
+
+_MOST_PLACES, _LONGEST_LABEL = 40, 80
+
+
+def atlas(world: World) -> tuple[Place, ...]:
+    """Grown from the start by the most visited neighbour, so that what is shown hangs together."""
+    cells = {cell.name: cell for cell in world.archive.of(Sort.PLACE)}
+    chosen: list[str] = []
+    edge = {min(cells, key=lambda name: cells[name].length)} if cells else set()
+    while edge and len(chosen) < _MOST_PLACES:
+        chosen.append(best := max(sorted(edge), key=lambda name: world.seen[name]))
+        edge = (edge | set(world.words[f"leads {best}"]) & cells.keys()) - set(chosen)
+    return tuple(
+        Place(
+            name,
+            world.replies[f"first line {name}"][:_LONGEST_LABEL],
+            cells[name].length,
+            world.seen[name],
+            tuple(other for other in world.words[f"leads {name}"] if other in chosen),
+        )
+        for name in chosen
+    )

@@ -1,0 +1,38 @@
+# Copy to .github/workflows/. Set the repository variable PLAYTROUPE_SOURCE to what pip should install:
+# the URL of a Playtroupe wheel, or git+URL of its repository.
+name: Playtest
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  playtest:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install Playtroupe and its sandbox
+        env:
+          SOURCE: ${{ vars.PLAYTROUPE_SOURCE }}
+        run: |
+          sudo apt-get update -q && sudo apt-get install -qy bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          pip install "$SOURCE"
+      - name: Replay what is kept
+        if: hashFiles('playtests/*.json') != ''
+        run: playtroupe check --allow-known --no-record --junit playtest-results/check.xml
+      - name: Look for new bugs
+        run: playtroupe run --seconds 60 --baseline --out playtest-results
+      - name: Show the report
+        if: always()
+        run: cat playtest-results/report.md >> "$GITHUB_STEP_SUMMARY" || true
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: playtest-results
+          path: playtest-results

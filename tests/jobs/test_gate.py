@@ -1,0 +1,182 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+import playtroupe
+from tests.support import Project
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+FIX = ('{}["gold"]', "100")
+pytestmark = pytest.mark.xdist_group("gate")
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("kept"))
+    project.add("vault.py")
+    inputs = [{"line": word} for word in ("take", "open", "enter", "leave")]
+    fixed = {"keys": [], "inputs": inputs, "vary_size": False, "pace": "turns", "clock": "virtual"}
+    project.configure(command=[sys.executable, "-S", "vault.py"], goals={"rich": "Rich at last"}, **fixed)
+    assert project.run(actions=150).code == 1
+    assert len(project.cli("keep", "--all", "--json").json["kept"]) == 2
+    return project
+
+
+@pytest.fixture
+def clone(kept, tmp_path):
+    """As a colleague has it: in another folder, with no store."""
+    return Project(
+        shutil.copytree(kept.folder, tmp_path / "clone", ignore=shutil.ignore_patterns(".playtroupe"))
+    )
+
+
+def edit(project, *changes, name="vault.py"):
+    text = (project.folder / name).read_text()
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
+    project.write(name, text)
+
+
+def standings(project):
+    return [check.standing for check in playtroupe.check(project.folder)]
+
+
+def test_a_demos_bug_is_kept_moved_fixed_and_seen_to_regress(project, tmp_path):
+    shutil.copytree(Path(playtroupe.__file__).parent / "demos" / "manor", project.folder / "manor")
+    inputs = [{"line": "look"}, {"line": "drop letter"}]
+    project.configure(command=[sys.executable, "-m", "manor"], keys=[], inputs=inputs, pace="turns")
+    (finding,) = project.run(actions=20).json["findings"]
+    (name,) = project.cli("keep", finding["id"], "--json").json["kept"]
+    text = (project.folder / name).read_text()
+    assert str(tmp_path) not in text and sys.prefix not in text and len(text) < 1000
+    moved = Project(project.folder.rename(tmp_path / "elsewhere"))
+    shutil.rmtree(moved.folder / ".playtroupe")
+    patch = ("self.carried.remove(thing)", "self.carried = [each for each in self.carried if each != thing]")
+    for change, code, status in (
+        (None, 1, "still-failing"),
+        (patch, 0, "fixed"),
+        (patch[::-1], 1, "regressed"),
+    ):
+        edit(moved, *[change] * bool(change), name="manor/game.py")
+        ran = moved.cli("check", "--json")
+        assert (ran.code, [each["status"] for each in ran.json["checks"]]) == (code, [status])
+    assert moved.cli("check", "--allow-known").code == 1
+    assert not (moved.folder / ".playtroupe").exists()
+
+
+def test_cosmetic_changes_do_not_break_it(clone):
+    looks = [("The Vault.", "\\033[1;33m=== THE GREAT VAULT ===\\033[0m\\n\\n"), ('"> "', '"What now? "')]
+    looks += [
+        ("You pocket the brass key.", "Got it."),
+        ("Hinges groan", "  \\033[32mHINGES\\033[0m groan loudly"),
+    ]
+    edit(clone, ("held = opened", "\n\n# Moved down.\nheld = opened"), *looks)
+    assert standings(clone) == ["still-failing", "route-holds"]
+    edit(clone, FIX)
+    assert standings(clone) == ["fixed", "route-holds"]
+
+
+@pytest.mark.parametrize(
+    ("change", "detail"),
+    [
+        (("held = opened = False", "held = opened = False\ninput('Your name? ')"), "another way from step 1"),
+        (('== "open"', '== "unlock"'), "another way from step 2"),
+        (("held = True", "raise SystemExit"), "ends at step 1"),
+    ],
+)
+def test_a_bug_that_is_no_longer_reached_is_not_called_fixed(clone, change, detail):
+    edit(clone, change)
+    finding, route = playtroupe.check(clone.folder, record=True)
+    assert (finding.standing, route.standing, finding.passed) == ("not-judged", "route-broken", False)
+    assert detail in finding.detail and '"status": "open"' in finding.path.read_text()
+
+
+def test_a_bug_that_fails_in_another_way_is_not_fixed(clone):
+    edit(clone, ('{}["gold"]', "1 / 0"))
+    finding, _ = playtroupe.check(clone.folder)
+    assert finding.standing == "still-failing" and "ZeroDivisionError" in finding.detail
+
+
+def test_nothing_kept_is_not_a_pass(project):
+    ran = project.cli("check", "--json")
+    assert ran.code == 3 and "playtroupe keep" in ran.json["next_step"]
+
+
+def test_in_ci_only_new_findings_fail_and_jobs_compare(clone):
+    edit(clone, ("held = opened", "\n\nheld = opened"))
+    first = clone.run(actions=150, env={"CI": "true"})
+    assert (first.code, [each["known"] for each in first.json["findings"]]) == (0, [True])
+    edit(clone, FIX, ('print("Nothing happens.")', "assert command != 'enter'"))
+    second = clone.run(actions=150, env={"CI": "true"})
+    assert (second.code, [each["known"] for each in second.json["findings"]]) == (1, [False])
+    changes = clone.cli("compare", first.json["job"], "--json").json
+    titles = {name: [each["title"] for each in changes[name]] for name in ("new", "fixed", "persisting")}
+    assert titles == {"new": ["AssertionError"], "fixed": ["KeyError: 'gold'"], "persisting": []}
+
+
+def test_the_example_workflows_own_steps_run(clone):
+    steps = yaml.safe_load((EXAMPLES / "playtest.yml").read_text())["jobs"]["playtest"]["steps"]
+    commands = [step["run"] for step in steps if "run" in step and "sudo" not in step["run"]]
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "GITHUB_STEP_SUMMARY": "summary",
+    }
+    for command in commands:
+        command = command.replace("--seconds 60", "--actions 150 --seed 1")
+        subprocess.run(["bash", "-ec", command], cwd=clone.folder, env=env, check=True)
+    assert "1 already kept" in (clone.folder / "summary").read_text()
+    for name in ("check.xml", "junit.xml"):
+        suite = ElementTree.parse(clone.folder / "playtest-results" / name).find("testsuite")
+        assert (suite.get("failures"), suite.get("errors")) == ("0", "0") and int(suite.get("skipped")) >= 1
+
+
+def test_the_pytest_example_fails_until_the_fix(clone):
+    clone.write("tests/test_playtests.py", (EXAMPLES / "test_playtests.py").read_text())
+
+    def outcome():
+        env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        return subprocess.run(
+            [sys.executable, "-m", "pytest", "-q"], cwd=clone.folder, env=env, capture_output=True, text=True
+        ).stdout
+
+    assert "1 failed, 1 passed" in outcome()
+    edit(clone, FIX)
+    assert "2 passed" in outcome()
+
+
+def test_pruning_keeps_what_is_kept(kept, tmp_path):
+    project = Project(shutil.copytree(kept.folder, tmp_path / "copy"))
+    assert project.cli("prune", "--json").json["jobs"] == []
+    pruned = project.cli("prune", "--keep", 0, "--json").json
+    assert (len(pruned["jobs"]), pruned["findings"], project.cli("jobs", "--json").json["jobs"]) == (
+        1,
+        [],
+        [],
+    )
+    assert len(project.cli("findings", "--json").json["findings"]) == 1
+    other = Project(
+        shutil.copytree(kept.folder, tmp_path / "other", ignore=shutil.ignore_patterns("playtests"))
+    )
+    assert len(other.cli("prune", "--keep", 0, "--json").json["findings"]) == 1
+    assert list((other.folder / ".playtroupe" / "findings").iterdir()) == []
+
+
+def test_the_operation_log_holds_no_content(kept):
+    lines = [
+        json.loads(line) for line in (kept.folder / ".playtroupe" / "operations.log").read_text().splitlines()
+    ]
+    assert [(line["stage"], line.get("code")) for line in lines if "player" not in line] == [
+        ("checking", None),
+        ("playing", None),
+        ("proving", "exit 1"),
+    ]
+    assert all(line.keys() <= {"at", "job", "player", "stage", "ms", "code"} for line in lines)
+    assert "vault" not in json.dumps(lines).lower()
