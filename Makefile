@@ -10,7 +10,7 @@ run: setup
 	@$(BIN)/playtroupe
 
 test: setup system godot
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

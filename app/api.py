@@ -128,6 +128,6 @@ def playtest(
 def check(
     *paths: PathLike, game: PathLike | None = None, trust: bool = False, record: bool = False
 ) -> list[Check]:
-    """Replays kept files, or all that a project keeps in `playtests/`; by default, the current project's."""
+    """Replays kept files, or all that a project keeps in `playtroupe-kept/`; by default, the current project's."""
     files = [Path(path) for path in paths] or [Path()]
     return list(gate.check(files, None if game is None else os.fspath(game), trust, record))

@@ -13,7 +13,7 @@ from playtroupe.cli.shared import json_option, print_document, print_lines, trus
 @click.option("--all", "everything", is_flag=True, help="The latest job's verified findings and its routes.")
 @json_option
 def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Write findings and routes to playtests/, to commit as regression tests."""
+    """Write findings and routes to playtroupe-kept/, to commit as regression tests."""
     from playtroupe.jobs import history, keeping, resuming
     from playtroupe.jobs.subjects import load_finding, nearest_project, stored_routes
     from playtroupe.reports.paths import from_here

@@ -71,7 +71,7 @@ _OPTIONS = (
     _option(
         "--baseline/--no-baseline",
         default=None,
-        help="Fail only on findings that are not kept in playtests/.  [default: on in CI]",
+        help="Fail only on findings that are not kept in playtroupe-kept/.  [default: on in CI]",
     ),
     _option(
         "--from",

@@ -1,4 +1,4 @@
-"""The regression gate: replays what is kept in `playtests/`, with no bot and no model."""
+"""The regression gate: replays what is kept in `playtroupe-kept/`, with no bot and no model."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence

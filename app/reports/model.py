@@ -40,7 +40,7 @@ class Finding(Part):
     signature: str
     status: Literal["verified", "flaky", "unconfirmed"]
     known: bool = Field(
-        description="It is kept in playtests/, and the run was asked to fail only on new findings"
+        description="It is kept in playtroupe-kept/, and the run was asked to fail only on new findings"
     )
     actions: int
     replay: str | None

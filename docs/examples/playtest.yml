@@ -24,7 +24,7 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           pip install "$SOURCE"
       - name: Replay what is kept
-        if: hashFiles('playtests/*.json') != ''
+        if: hashFiles('playtroupe-kept/*.json') != ''
         run: playtroupe check --allow-known --no-record --junit playtest-results/check.xml
       - name: Look for new bugs
         run: playtroupe run --seconds 60 --baseline --out playtest-results

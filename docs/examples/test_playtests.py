@@ -6,7 +6,7 @@ import pytest
 
 import playtroupe
 
-KEPT = sorted((Path(__file__).parents[1] / "playtests").glob("*.json"))
+KEPT = sorted((Path(__file__).parents[1] / "playtroupe-kept").glob("*.json"))
 
 
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)

@@ -105,7 +105,7 @@ class Site:
         digest, count = hashlib.sha256(), 0
         for parent, folders, names in os.walk(self._folder):
             folders[:] = sorted(
-                name for name in folders if name[0] != "." and name not in ("node_modules", "playtests")
+                name for name in folders if name[0] != "." and name not in ("node_modules", "playtroupe-kept")
             )
             for path in (
                 Path(parent, name) for name in sorted(names) if name[0] != "." and not name.endswith(".toml")

@@ -87,7 +87,10 @@ def test_cosmetic_changes_do_not_break_it(clone):
 @pytest.mark.parametrize(
     ("change", "detail"),
     [
-        (("held = opened = False", "held = opened = False\ninput('Your name? ')"), "another way from step 1"),
+        (
+            ("held = opened = False", "held = opened = False\ninput('Your name? ')"),
+            "another way from the start",
+        ),
         (('== "open"', '== "unlock"'), "another way from step 2"),
         (("held = True", "raise SystemExit"), "ends at step 1"),
     ],
@@ -163,7 +166,7 @@ def test_pruning_keeps_what_is_kept(kept, tmp_path):
     )
     assert len(project.cli("findings", "--json").json["findings"]) == 1
     other = Project(
-        shutil.copytree(kept.folder, tmp_path / "other", ignore=shutil.ignore_patterns("playtests"))
+        shutil.copytree(kept.folder, tmp_path / "other", ignore=shutil.ignore_patterns("playtroupe-kept"))
     )
     assert len(other.cli("prune", "--keep", 0, "--json").json["findings"]) == 1
     assert list((other.folder / ".playtroupe" / "findings").iterdir()) == []
