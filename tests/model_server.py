@@ -73,6 +73,7 @@ def finish(reason="Done.", answers=()):
 class Request:
     body: dict
     key: str
+    path: str
 
     @property
     def system(self):
@@ -231,7 +232,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if self._refuses_key():
             return
-        self.server.requests.append(request := Request(body, self._key))
+        self.server.requests.append(request := Request(body, self._key, self.path))
         if reason := objection(body) or (not body.get("stream") and "only streams are scripted"):
             self.server.objections.append(reason)
             self._fail(400, reason)

@@ -42,7 +42,7 @@ def test_a_finished_persona_is_not_rerun_and_an_interrupted_one_goes_on(project,
         command=[sys.executable, "-S", project.add("stall.py").name], pace="turns", clock="virtual"
     )
     project.write("brief.toml", BRIEF)
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{model.url}/not-the-jobs-own")
     slow = script(act("buy"), call("note", kind="memory", text="rope is dear"), Answer(breaks="stall"))
     model.answer = lambda request: slow(request) if "before you finish" in request.system else finish()
     arguments = (
@@ -74,6 +74,7 @@ def test_a_finished_persona_is_not_rerun_and_an_interrupted_one_goes_on(project,
     model.answer = script(act("buy"))
     ran = project.cli("resume", "--yes", "--json", *["--restart-interrupted"] * restart)
     first, second, summary = model.requests
+    assert first.path == "/v1/messages"
     assert "before you finish" in first.system and summary.role == "summary" and "speedrunner" not in ran.err
     assert ("rope is dear" in first.said, "Gold: 6" in second.said) == (not restart, not restart)
     assert [(run["persona"], run["actions"]) for run in ran.json["personas"]] == [

@@ -1,6 +1,9 @@
 import pytest
 
 import playtroupe
+from playtroupe.jobs.casting import casting_for
+from playtroupe.jobs.games import load_game
+from playtroupe.jobs.options import Options
 from playtroupe.model.events import Acted, Consulted, Progressed
 from playtroupe.personas import counsel
 from tests.model_server import KEY, Answer, Failure, act, call, script
@@ -72,7 +75,7 @@ def test_a_key_that_the_server_or_model_repeats_is_stored_nowhere(play, stall):
 
 def test_a_key_never_travels_in_the_clear(stall):
     with pytest.raises(playtroupe.PlaytroupeError, match="unencrypted"):
-        playtroupe.estimate(personas=["speedrunner"], base_url="http://model.invalid")
+        casting_for(load_game(), Options(personas=("speedrunner",), base_url="http://model.invalid"))
 
 
 def test_passing_faults_are_retried(play, model):

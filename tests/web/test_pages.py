@@ -13,6 +13,13 @@ pytestmark = pytest.mark.xdist_group("web pages")
 SAY = "<p id=out>-</p><script>const say = (text) => out.textContent = text;</script>"
 
 
+@pytest.fixture
+def elsewhere():
+    """Another origin, on a port of our own."""
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        yield f"http://127.0.0.1:{other.getsockname()[1]}/"
+
+
 def words(session):
     return " ".join(session.latest.text.split())
 
@@ -35,11 +42,11 @@ def test_only_what_a_player_sees_is_read_and_in_its_layout(web):
     assert rows[0].startswith("Gold: 5    ") and rows[1:3] == ["one two", "three"]
 
 
-def test_controls_are_what_a_click_would_land_on(web):
+def test_controls_are_what_a_click_would_land_on(web, elsewhere):
     session = web.open(f"""{SAY}
         <button onclick="say('one')">Buy</button><button onclick="say('two')">Buy</button><button disabled>No</button>
         <div id=plain style="width:90px">Role-less</div><div style="width:90px;cursor:pointer"><b>Pointed</b></div>
-        <a href="https://elsewhere.invalid">Away</a><input placeholder=Name>
+        <a href="{elsewhere}">Away</a><input placeholder=Name>
         <div style="position:relative;width:90px"><button>Covered</button><p style="position:absolute;inset:0;margin:0"></p></div>
         <script>plain.addEventListener("pointerdown", () => say("plain"))</script>""")
     assert names(session) == ["Buy", "Buy #2", "Role-less", "Pointed", "Name"]
@@ -194,13 +201,13 @@ def test_other_origins_are_never_reached_and_are_notes(web):
             other.accept()
 
 
-def test_dialogs_popups_downloads_and_leaving_never_stall(web):
+def test_dialogs_popups_downloads_and_leaving_never_stall(web, elsewhere):
     session = web.open(
         f"""{SAY}<a id=d href=index.html download></a><input id=f type=file hidden><a id=b href=next.html target=_blank></a><script>
         const deeds = {{
           a: () => say(`${{alert("Ouch")}} ${{confirm("Sure?")}} ${{prompt("Name?")}}`), b: () => b.click(), d: () => d.click(),
           f: () => f.click(), h: () => history.back(), o: () => open("next.html").focus(),
-          l: () => location = "https://elsewhere.invalid/", n: () => location = "next.html",
+          l: () => location = "{elsewhere}", n: () => location = "next.html",
         }};
         onbeforeunload = (event) => event.preventDefault();
         onkeydown = (event) => deeds[event.key]();</script>""",
