@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 GDSCRIPT := godot_addon app/demos/godot tests/games
+# The tests start Python thousands of times, and would compile every module again each time.
+unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
 .PHONY: run test schema bench-kills bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui

@@ -11,10 +11,15 @@ def atlas(world: World) -> tuple[Place, ...]:
     """Grown from the start by the most visited neighbour, so that what is shown hangs together."""
     cells = {cell.name: cell for cell in world.archive.of(Sort.PLACE)}
     chosen: list[str] = []
+    labels: set[str] = set()
     edge = {min(cells, key=lambda name: cells[name].length)} if cells else set()
     while edge and len(chosen) < _MOST_PLACES:
-        chosen.append(best := max(sorted(edge), key=lambda name: world.seen[name]))
-        edge = (edge | set(world.words[f"leads {best}"]) & cells.keys()) - set(chosen)
+        edge.remove(best := max(sorted(edge), key=lambda name: world.seen[name]))
+        # The same question, asked in every room, would crowd the rooms out.
+        if (label := world.replies[f"first line {best}"] or best) not in labels:
+            labels.add(label)
+            chosen.append(best)
+            edge |= (set(world.words[f"leads {best}"]) & cells.keys()) - set(chosen)
     return tuple(
         Place(
             name,
