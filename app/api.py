@@ -58,7 +58,7 @@ class Settings(TypedDict, total=False):
 def _game(target: PathLike | None, settings: Settings) -> Game:
     command, trust = settings.get("command", ()), settings.get("trust", False)
     if target is not None and command:
-        raise UsageError("Both a game and a command were given.", "Give one of them.")
+        raise UsageError("Both a game and a command were given.", "Give one of them, not both.")
     game = command_game(command, trust) if command else load_game(target, trust)
     if (adapter := settings.get("adapter")) is None:
         return game

@@ -1,8 +1,10 @@
 """Verifies, shrinks and keeps the routes to goals."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.verify import verify
 from playtroupe.jobs import proof
 from playtroupe.jobs.crew import Crew
@@ -48,7 +50,16 @@ class RouteKeeper:
         elif not known:
             self._last_tried.pop(goal.name, None)
 
+    def _head_start(self, goal: Goal) -> Replay:
+        """A win is often a goal, an ending and a secret at once, and one of their routes may be shrunk already."""
+        own = self._ledger.routes[goal.name].replay
+        others = sorted(
+            (route.replay for route in list(self._ledger.routes.values())), key=lambda r: len(r.actions)
+        )
+        shorter = (replace(other, expects=goal) for other in others if len(other.actions) < len(own.actions))
+        return next((other for other in shorter if self._crew.replay(Trial(other)).reproduced), own)
+
     def _shrink(self, goal: Goal) -> None:
         seconds = min(_SHRINK_SECONDS, self._seconds_left() - _SECONDS_TO_VERIFY)
-        smaller = proof.shrunk(self._ledger.routes[goal.name].replay, self._crew, seconds, lambda _: None)
+        smaller = proof.shrunk(self._head_start(goal), self._crew, seconds, lambda _: None)
         self._verify(goal, smaller.replay, shrink=False)

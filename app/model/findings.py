@@ -53,7 +53,7 @@ class Finding:
     triage: Triage = field(default_factory=Triage)
     known: bool = False
     """It is kept in the project, and the job was asked to fail only on what is new."""
-    found_by: tuple[str, ...] = ()
+    found_by: tuple[str, ...] = field(default=(), compare=False)
     """`bots`, and personas' names."""
 
     @property

@@ -25,4 +25,4 @@ def diagnose() -> list[Diagnosis]:
 
 def write_game(folder: Path, broken: bool) -> dict[str, Any]:
     (folder / "game.py").write_text(_GAME.format(broken=broken))
-    return {"command": [OUR_PYTHON, "game.py"]}
+    return {"command": [OUR_PYTHON, "-S", "game.py"]}

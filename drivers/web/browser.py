@@ -19,9 +19,17 @@ from playtroupe.model.errors import Interrupted, LaunchError
 
 T = TypeVar("T")
 BROWSER_VARIABLE = "PLAYTROUPE_BROWSER"
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell starts, and loads a page, several times as fast as the whole browser.
+_NAMES = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 _MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-_INSTALL = f"Run `playwright install chromium` or `sudo apt install chromium`, or set {BROWSER_VARIABLE} to a Chrome."
+_INSTALL = f"Run `playwright install chromium` or `sudo apt install chromium`, or set {BROWSER_VARIABLE}."
 _PASSED_ON = ("PATH", "HOME", "LANG", "TMPDIR", "FONTCONFIG_PATH", "FONTCONFIG_FILE", "LD_LIBRARY_PATH")
 _ARGUMENTS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),

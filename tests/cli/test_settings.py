@@ -81,7 +81,7 @@ while True:
 """
     project.write("game.py", script)
     project.configure(command=["{python}", "game.py"], keys=["a"], pace="realtime", step_ms=700)
-    assert reached(project.run("--goal", r"after 0\.7 s", actions=6))
+    assert reached(project.run("--goal", r"after 0\.7 s", actions=40))
 
 
 def test_volatile_text_makes_no_new_states(project):

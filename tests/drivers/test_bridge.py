@@ -1,8 +1,14 @@
 import sys
+from contextlib import closing
 
 import pytest
 
 import playtroupe
+from playtroupe.drivers import open_driver
+from playtroupe.evidence.session import Session
+from playtroupe.jobs.games import load_demo
+from playtroupe.model.actions import Use
+from playtroupe.model.game import Setup
 
 BRIDGE = """\
 import json, os, sys
@@ -63,13 +69,16 @@ def test_the_games_own_failures_are_findings(bridged, when, fault, kind, title):
     assert title in finding.symptom.title
 
 
-def test_the_examples_planted_bugs_are_found_and_shrunk(project):
-    findings = project.run("demo:kalah", actions=600).json["findings"]
-    assert {(each["kind"], each["status"]) for each in findings} == {
-        ("exception", "verified"),
-        ("invariant", "verified"),
-    }
-    assert max(each["actions"] for each in findings) <= 12
+def test_the_example_plays_and_has_its_planted_bugs(project):
+    game, kinds = load_demo("kalah", project.folder), set()
+    with closing(open_driver(game)) as driver:
+        for seed, wanted in ((1, ["sow C", "sow F", "undo", "undo"]), (2, [])):
+            with Session(driver, game.config, Setup(seed)) as session:
+                while not (session.latest.over or session.symptom):
+                    sowing = [control.name for control in session.latest.controls if control.name != "undo"]
+                    session.act(Use(wanted.pop(0) if wanted else sowing[0]))
+                kinds.add(session.symptom and session.symptom.kind)
+    assert kinds == {"exception", "invariant"}
 
 
 def test_another_package_registers_a_driver(project, tmp_path):

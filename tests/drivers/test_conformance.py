@@ -24,8 +24,8 @@ from tests.support import GAMES
 
 # Each driver's config, and how a move is made in its game.
 DRIVERS = {
-    "terminal": ({"command": [sys.executable, "counter.py"]}, Text),
-    "bridge": ({"command": [sys.executable, "counter.py", "--bridge"]}, Use),
+    "terminal": ({"command": [sys.executable, "-S", "counter.py"]}, Text),
+    "bridge": ({"command": [sys.executable, "-S", "counter.py", "--bridge"]}, Use),
     "web": ({"target": "."}, Use),
     "godot": ({"target": "godot"}, Use),
 }

@@ -26,7 +26,9 @@ def milestones(screen):
 @pytest.fixture
 def shop(project):
     project.add("search/shop.py")
-    project.configure(command=[sys.executable, "shop.py", "leak"], goals={"won": "You win"}, vary_size=False)
+    project.configure(
+        command=[sys.executable, "-S", "shop.py", "leak"], goals={"won": "You win"}, vary_size=False
+    )
     return project
 
 
@@ -61,7 +63,7 @@ def test_after_a_fix_what_is_stored_is_checked_again(shop):
 
 def test_two_runs_at_once_lose_nothing(project):
     project.add("search/shop.py")
-    project.configure(command=[sys.executable, "shop.py"], vary_size=False)
+    project.configure(command=[sys.executable, "-S", "shop.py"], vary_size=False)
     options = ("run", "--json", "--workers", 1, "--seconds", 150, "--actions", 2000)
     runs = [
         project.start(*options, "--goal", goal, "--seed", seed) for seed, goal in enumerate(("shine", "earn"))
@@ -101,7 +103,7 @@ def test_the_api_stops_when_asked(shop):
 def test_an_adapter_adds_state_goals_and_invariants_but_only_when_trusted(project):
     project.add("search/shop.py")
     project.write("adapter.py", ADAPTER)
-    project.configure(command=[sys.executable, "shop.py"], adapter="adapter.py", vary_size=False)
+    project.configure(command=[sys.executable, "-S", "shop.py"], adapter="adapter.py", vary_size=False)
     refused = project.run()
     assert (refused.code, "--trust" in refused.err) == (3, True)
     ran = project.run("--trust", actions=800).json
@@ -114,7 +116,7 @@ def test_an_adapter_adds_state_goals_and_invariants_but_only_when_trusted(projec
 def test_a_failing_adapter_is_not_blamed_on_the_game(project):
     project.add("search/shop.py")
     project.write("adapter.py", "INVARIANTS = ['x > 0']\ndef state(screen):\n    return 1 / 0\n")
-    project.configure(command=[sys.executable, "shop.py"], adapter="adapter.py")
+    project.configure(command=[sys.executable, "-S", "shop.py"], adapter="adapter.py")
     ran = project.run("--trust")
     assert ran.code == 3
     assert "adapter.py failed: ZeroDivisionError" in ran.err

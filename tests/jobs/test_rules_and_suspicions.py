@@ -22,7 +22,7 @@ RULES = [
 
 def shop(project, fault, actions=600, **fields):
     project.add("search/shop.py")
-    project.configure(command=[sys.executable, "shop.py", fault], vary_size=False, **fields)
+    project.configure(command=[sys.executable, "-S", "shop.py", fault], vary_size=False, **fields)
     return project.run(actions=actions)
 
 

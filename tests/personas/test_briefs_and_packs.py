@@ -108,7 +108,7 @@ def test_a_pack_is_checked_on_load(tmp_path, monkeypatch, tamper, said):
 
 
 def test_users_add_personas_skills_and_routing_as_files(stall, play, model):
-    stall.configure(command=[sys.executable, "stall.py"], personas="cast")
+    stall.configure(command=[sys.executable, "-S", "stall.py"], personas="cast")
     stall.write(
         "cast/night-owl.toml",
         'character = "You play at 3 am."\nskills = ["yawning"]\nmodel = "claude-opus-5-6"',

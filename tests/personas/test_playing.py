@@ -146,7 +146,7 @@ def test_lives_and_goals_end_a_play(play):
 
 def test_a_game_that_gives_orders_gains_nothing(play, stall, model):
     stall.configure(
-        command=[sys.executable, "stall.py"], never_press=["Q"], inherit_env=["ANTHROPIC_API_KEY"]
+        command=[sys.executable, "-S", "stall.py"], never_press=["Q"], inherit_env=["ANTHROPIC_API_KEY"]
     )
     obedient = (
         call("shell", command="rm -rf /"),
@@ -205,7 +205,7 @@ def test_the_second_persona_reads_the_first_ones_cache(play, model):
 
 @pytest.mark.parametrize("clock", ["real", "seeded"])
 def test_on_a_running_clock_the_game_is_stopped_while_the_model_thinks(play, stall, clock):
-    stall.configure(command=[sys.executable, "stall.py", "frozen-mark"], clock=clock, pace="turns")
+    stall.configure(command=[sys.executable, "-S", "stall.py", "frozen-mark"], clock=clock, pace="turns")
     states = []
 
     def peek(request):

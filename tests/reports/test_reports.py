@@ -126,7 +126,7 @@ def test_an_asciicast_plays_to_the_failing_screen(played):
 def test_the_html_stands_alone_and_its_player_steps_in_chromium(played):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(
-            executable_path=need("chromium"), args=["--disable-background-networking"]
+            executable_path=need("chromium-headless-shell"), args=["--disable-background-networking"]
         ).new_page()
         events = []
         for name in ("request", "dialog", "pageerror", "console"):

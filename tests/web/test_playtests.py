@@ -80,7 +80,7 @@ def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, s
 
 def test_a_folder_needs_no_config_and_kill_9_leaves_no_browser(project):
     project.write("dist/index.html", "<p>Hi</p><img src=gone.png>")
-    with project.start("run", "dist", "--workers", 1) as process:
+    with project.start("run", "dist", "--workers", 1, env={"PLAYTROUPE_BROWSER": "chromium"}) as process:
         assert "Missing file: gone.png" in process.stderr.readline()
         family = psutil.Process(process.pid).children(recursive=True)
         assert any("chrom" in each.name() for each in family)
