@@ -32,7 +32,7 @@ MOST_PROBES = len(_KEYS) + len(_LEAVING) + 2
 
 def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
     """A window takes more inputs than can be tried, so these only ever make a suspicion."""
-    keys = [Key(name, 300) for name in ARROWS] + [*map(Key, ("Enter", "Space", "r", "p", "1"))]
+    keys = [Key(name, 1000) for name in ARROWS] + [*map(Key, ("Enter", "Space", "r", "p", "1"))]
     points = [Click(surface.cols * x // 8, surface.rows * y // 6) for x in range(1, 8) for y in range(1, 6)]
     return [*keys, *(Use(control.name) for control in seen.controls[:40]), *points, Click(0, 0, "wheel-down")]
 
