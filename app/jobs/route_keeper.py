@@ -22,6 +22,7 @@ class RouteKeeper:
     ) -> None:
         self._crew, self._ledger, self._errands, self._seconds_left = crew, ledger, errands, seconds_left
         self._last_tried: dict[str, int] = {}
+        self._minimal: list[Replay] = []
 
     def add(self, replay: Replay) -> None:
         """A goal's first route is kept, and then any that is much shorter than the last one tried."""
@@ -50,16 +51,19 @@ class RouteKeeper:
         elif not known:
             self._last_tried.pop(goal.name, None)
 
-    def _head_start(self, goal: Goal) -> Replay:
-        """A win is often a goal, an ending and a secret at once, and one of their routes may be shrunk already."""
-        own = self._ledger.routes[goal.name].replay
-        others = sorted(
-            (route.replay for route in list(self._ledger.routes.values())), key=lambda r: len(r.actions)
-        )
-        shorter = (replace(other, expects=goal) for other in others if len(other.actions) < len(own.actions))
-        return next((other for other in shorter if self._crew.replay(Trial(other)).reproduced), own)
+    def _shared(self, goal: Goal) -> Replay | None:
+        """A win is often a goal, an ending and a secret at once, and needs shrinking only once."""
+        for minimal in tuple(self._minimal):
+            outcome = self._crew.replay(Trial(candidate := replace(minimal, expects=goal)))
+            if outcome.reproduced and outcome.actions == minimal.actions:
+                return candidate
+        return None
 
     def _shrink(self, goal: Goal) -> None:
-        seconds = min(_SHRINK_SECONDS, self._seconds_left() - _SECONDS_TO_VERIFY)
-        smaller = proof.shrunk(self._head_start(goal), self._crew, seconds, lambda _: None)
-        self._verify(goal, smaller.replay, shrink=False)
+        if (replay := self._shared(goal)) is None:
+            seconds = min(_SHRINK_SECONDS, self._seconds_left() - _SECONDS_TO_VERIFY)
+            replay, finished = proof.shrunk(
+                self._ledger.routes[goal.name].replay, self._crew, seconds, lambda _: None
+            )
+            self._minimal += [replay] * finished
+        self._verify(goal, replay, shrink=False)

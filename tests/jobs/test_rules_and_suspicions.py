@@ -84,6 +84,7 @@ def test_a_screen_that_ignores_every_key_is_a_softlock_unless_it_is_the_end(proj
         30,
         "--",
         sys.executable,
+        "-S",
         "corridor.py",
         *arguments,
         actions=1500,
@@ -127,7 +128,16 @@ def test_expressions(text, holds):
 
 
 @pytest.mark.parametrize(
-    "text", ["__import__('os')", "hp.real", "9 ** 9 ** 9", "[x for x in hp]", "hp >", "lambda: 1"]
+    "text",
+    [
+        "__import__('os')",
+        "hp.__class__",
+        "abs(hp).real",
+        "9 ** 9 ** 9",
+        "[x for x in hp]",
+        "hp >",
+        "lambda: 1",
+    ],
 )
 def test_anything_else_is_refused(text):
     with pytest.raises(ValueError, match=r"not allowed|not an expression"):

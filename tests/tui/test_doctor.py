@@ -6,4 +6,7 @@ async def test_the_doctor_opens_and_proves_a_driver(monkeypatch):
     async with using() as user:
         await user.does("f2", "bubblewrap", "Press c")
         await user.does("c", "bridge games", "Press c")
-        assert [user.screen.lines[name].status for name in ("terminal games", "bridge games")] == ["ok", "ok"]
+        assert [user.app.screen.lines[name].status for name in ("terminal games", "bridge games")] == [
+            "ok",
+            "ok",
+        ]

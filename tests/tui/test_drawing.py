@@ -41,7 +41,8 @@ async def test_the_mirror_is_right_to_the_cell(game):
         rows = [f"row {y}".ljust(130) + f"end {y}" for y in range(50)]
         mirror.show(Observation("\n".join(rows), size=Size(140, 50), cursor=(135, 49)))
         await user.sees("end 49", "rows 39–50")
-        await user.does("shift+tab home", "end 0", "rows 1–12")
+        await user.until(lambda: mirror.focus().has_focus)
+        await user.does("home", "end 0", "rows 1–12")
 
 
 async def test_a_graphical_game_shows_its_screenshot_text_and_controls(game):

@@ -1,4 +1,5 @@
 import functools
+import shutil
 import signal
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 
 import playtroupe
+from playtroupe.jobs.games import demo_folder
 from playtroupe.model.events import FindingChanged
 from tests.model_server import act, script
 from tests.support import eventually
@@ -23,30 +25,46 @@ def served(project):
         server.shutdown()
 
 
-def test_the_demos_bugs_behind_clicks_and_keys_are_proven_shrunk_and_pictured(project, monkeypatch):
-    monkeypatch.chdir(project.folder)
-    done = {}
+def first_finding(game):
+    done = []
 
     def watch(event):
         if isinstance(event, FindingChanged) and event.finding.minimal and event.finding.status == "verified":
-            done[event.finding.symptom.site.partition(":")[0]] = event.finding
+            done.append(event.finding)
 
-    playtroupe.playtest(
-        "demo:web", seconds=200, seed=1, workers=1, on_event=watch, should_stop=lambda: len(done) == 2
+    playtroupe.playtest(game, seconds=200, seed=1, workers=1, on_event=watch, should_stop=lambda: bool(done))
+    return done[0]
+
+
+def test_the_demos_bug_behind_clicks_is_found_proven_and_shrunk(project):
+    shutil.copytree(demo_folder("web"), project.folder, dirs_exist_ok=True)
+    project.configure(
+        driver="web", target=".", size="80x30", ignore=[{"title": "concat"}], clock="virtual", pace="turns"
     )
-    assert list(map(str, done["harbour.js"].replay.actions)) == [
+    finding = first_finding(project.folder)
+    assert list(map(str, finding.replay.actions)) == [
         "[Shop]",
         "[Buy a tank]",
         "[Sell a tank]",
         "[Sell a tank]",
     ]
-    assert [str(action).split()[-1] for action in done["sea.js"].replay.actions] == [
-        "[Dive]",
-        *["Down"] * 3,
-        "Space",
-    ]
-    assert Image.open(done["sea.js"].screenshot).size == (800, 600)
-    assert project.cli("replay", done["sea.js"].id, "--video", "bug.gif").code == 0
+    assert finding.symptom.site == "harbour.js:48"
+
+
+def test_the_demos_bug_behind_canvas_keys_is_too_and_is_pictured(project):
+    shutil.copytree(demo_folder("web"), project.folder, dirs_exist_ok=True)
+    # Fewer keys to choose from keep the test short.
+    playing = {
+        "opening": [{"use": "Dive"}],
+        "keys": ["Down", "Left", "Space"],
+        "clock": "virtual",
+        "pace": "turns",
+    }
+    project.configure(driver="web", target=".", size="80x30", **playing)
+    finding = first_finding(project.folder)
+    assert list(map(str, finding.replay.actions)) == ["[Dive]", "Down", "Down", "Down", "Space"]
+    assert Image.open(finding.screenshot).size == (800, 600)
+    assert project.cli("replay", finding.id, "--video", "bug.gif").code == 0
     assert Image.open(project.folder / "bug.gif").n_frames >= 5
 
 

@@ -22,7 +22,7 @@ while True:
         print("You earn a little.")
     elif choice == "3":
         print("" if FAULT == "dead" else "They shine.")
-    elif choice == "4" and ropes >= 3:
+    elif choice == "4" and ropes >= 3 and FAULT in ("", "leak", "trap"):
         print("You found a secret passage!\nYou win!")
         break
     elif choice == "4" and FAULT == "trap" and ropes == 1:
