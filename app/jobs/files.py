@@ -61,6 +61,8 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
         raise _too_deep(source) from None
     except ValueError as error:
         hint = "Write patterns in 'single quotes'." if "\\" in str(error) else "Correct that line."
+        if "\xa0" in text or text.lstrip().startswith("```"):
+            hint = "It has a no-break space or a ``` line, as pasted text often does. Remove that."
         raise InputError(f"{source} is not valid TOML: {error}.", hint) from None
 
 

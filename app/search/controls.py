@@ -5,14 +5,23 @@ from playtroupe.model.controls import Control
 from playtroupe.model.keys import ARROWS
 from playtroupe.model.size import Size
 from playtroupe.perception.lines import template_of
+from playtroupe.perception.view import View
 from playtroupe.search.choosing import Mind
 from playtroupe.search.player import Proposal
 
-_MOST_WEIGHED = 40
+_MOST_WEIGHED, _STUCK = 40, 12
 _HOLDS_MS = (0, 0, 100, 300, 300, 1000)
 _REGIONS = Size(8, 6)
 _SWIPES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _HELD_KEYS = (*ARROWS, *ARROWS, "Space", "w", "a", "s", "d")
+
+
+def _is_set_back(before: View, after: View) -> bool:
+    """Numbers are counted as well as counters: a score's label may be drawn apart from it."""
+    if any(value == 0 < before.counters.get(name, 0) for name, value in after.counters.items()):
+        return True
+    was, now = ([int(number) for line in view.lines for number in line.numbers] for view in (before, after))
+    return now.count(0) > was.count(0) and len(now) <= len(was) and sum(now) < sum(was)
 
 
 class Controls:
@@ -30,8 +39,8 @@ class Controls:
         hold = mind.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
         offered = name if control.kind == "button" else ""
         weight = 4 * mind.taste(name) * self._success(f"use {label}", 0.05) / max(1, crowd / 8)
-        if label in self._undoing and mind.here.view.seen.takes_keys and mind.here.dull_streak < 4:
-            weight *= 0.01
+        if label in self._undoing and mind.here.view.seen.takes_keys and mind.here.dull_streak < _STUCK:
+            weight *= 0.001
         return weight, Proposal(Use(name, hold), f"uses “{name}”", label, f"use {label}", offered)
 
     def _point(self, surface: Size) -> tuple[int, int, str]:
@@ -98,10 +107,7 @@ class Controls:
     def learn(self, proposal: Proposal) -> None:
         """A button that sets the counters back, such as a restart, throws away what the keys have won."""
         here = self._mind.here
-        before = here.before.counters
-        if isinstance(proposal.action, Use) and any(
-            value == 0 < before.get(name, 0) for name, value in here.view.counters.items()
-        ):
+        if isinstance(proposal.action, Use) and _is_set_back(here.before, here.view):
             self._undoing.add(proposal.label)
         elif proposal.label.startswith("click "):
             self._mind.record(f"click at {here.site_before}", self._mind.had_effect)

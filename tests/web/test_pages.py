@@ -33,13 +33,14 @@ def test_only_what_a_player_sees_is_read_and_in_its_layout(web):
         <p>Gold: <b>5</b><span style="margin-left:200px">HP 3</span></p>
         <p style="display:none">gone</p><p style="opacity:0">clear</p><p style="margin-top:0;visibility:hidden">unseen</p>
         <div style="height:0;overflow:hidden">clipped</div><p style="position:absolute;top:2000px">far</p>
+        <style>#s::after { content: "Score"; position: absolute }</style><p id=s>7</p>
         <p style="width:10px">one two three</p>
         <div style="position:relative">under<div style="position:absolute;inset:0;background:red">over</div></div>
         <iframe srcdoc="framed" height=40></iframe><x-y></x-y>
         <script>document.querySelector("x-y").attachShadow({mode: "open"}).innerHTML = "<p>shadow</p>"</script>""")
-    assert words(session) == "Gold: 5 HP 3 one two three over framed shadow"
+    assert words(session) == "Gold: 5 HP 3 Score 7 one two three over framed shadow"
     rows = [row for row in session.latest.text.split("\n") if row]
-    assert rows[0].startswith("Gold: 5    ") and rows[1:3] == ["one", "two"]
+    assert rows[0].startswith("Gold: 5    ") and rows[2:4] == ["one", "two"]
 
 
 def test_controls_are_what_a_click_would_land_on(web, elsewhere):

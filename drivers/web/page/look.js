@@ -62,6 +62,7 @@ class Look {
   pointer = false; // Whether a click can matter anywhere but on a control.
   field = null;
   count = 0;
+  decorated = new Map();
 
   mix(text) {
     for (let index = 0; index < text.length; index++) this.picture = (Math.imul(this.picture, 31) + text.charCodeAt(index)) | 0;
@@ -98,7 +99,8 @@ class Look {
     const rects = place.range.getClientRects();
     if (![...rects].some((rect) => this.inView(rect, place))) return;
     for (const [line, rect] of linesOf(node, place.range, rects))
-      if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place)) this.put(line, rect, place);
+      if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place))
+        this.put((rect.top === rects[0].top && this.decorated.get(node)?.(line)) || line, rect, place);
   }
 
   put(text, rect, place) {
@@ -128,11 +130,16 @@ class Look {
     }
   }
 
-  // Words that a style sheet adds. Their place cannot be asked for, so they go at the element's top.
+  // Words that a style sheet adds. Their place cannot be asked for, so they join the element's own text.
   decorations(element, rect, place) {
-    for (const part of element.firstChild?.nodeType === Node.TEXT_NODE || !element.firstChild ? ["::before", "::after"] : []) {
-      const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(place.view.getComputedStyle(element, part).content);
-      if (words) this.put(words[1], new DOMRect(rect.x, rect.y, 0, Math.min(rect.height, 20)), place);
+    const text = element.firstChild;
+    for (const part of !text || text.nodeType === Node.TEXT_NODE ? ["::before", "::after"] : []) {
+      const style = place.view.getComputedStyle(element, part);
+      const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(style.content)?.[1];
+      if (!words) continue;
+      const follows = part === "::after" && style.position === "static";
+      if (text?.data.trim()) this.decorated.set(text, (line) => (follows ? `${line} ${words}` : `${words} ${line}`));
+      else this.put(words, rect, place);
     }
   }
 
