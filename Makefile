@@ -6,13 +6,17 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test schema bench-kills bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
+.PHONY: run test test-all schema bench-kills bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
 
 test: setup system godot
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 -m 'not slow' $(ARGS)
+
+# Also the slow whole-program tests, which do not fit in CI's time.
+test-all: setup system godot
+	$(BIN)/pytest -n 4 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

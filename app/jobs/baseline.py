@@ -6,7 +6,7 @@ from dataclasses import replace
 from playtroupe.evidence.causes import same_cause
 from playtroupe.evidence.replaying import Trial
 from playtroupe.jobs.crew import Crew
-from playtroupe.jobs.keeping import kept_files, portable
+from playtroupe.jobs.keeping import kept_files
 from playtroupe.jobs.prover import Prover
 from playtroupe.jobs.subjects import load_subject
 from playtroupe.model.errors import Interrupted
@@ -21,9 +21,12 @@ class Baseline:
 
     def __init__(self, crew: Crew, prover: Prover) -> None:
         self._known: list[Replay] = []
-        game = portable(crew.game).key
+        # Not by command, which a clone may spell otherwise. Another game's replay just does not reproduce.
+        kind = (crew.game.demo, crew.game.config.driver)
         subjects = (load_subject(str(path)) for path in kept_files(crew.game.project))
-        for replay in (subject.replay for subject in subjects if subject.game.key == game):
+        for replay in (
+            subject.replay for subject in subjects if (subject.game.demo, subject.game.config.driver) == kind
+        ):
             if isinstance(replay.expects, Symptom) and replay.setup.clock in crew.machine.clocks:
                 with suppress(Interrupted):
                     self._replay(replay, crew, prover)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import need
 
 
@@ -17,11 +19,13 @@ def test_backgammon_crashes_on_23_rows(project):
     assert {f["size"] for f in crashes(ran)} == {"80x23"}
 
 
+@pytest.mark.slow
 def test_the_bots_try_such_a_size_by_themselves(project):
     ran = project.run("--", need("backgammon"), actions=6000)
     assert any(f["size"] != "80x24" or any("resize" in step for step in f["steps"]) for f in crashes(ran))
 
 
+@pytest.mark.slow
 def test_the_dungeon_demo_gives_a_finding_that_replays(project):
     ran = project.run("--proof-seconds", 8, "demo:dungeon", actions=3000)
     finding = ran.json["findings"][0]

@@ -61,6 +61,7 @@ def test_after_a_fix_what_is_stored_is_checked_again(shop):
     assert any("checking each route" in note for note in ran.json["notes"])
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_lose_nothing(project):
     project.add("search/shop.py")
     project.configure(command=[sys.executable, "-S", "shop.py"], vary_size=False)
@@ -75,6 +76,7 @@ def test_two_runs_at_once_lose_nothing(project):
     assert chapters(project) == 1
 
 
+@pytest.mark.slow
 def test_the_api_returns_what_the_command_prints(shop, monkeypatch):
     monkeypatch.chdir(shop.folder)
     events = []
@@ -100,6 +102,7 @@ def test_the_api_stops_when_asked(shop):
     assert (result.stop, result.exit_code, result.processes_left) == ("cancelled", 10, 0)
 
 
+@pytest.mark.slow
 def test_an_adapter_adds_state_goals_and_invariants_but_only_when_trusted(project):
     project.add("search/shop.py")
     project.write("adapter.py", ADAPTER)

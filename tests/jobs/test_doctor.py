@@ -5,7 +5,10 @@ from playtroupe.jobs import doctor
 from tests.godot.support import need_godot
 
 
-@pytest.mark.parametrize("driver", ["terminal", "bridge", "web", "godot"])
+@pytest.mark.parametrize(
+    "driver",
+    ["terminal", "bridge", *(pytest.param(name, marks=pytest.mark.slow) for name in ("web", "godot"))],
+)
 def test_each_driver_passes_the_healthy_game_and_catches_the_broken_one(driver):
     if driver == "godot":
         need_godot()

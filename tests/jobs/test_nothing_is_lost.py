@@ -29,14 +29,16 @@ def test_kills_at_random_moments_lose_nothing_and_the_job_resumes(project, tmp_p
     job = project.cli("jobs", "--json").json["jobs"][0]
     assert (job["state"], job["can_resume"]) == ("interrupted", True)
     with closing(sqlite3.connect(project.folder / ".playtroupe/store.sqlite")) as store, store:
-        store.execute("UPDATE job_orders SET options = json_set(options, '$.seconds', 0)")
+        store.execute(
+            "UPDATE job_orders SET options = json_set(options, '$.seconds', 0, '$.proof_seconds', 20)"
+        )
     resumed = project.cli("resume", job["id"], "--json").json
     assert (title, "verified") in [(each["title"], each["status"]) for each in resumed["findings"]]
     again = project.cli("resume", job["id"], "--json")
     assert again.code == 3 and resumed["job"] in again.json["error"]
 
 
-@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("restart", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_finished_persona_is_not_rerun_and_an_interrupted_one_goes_on(project, model, monkeypatch, restart):
     project.configure(
         command=[sys.executable, "-S", project.add("stall.py").name], pace="turns", clock="virtual"

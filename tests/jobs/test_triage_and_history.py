@@ -103,6 +103,7 @@ def test_jobs_are_reopened_compared_and_resumed(game, found, project):
     assert ([entry.id for entry in compared.gone], compared.new, compared.persisting) == ([found.id], [], [])
 
 
+@pytest.mark.slow
 def test_hand_play_branches_and_is_saved_as_a_route_and_a_finding(game):
     original = Replay(Setup(), (Text("left"), Text("up"), Text("right")))
     root = timeline.adopt(game, original, "bot:mapper", "a run")

@@ -45,6 +45,7 @@ def test_a_refused_key_stops_the_job_before_any_play(play, model, settings):
     assert not [e for e in events if isinstance(e, Progressed) or (isinstance(e, Acted) and e.action)]
 
 
+@pytest.mark.slow
 def test_login_stores_a_key_that_the_variable_overrides_and_logout_removes(
     stall, model, tmp_path, monkeypatch
 ):

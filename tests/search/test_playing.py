@@ -70,6 +70,7 @@ def test_it_learns_not_to_quit(play):
     assert sum(at_the_menu) <= 5
 
 
+@pytest.mark.slow
 def test_it_tries_edge_cases(play):
     steps, _ = play(fixture("shop.py"), 4000)
     typed = {action.text for action, _ in steps if isinstance(action, Text)}

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.tui.driving import using
 
 
+@pytest.mark.slow
 async def test_the_doctor_opens_and_proves_a_driver(monkeypatch):
     monkeypatch.setattr("playtroupe.drivers.registry._BUILT_IN", ("terminal", "bridge"))
     async with using() as user:
