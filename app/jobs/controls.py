@@ -13,10 +13,13 @@ class Controls:
         self._listener = listener
         self._lock = threading.RLock()
         self._states: dict[str, PlayerState] = {}
+        self._newcomers = PlayerState.PLAYING
 
     def enrol(self, players: Iterable[str]) -> None:
-        for player in players:
-            self._set(player, PlayerState.PLAYING, only_from=(None,))
+        """What all of them were told holds for those who come later."""
+        with self._lock:
+            for player in players:
+                self._set(player, self._newcomers, only_from=(None,))
 
     def state(self, player: str) -> PlayerState:
         return self._states.get(player, PlayerState.PLAYING)
@@ -42,6 +45,8 @@ class Controls:
         detail: str = "",
     ) -> None:
         with self._lock:
+            if player is None and self._newcomers in only_from:
+                self._newcomers = state
             for name in list(self._states) if player is None else [player]:
                 if self._states.get(name) in only_from:
                     self._states[name] = state
