@@ -33,6 +33,7 @@ class Settings(TypedDict, total=False):
     actions: int | None
     seed: int | None
     workers: int | None
+    cluster: str | None
     size: str | None
     goals: Sequence[str]
     stop_on_goal: bool

@@ -45,6 +45,7 @@ _OPTIONS = (
         metavar="N",
         help="Processes that play.  [default: by cores and memory]",
     ),
+    _option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."),
     _option("--size", metavar="COLSxROWS", help="Play at this terminal size only."),
     _option(
         "--goal",

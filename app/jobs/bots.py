@@ -6,7 +6,7 @@ from typing import NamedTuple
 from playtroupe.jobs import worker
 from playtroupe.jobs.backstage import Venue, as_lead
 from playtroupe.jobs.campaign import Campaign
-from playtroupe.jobs.crew import Worker
+from playtroupe.jobs.crew import Worker, go_on_without
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.play import Play, bot_roles
 from playtroupe.model.errors import PlaytroupeError
@@ -47,8 +47,12 @@ def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) 
     )  # fmt: skip
     for each in workers:
         each.opened.result()
-    for begun in [each.submit(worker.begin_play, replace(first, index=n)) for n, each in enumerate(workers)]:
-        begun.result()
+    beginnings = [each.submit(worker.begin_play, replace(first, index=n)) for n, each in enumerate(workers)]
+    for each, begun in zip(workers, beginnings, strict=True):
+        try:
+            begun.result()
+        except PlaytroupeError as error:
+            venue.ledger.note(go_on_without(each, error, workers))
     if inheritance.worlds and options.strategy == "troupe":
         since = ", checking each route since the game or its settings changed" * inheritance.changed
         venue.ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")

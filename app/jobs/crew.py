@@ -10,8 +10,8 @@ from typing import Any, Self, TypeVar
 
 from playtroupe.evidence.replaying import Outcome, Trial
 from playtroupe.jobs import worker
-from playtroupe.jobs.lanes import ProcessLane
-from playtroupe.model.errors import Interrupted, PlaytroupeError
+from playtroupe.jobs.lanes import Lane, ProcessLane
+from playtroupe.model.errors import Interrupted, LaunchError, PlaytroupeError
 from playtroupe.model.game import Game
 
 T = TypeVar("T")
@@ -22,15 +22,24 @@ _SPARE_WORKERS = 2
 class Worker:
     """The executor has to run its calls in order, in one process."""
 
-    def __init__(self, executor: Executor, game: Game) -> None:
+    def __init__(
+        self,
+        executor: Executor,
+        game: Game,
+        remote: str = "",
+        opening: Callable[[str, Game], worker.Machine] = worker.open_seat,
+    ) -> None:
         self._executor, self._seat = executor, secrets.token_hex(8)
-        self.opened = self.submit(worker.open_seat, game)
+        self.remote = remote
+        """The name of the cluster's worker that it is on. Such a one only plays, and play can go on without it."""
+        self.lost = False
+        self.opened = self.submit(opening, game)
 
     def submit(self, call: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._executor.submit(call, self._seat, *arguments)
 
     def interrupt(self) -> None:
-        if isinstance(self._executor, ProcessLane):
+        if isinstance(self._executor, Lane):
             self._executor.interrupt()
 
     def result(self, future: Future[T], should_stop: Callable[[], bool]) -> T:
@@ -47,6 +56,19 @@ class Worker:
         self._executor.shutdown()
 
 
+def go_on_without(failed: Worker, error: PlaytroupeError, workers: Sequence[Worker]) -> str:
+    """Returns what to tell the user. Raises if play cannot do without it."""
+    if not failed.remote:
+        raise error
+    failed.lost = True
+    if all(each.lost for each in workers):
+        raise LaunchError(
+            f"The cluster has no player left. The last was on worker {failed.remote}. {error.cause}",
+            error.next_step or "The game is not at fault. See the logs of the scheduler and its workers.",
+        )
+    return f"Worker {failed.remote} was lost, and its batch with it. {error.cause} The others played on."
+
+
 class Crew:
     def __init__(
         self, game: Game, should_stop: Callable[[], bool], new_executor: Callable[[], Executor] = ProcessLane
@@ -60,7 +82,11 @@ class Crew:
         self.processes_left: int | None = 0
 
     def hire(self) -> Worker:
-        self._workers.append(hired := Worker(self._new_executor(), self.game))
+        return self.take_on(Worker(self._new_executor(), self.game))
+
+    def take_on(self, hired: Worker) -> Worker:
+        """It is closed with the crew."""
+        self._workers.append(hired)
         return hired
 
     @property
@@ -71,8 +97,9 @@ class Crew:
         return self._workers[0].opened.result()
 
     def release(self, done: Worker) -> None:
-        """The worker is free for replays."""
-        self._free.put(done)
+        """The worker is free for replays. Those run on this machine, where the user will repeat them."""
+        if not done.remote:
+            self._free.put(done)
 
     def _borrow(self) -> Worker:
         if self._free.empty() and self._spares.acquire(blocking=False):

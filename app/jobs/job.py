@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import preflight, worker
@@ -40,6 +41,9 @@ from playtroupe.store.history import History
 from playtroupe.store.states import States
 from playtroupe.store.store import Store
 
+if TYPE_CHECKING:
+    from playtroupe.jobs.cluster.joining import Cluster, Company
+
 _LARGEST_DRAWN_SEED = 2**31 - 1
 
 
@@ -59,6 +63,7 @@ class Job:
         self.game, self._named, self._options, self._front_end = game, game, options, listener
         self._pulse: Pulse | None = None
         self._baseline: Baseline | None = None
+        self._company: Company | None = None
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
         self.seed = options.start.setup.seed if options.start else self.seed
         self.controls = Controls(self._listener)
@@ -97,11 +102,13 @@ class Job:
                 engagement = stack.enter_context(
                     engage(self.game, self._options, self._consent, self._cancelled)
                 )
+                cluster = self._join_cluster(stack)
                 crew = stack.enter_context(
                     Crew(self.game, lambda: self._seconds_left() <= 0, self._new_executor)
                 )
                 workers = [crew.hire() for _ in range(self._options.worker_count())]
                 trial = preflight.preflight(crew, workers[0], self.seed)
+                self._company = cluster.enlist(crew, self._options) if cluster else None
             except Interrupted:
                 return self._result
             store = Store(self.game.project)
@@ -124,6 +131,13 @@ class Job:
                 store.end_job(result)
             pulse.end(result)
         return export(result, self.game, self._options.out, self._cancelled) if self._options.out else result
+
+    def _join_cluster(self, stack: ExitStack) -> "Cluster | None":
+        if not self._options.cluster:
+            return None
+        from playtroupe.jobs.cluster.joining import connected
+
+        return stack.enter_context(connected(self._options.cluster))
 
     def _begin(self, store: Store, engagement: Engagement | None) -> None:
         if (earlier := self._options.resumes) and not States(store).take_over(earlier):
@@ -148,7 +162,12 @@ class Job:
     ) -> None:
         ledger = Ledger(store, self.game, self.id, self._listener)
         conditions = preflight.conditions(crew, trial)
-        for limitation in preflight.limitations(crew, trial):
+        limitations, hands = preflight.limitations(crew, trial), len(workers)
+        if company := self._company:
+            self._release(crew, workers)
+            workers, conditions = company.players, company.conditions(conditions)
+            limitations, hands = limitations + company.notes, Options().worker_count()
+        for limitation in limitations:
             ledger.note(limitation)
         prover = Prover(crew, ledger, self._listener, self._seconds_left)
         venue = Venue(
@@ -177,7 +196,7 @@ class Job:
             raise
         finally:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
-            unsettled_hangs = prover.finish(len(workers))
+            unsettled_hangs = prover.finish(hands)
         self._sum_up(prover, ledger, unsettled_hangs)
         findings = [replace(each, found_by=prover.finders_of(each)) for each in ledger.findings.values()]
         findings = list(map(self._baseline.marked, findings)) if self._baseline else findings

@@ -1,5 +1,6 @@
 """The far end of a lane: runs the calls that it is sent, one at a time."""
 
+import pickle
 import socket
 import traceback
 from contextlib import suppress
@@ -13,6 +14,12 @@ _link: "Connection[object, object] | None" = None
 def should_stop() -> bool:
     """Anything that arrives during a call is a request to drop it, or the end of our parent."""
     return _link is not None and _link.poll()
+
+
+def run_pickled(call: bytes) -> bytes:
+    """For a caller that only passes calls on, and need not import what is in them."""
+    function, arguments, keywords = pickle.loads(call)
+    return pickle.dumps(function(*arguments, **keywords), pickle.HIGHEST_PROTOCOL)
 
 
 def serve(link: socket.socket) -> None:

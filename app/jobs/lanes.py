@@ -15,7 +15,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class ProcessLane(Executor):
+class Lane(Executor):
+    def interrupt(self) -> None:
+        """Makes the running call raise `Interrupted` soon."""
+        raise NotImplementedError
+
+
+class ProcessLane(Lane):
     """Unlike a ProcessPoolExecutor it never imports the caller's script, and it ends when we are killed."""
 
     def __init__(self) -> None:
@@ -42,7 +48,6 @@ class ProcessLane(Executor):
         return value
 
     def interrupt(self) -> None:
-        """Makes the running call raise `Interrupted` soon."""
         with self._sending, suppress(OSError):
             self._link.send(None)
 

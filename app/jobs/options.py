@@ -26,6 +26,8 @@ class Options:
     actions: int | None = None
     seed: int | None = None
     workers: int | None = None
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers play in place of this machine's."""
     size: str | None = None
     """Fixes the terminal's size, as COLSxROWS."""
     goals: tuple[str, ...] = ()
@@ -78,6 +80,8 @@ class Options:
         for name in ("seconds", "proof_seconds", "actions", "workers", "budget"):
             if (value := getattr(self, name)) is not None and not value >= 0:
                 raise UsageError(f"{name} is {value}.", "Give a number from 0 up.")
+        if self.cluster is not None and not (isinstance(self.cluster, str) and self.cluster.strip()):
+            raise UsageError("The cluster has no address.", "Give its scheduler's, like tcp://HOST:8786.")
         if self.persona_actions < 1 or not all(0 <= rate <= _DEAREST_RATE for rate in self.price or ()):
             raise UsageError("persona_actions is at least 1, and a price is a number from 0 up.")
         if self.from_frontier and not self.personas:
@@ -86,15 +90,21 @@ class Options:
             raise UsageError("Only the troupe takes a supervisor's advice.", "Leave out --strategy.")
 
     def worker_count(self) -> int:
+        """On this machine. With a cluster, they only make the trial launch and the proofs."""
+        if self.cluster:
+            return 1
         if self.workers:
             return self.workers
         import psutil
 
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        limits = [cores, psutil.virtual_memory().available // _BYTES_PER_WORKER, _MOST_DEFAULT_WORKERS]
-        if self.actions is not None:
-            limits.append(self.actions // _ACTIONS_PER_WORKER)
-        return max(1, min(limits))
+        room = psutil.virtual_memory().available // _BYTES_PER_WORKER
+        return self.player_count(min(cores, room, _MOST_DEFAULT_WORKERS))
+
+    def player_count(self, places: int) -> int:
+        """How many of these places are worth filling."""
+        wanted = self.workers or (places if self.actions is None else self.actions // _ACTIONS_PER_WORKER)
+        return max(1, min(places, wanted))
 
 
 def with_options(game: "Game", options: Options) -> "Game":

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from playtroupe.jobs import worker
 from playtroupe.jobs.controls import Controls
-from playtroupe.jobs.crew import POLL_SECONDS, Worker
+from playtroupe.jobs.crew import POLL_SECONDS, Worker, go_on_without
 from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.prover import Prover
 from playtroupe.model.config import Config
+from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.events import Listener, PlayerState, Progressed, player_name
 from playtroupe.model.findings import Stats, Stop
 from playtroupe.model.text import counted
@@ -101,13 +102,14 @@ class Play:
 
     def _hand_out(self) -> None:
         options, busy = self._options, {index for index, _ in self._running.values()}
-        for index in (index for index in range(len(self._workers)) if index not in busy):
+        present = [index for index, each in enumerate(self._workers) if not each.lost]
+        for index in (index for index in present if index not in busy):
             share = 2**62
             if options.actions is not None:
                 unassigned = (
                     options.actions - self._actions - sum(given for _, given in self._running.values())
                 )
-                share = -(-unassigned // len(self._workers))
+                share = -(-unassigned // len(present))
                 if not share and (self._episodes or self._running):
                     return
             seconds = min(_BATCH_SECONDS, options.seconds - (time.monotonic() - self._began))
@@ -135,7 +137,7 @@ class Play:
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):
-            if other != index and report.learned:
+            if other != index and report.learned and not self._workers[other].lost:
                 mail.append(report.learned)
         for trigger, seconds in report.slow_answers:
             self._prover.thoughts.note(trigger, seconds)
@@ -177,11 +179,26 @@ class Play:
                 for index, _ in self._running.values():
                     self._workers[index].interrupt()
             for done in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
-                self._take(self._running.pop(done)[0], done.result())
+                index = self._running.pop(done)[0]
+                try:
+                    report = done.result()
+                except PlaytroupeError as error:
+                    self._lose(index, error)
+                else:
+                    self._take(index, report)
+
+    def _lose(self, index: int, error: PlaytroupeError) -> None:
+        self._prover.ledger.note(go_on_without(self._workers[index], error, self._workers))
+        self._mail[index].clear()
 
     def conclude(self) -> Conclusion:
         """The first worker is told the last news, and then knows all that the others do."""
         for role, (states, replay) in self._highlights.items():
             label = f"best episode, {counted(states, 'new state')}"
             self._prover.ledger.put_run(player_name(role), label, replace(replay, build=self._prover.build))
-        return self._workers[0].submit(worker.conclude, tuple(self._mail[0])).result()
+        while True:
+            index = next(index for index, each in enumerate(self._workers) if not each.lost)
+            try:
+                return self._workers[index].submit(worker.conclude, tuple(self._mail[index])).result()
+            except PlaytroupeError as error:
+                self._lose(index, error)

@@ -22,7 +22,7 @@ from playtroupe.store.history import History
 from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store
 
-_NOT_ORDERS = ("live", "base_url", "price", "resumes", "restart_interrupted", "out")
+_NOT_ORDERS = ("live", "base_url", "price", "resumes", "restart_interrupted", "out", "cluster")
 _JOB_ID = re.compile(r"[\w-]{1,40}")
 
 
@@ -34,6 +34,8 @@ def _server_file(job: str) -> Path:
 def note_orders(store: Store, job: str, game: Game, options: Options, personas: tuple[str, ...]) -> None:
     """`game` is as the user named it, before the options changed it."""
     given = {field.name: getattr(options, field.name) for field in fields(options)} | {"personas": personas}
+    if options.cluster:
+        del given["workers"]  # A resumed job plays here: a clone must never choose whose pickles we load.
     orders = {
         k: v for k, v in given.items() if k not in _NOT_ORDERS and isinstance(v, str | int | float | tuple)
     }

@@ -1,5 +1,6 @@
 """The fields of `playtroupe.toml`."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -36,6 +37,23 @@ def _named_goals(goals: object) -> object:
     return {str(goal): goal for goal in goals} if isinstance(goals, list) else goals
 
 
+def _image_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.:/@-]{0,400}", name):
+        raise ValueError("is not an image's name, such as localhost/my-game:1.0")
+    return name
+
+
+def _path_inside(path: str) -> str:
+    """An engine reads commas, colons and quotes in a path as more options."""
+    path = path.rstrip("/")
+    if not re.fullmatch(r"(/(?!\.\.?(/|$))[\w .+@-]+)+", path):
+        raise ValueError("must be a full path in the container, of letters, digits, spaces and _ . + @ -")
+    if path.split("/")[1] in ("proc", "sys", "dev", "run"):
+        raise ValueError("cannot be in /proc, /sys, /dev or /run")
+    return path
+
+
+PathInside = Annotated[str, AfterValidator(_path_inside)]
 Word = Annotated[str, BeforeValidator(_scalar_as_text), AfterValidator(_without_nul)]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
@@ -57,6 +75,19 @@ class Limits(Table):
     processes: int = Field(default=128, ge=1)
     output_mb: float = Field(default=4, gt=0)
     artifacts_mb: float = Field(default=200, ge=0)
+
+
+class Container(Table):
+    """Runs the game in an image, in place of bubblewrap."""
+
+    image: Annotated[str, AfterValidator(_image_name)]
+    folder: PathInside | None = None
+    """Where a throwaway copy of the game's folder is put, and the game starts."""
+    writable: tuple[PathInside, ...] = ()
+    """Folders of the image that the game may write in, until the episode ends."""
+    mounts: dict[PathInside, Word] = {}
+    """Paths of this machine that the game may read, by where it finds them."""
+    cpus: float | None = Field(default=None, ge=0.01, le=1024)
 
 
 class IgnoreRule(Table):
@@ -113,6 +144,7 @@ class Launch(Table):
     env: dict[Variable, Word] = {}
     inherit_env: tuple[Variable, ...] = ()
     show: tuple[Word, ...] = ()
+    container: Container | None = None
     seed: Seed = Seed()
     step_ms: int = Field(default=100, ge=1, le=60_000)
     volatile: tuple[Pattern, ...] = ()
@@ -134,6 +166,12 @@ class Launch(Table):
     def _names_a_game(self) -> Self:
         if not (self.command or self.target):
             raise ValueError("command is required" + ", or target" * (self.driver != "terminal"))
+        if self.container and self.driver not in ("terminal", "bridge"):
+            raise ValueError(
+                f"[container] is for terminal and bridge games, not for the {self.driver} driver"
+            )
+        if self.container and self.show:
+            raise ValueError("show is for bubblewrap; in a container, use container.mounts")
         return self
 
     @property

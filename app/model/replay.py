@@ -8,6 +8,25 @@ from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Symptom
 
 
+def with_image(build: str, image: str) -> str:
+    """The build of a game in a container ends in its image's digest."""
+    return f"{build}@{image}" if image else build
+
+
+def image_of(build: str) -> str:
+    return build.partition("@")[2]
+
+
+def change_between(recorded: str, now: str) -> str | None:
+    """What to tell the user when a replay meets another build."""
+    if recorded in ("", now):
+        return None
+    if (before := image_of(recorded)) != (after := image_of(now)):
+        was, runs = (f"in the image {each}" if each else "in no container" for each in (before, after))
+        return f"This was recorded {was}, and now runs {runs}."
+    return "The game has changed since this was recorded."
+
+
 class Goal(NamedTuple):
     name: str
     pattern: str

@@ -12,7 +12,7 @@ from playtroupe.model.actions import action_to_data
 from playtroupe.model.config import Launch
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import Clock, Game, Pace, Setup
-from playtroupe.model.replay import Goal, Region, Replay
+from playtroupe.model.replay import Goal, Region, Replay, image_of, with_image
 from playtroupe.model.schema import ActionField, Pattern, SizeField, Table, refuse_newer_format, validated
 from playtroupe.model.symptoms import Kind, Symptom
 
@@ -61,6 +61,7 @@ class _File(Table):
     demo: str | None = None
     project: str | None = None
     build: str = ""
+    image: str = Field(default="", pattern=r"^(sha256:[0-9a-f]{64})?$")
     seed: int
     size: SizeField
     clock: Clock
@@ -91,8 +92,12 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
         fields["demo"] = game.demo
     else:
         fields["game"] = game.config.launch().model_dump(mode="json", exclude_defaults=True)
-    fields |= {"project": project, "build": replay.build, "seed": setup.seed, "size": str(setup.size)}
-    fields |= {"clock": setup.clock, "pace": setup.pace}
+    fields |= {
+        "project": project,
+        "build": replay.build.partition("@")[0],
+        "image": image_of(replay.build) or None,
+    }
+    fields |= {"seed": setup.seed, "size": str(setup.size), "clock": setup.clock, "pace": setup.pace}
     if isinstance(expects, Symptom):
         # The trace stays in the store: it names this machine's paths.
         fields["finding"] = {"signature": expects.signature} | {
@@ -154,7 +159,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
         Setup(file.seed, file.size, file.clock, file.pace),
         tuple(step.action for step in file.steps),
         expects,
-        file.build,
+        with_image(file.build, file.image),
         hashes if any(hashes) else (),
         _screens(file.screens),
         tuple(Region(*region) for region in file.volatile),

@@ -1,0 +1,1 @@
+"""Lanes on Dask workers. Nothing here is imported unless a run names a cluster."""
