@@ -1,18 +1,15 @@
 """What personas suspect. A claim is never a finding, and waits for a person's judgement."""
 
-from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
 from playtroupe.jobs import history, timeline
 from playtroupe.jobs.claims import judge_claim
 from playtroupe.model.events import ClaimChanged, Event
 from playtroupe.model.opinions import Claim, ClaimStatus
 from playtroupe.tui.finding_text import screen_paras, step_paras
-from playtroupe.tui.page import GAP, Page, Para, labelled, say, section
-from playtroupe.tui.pane import Desk, Pane, Visit
-from playtroupe.tui.rows import Moved, Rows
+from playtroupe.tui.list_pane import TO_DETAILS, ListPane
+from playtroupe.tui.page import GAP, Para, labelled, say, section
+from playtroupe.tui.pane import Desk, Visit
 from playtroupe.tui.words import Line, fit
 
 _EMPTY = "No persona has made a claim.\nA claim is a bug that an AI player suspects. Press 2 to add personas."
@@ -48,7 +45,7 @@ def claim_paras(claim: Claim) -> list[Para]:
     ]
 
 
-class ClaimsPane(Pane):
+class ClaimsPane(ListPane[Claim]):
     HEADING = "Claims"
     ABOUT = (
         "A claim is a model's opinion. Its quote has been checked against the screens and replayed with no "
@@ -59,26 +56,17 @@ class ClaimsPane(Pane):
         Binding("i", "judge('dismissed')", "Intended", tooltip="Dismiss it as intended"),
         Binding("u", "judge('')", "Undo", tooltip="Take your judgement back"),
         Binding("t", "travel", "Step through", tooltip="Time travel: step through it"),
-        Binding("tab", "app.focus_next", "Details", tooltip="Go to the details, to scroll them"),
+        TO_DETAILS,
     ]
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.rows, self.details = Rows("Claims", _row, _EMPTY), Page("Details", id="details")
-
-    def compose(self) -> ComposeResult:
-        yield Container(self.rows, self.details, classes="split")
-        yield self.notice
-
-    def visit(self, at: object) -> None:
-        self.take_focus(self.rows)
-        self._reload()
+        super().__init__(desk, _row, _EMPTY)
 
     def hear(self, event: Event | None) -> None:
         if self.display and (event is None or isinstance(event, ClaimChanged)):
-            self._reload()
+            self.reload()
 
-    def _reload(self) -> None:
+    def reload(self) -> None:
         job = self.desk.reopened.job if self.desk.reopened else None
 
         def loaded(claims: list[Claim]) -> None:
@@ -86,14 +74,12 @@ class ClaimsPane(Pane):
                 sorted(claims, key=lambda claim: claim.status is ClaimStatus.DROPPED), lambda claim: claim.id
             )
             self.rows.border_title = f"Claims ({len(claims):,})" + (f" · job {job}" if job else "")
-            self._show()
+            self.show_details(keep_place=True)
 
         self.errand(lambda: history.claims(self.desk.game, job), loaded)
 
-    @on(Moved)
-    def _show(self) -> None:
-        self.details.show(claim_paras(claim) if (claim := self.rows.current) else [])
-        self.refresh_bindings()
+    def describe(self, item: Claim) -> list[Para]:
+        return claim_paras(item)
 
     def can(self, action: str) -> bool:
         claim = self.rows.current
@@ -104,7 +90,7 @@ class ClaimsPane(Pane):
     def action_judge(self, name: str) -> None:
         def judged(claim: Claim) -> None:
             self.notice.done(f"{claim.id}: {claim.status.wording}.")
-            self._reload()
+            self.reload()
 
         if claim := self.rows.current:
             self.errand(

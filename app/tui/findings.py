@@ -16,7 +16,7 @@ from playtroupe.tui.finding_text import finding_paras, finding_row
 from playtroupe.tui.page import Page, Para
 from playtroupe.tui.pane import Desk, Pane
 from playtroupe.tui.rows import Moved, Picked, Rows
-from playtroupe.tui.sieve import FILTERS, ORDERS, Sieve, after
+from playtroupe.tui.sieve import FILTERS, ORDERS, Catalogue, Sieve, after
 from playtroupe.tui.words import Line, plain
 
 _NONE_YET = "No findings yet. Press s, and the bots will look for some."
@@ -47,7 +47,7 @@ class FindingBrowser(Pane):
         self.search = Input(placeholder="Search", compact=True, select_on_focus=False)
         self.search.display = False
         self.sieve = Sieve()
-        self.entries: dict[str, Entry] = {}
+        self.catalogue = Catalogue()
         self.busy: dict[str, str] = {}
         """What is being done to a finding, for its row."""
         self._job, self._shown = "", ""
@@ -84,25 +84,25 @@ class FindingBrowser(Pane):
     def reload(self) -> None:
         """However often it is asked for, one reading at most is waiting."""
 
-        def read() -> list[Entry]:
+        def read() -> Catalogue:
             self._reload_waits = False
-            return triage.entries(self.desk.game)
+            return Catalogue(triage.entries(self.desk.game), self.sieve.order)
 
         if not self._reload_waits:
             self._reload_waits = True
             self.errand(read, self._loaded)
 
-    def _loaded(self, entries: list[Entry]) -> None:
-        self.entries = {entry.id: entry for entry in entries}
+    def _loaded(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
         self.sift()
 
     def sift(self) -> None:
         sieve, rows = self.sieve, self.rows
         rows.empty = _NONE_MATCH if sieve.narrows else _NONE_YET
-        rows.put(sieve.sift(self.entries.values()), lambda entry: entry.id)
+        rows.put(sieve.sift(self.catalogue), lambda entry: entry.id)
         if self._wanted and rows.find(lambda entry: entry.id == self._wanted):
             self._wanted = None
-        count = f"{len(rows.items):,} of {len(self.entries):,}" if sieve.narrows else f"{len(rows.items):,}"
+        count = f"{len(rows.items):,}" + f" of {len(self.catalogue):,}" * sieve.narrows
         job = f" · job {self._job}" * (sieve.only is not None)
         rows.border_title = plain(
             f"Findings ({count}) · a shows: {sieve.filter} · o sorts: {sieve.order}{job}"

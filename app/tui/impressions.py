@@ -3,10 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
 from playtroupe.jobs import history, timeline
 from playtroupe.model.events import Event
@@ -15,9 +12,9 @@ from playtroupe.model.opinions import DISCLAIMER, Criterion, Feeling, PersonaRun
 from playtroupe.model.runs import Feedback
 from playtroupe.model.text import counted
 from playtroupe.tui.finding_text import screen_paras
-from playtroupe.tui.page import GAP, Page, Para, bullet, say, section
-from playtroupe.tui.pane import Desk, Pane, Visit
-from playtroupe.tui.rows import Moved, Rows
+from playtroupe.tui.list_pane import TO_DETAILS, ListPane
+from playtroupe.tui.page import GAP, Para, bullet, say, section
+from playtroupe.tui.pane import Desk, Visit
 from playtroupe.tui.words import Line, fit, when
 
 _EMPTY = (
@@ -106,37 +103,28 @@ def _row(voice: Voice, width: int) -> Line:
     ]
 
 
-class ImpressionsPane(Pane):
+class ImpressionsPane(ListPane[Voice]):
     HEADING = "Impressions"
     ABOUT = f"The latest job with personas, or the one that you reopened. {DISCLAIMER}"
     BINDINGS = [
         Binding("t", "travel", "Go to the step", tooltip="Time travel: go to the step at which it was said"),
-        Binding("tab", "app.focus_next", "Details", tooltip="Go to the details, to scroll them"),
+        TO_DETAILS,
     ]
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.rows, self.details = Rows("Impressions", _row, _EMPTY), Page("Details", id="details")
+        super().__init__(desk, _row, _EMPTY)
         self._job, self._ticks = "", 0
-
-    def compose(self) -> ComposeResult:
-        yield Container(self.rows, self.details, classes="split")
-        yield self.notice
-
-    def visit(self, at: object) -> None:
-        self.take_focus(self.rows)
-        self._reload()
 
     def hear(self, event: Event | None) -> None:
         if self.display and event is None:
-            self._reload()
+            self.reload()
 
     def tick(self) -> None:
         self._ticks += 1
         if self.desk.show.options.personas and not self._ticks % _TICKS_BETWEEN_READINGS:
-            self._reload()
+            self.reload()
 
-    def _reload(self) -> None:
+    def reload(self) -> None:
         game, wanted = self.desk.game, self.desk.reopened.job if self.desk.reopened else None
 
         def read() -> tuple[str, list[Voice]]:
@@ -152,17 +140,12 @@ class ImpressionsPane(Pane):
             self._job, voices = found
             self.rows.put(voices, lambda voice: voice[:4])
             self.rows.border_title = f"Impressions · job {self._job}" if self._job else "Impressions"
-            self._show(keep_place=True)
+            self.show_details(keep_place=True)
 
         self.errand(read, loaded)
 
-    @on(Moved)
-    def _moved(self) -> None:
-        self._show(keep_place=False)
-
-    def _show(self, keep_place: bool) -> None:
-        self.details.show(voice.paras if (voice := self.rows.current) else [], keep_place)
-        self.refresh_bindings()
+    def describe(self, item: Voice) -> list[Para]:
+        return item.paras
 
     def can(self, action: str) -> bool:
         moment = self.rows.current.moment if self.rows.current else None

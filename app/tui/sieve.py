@@ -32,8 +32,33 @@ def after(name: str, names: Iterable[str]) -> str:
 
 def _words(entry: Entry) -> str:
     triage = entry.triage
-    notes = " ".join(triage.notes)
-    return f"{entry.id} {entry.title} {entry.kind} {entry.site} {entry.status} {triage.mark} {triage.severity} {notes}"
+    facts = (entry.id, entry.title, entry.kind, entry.site, entry.status, triage.mark, triage.severity)
+    return " ".join((*facts, *triage.notes)).casefold()
+
+
+class Catalogue:
+    """The findings, with what a search needs worked out once and not at each key."""
+
+    def __init__(self, entries: Iterable[Entry] = (), order: str = "status") -> None:
+        self._listed = {entry.id: (_words(entry), entry) for entry in entries}
+        self._sorted: dict[str, list[tuple[str, Entry]]] = {}
+        self.in_order(order)
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def get(self, finding_id: str) -> Entry | None:
+        return self._listed[finding_id][1] if finding_id in self._listed else None
+
+    def put(self, entry: Entry) -> None:
+        self._listed[entry.id] = (_words(entry), entry)
+        self._sorted.clear()
+
+    def in_order(self, order: str) -> list[tuple[str, Entry]]:
+        """Each with the words that it is found by."""
+        if order not in self._sorted:
+            self._sorted[order] = sorted(self._listed.values(), key=lambda pair: ORDERS[order](pair[1]))
+        return self._sorted[order]
 
 
 @dataclass
@@ -44,11 +69,12 @@ class Sieve:
     only: frozenset[str] | None = None
     """The ids of one job's findings."""
 
-    def sift(self, entries: Iterable[Entry]) -> list[Entry]:
-        kept = [e for e in entries if FILTERS[self.filter](e) and (self.only is None or e.id in self.only)]
-        if words := self.search.casefold().split():
-            kept = [entry for entry in kept if all(map(_words(entry).casefold().__contains__, words))]
-        return sorted(kept, key=ORDERS[self.order])
+    def sift(self, catalogue: Catalogue) -> list[Entry]:
+        listed = catalogue.in_order(self.order)
+        for word in self.search.casefold().split():
+            listed = [pair for pair in listed if word in pair[0]]
+        wanted = FILTERS[self.filter]
+        return [e for _, e in listed if wanted(e) and (self.only is None or e.id in self.only)]
 
     @property
     def narrows(self) -> bool:

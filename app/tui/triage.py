@@ -129,10 +129,10 @@ class FindingsPane(FindingBrowser):
         self.desk.errands.run(self, write, partial(self._decided, entry, undoing), failed)
 
     def _decided(self, entry: Entry, undoing: bool, decided: Triage | None) -> None:
-        known = self.entries.get(entry.id)
+        known = self.catalogue.get(entry.id)
         if decided is None or known is None or decided == known.triage:
             return
-        self.entries[entry.id] = known._replace(triage=decided)
+        self.catalogue.put(known._replace(triage=decided))
         state = f"{entry.id} is {decided.mark.replace('-', ' ')}"
         state += f", severity {decided.severity}" * bool(decided.severity.rank)
         if seen := self.desk.show.findings.get(entry.id):
@@ -178,7 +178,7 @@ class FindingsPane(FindingBrowser):
 
     def action_undo(self) -> None:
         """The last change made here, wherever the cursor is. After those, the history of the finding under it."""
-        if entry := self.entries.get(self._undoable.pop()) if self._undoable else self.rows.current:
+        if entry := self.catalogue.get(self._undoable.pop()) if self._undoable else self.rows.current:
             self._decide(entry, partial(triage.undo, self.desk.game, entry.id), undoing=True)
 
     def _prove(
