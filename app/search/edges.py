@@ -72,7 +72,7 @@ def odd_key(mind: Mind, usual: Size, may_resize: bool) -> Proposal:
     draw = chance.random()
     if draw < 0.08 and may_resize:
         size = usual if mind.here.view.seen.size != usual else odd_size(usual, chance.randrange(100))
-        return Proposal(Resize(size), "resizes the terminal", "resize", FAMILY)
+        return Proposal(Resize(size), "resizes the window", "resize", FAMILY)
     if draw < 0.3 and mind.here.view.seen.timer_ms is not None:
         return Proposal(Wait(chance.choice(_WAITS)), "tries the timing", "odd wait", FAMILY)
     name = chance.choice(_KEYS)

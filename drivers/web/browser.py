@@ -40,6 +40,10 @@ _ARGUMENTS = (
         "--disable-threaded-animation",
         "--autoplay-policy=no-user-gesture-required",
     ),
+    # The first would hold each step until the next real frame. This list replaces Playwright's, hence the rest.
+    "--disable-features=DeferRendererTasksAfterInput,UrgentMainFrameForInput,PaintHolding,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "ThirdPartyStoragePartitioning,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
     *("--disable-accelerated-2d-canvas", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"),
 )
 _POLL_SECONDS, _LAUNCH_SECONDS, _CLOSE_SECONDS = 0.05, 90, 15

@@ -1,7 +1,6 @@
 """One life of a web game."""
 
 import asyncio
-import base64
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -117,6 +116,8 @@ class WebEpisode:
         match action:
             case Wait(ms):
                 return await self._settle(ms, exact=True)
+            case Key(hold_ms=0) if inputs.chord(action):
+                return await self._settle(self._launch.step_ms, tap=action)
             case Key():
                 await inputs.press(page, action, self._pause)
             case Text():
@@ -146,6 +147,7 @@ class WebEpisode:
         frames: bool = False,
         arriving: bool = False,
         starting: bool = False,
+        tap: Key | None = None,
     ) -> Observation:
         tab = self._tab
         order = {
@@ -154,7 +156,7 @@ class WebEpisode:
             "frames": frames,
             "arriving": arriving,
         }
-        look = await tab.call(order)
+        look = await (self._tap(tap, order) if tap else tab.call(order))
         if look is None:
             note = "The game left its own site, which ended that episode."
             return replace(
@@ -169,6 +171,14 @@ class WebEpisode:
             await tab.finish_requests()
         due = self._coverage and look["canvas"] and not self._steps % _STEPS_BETWEEN_COVERAGE
         return self._observation(look, await tab.newly_run() if due else (), starting)
+
+    async def _tap(self, key: Key, order: dict[str, Any]) -> dict[str, Any] | None:
+        """The order travels with the key. It is sent again if the key was slow, or went to another site's frame."""
+        tab = self._tab
+        _, look = await asyncio.gather(
+            inputs.press(tab.page, key, self._pause), tab.call(order | {"keys": len(inputs.chord(key))})
+        )
+        return await tab.call(order) if look and look.get("early") else look
 
     def _observation(self, look: dict[str, Any], milestones: tuple[str, ...], starting: bool) -> Observation:
         last, size, surface = self._latest, self._size, self._surface
@@ -215,8 +225,7 @@ class WebEpisode:
         if self.spoiled or self._closed:
             return None
         with suppress(PlaywrightError, Late):
-            taken = self._tab.session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-            return base64.b64decode(self._browser.wait(taken, _SCREENSHOT_SECONDS)["data"])
+            return self._browser.wait(self._tab.screenshot(), _SCREENSHOT_SECONDS)
         return None
 
     async def _freeze(self) -> None:

@@ -19,13 +19,19 @@ _BUTTONS: dict[str, Literal["left", "middle", "right"]] = {
 _WHEEL_PIXELS, _DRAG_STEPS, _DRAG_STEP_MS, _MOST_KEYS_TYPED = 300, 3, 17, 60
 
 
-async def press(page: Page, key: Key, pause: Pause) -> None:
+def chord(key: Key) -> list[str]:
+    """The keys that go down, by Playwright's names. A character that no keyboard has takes none."""
     modifiers, base = split_key(key.name)
     if len(base) == 1 and not " " <= base <= "~":
-        await page.keyboard.insert_text(base)
-        return
+        return []
     shifted = {"Shift"} if len(base) == 1 and (base.isupper() or base in _SHIFTED) else set()
-    names = [_NAMES.get(name, name) for name in (*sorted(modifiers | shifted), base)]
+    return [_NAMES.get(name, name) for name in (*sorted(modifiers | shifted), base)]
+
+
+async def press(page: Page, key: Key, pause: Pause) -> None:
+    if not (names := chord(key)):
+        await page.keyboard.insert_text(split_key(key.name)[1])
+        return
     if not key.hold_ms:
         await page.keyboard.press("+".join(names))
         return

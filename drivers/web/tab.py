@@ -1,6 +1,7 @@
 """One tab, which episode after episode reuses: a new context costs seconds, and clearing this one does not."""
 
 import asyncio
+import base64
 import json
 import time
 import zlib
@@ -19,7 +20,7 @@ from playtroupe.model.errors import LaunchError, ToolFault
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.size import Size
 
-_PARTS = ("base", "random", "clock", "loading", "guards", "canvas", "listeners", "look", "step")
+_PARTS = "base random clock loading guards curtain canvas listeners decorations look step".split()
 _FORGET = "if (window === top) try { sessionStorage.clear(); window.name = ''; } catch {}"
 _NAVIGATION_SECONDS, _REQUEST_SECONDS, _POLL_SECONDS = 5.0, 1.0, 0.01
 _MOST_MILESTONES = 20
@@ -202,6 +203,12 @@ class Tab:
         await self.until(lambda: not self.troubles.loading, _REQUEST_SECONDS)
         self.troubles.loading.clear()
         self.heard_at = time.monotonic()
+
+    async def screenshot(self) -> bytes:
+        await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.showPixels?.(true)"})
+        taken = await self.session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+        await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.showPixels?.(false)"})
+        return base64.b64decode(taken["data"])
 
     async def newly_run(self) -> tuple[str, ...]:
         """The functions that have run for the first time since this was first asked."""

@@ -1,8 +1,10 @@
 import gzip
+import io
 import socket
 import subprocess
 
 import pytest
+from PIL import Image
 
 from playtroupe.model.actions import Click, Drag, Key, Reload, Resize, Text, Use, Wait
 from playtroupe.model.game import Clock, Pace
@@ -41,6 +43,48 @@ def test_only_what_a_player_sees_is_read_and_in_its_layout(web):
     assert words(session) == "Gold: 5 HP 3 Score 7 one two three over framed shadow"
     rows = [row for row in session.latest.text.split("\n") if row]
     assert rows[0].startswith("Gold: 5    ") and rows[2:4] == ["one", "two"]
+
+
+def test_words_from_style_sheets_are_read_wherever_their_rule_stands(web):
+    session = web.open("""<style>
+        @media screen { .a:before { content: "Wide" } }
+        .b { & > i::before { content: "Nested" } }
+        .list > ::after { content: "Last" }</style>
+        <p class=a>1</p><p class=b><i>2</i></p><div class=list><p>3</p></div><p id=late>4</p><x-y></x-y><script>
+        document.querySelector("x-y").attachShadow({mode: "open"}).innerHTML = "<style>p::after { content: 'Shade' }</style><p>5</p>";
+        onkeydown = () => document.styleSheets[0].insertRule("#late::before { content: 'Late' }");</script>""")
+    assert words(session) == "Wide 1 Nested 2 3 Last 4 5 Shade"
+    plain = web.open("""<style>.list > ::after { content: "Last" }</style><div class=list><p>3</p></div><p id=late>4</p>
+        <script>onkeydown = () => document.styleSheets[0].insertRule("#late::before { content: 'Late' }");</script>""")
+    assert words(plain) == "3 Last 4"
+    plain.act(Key("a"))
+    assert words(plain) == "3 Last Late 4"
+
+
+def test_a_screenshot_shows_the_present_and_changes_nothing(web):
+    session = web.open(f"""{SAY}<style>html {{ transition: all 1s }} body {{ height: 400px; background: red }}</style><script>
+        onkeydown = () => {{ document.body.style.background = "blue"; say(performance.now()); }};</script>""")
+
+    def colour():
+        return Image.open(io.BytesIO(session.episode.screenshot())).convert("RGB").getpixel((300, 300))
+
+    assert colour() == (255, 0, 0)
+    times = [session.act(Key("a")).text]
+    assert colour() == (0, 0, 255)
+    times.append(session.act(Key("a")).text)
+    session = web.again()
+    assert [session.act(Key("a")).text for _ in range(2)] == times
+
+
+def test_a_step_sees_what_its_key_did_however_slow_or_far_that_goes(web):
+    session = web.open(
+        f"""{SAY}<script>let ups = 0;
+        onkeydown = (e) => {{ if (e.key == "s") for (let i = 0, x = 0; i < 2e8; i++) x ^= i; if (e.key == "n") location = "next.html"; }};
+        onkeyup = (e) => {{ e.stopImmediatePropagation(); say(`${{++ups}} ${{e.key}}`); }};</script>""",
+        {"next.html": "<p>Next</p><script>onkeyup = (e) => e.key == 'b' && document.body.append('B')</script>"},
+    )
+    seen = [" ".join(session.act(Key(name)).text.split()) for name in ("a", "Ctrl+x", "s", "a", "n", "b")]
+    assert seen == ["1 a", "3 Control", "4 s", "5 a", "Next", "Next B"]
 
 
 def test_controls_are_what_a_click_would_land_on(web, elsewhere):

@@ -7,11 +7,24 @@ const NATIVE = "a[href], button, summary, label[for], select, input, textarea, [
 const ROLES = /^(button|link|tab|menuitem|option|checkbox|radio|switch)$/;
 const NOT_TYPED = /^(button|submit|reset|checkbox|radio|range|color|file|image)$/;
 const PICTURES = /^(img|svg|video|object|embed)$/;
+const DRAWN_WHOLE = /^(canvas|textarea|select|iframe)$/;
 const wrappings = new WeakMap();
 
 function isField(element) {
   const typed = element?.localName === "textarea" || (element?.localName === "input" && !NOT_TYPED.test(element.type));
   return (typed && !element.readOnly && !element.disabled) || !!element?.isContentEditable;
+}
+
+function isPainted(style) {
+  return style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor) || style.borderTopWidth !== "0px";
+}
+
+// Walking the siblings is several times as fast as iterating over `childNodes`.
+function childrenOf(element, tag) {
+  if (tag === "slot") return element.assignedNodes({ flatten: true });
+  const children = [];
+  if (!DRAWN_WHOLE.test(tag)) for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 function leavesTheGame(element) {
@@ -37,15 +50,15 @@ function nameOf(element) {
 // The lines of a text node that wraps, each with its words.
 function linesOf(node, range, rects) {
   if (rects.length === 1) return [[node.data, rects[0]]];
-  const shape = `${node.data} ${[...rects].map((rect) => Math.round(rect.width))}`;
+  const shape = `${node.data} ${rects.map((rect) => Math.round(rect.width))}`;
   if (wrappings.get(node)?.shape !== shape) {
-    const lines = [...rects].map(() => "");
+    const lines = rects.map(() => "");
     for (const word of node.data.slice(0, 20_000).matchAll(/\s*\S+\s?/g)) {
       const start = word.index + word[0].search(/\S/);
       range.setStart(node, start);
       range.setEnd(node, start + 1);
       const { top } = range.getBoundingClientRect();
-      lines[Math.max(0, [...rects].findIndex((rect) => Math.abs(rect.top - top) < 2 && rect.width))] += word[0];
+      lines[Math.max(0, rects.findIndex((rect) => Math.abs(rect.top - top) < 2 && rect.width))] += word[0];
     }
     wrappings.set(node, { shape, lines });
   }
@@ -73,17 +86,18 @@ class Look {
     this.pointer ||= page.documentElement.scrollHeight > view.innerHeight + 200;
     this.keys ||= [view, page, page.body, page.activeElement].some(hasKeyHandler);
     this.pointer ||= [view, page, page.documentElement, page.body ?? page].some(hasClickHandler);
-    if (page.body) this.visit(page.body, { view, x, y, range: page.createRange() }, "auto");
+    const place = { view, x, y, width: view.innerWidth, height: view.innerHeight, range: page.createRange(), focused: page.activeElement, decorates: mayBeDecorated(page) };
+    if (page.body) this.visit(page.body, place, "auto");
   }
 
-  inView(rect, { view }) {
-    return rect.width > 1 && rect.height > 1 && rect.bottom > 0 && rect.right > 0 && rect.top < view.innerHeight && rect.left < view.innerWidth;
+  inView(rect, { width, height }) {
+    return rect.width > 1 && rect.height > 1 && rect.bottom > 0 && rect.right > 0 && rect.top < height && rect.left < width;
   }
 
   // Text is hidden when it is clipped away, or under something opaque.
-  isShown(element, style, rect, { view }) {
-    const x = Math.min(Math.max(rect.left + rect.width / 2, 0), view.innerWidth - 1);
-    const y = Math.min(Math.max(rect.top + rect.height / 2, 0), view.innerHeight - 1);
+  isShown(element, style, rect, { view, width, height }) {
+    const x = Math.min(Math.max(rect.left + rect.width / 2, 0), width - 1);
+    const y = Math.min(Math.max(rect.top + rect.height / 2, 0), height - 1);
     let hit = element.getRootNode().elementFromPoint(x, y);
     if (!hit || hit === element || style.pointerEvents === "none") return true;
     if (hit.contains(element)) return false;
@@ -96,8 +110,9 @@ class Look {
 
   text(node, element, style, place) {
     place.range.selectNodeContents(node);
-    const rects = place.range.getClientRects();
-    if (![...rects].some((rect) => this.inView(rect, place))) return;
+    const list = place.range.getClientRects();
+    const rects = list.length === 1 ? [list[0]] : [...list];
+    if (!rects.some((rect) => this.inView(rect, place))) return;
     for (const [line, rect] of linesOf(node, place.range, rects))
       if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place))
         this.put((rect.top === rects[0].top && this.decorated.get(node)?.(line)) || line, rect, place);
@@ -120,7 +135,7 @@ class Look {
   // It counts only where a click would really land on it.
   control(element, rect, place) {
     const [left, upper] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-    const [right, lower] = [Math.min(rect.right, place.view.innerWidth), Math.min(rect.bottom, place.view.innerHeight)];
+    const [right, lower] = [Math.min(rect.right, place.width), Math.min(rect.bottom, place.height)];
     for (const [across, down] of [[0.5, 0.5], [0.15, 0.2], [0.85, 0.8]]) {
       const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(upper + (lower - upper) * down)];
       if (!element.contains(element.getRootNode().elementFromPoint(x, y))) continue;
@@ -147,9 +162,8 @@ class Look {
     const tag = element.localName;
     this.mix(`${element.getAttribute("class")}${element.getAttribute("src")}${element.checked}${style.backgroundColor}`);
     this.mix(`${rect.x >> 3} ${rect.y >> 3} ${rect.width >> 3}`);
-    const painted = style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor) || style.borderTopWidth !== "0px";
-    this.drawn ||= PICTURES.test(tag) || (painted && tag !== "body");
-    if (this.count < MOST_DECORATED) this.decorations(element, rect, place);
+    this.drawn ||= PICTURES.test(tag) || (tag !== "body" && isPainted(style));
+    if (this.count < MOST_DECORATED && place.decorates(element)) this.decorations(element, rect, place);
     if (tag === "canvas") this.drawing(element, rect, place);
     if (tag === "iframe" && element.contentDocument) this.frame(element.contentWindow, place.x + rect.x + element.clientLeft, place.y + rect.y + element.clientTop);
     if (tag === "iframe") this.drawn = true;
@@ -157,7 +171,7 @@ class Look {
       const shown = element.selectedOptions?.[0]?.label ?? (element.value || element.placeholder);
       if (shown) this.put(shown.slice(0, 200), rect, place);
     }
-    if (isField(element) && element.getRootNode().activeElement === element)
+    if (element === place.focused && isField(element))
       this.field = [rect.x + place.x, rect.y + place.y + rect.height / 2].map((side) => Math.max(0, Math.round(side)));
   }
 
@@ -168,16 +182,17 @@ class Look {
     const visible = style.visibility === "visible";
     const shown = visible && this.inView(rect, place);
     if (shown) this.own(element, style, rect, place);
+    const { cursor } = style;
     const controlsBefore = this.controls.length;
-    const children = element.localName === "slot" ? element.assignedNodes({ flatten: true }) : (element.shadowRoot ?? element).childNodes;
-    for (const child of /^(canvas|textarea|select|iframe)$/.test(element.localName) ? [] : children) {
-      if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, place, style.cursor);
+    const inner = element.shadowRoot ? { ...place, focused: element.shadowRoot.activeElement ?? place.focused, decorates: () => true } : place;
+    for (const child of childrenOf(element, element.localName)) {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, inner, cursor);
       else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) this.text(child, element, style, place);
     }
     if (!shown || this.controls.length >= MOST_CONTROLS || element.disabled || element.localName === "body") return;
-    const declared = element.matches(NATIVE) || ROLES.test(element.role) || (style.cursor === "pointer" && parentCursor !== "pointer");
+    const declared = element.matches(NATIVE) || ROLES.test(element.role) || (cursor === "pointer" && parentCursor !== "pointer");
     // A handler on a canvas or a container is for the points inside it.
-    const small = rect.width * rect.height < (place.view.innerWidth * place.view.innerHeight) / 8;
+    const small = rect.width * rect.height < (place.width * place.height) / 8;
     const handled = hasClickHandler(element);
     const isCanvas = element.localName === "canvas";
     const isControl = (small || !isCanvas) && (declared || (handled && small && this.controls.length === controlsBefore));

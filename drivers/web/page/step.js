@@ -4,6 +4,7 @@ const TAP_MS = 2 * FRAME_MS;
 const LONGEST_REST_MS = 1500;
 const LONGEST_BLANK_MS = 10_000;
 const LONGEST_CALL_MS = 250;
+const LONGEST_KEY_WAIT_MS = 40;
 
 // A game that polls has to find the key down, so a tap lasts two frames.
 for (const [down, up] of [["keydown", "keyup"], ["pointerdown", "pointerup"]]) {
@@ -15,6 +16,21 @@ for (const [down, up] of [["keydown", "keyup"], ["pointerdown", "pointerup"]]) {
     for (let runs = 0; runs < 1000 && runNext(end); runs++);
     moveTo(end);
     shared.spent = (shared.spent ?? 0) + TAP_MS;
+  });
+}
+
+// An order may be sent along with its keys, to save a round trip. It waits here until they have been released.
+listen(window, "keyup", (event) => {
+  if (!event.isTrusted) return;
+  shared.released = (shared.released ?? 0) + 1;
+  shared.onRelease?.();
+});
+
+function keysReleased(count) {
+  return new real.Promise((resolve) => {
+    shared.onRelease = () => shared.released >= count && resolve(true);
+    shared.onRelease();
+    real.setTimeout(() => resolve(false), LONGEST_KEY_WAIT_MS);
   });
 }
 
@@ -79,6 +95,7 @@ async function* perform({ ms, rest, frames, arriving, holding }) {
   seen.notes = [...shared.notes];
   shared.notes.clear();
   shared.said = [];
+  shared.released = 0;
   return seen;
 }
 
@@ -87,6 +104,8 @@ if (window === top) {
   shared.obey = async (order) => {
     if (!isAllowed(location.href)) return real.stringify({ away: true });
     if (order?.arriving) shared.leaving = null;
+    else if (order?.keys && !(await keysReleased(order.keys))) return real.stringify({ early: true });
+    else if (order?.keys) await nextTask();
     underWay = order ? perform(order) : underWay;
     if (!underWay) return real.stringify({ leaving: true });
     for (const began = real.now(); !shared.leaving; ) {
