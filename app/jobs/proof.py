@@ -32,7 +32,7 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
         replay=verdict.replay,
         screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
         status=Status.UNCONFIRMED if symptom.is_suspicion else verdict.status,
-        remark=SUSPICION if symptom.is_suspicion else finding.remark,
+        remark=SUSPICION if symptom.is_suspicion and verdict.reproduced else finding.remark,
         reproduced=verdict.reproduced,
         attempts=verdict.attempts,
         picture=verdict.outcome.screenshot if verdict.reproduced else None,

@@ -87,6 +87,23 @@ def test_a_step_sees_what_its_key_did_however_slow_or_far_that_goes(web):
     assert seen == ["1 a", "3 Control", "4 s", "5 a", "Next", "Next B"]
 
 
+def test_a_link_is_followed_to_the_end_of_the_next_page(web):
+    scripts = {f"{n}.js": "" for n in range(12)}
+    page = "<hr>" + "".join(f"<script src={name}></script>" for name in scripts)
+    page += """<button hidden onclick="location = `?${+location.search.slice(1) + 1}`"></button><script>
+        onload = () => setTimeout(() => Object.assign(document.querySelector("button"), {hidden: false, innerText: `Page ${location.search}`}), 300)</script>"""
+    session = web.open(page, scripts, pace=Pace.REALTIME)
+    for number in range(1, 9):
+        session.act(Use(names(session)[0]))
+        assert (words(session), session.symptom) == (f"Page ?{number}", None)
+
+
+def test_a_folded_list_is_named_by_what_shows_of_it(web):
+    session = web.open("""<div style="cursor:pointer;height:20px;width:90px;overflow:hidden"><div>Language</div><div>Czech</div></div>
+        <button style="text-transform:uppercase">b<b>uy</b></button>""")
+    assert names(session) == ["Language", "BUY"]
+
+
 def test_controls_are_what_a_click_would_land_on(web, elsewhere):
     session = web.open(f"""{SAY}
         <button onclick="say('one')">Buy</button><button onclick="say('two')">Buy</button><button disabled>No</button>

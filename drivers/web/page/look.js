@@ -32,11 +32,17 @@ function leavesTheGame(element) {
   return !!link && (!isAllowed(link.href) || link.target === "_blank" || link.hasAttribute("download"));
 }
 
-function nameOf(element) {
+function visiblePart(text, shown) {
+  const letters = (words) => words.replace(/\s/g, "").length;
+  return letters(shown) && letters(shown) < letters(text) ? shown : text;
+}
+
+// `shown` is its text as a player sees it, without the folded part of a drop-down.
+function nameOf(element, shown) {
   const said = (text) => (typeof text === "string" ? text.trim() : "");
   return (
     said(element.getAttribute("aria-label")) ||
-    (isField(element) || element.localName === "select" ? "" : said(element.innerText ?? element.textContent)) ||
+    (isField(element) || element.localName === "select" ? "" : visiblePart(said(element.innerText ?? element.textContent), shown)) ||
     said(element.labels?.[0]?.innerText) ||
     (/^(button|submit|reset)$/.test(element.type) ? said(element.value) : said(element.placeholder)) ||
     said(element.title) ||
@@ -133,14 +139,14 @@ class Look {
   }
 
   // It counts only where a click would really land on it.
-  control(element, rect, place) {
+  control(element, rect, place, shown) {
     const [left, upper] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
     const [right, lower] = [Math.min(rect.right, place.width), Math.min(rect.bottom, place.height)];
     for (const [across, down] of [[0.5, 0.5], [0.15, 0.2], [0.85, 0.8]]) {
       const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(upper + (lower - upper) * down)];
       if (!element.contains(element.getRootNode().elementFromPoint(x, y))) continue;
       const box = [rect.x + place.x, rect.y + place.y, rect.width, rect.height].map(Math.round);
-      this.controls.push([nameOf(element), isField(element) ? "field" : "button", box, [Math.round(x + place.x), Math.round(y + place.y)]]);
+      this.controls.push([nameOf(element, shown), isField(element) ? "field" : "button", box, [Math.round(x + place.x), Math.round(y + place.y)]]);
       return;
     }
   }
@@ -183,7 +189,7 @@ class Look {
     const shown = visible && this.inView(rect, place);
     if (shown) this.own(element, style, rect, place);
     const { cursor } = style;
-    const controlsBefore = this.controls.length;
+    const [controlsBefore, textsBefore] = [this.controls.length, this.texts.length];
     const inner = element.shadowRoot ? { ...place, focused: element.shadowRoot.activeElement ?? place.focused, decorates: () => true } : place;
     for (const child of childrenOf(element, element.localName)) {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, inner, cursor);
@@ -197,7 +203,8 @@ class Look {
     const isCanvas = element.localName === "canvas";
     const isControl = (small || !isCanvas) && (declared || (handled && small && this.controls.length === controlsBefore));
     this.pointer ||= handled && (isCanvas || !isControl || element.childElementCount > 3);
-    if (isControl && !leavesTheGame(element)) this.control(element, rect, place);
+    if (!isControl || leavesTheGame(element)) return;
+    this.control(element, rect, place, this.texts.slice(textsBefore).map(([text]) => text.trim()).join(" "));
   }
 }
 

@@ -74,6 +74,12 @@ function unrest(limit) {
 }
 
 async function* perform({ ms, rest, frames, arriving, holding }) {
+  // An order that was sent while a link was being followed finds the next page, still loading.
+  if (!arriving && !shared.arrived) {
+    for (const end = real.now() + LONGEST_WAIT_MS; document.readyState !== "complete" && real.now() < end; yield) await sleep(5);
+    arriving = true;
+  }
+  shared.arrived = true;
   const spent = shared.spent ?? 0;
   shared.spent = 0;
   if (frames || arriving || (shared.observesLayout && !holding)) for (let count = frames ? 3 : 1; count--; ) await realFrame();
