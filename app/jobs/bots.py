@@ -1,5 +1,6 @@
 """The bots' part of a job: from handing out the assignment to storing what they learned."""
 
+import os
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from playtroupe.jobs.campaign import Campaign
 from playtroupe.jobs.crew import Worker, go_on_without
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.play import Play, bot_roles
+from playtroupe.jobs.priority import step_aside
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.events import player_name
 from playtroupe.model.findings import Place, Stats, Stop
@@ -53,6 +55,9 @@ def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) 
             begun.result()
         except PlaytroupeError as error:
             venue.ledger.note(go_on_without(each, error, workers))
+    if options.live and os.isatty(0) and not options.cluster:
+        for each in workers:
+            each.submit(step_aside)
     if inheritance.worlds and options.strategy == "troupe":
         since = ", checking each route since the game or its settings changed" * inheritance.changed
         venue.ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 from textual.widgets import Input
 
 from playtroupe.jobs import keeping, triage
@@ -13,6 +12,7 @@ from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.events import Event, FindingChanged, Shrinking
 from playtroupe.model.triage import Entry
 from playtroupe.tui.finding_text import finding_paras, finding_row
+from playtroupe.tui.group import Group
 from playtroupe.tui.page import Page, Para
 from playtroupe.tui.pane import Desk, Pane
 from playtroupe.tui.rows import Moved, Picked, Rows
@@ -56,7 +56,7 @@ class FindingBrowser(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.search
-        yield Container(self.rows, self.details, classes="split")
+        yield Group(self.rows, self.details, classes="split")
         yield self.notice
 
     def _row(self, entry: Entry, width: int) -> Line:

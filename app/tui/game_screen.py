@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 from textual.message import Message
 from textual.screen import Screen
 
@@ -19,6 +18,7 @@ from playtroupe.model.game import Game
 from playtroupe.tui.bars import Bar, Buttons, Hints, Target
 from playtroupe.tui.dialogs import Question
 from playtroupe.tui.errands import post
+from playtroupe.tui.group import Group
 from playtroupe.tui.live import LivePane
 from playtroupe.tui.pane import Desk, Pane, Start, Visit
 from playtroupe.tui.purse import ask_for_key, obtain_consent
@@ -85,7 +85,7 @@ class GameScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._tabs
         yield self._status
-        yield Container(self.live, id="panes")
+        yield Group(self.live, id="panes")
         yield Hints()
 
     def on_mount(self) -> None:

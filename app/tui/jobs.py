@@ -6,7 +6,6 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
 from playtroupe.jobs import history, resuming
 from playtroupe.jobs.options import Options
@@ -18,6 +17,7 @@ from playtroupe.model.text import counted
 from playtroupe.model.triage import Entry
 from playtroupe.reports.plain import cleanup_line, conditions_line, headline, steps_line
 from playtroupe.tui.findings import OfJob
+from playtroupe.tui.group import Group
 from playtroupe.tui.job_list import JobAsked, JobList
 from playtroupe.tui.page import GAP, Page, Para, bullet, labelled, say, section
 from playtroupe.tui.pane import Desk, Pane, Start, Visit
@@ -89,7 +89,7 @@ class JobsPane(Pane):
         self.report = Page("Report")
 
     def compose(self) -> ComposeResult:
-        yield Container(self.jobs, self.report, classes="split")
+        yield Group(self.jobs, self.report, classes="split")
         yield self.notice
 
     def visit(self, at: object) -> None:

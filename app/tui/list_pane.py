@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
+from playtroupe.tui.group import Group
 from playtroupe.tui.page import Page, Para
 from playtroupe.tui.pane import Desk, Pane
 from playtroupe.tui.rows import Moved, Rows
@@ -23,7 +23,7 @@ class ListPane(Pane, Generic[T]):
         self.rows, self.details = Rows(self.HEADING, row, empty), Page("Details", id="details")
 
     def compose(self) -> ComposeResult:
-        yield Container(self.rows, self.details, classes="split")
+        yield Group(self.rows, self.details, classes="split")
         yield self.notice
 
     def visit(self, at: object) -> None:

@@ -3,7 +3,6 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
 from playtroupe.model.events import Acted, Event, FindingChanged, Phase, PhaseBegan, PlayerState, Shrinking
 from playtroupe.model.findings import Finding, Stop
@@ -11,6 +10,7 @@ from playtroupe.model.money import dollars
 from playtroupe.model.opinions import Ending
 from playtroupe.reports.plain import conditions_line, headline
 from playtroupe.tui.finding_text import entry_of, finding_row
+from playtroupe.tui.group import Group
 from playtroupe.tui.mirror import Mirror
 from playtroupe.tui.page import Page, bullet, say
 from playtroupe.tui.pane import Desk, Pane, Start, Visit
@@ -62,11 +62,11 @@ class LivePane(Pane):
         self._told: object = None
 
     def compose(self) -> ComposeResult:
-        with Container(id="stage"):
-            yield Container(*self.mirrors, id="mirrors")
+        with Group(id="stage"):
+            yield Group(*self.mirrors, id="mirrors")
             yield self.players
-            yield Container(*self.streams, id="streams")
-            yield Container(self.found, self.news, id="harvest")
+            yield Group(*self.streams, id="streams")
+            yield Group(self.found, self.news, id="harvest")
         yield self.notice
 
     def visit(self, at: object) -> None:

@@ -18,6 +18,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.runs import PastJob
 from playtroupe.tui.dialogs import trust_question
 from playtroupe.tui.errands import Errands
+from playtroupe.tui.group import Group
 from playtroupe.tui.notice import Notice, Retry
 from playtroupe.tui.purse import Till, Wallet
 from playtroupe.tui.show import Show
@@ -66,7 +67,7 @@ class Visit(Message):
     at: object = None
 
 
-class Pane(Widget):
+class Pane(Group):
     HEADING: ClassVar[str]
     ABOUT: ClassVar[str]
     BINDINGS = [Binding("ctrl+r", "retry", "Retry", tooltip="Try again after an error")]

@@ -3,7 +3,6 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
 
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.packs import load_pack, load_prices
@@ -11,6 +10,7 @@ from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.money import Estimate, EstimateLine, dollars
 from playtroupe.personas import keys
 from playtroupe.tui.dialogs import Field, Form
+from playtroupe.tui.group import Group
 from playtroupe.tui.page import GAP, Page, Para, bullet, say, section
 from playtroupe.tui.pane import Desk, Pane
 from playtroupe.tui.purse import ask_for_key
@@ -76,7 +76,7 @@ class PricePane(Pane):
         self._key = ""
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.rows, self.page)
+        yield Group(self.rows, self.page, id="counter")
         yield self.notice
 
     def visit(self, at: object) -> None:

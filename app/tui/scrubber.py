@@ -2,12 +2,12 @@
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from playtroupe.jobs.film import Film
 from playtroupe.jobs.sitting import Step
 from playtroupe.model.runs import Run
 from playtroupe.tui.bars import Bar
+from playtroupe.tui.group import Group
 from playtroupe.tui.mirror import Mirror
 from playtroupe.tui.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit, meter
@@ -39,7 +39,7 @@ class Slider(Bar):
         self._scrubber.go_to(round(fraction * (len(self._scrubber.steps.items) - 1)))
 
 
-class Scrubber(Container):
+class Scrubber(Group):
     def __init__(self) -> None:
         super().__init__()
         self.mirror, self.slider = Mirror(), Slider(self)

@@ -6,7 +6,6 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
 
 from playtroupe.jobs import timeline
 from playtroupe.jobs.film import Film
@@ -20,6 +19,7 @@ from playtroupe.model.text import counted
 from playtroupe.personas.packs import Pack
 from playtroupe.tui.dialogs import Field, Form, Picker
 from playtroupe.tui.errands import post
+from playtroupe.tui.group import Group
 from playtroupe.tui.hand import HandScreen, Played
 from playtroupe.tui.own_play import OwnPlay, Scene
 from playtroupe.tui.pane import Desk, Pane, Start
@@ -86,7 +86,7 @@ class TimelinePane(Pane):
         self._autoplaying = False
 
     def compose(self) -> ComposeResult:
-        yield Container(self.runs, self.scrubber, classes="split")
+        yield Group(self.runs, self.scrubber, classes="split")
         yield self.notice
 
     def on_mount(self) -> None:

@@ -81,7 +81,9 @@ def test_a_step_sees_what_its_key_did_however_slow_or_far_that_goes(web):
         f"""{SAY}<script>let ups = 0;
         onkeydown = (e) => {{ if (e.key == "s") for (let i = 0, x = 0; i < 2e8; i++) x ^= i; if (e.key == "n") location = "next.html"; }};
         onkeyup = (e) => {{ e.stopImmediatePropagation(); say(`${{++ups}} ${{e.key}}`); }};</script>""",
-        {"next.html": "<p>Next</p><script>onkeyup = (e) => e.key == 'b' && document.body.append('B')</script>"},
+        {
+            "next.html": "<p>Next</p><script>onkeyup = (e) => e.key == 'b' && document.body.append('B')</script>"
+        },
     )
     seen = [" ".join(session.act(Key(name)).text.split()) for name in ("a", "Ctrl+x", "s", "a", "n", "b")]
     assert seen == ["1 a", "3 Control", "4 s", "5 a", "Next", "Next B"]
