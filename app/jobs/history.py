@@ -76,6 +76,18 @@ def reopen(game: Game, job: PastJob) -> Result:
     )
 
 
+def as_it_stands(game: Game, result: Result) -> Result:
+    """With the marks, proofs and shrinking that its findings have had since."""
+    if not result.findings:
+        return result
+    with closing(Store(game.project)) as store:
+        now = [(each, store.find(each.id)) for each in result.findings]
+    findings = [
+        replace(found[0][0], known=old.known, found_by=old.found_by) if found else old for old, found in now
+    ]
+    return replace(result, findings=tuple({each.id: each for each in findings}.values()))
+
+
 def claims(game: Game, job: str | None = None) -> list[Claim]:
     if not Store.exists(game.project):
         return []

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from playtroupe import styles
 from playtroupe.jobs import choices, preferences
 from playtroupe.jobs.choices import Choice
 from playtroupe.jobs.options import Options
+from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
 from playtroupe.tui.dialogs import Question, Reader
@@ -65,6 +67,7 @@ class PlaytroupeApp(App[None]):
         self._options = options or Options()
         self.errands, self.wallet = Errands(), Wallet()
         self.last_result: Result | None = None
+        self._last_played: Game | None = None
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -88,9 +91,12 @@ class PlaytroupeApp(App[None]):
             game, self.errands, self.wallet, self._options, chosen.first_screen if chosen else None, choice
         )
         first = Visit("jobs", chosen.asked) if chosen and chosen.asked else None
-        self.push_screen(GameScreen(desk, first, partial(setattr, self, "last_result")))
+        self.push_screen(GameScreen(desk, first, partial(self._remember, game)))
         if choice:
             self.errands.run(self, partial(choices.remember, choice), lambda _: None, lambda _: None)
+
+    def _remember(self, game: Game, result: Result) -> None:
+        self._last_played, self.last_result = game, result
 
     async def on_chosen(self, chosen: Chosen) -> None:
         if not self._game_screen():
@@ -149,3 +155,8 @@ class PlaytroupeApp(App[None]):
     async def on_unmount(self) -> None:
         """However the app ends, no game outlives it."""
         await asyncio.to_thread(self.errands.finish)
+        if self._last_played and self.last_result:
+            from playtroupe.jobs.history import as_it_stands
+
+            with suppress(PlaytroupeError):
+                self.last_result = as_it_stands(self._last_played, self.last_result)

@@ -1,4 +1,7 @@
-"""Every screen as text, at both sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui."""
+"""Every screen as text, at both sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui.
+
+With PICTURES=FOLDER, each is also saved there as an SVG, to look at.
+"""
 
 import os
 import time
@@ -11,6 +14,7 @@ from playtroupe.jobs.briefs import Briefs
 from playtroupe.jobs.options import Options
 from playtroupe.model import events
 from playtroupe.model.actions import Text
+from playtroupe.model.errors import TrustRequired
 from playtroupe.model.findings import Result, Stats, Status, Stop
 from playtroupe.model.game import Setup
 from playtroupe.model.money import Estimate, EstimateLine
@@ -29,7 +33,8 @@ from playtroupe.model.opinions import (
 from playtroupe.model.replay import Replay
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
-from playtroupe.tui import start
+from playtroupe.tui import brief, start
+from playtroupe.tui.dialogs import trust_question
 from playtroupe.tui.purse import price_question
 from tests.tui.driving import BRIEF, plant, using
 
@@ -88,29 +93,52 @@ def a_job_at_play(user, findings):
 async def test_every_screen(game, size, monkeypatch):
     monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
     monkeypatch.setattr(start, "demo_names", lambda: ["dungeon", "comet", "manor"])
+    monkeypatch.setattr(brief, "WATCH_SECONDS", 0.05)
+    monkeypatch.setattr(brief, "AUTOSAVE_SECONDS", 600)
     Briefs(game).path.write_text(BRIEF)
     findings, pictures = a_past_job(game), {}
 
     async def take(user, name, keys="", *awaited):
         await user.does(keys, *awaited)
         await user.rests()
+        keep(user, name)
+
+    def keep(user, name):
         pictures[name] = user.screen + "\n"
+        if folder := os.environ.get("PICTURES"):
+            Path(folder, f"{name}-{size[0]}.svg").write_text(user.app.export_screenshot(), encoding="utf-8")
 
     async with using(size=size) as user:
         await take(user, "start")
+        await take(user, "key", "a", "API key")
     async with using(game, Options(), size) as user:
         await take(user, "ready", "", "Brief", "Price", "Live streams", "Mirror", "Findings")
         await take(user, "brief", "1", "personas can play")
-        await take(user, "price", "2", "Free")
+        await user.does("enter A d a", "not saved yet")
+        Briefs(game).path.write_text(BRIEF.replace("clear", "lit"))
+        await take(user, "conflict", "", "changed while you typed")
+        await user.does("right enter", "Kept yours")
+        await take(user, "versions", "escape h", "What version")
+        await take(user, "price", "escape 2", "Free")
+        await user.app.push_screen(
+            trust_question(TrustRequired("There is no sandbox.", "Install bubblewrap."))
+        )
+        await take(user, "trust")
+        await user.press("escape")
         await user.app.push_screen(price_question(PRICE))
         await take(user, "confirmation")
         await take(user, "findings", "escape 4", "Proof")
-        await take(user, "help", "question_mark")
+        await take(user, "note", "n", "Note on")
+        await take(user, "help", "escape question_mark")
         await take(user, "steps", "escape t", "Step 4 of 4")
-        await user.does("left h", "You · step 3")
+        await take(user, "go-to", "colon", "Go to a step")
+        await take(user, "route", "escape r", "Save as a route")
+        await user.does("escape left h", "You · step 3")
         await user.does("u p enter", "You · step 4")
-        pictures["hand"] = user.screen + "\n"
+        keep(user, "hand")
         await take(user, "played", "f2", "You played")
+        await take(user, "feedback", "left enter", "Was it fair?")
+        await user.does("escape", "You played")
         await take(user, "timeline", "escape escape", "played by hand")
         await take(user, "claims", "5", "Expected")
         await take(user, "impressions", "6", "not met")
@@ -118,6 +146,8 @@ async def test_every_screen(game, size, monkeypatch):
         await user.press("3")
         a_job_at_play(user, findings)
         await take(user, "live")
+        await take(user, "tiles", "t", "fresh-eyes")
+        await take(user, "quit", "q", "Quit while")
         user.show.job = None
     for name, picture in pictures.items():
         path = SNAPSHOTS / f"{name}-{size[0]}x{size[1]}.txt"

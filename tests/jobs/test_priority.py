@@ -1,0 +1,20 @@
+import os
+
+from playtroupe.jobs import worker
+from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.games import command_game
+from playtroupe.jobs.lanes import ProcessLane
+from playtroupe.jobs.priority import step_aside
+from playtroupe.model.game import Setup
+
+
+def test_a_worker_that_steps_aside_leaves_its_games_at_our_priority(project):
+    game = command_game(["sh", "-c", "echo nice $(nice); read line"], project=project.folder)
+    lanes = []
+    with Crew(game, lambda: False, lambda: lanes.append(ProcessLane()) or lanes[-1]) as crew:
+        hired = crew.hire()
+        hired.opened.result()
+        hired.submit(step_aside).result()
+        assert lanes[0].submit(os.nice, 0).result() == min(19, os.nice(0) + 10)
+        seen = hired.submit(worker.calibrate, Setup(1)).result().first_screen
+    assert seen.text.strip() == f"nice {os.nice(0)}"
