@@ -61,14 +61,20 @@ def play_with_progress(start: Callable[..., "Result"], seconds: float, yes: bool
 
 
 @click.command(cls=WithCommand)
+@click.argument("game", required=False)
 @trust_option
-def init(command: tuple[str, ...], trust: bool) -> None:
-    """Try a game and write a commented playtroupe.toml for it."""
+def init(game: str | None, command: tuple[str, ...], trust: bool) -> None:
+    """Try a game and write a commented playtroupe.toml for it.
+
+    GAME is a web game's folder or URL, or a Godot project. A terminal game's command goes after --.
+    """
     from playtroupe.jobs.starter_config import write_starter_config
 
-    if not command:
-        raise click.UsageError("Name the game's command: playtroupe init -- python3 game.py")
-    path, seen = write_starter_config(chosen_game(None, command, trust))
+    if not (game or command):
+        raise click.UsageError(
+            "Name the game's command: playtroupe init -- python3 game.py. Or its folder: playtroupe init ./dist"
+        )
+    path, seen = write_starter_config(chosen_game(game, command, trust))
     print_lines([*seen, f"Wrote {path.name}. Next: playtroupe run"])
 
 

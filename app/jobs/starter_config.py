@@ -12,15 +12,18 @@ from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.symptoms import Symptom
+from playtroupe.model.text import counted
 from playtroupe.reports.export import write_new
 
-_TEMPLATE = """\
-# Only `command` is required. Remove the # before a setting to use it.
+_HEAD = """\
+# Remove the # before a setting to use it.
 format = {format}
-{command}
+{launch}
 # {found}
 
 # name = "my game"
+"""
+_OF_A_COMMAND = """\
 # cwd = "."                         # the game's folder, from this file's
 # size = "{size}"
 # vary_size = true                  # bots also try small and resized terminals
@@ -43,7 +46,20 @@ format = {format}
 # [seed]                            # if the game takes a seed of its own
 # flag = "--seed"
 # variable = "GAME_SEED"
+"""
+_OF_A_TARGET = """\
+# size = "{size}"                   # in cells of 10 by 20 pixels
 
+# opening = [{{ use = "New game" }}, "Enter"]   # played at the start of every episode
+# keys = ["Left", "Right", "Space"]           # press these, and nothing else
+# never_press = ["Escape"]
+
+# volatile = ['\\d\\d:\\d\\d']          # text that changes by itself
+# invariants = ["gold >= 0"]        # over the counters on screen, and the state that the game exposes
+# clock = "{clock}"
+# pace = "{pace}"
+"""
+_TAIL = """
 # [timeouts]                        # in seconds
 # startup = {timeouts.startup:g}
 # hang = {timeouts.hang:g}
@@ -58,20 +74,25 @@ format = {format}
 
 
 def _found(trial: Calibration) -> str:
-    reads = "whole lines" if trial.first_screen.reads_lines else "single keys"
+    seen = trial.first_screen
+    reads = f"read {'whole lines' if seen.reads_lines else 'single keys'}"
+    reads = f"showed {counted(len(seen.controls), 'control')}" if seen.surface else reads
     runs = "runs in real time" if trial.setup.pace == "realtime" else "waits for the player"
-    return (
-        f"On a trial run, it read {reads} at the start, {runs}, and worked on the {trial.setup.clock} clock."
-    )
+    return f"On a trial run, it {reads} at the start, {runs}, and worked on the {trial.setup.clock} clock."
 
 
 def write_starter_config(game: Game) -> tuple[Path, list[str]]:
     """Returns the file, and what the trial showed."""
     path = game.project / CONFIG_NAME
+    if game.demo:
+        raise InputError("A demo has its own config.", f"Try it: playtroupe run demo:{game.demo}")
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} already exists.", "Edit it, or move it away first.")
-    if re.search("[\ud800-\udfff]", "".join(game.config.command)):
-        raise InputError("The command is not UTF-8 text, so a config cannot hold it.", "Rename that file.")
+    config = game.config
+    if re.search("[\ud800-\udfff]", "".join([*config.command, config.target or ""])):
+        raise InputError(
+            "The game's path or command is not UTF-8 text, so a config cannot hold it.", "Rename that file."
+        )
     with Crew(game, lambda: False) as crew:
         trial = preflight(crew, crew.hire(), seed=1)
         findings = [
@@ -83,9 +104,14 @@ def write_starter_config(game: Game) -> tuple[Path, list[str]]:
         raise LaunchError(
             f"{game.name}: {trial.failure.expects.title}", "Fix that or the command, and try again."
         )
-    text = _TEMPLATE.format(
+    launch = (
+        {"command": list(config.command)}
+        if config.command
+        else {"driver": config.driver, "target": config.target}
+    )
+    text = (_HEAD + (_OF_A_COMMAND if config.command else _OF_A_TARGET) + _TAIL).format(
         format=CONFIG_FORMAT,
-        command=tomlkit.dumps({"command": list(game.config.command)}).strip(),
+        launch=tomlkit.dumps(launch).strip(),
         found=findings[0],
         size=game.config.size,
         clock=trial.setup.clock,

@@ -14,14 +14,16 @@ from playtroupe.tui.page import Page, Para, say
 from playtroupe.tui.rows import Moved, Picked, Rows
 from playtroupe.tui.words import Line, plain, when
 
-_TONES = {"+": "good", "-": "bad", "@": "info"}
+_TONES = {"+": "good", "-": "bad"}
 
 
 def diff_paras(old: str, new: str, old_name: str, new_name: str) -> list[Para]:
-    lines = diff(old, new, old_name, new_name)
-    return [say(line, _TONES.get(line[:1], "muted")) for line in lines] or [
-        say("They are the same.", "muted")
+    """Only the lines that differ, so that a small box shows them all."""
+    changes = [
+        say(line, _TONES[line[0]]) for line in diff(old, new, old_name, new_name)[2:] if line[:1] in _TONES
     ]
+    key = say(f"- {old_name}   + {new_name}", "muted")
+    return [key, *changes] if changes else [say("They are the same.", "muted")]
 
 
 class History(Dialog[int]):

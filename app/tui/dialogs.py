@@ -83,7 +83,7 @@ class Form(Dialog[T]):
 
     AUTO_FOCUS = "Input, #save"
     BINDINGS = [
-        Binding("tab,down", "app.focus_next", "Next"),
+        Binding("tab,down", "app.focus_next", "Next field"),
         Binding("up", "app.focus_previous", show=False),
     ]
 

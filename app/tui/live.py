@@ -175,6 +175,8 @@ class LivePane(Pane):
         watched = self._tiles(feeds) if self.has_class("-tiled") else [chosen]
         for mirror, feed in zip(self.mirrors, watched, strict=False):
             self._reflect(mirror, feed)
+        for mirror in self.mirrors[1:]:
+            mirror.visible = mirror in self.mirrors[: len(watched)]
         if streams and not self.has_class("-whole"):
             several = feeds[:_MOST_STREAMS] if self.has_class("-roomy") else []
             if chosen not in several and chosen is not show.everyone:
@@ -198,7 +200,7 @@ class LivePane(Pane):
             mirror.caption(f"Mirror · {step.role} · {step.observation.size}" if alone else step.role)
         elif not step and feed.player != EVERYONE:
             self._shown.pop(mirror, None)
-            mirror.caption(f"Mirror · {feed.name}")
+            mirror.caption(feed.name if self.has_class("-tiled") else f"Mirror · {feed.name}")
             mirror.say([("This player has not had a turn yet.", "muted")])
 
     def _stream(self, feeds: list[Feed]) -> None:

@@ -265,7 +265,7 @@ class FindingsPane(FindingBrowser):
 
     def action_keep(self) -> None:
         def kept(path: Path) -> None:
-            self.notice.done(f"Kept as a regression test. Commit it; `playtroupe replay` plays it:\n{path}")
+            self.notice.done(f"Kept as a regression test. Commit it; `playtroupe check` plays it:\n{path}")
             self.show_details()
 
         self._with_finding(keeping.keep, kept)

@@ -1,4 +1,5 @@
 import functools
+import re
 import shutil
 import signal
 import threading
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image
 
 import playtroupe
-from playtroupe.jobs.games import demo_folder
+from playtroupe.jobs.games import demo_folder, load_game
 from playtroupe.model.events import FindingChanged
 from tests.model_server import act, script
 from tests.support import eventually
@@ -66,6 +67,16 @@ def test_the_demos_bug_behind_canvas_keys_is_too_and_is_pictured(project):
     assert Image.open(finding.screenshot).size == (800, 600)
     assert project.cli("replay", finding.id, "--video", "bug.gif").code == 0
     assert Image.open(project.folder / "bug.gif").n_frames >= 5
+
+
+def test_init_writes_a_config_whose_every_suggestion_is_valid(project):
+    (project.folder / "dist").mkdir()
+    project.write("dist/index.html", "<button>New game</button>")
+    assert "showed 1 control" in project.cli("init", "dist").out
+    text = (project.folder / "playtroupe.toml").read_text()
+    project.write("playtroupe.toml", re.sub(r"(?m)^# (?=\w+ = |\[)", "", text))
+    config = load_game(project.folder).config
+    assert (config.driver, config.target, str(config.opening[0])) == ("web", "dist", "[New game]")
 
 
 def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, served, model, monkeypatch):
