@@ -71,6 +71,11 @@ class View:
         return offers if len(offers) > 1 else ()
 
     @once
+    def has_checkboxes(self) -> bool:
+        """Then `[x] Music` is a ticked box, and names no key."""
+        return "[ ]" in self.seen.text or self.seen.text.lower().count("[x]") > 1
+
+    @once
     def menu(self) -> Menu | None:
         return None if self.transcript else read_menu(self.lines, self.seen.styled)
 

@@ -69,6 +69,7 @@ class Keys:
         offers: dict[str, tuple[float, Proposal]] = {}
 
         def offer(weight: float, key: str, reason: str, label: str = "", control: str = "") -> None:
+            control = "" if key in ("x", "X") and view.has_checkboxes else control
             if weight > offers.get(key, (0, None))[0]:
                 offers[key] = (weight, Proposal(Key(key), reason, label or key, f"{mode} {key}", control))
 

@@ -29,7 +29,7 @@ from playtroupe.tui.picture import picture_rows
 from playtroupe.tui.words import Line, flat, plain
 
 _WORTH_MOVING = 0.7
-_MOST_CONTROL_ROWS = 3
+MOST_CONTROL_ROWS = 3
 _darkroom = ThreadPoolExecutor(1, "pictures")
 
 
@@ -101,7 +101,7 @@ class Mirror(ScrollView, can_focus=True):
             if not rows or sum(cell_len(name) + 3 for name in (*rows[-1], control.name)) > self.size.width:
                 rows.append([])
             rows[-1].append(control.name)
-        self._controls = rows[: max(1, min(_MOST_CONTROL_ROWS, self.size.height // 6))]
+        self._controls = rows[: max(1, min(MOST_CONTROL_ROWS, self.size.height // 6))]
 
     def _develop(self) -> None:
         seen, since, (width, height) = self.seen, self._since, self.size

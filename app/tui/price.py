@@ -122,7 +122,7 @@ class PricePane(Pane):
             )
             cost = (f"{price:>10}", "key") if setting.priced_as else (f"{'bot, free':>10}", "good")
             name = (fit(setting.label, 21), "bold" if ticked else "")
-            return [("[x] " if ticked else "[ ] ", "key" if ticked else "muted"), name, cost, about]
+            return [("[✓] " if ticked else "[ ] ", "key" if ticked else "muted"), name, cost, about]
         value = setting.shown(getattr(options, setting.field)) if isinstance(setting, Dial) else self._key
         return [(fit(setting.label, 16), ""), (fit(f"{value:>19}", 19), "bold info"), about]
 

@@ -8,11 +8,11 @@ from playtroupe.jobs.sitting import Step
 from playtroupe.model.runs import Run
 from playtroupe.tui.bars import Bar
 from playtroupe.tui.group import Group
-from playtroupe.tui.mirror import Mirror
+from playtroupe.tui.mirror import MOST_CONTROL_ROWS, Mirror
 from playtroupe.tui.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit, meter
 
-_LABEL_COLUMNS = 26
+_LABEL_COLUMNS, _BORDER_ROWS = 26, 2
 
 
 class Slider(Bar):
@@ -62,12 +62,17 @@ class Scrubber(Group):
     def at(self, step: int) -> Step | None:
         return self.film[step] if self.film and 0 <= step < self.film.shot else None
 
-    def load(self, run: Run, film: Film, step: int, terminal: bool) -> None:
+    def load(self, run: Run, film: Film, step: int) -> None:
         self.run, self.film = run, film
-        self.mirror.styles.max_height = film.replay.setup.size.rows + 2 + 3 * (not terminal)
+        self._fit(film, controls=False)
         self.steps.put(range(len(film.replay.actions) + 1))
         self.steps.find(step.__eq__)
         self.draw()
+
+    def _fit(self, film: Film, controls: bool) -> None:
+        self.mirror.styles.max_height = (
+            film.replay.setup.size.rows + _BORDER_ROWS + MOST_CONTROL_ROWS * controls
+        )
 
     def _row(self, step: int, width: int) -> Line:
         assert self.film and self.run
@@ -98,6 +103,8 @@ class Scrubber(Group):
         self.slider.refresh()
         if now := self.at(step):
             before, self._drawn = self.at(step - 1), (film, step)
+            if now.seen.controls:
+                self._fit(film, controls=True)
             self.mirror.caption("Mirror · changed cells are underlined")
             self.mirror.show(now.seen, before.seen if before else None)
         else:

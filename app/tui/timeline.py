@@ -131,8 +131,7 @@ class TimelinePane(Pane):
 
     def _open(self, run: Run, step: int | None) -> None:
         def loaded(replay: Replay) -> None:
-            terminal = self.desk.game.config.driver == "terminal"
-            self.scrubber.load(run, Film(replay), run.steps if step is None else step, terminal)
+            self.scrubber.load(run, Film(replay), run.steps if step is None else step)
             self._mark_forks()
             self.add_class("-reading")
             if self.display:

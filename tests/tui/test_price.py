@@ -21,7 +21,7 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     model.answer = PLAY
     async with using(game, size=(200, 60)) as user:
-        await user.does("2", "Free", "[x] mapper bot, free", "[ ] fresh-eyes")
+        await user.does("2", "Free", "[✓] mapper bot, free", "[ ] fresh-eyes")
         await user.does("enter", "How long the bots play.", "Set")
         await user.fill("soon")
         await user.sees("'soon' is not a number")
@@ -66,7 +66,7 @@ async def test_only_the_ticked_bots_play_and_intended_reaches_the_personas(game)
     async with using(game, UNPROVEN) as user:
         await user.does("4", "Findings (1)")
         await user.does("i", "is intended")
-        await user.does("2", "[x] mapper")
+        await user.does("2", "[✓] mapper")
         user.pane.rows.find(lambda setting: setting.label == "mapper")
         await user.does("space down space", "[ ] mapper", "[ ] completionist")
         await user.does("s", "8 the report")

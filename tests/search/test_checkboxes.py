@@ -1,0 +1,23 @@
+import random
+
+import pytest
+
+from playtroupe.model.observation import Observation
+from playtroupe.search.choosing import Mind
+from playtroupe.search.keys import Keys
+from playtroupe.search.world import World
+
+
+@pytest.mark.parametrize(
+    ("screen", "controls"),
+    [
+        ("[x] Shadows\n[ ] Subtitles\n[p] Play", {"Play"}),
+        ("[x] Shadows\n[x] Subtitles\n[p] Play", {"Play"}),
+        ("[x] Examine\n[p] Play", {"Examine", "Play"}),
+    ],
+)
+def test_a_ticked_box_is_no_control_that_could_be_called_dead(screen, controls):
+    mind = Mind(World(), random.Random(1))
+    mind.here.update(None, Observation(screen, full_screen=True, cursor_visible=False))
+    keys = Keys(mind)
+    assert {move.control for _ in range(300) for move in keys.moves()} - {""} == controls
