@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test test-all schema bench-kills bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
+.PHONY: run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -28,6 +28,7 @@ lint: setup
 	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
 		-shared -fPIC drivers/terminal/preload/*.c -o /dev/null
+	$(CC) -std=gnu11 -Wall -Wextra -Werror -ffreestanding -fsyntax-only drivers/container/usher/*.c
 
 wheel-test: setup
 	UV=$(abspath $(UV)) PYTHON=$(PYTHON) bash tests/setup/try-wheel
@@ -40,7 +41,7 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-estimate bench-kills bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
+bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.

@@ -7,14 +7,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from playtroupe.drivers.terminal import proc_watch, program
-from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.drivers.terminal import proc_watch
 from playtroupe.drivers.terminal.launcher import Launched, Launcher
-from playtroupe.drivers.terminal.open_stage import OpenStage
 from playtroupe.drivers.terminal.preload.world import signal_name
-from playtroupe.drivers.terminal.sandbox import Sandbox
-from playtroupe.drivers.terminal.stage import Stage
-from playtroupe.model.errors import Interrupted, TrustRequired
+from playtroupe.drivers.terminal.staging import staging_for
+from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
 from playtroupe.model.observation import Exit
 
@@ -132,27 +129,12 @@ class PipedProgram:
     ) -> None:
         """With `in_place`, writes to the folder are kept. That is only for a folder of our own."""
         self._game, self._should_stop = game, should_stop
-        self._env = program.environment(game)
-        self.command = program.command_line(game, self._env["PATH"])
-        sandbox = find_bubblewrap()
-        self.caveats = (
-            [f"The game ran without a sandbox: {sandbox.reason}."] if isinstance(sandbox, NoSandbox) else []
+        portable = not proc_watch.is_available()
+        self.staging = staging = staging_for(
+            game, portable=portable, needs_trust=needs_trust, in_place=in_place
         )
-        if isinstance(sandbox, NoSandbox) and needs_trust and not (game.trusted or game.demo):
-            raise TrustRequired(
-                f"There is no sandbox to run {game.name} in: {sandbox.reason}.",
-                f"{sandbox.repair}. Or, if you trust this game, pass --trust.",
-            )
-        self._launcher = Launcher(portable=not proc_watch.is_available())
-        try:
-            place = (game, self.command, self._env, self._launcher.scratch, in_place)
-            self._stage: Stage = (
-                OpenStage(*place) if isinstance(sandbox, NoSandbox) else Sandbox(sandbox, *place)
-            )
-        except BaseException:
-            self._launcher.close()
-            raise
-        self.sandbox = self._stage.description
+        self._stage, self._launcher, self._env = staging.stage, staging.launcher, staging.env
+        self.sandbox, self.caveats = staging.stage.description, staging.caveats
 
     def start(self, arguments: list[str], env: dict[str, str]) -> Pipe:
         limits = self._game.config.limits

@@ -124,9 +124,13 @@ def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     """Replay it three times. Exits with 0 if all reproduce, else 1."""
     from playtroupe.jobs.evidence import verify_subject
     from playtroupe.jobs.subjects import load_subject
+    from playtroupe.model.replay import change_between
 
     with _cancellable() as should_stop:
-        verdict = verify_subject(load_subject(subject, game, trust), should_stop)
+        loaded = load_subject(subject, game, trust)
+        verdict = verify_subject(loaded, should_stop)
+    if change := change_between(loaded.replay.build, verdict.outcome.build):
+        print_lines([change], err=True)
     if as_json:
         print_document(_quorum(verdict) | {"reproduced": verdict.status == "verified"})
     else:

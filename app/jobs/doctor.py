@@ -7,16 +7,19 @@ from pathlib import Path
 
 from playtroupe.drivers.contract import Checkup, Diagnosis
 from playtroupe.drivers.registry import driver_kind, driver_names
-from playtroupe.jobs.games import game_in
+from playtroupe.jobs import preflight
+from playtroupe.jobs.crew import Crew
+from playtroupe.jobs.games import game_in, load_game
 from playtroupe.jobs.job import Job
 from playtroupe.jobs.options import Options
-from playtroupe.model.config import Config
-from playtroupe.model.errors import Interrupted, PlaytroupeError
+from playtroupe.model.config import CONFIG_NAME, Config
+from playtroupe.model.errors import InputError, Interrupted, PlaytroupeError
 from playtroupe.model.findings import Result, Stop
 from playtroupe.model.schema import validated
 from playtroupe.model.secrets import KEY_VARIABLE
 from playtroupe.model.text import counted
 from playtroupe.personas import keys
+from playtroupe.reports.plain import conditions_line
 
 _ENOUGH_BYTES = 1 << 30
 _TRIAL = Options(actions=12, seed=1, workers=1, seconds=120)
@@ -64,9 +67,31 @@ def _disk(project: Path) -> Diagnosis:
     return Diagnosis("disk", "limited", detail, "Free some room; `playtroupe prune` deletes old jobs")
 
 
+def of_container(project: Path) -> list[Diagnosis]:
+    """Only where the project's config chooses one. Its game is launched, to see which clock it can have."""
+    try:
+        game = load_game(project / CONFIG_NAME) if (project / CONFIG_NAME).is_file() else None
+    except InputError:
+        return []
+    if game is None or game.config.container is None:
+        return []
+    try:
+        with Crew(game, lambda: False) as crew:
+            trial = preflight.preflight(crew, crew.hire(), seed=1)
+            conditions, limits = preflight.conditions(crew, trial), preflight.limitations(crew, trial)
+    except PlaytroupeError as error:
+        return [Diagnosis("this project", "failed", error.cause, error.next_step)]
+    return [
+        Diagnosis(
+            "this project", "limited" if limits else "ok", conditions_line(conditions), " ".join(limits)
+        )
+    ]
+
+
 def diagnose(project: Path) -> Iterator[Diagnosis]:
     for name in driver_names():
         yield from _of_driver(name)
+    yield from of_container(project)
     yield from (_keyring(), _key(), _disk(project))
     yield Diagnosis("workers", "ok", f"{Options().worker_count()} advised, by cores and free memory")
 

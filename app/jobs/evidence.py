@@ -15,7 +15,7 @@ from playtroupe.jobs.subjects import Subject
 from playtroupe.model.errors import InputError
 from playtroupe.model.findings import Finding, Needs, Status
 from playtroupe.model.game import Clock
-from playtroupe.model.replay import Replay
+from playtroupe.model.replay import Replay, change_between
 from playtroupe.reports.export import add_replay
 from playtroupe.store.store import Store
 
@@ -51,8 +51,8 @@ def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps:
         possible = playable(subject.replay, driver.clocks())
         outcome = play(driver, config, Trial(possible, frames=True, pictured_steps=pictured_steps), watcher)
     notes = [*subject.notes, *([NO_CLOCK] if possible is not subject.replay else [])]
-    if subject.replay.build not in ("", outcome.build):
-        notes.append("The game has changed since this was recorded.")
+    if change := change_between(subject.replay.build, outcome.build):
+        notes.append(change)
     return Replayed(outcome, first_divergence(subject.replay, outcome.frames, config.volatile), tuple(notes))
 
 

@@ -9,7 +9,7 @@ from playtroupe.evidence.screens import screen_hash
 from playtroupe.jobs.evidence import NO_CLOCK
 from playtroupe.jobs.sitting import Opening, Reel, Sitting, Step
 from playtroupe.model.game import Clock, Game
-from playtroupe.model.replay import Replay
+from playtroupe.model.replay import Replay, change_between
 
 REEL_STEPS = 64
 # They are slow to take and do not compress, so only the last steps of a long run get one.
@@ -20,8 +20,8 @@ def caveats(replay: Replay, opening: Opening) -> list[str]:
     """Why these screens may not be the ones that were seen then."""
     if opening.setup.clock is not replay.setup.clock:
         return [NO_CLOCK]
-    if replay.build not in ("", opening.build):
-        return ["The game has changed since this was recorded. These are today's screens."]
+    if change := change_between(replay.build, opening.build):
+        return [f"{change} These are today's screens."]
     return ["It ran on the real clock, so these screens may differ."] * (
         replay.setup.clock is not Clock.VIRTUAL
     )

@@ -16,7 +16,7 @@ from playtroupe.jobs.subjects import Subject, load_subject
 from playtroupe.model.checks import Check, Standing
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import KEPT_FOLDER, Clock
-from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.replay import Goal, Replay, change_between, image_of
 from playtroupe.model.symptoms import Symptom
 
 _TRIES_ON_A_RUNNING_CLOCK = 3
@@ -77,6 +77,8 @@ def _check(subject: Subject, driver: Driver) -> Check:
         title, (standing, detail, step) = expects.title, _of_a_finding(replay, expects, outcome)
     if replay is not subject.replay and not outcome.reproduced:
         standing, detail = Standing.NOT_JUDGED, NO_CLOCK
+    if replay.build and image_of(replay.build) != image_of(outcome.build):
+        detail = f"{detail} {change_between(replay.build, outcome.build)}".strip()
     return Check(subject.path, title, standing, detail, time.monotonic() - began, step)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playtroupe.jobs.files import read_json
 from playtroupe.jobs.games import game_in, load_demo, load_game
+from playtroupe.jobs.vouching import objection_to
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.findings import Finding
@@ -41,7 +42,8 @@ def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
     if file.demo:
         return load_demo(file.demo, project)
     assert file.launch is not None
-    return game_in(project, Config.model_construct(**vars(file.launch)), trusted)
+    game = game_in(project, Config.model_construct(**vars(file.launch)), trusted)
+    return replace(game, overreach=objection_to(game))
 
 
 def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:

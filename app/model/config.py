@@ -83,8 +83,8 @@ class Container(Table):
     image: Annotated[str, AfterValidator(_image_name)]
     folder: PathInside | None = None
     """Where a throwaway copy of the game's folder is put, and the game starts."""
-    writable: tuple[PathInside, ...] = ()
-    """Folders of the image that the game may write in, until the episode ends."""
+    writable: tuple[PathInside, ...] | None = None
+    """Folders of the image that the game may write in, until the episode ends. By default, the one it starts in."""
     mounts: dict[PathInside, Word] = {}
     """Paths of this machine that the game may read, by where it finds them."""
     cpus: float | None = Field(default=None, ge=0.01, le=1024)

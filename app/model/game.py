@@ -45,6 +45,8 @@ class Game:
     demo: str | None = None
     trusted: bool = False
     """The user allows it to run where there is no sandbox."""
+    overreach: str = ""
+    """What its replay asks for that the project's config does not. It then runs only with trust."""
 
     def __post_init__(self) -> None:
         self.config.belongs_to(self.project, self.trusted)

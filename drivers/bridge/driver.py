@@ -11,7 +11,7 @@ from playtroupe.drivers.bridge.protocol import PROTOCOL, BridgeError, Caller, Ga
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.drivers.layout import new_rows
 from playtroupe.drivers.piped import Ended, Late, Pipe, PipedProgram
-from playtroupe.drivers.terminal.program import build_hash
+from playtroupe.drivers.terminal.staging import Excuse
 from playtroupe.model.actions import Action, Use
 from playtroupe.model.config import Launch
 from playtroupe.model.controls import Control, with_unique_names
@@ -25,7 +25,10 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 class BridgeEpisode:
-    def __init__(self, pipe: Pipe, launch: Launch, setup: Setup, patience: Patience) -> None:
+    def __init__(
+        self, pipe: Pipe, launch: Launch, setup: Setup, patience: Patience, excuse: Excuse | None
+    ) -> None:
+        self._excuse = excuse
         self._pipe, self._caller, self._setup = pipe, Caller(pipe), setup
         self._seconds = patience.step or launch.timeouts.hang
         self._startup_seconds = patience.startup or launch.timeouts.startup
@@ -69,6 +72,7 @@ class BridgeEpisode:
             self._latest,
             text=text,
             styled=text,
+            notes=(),
             printed=new_rows(self._latest.text, text),
             controls=controls,
             state=flat_state(seen.state),
@@ -79,7 +83,7 @@ class BridgeEpisode:
 
     def _step(self, method: str, params: dict[str, object], seconds: float) -> Observation:
         began, pipe = time.monotonic(), self._pipe
-        stopped = replace(self._latest, printed="", errors=(), controls=())
+        stopped = replace(self._latest, printed="", errors=(), controls=(), notes=())
         try:
             self._caller.call(method, params, seconds)
             seen = self._look(seconds)
@@ -103,6 +107,8 @@ class BridgeEpisode:
             printed=f"{seen.printed}\n{said}" if said else seen.printed,
             seconds=time.monotonic() - began,
         )
+        if self._excuse:
+            self._latest = self._excuse(self._latest, method == "start")
         return self._latest
 
     def screenshot(self) -> bytes | None:
@@ -140,7 +146,7 @@ class BridgeDriver:
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> BridgeEpisode:
         # Python orders sets of strings by a hash that differs from run to run.
         pipe = self._program.start([], {"PYTHONHASHSEED": "0"})
-        episode = BridgeEpisode(pipe, self._game.config, setup, patience)
+        episode = BridgeEpisode(pipe, self._game.config, setup, patience, self._program.staging.excuse)
         try:
             episode.begin()
         except BaseException:
@@ -149,14 +155,14 @@ class BridgeDriver:
         return episode
 
     def conditions(self) -> dict[str, str]:
-        return {"sandbox": self._program.sandbox, "driver": f"bridge, protocol {PROTOCOL}"}
+        return self._program.staging.conditions | {"driver": f"bridge, protocol {PROTOCOL}"}
 
     def caveats(self) -> list[str]:
         return self._program.caveats
 
     @cached_property
     def _build(self) -> str:
-        return build_hash(self._program.command, self._game.folder)
+        return self._program.staging.build()
 
     def build(self) -> str:
         return self._build

@@ -5,21 +5,18 @@ from collections.abc import Callable
 from functools import cached_property
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
-from playtroupe.drivers.terminal import proc_watch, program
-from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.drivers.terminal import proc_watch
 from playtroupe.drivers.terminal.episode import TerminalEpisode
-from playtroupe.drivers.terminal.launcher import Launcher
-from playtroupe.drivers.terminal.open_stage import OpenStage
 from playtroupe.drivers.terminal.preload import library_path
 from playtroupe.drivers.terminal.preload.world import World
 from playtroupe.drivers.terminal.rest import RestWaiter
 from playtroupe.drivers.terminal.runtimes import is_private
-from playtroupe.drivers.terminal.sandbox import Sandbox
 from playtroupe.drivers.terminal.screens import emulator
-from playtroupe.drivers.terminal.stage import Instruments, Stage
+from playtroupe.drivers.terminal.stage import Instruments
+from playtroupe.drivers.terminal.staging import staging_for
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
-from playtroupe.model.errors import LaunchError, TrustRequired
+from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Exit, Observation
 
@@ -49,28 +46,13 @@ def _check_launch(first: Observation, sandboxed: bool) -> None:
 class TerminalDriver:
     def __init__(self, game: Game, should_stop: Callable[[], bool]) -> None:
         self._game, self._should_stop = game, should_stop
-        self._env = program.environment(game)
-        self._command = program.command_line(game, self._env["PATH"])
         self._emulator, self._new_screen = emulator()
-        self._exact = _settles_exactly()
+        wanted = _settles_exactly()
+        self._staging = staging = staging_for(game, portable=not wanted)
+        self._stage, self._launcher, self._env = staging.stage, staging.launcher, staging.env
+        self._exact = wanted and staging.watchable
         self._window = QuietWindow()
         self._library = library_path() if self._exact else None
-        self._sandbox = find_bubblewrap()
-        if isinstance(self._sandbox, NoSandbox) and not (game.trusted or game.demo):
-            raise TrustRequired(
-                f"There is no sandbox to run {game.name} in: {self._sandbox.reason}. "
-                "Bots type into every prompt, and without one the game can reach your files and the network.",
-                f"{self._sandbox.repair}. Or, if you trust this game, pass --trust.",
-            )
-        self._launcher = Launcher(portable=not self._exact)
-        try:
-            place = (game, self._command, self._env, self._launcher.scratch)
-            self._stage: Stage = (
-                OpenStage(*place) if isinstance(self._sandbox, NoSandbox) else Sandbox(self._sandbox, *place)
-            )
-        except BaseException:
-            self._launcher.close()
-            raise
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock) if self._library else (Clock.REAL,)
@@ -104,7 +86,14 @@ class TerminalDriver:
         )
         sandboxed = self._stage.wrappers > 0
         episode = TerminalEpisode(
-            config, setup, waiter, launcher, world, sandboxed=sandboxed, patience=patience
+            config,
+            setup,
+            waiter,
+            launcher,
+            world,
+            sandboxed=sandboxed,
+            patience=patience,
+            excuse=self._staging.excuse,
         )
         try:
             episode.begin()
@@ -128,25 +117,25 @@ class TerminalDriver:
 
     @property
     def _no_clock(self) -> str:
+        if not self._staging.watchable:
+            return "this user may not look into the container's processes"
         if not self._exact:
             return "PLAYTROUPE_SETTLE is quiet" if proc_watch.is_available() else "it needs Linux's /proc"
         return "its library was not built; install a C compiler, then install Playtroupe again"
 
     def conditions(self) -> dict[str, str]:
         settling = "exact" if self._exact else "quiet window"
-        return {"sandbox": self._stage.description, "emulator": self._emulator, "settling": settling}
+        return self._staging.conditions | {"emulator": self._emulator, "settling": settling}
 
     def caveats(self) -> list[str]:
-        caveats = []
-        if isinstance(self._sandbox, NoSandbox):
-            caveats.append(f"The game ran without a sandbox: {self._sandbox.reason}.")
+        caveats = list(self._staging.caveats)
         if not self._exact:
             caveats.append(
                 "Screens were read after a quiet spell, so a slow game may have been seen half drawn."
             )
         if not self._library:
             caveats.append(f"There is no clock control on this machine: {self._no_clock}.")
-        if is_private(self._game.folder):
+        if is_private(self._game.folder) and not self._game.config.container:
             caveats.append(
                 f"{self._game.folder} is or holds your home, so the game got an empty folder in its place."
             )
@@ -154,7 +143,7 @@ class TerminalDriver:
 
     @cached_property
     def _build(self) -> str:
-        return program.build_hash(self._command, self._game.folder)
+        return self._staging.build()
 
     def build(self) -> str:
         return self._build

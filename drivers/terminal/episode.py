@@ -12,6 +12,7 @@ from playtroupe.drivers.terminal import keyboard, lineage
 from playtroupe.drivers.terminal.launcher import Launcher
 from playtroupe.drivers.terminal.preload.world import World, signal_name
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
+from playtroupe.drivers.terminal.staging import Excuse
 from playtroupe.drivers.terminal.timekeepers import RealTime, Step, VirtualTime
 from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait
 from playtroupe.model.config import Launch
@@ -35,6 +36,7 @@ class TerminalEpisode:
         *,
         sandboxed: bool,
         patience: Patience,
+        excuse: Excuse | None = None,
     ) -> None:
         self._launch, self._setup, self._waiter, self._launcher, self._world = (
             launch,
@@ -44,7 +46,7 @@ class TerminalEpisode:
             world,
         )
         self._terminal = waiter.terminal
-        self._sandboxed = sandboxed
+        self._sandboxed, self._excuse = sandboxed, excuse
         self._patience = patience.step or launch.timeouts.hang
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
@@ -141,6 +143,8 @@ class TerminalEpisode:
             limit=waiter.limit,
             seconds=time.monotonic() - began,
         )
+        if self._excuse:
+            self._latest = self._excuse(self._latest, step.first)
         return self._latest
 
     def _may_take_clicks(self) -> bool:

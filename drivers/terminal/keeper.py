@@ -138,9 +138,7 @@ class Keeper:
             sizes = list(lineage.portable_descendants(os.getpid()).values())
         else:
             sizes = [lineage.resident_bytes(pid) for pid in lineage.descendants(os.getpid())]
-        if len(sizes) > order["processes"]:
-            return "processes"
-        return "memory" if sum(sizes) > order["memory"] else None
+        return lineage.limit_passed(sizes, order["processes"], order["memory"])
 
     def end_episode(self) -> int:
         """Returns how many processes would not die."""

@@ -21,9 +21,10 @@ class Launched(NamedTuple):
 
 
 class Launcher:
-    def __init__(self, portable: bool) -> None:
-        self._process, self.link = start_helper("playtroupe.drivers.terminal.keeper", lean=True)
+    def __init__(self, portable: bool, keeper: str = "playtroupe.drivers.terminal.keeper") -> None:
+        self._process, self.link = start_helper(keeper, lean=True)
         self.pid = self._process.pid
+        """The process that all of a game's descend from."""
         self.scratch = Path(tempfile.gettempdir()).resolve() / f"playtroupe-{secrets.token_hex(6)}"
         self._survivors: int | None = 0
         self._send("begin", str(self.scratch), portable)

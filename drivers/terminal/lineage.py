@@ -32,6 +32,14 @@ def threads_of(pid: int) -> list[int]:
         return []
 
 
+def inner_id(task: str) -> int:
+    """The id that the process or thread in this folder of /proc knows itself by."""
+    for line in read_proc(f"{task}/status").splitlines():
+        if line.startswith(b"NSpid:"):
+            return int(line.split()[-1])
+    return 0
+
+
 def _children_by_parent() -> dict[int, list[int]]:
     children: dict[int, list[int]] = {}
     for name in filter(str.isdigit, os.listdir("/proc")):
@@ -56,6 +64,12 @@ def descendants(root: int) -> list[int]:
 def resident_bytes(pid: int) -> int:
     fields = read_proc(f"/proc/{pid}/statm").split()
     return int(fields[1]) * _PAGE_BYTES if fields else 0
+
+
+def limit_passed(sizes: list[int], processes: int, memory: int) -> str | None:
+    if len(sizes) > processes:
+        return "processes"
+    return "memory" if sum(sizes) > memory else None
 
 
 def portable_descendants(root: int, mark: str | None = None) -> dict[int, int]:

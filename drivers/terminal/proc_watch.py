@@ -18,13 +18,6 @@ def is_available() -> bool:
     return syscalls.SUPPORTED and bool(counts and int(counts[2]) and lineage.read_proc("/proc/self/syscall"))
 
 
-def _inner_id(task: str) -> int:
-    for line in lineage.read_proc(f"{task}/status").splitlines():
-        if line.startswith(b"NSpid:"):
-            return int(line.split()[-1])
-    return 0
-
-
 class _Thread:
     """Its files stay open, which makes a look several times cheaper."""
 
@@ -44,7 +37,7 @@ class _Thread:
         except OSError:
             self.close()
             raise
-        self.inner_id = _inner_id(self.task)
+        self.inner_id = lineage.inner_id(self.task)
         self.last_counts = b""
         self.waiting = Waiting.NOT
 

@@ -47,16 +47,21 @@ _INTERPRETERS = ("python", "pypy", "node", "ruby", "perl", "lua", "php", "bash",
 _LARGEST_HASHED_BYTES = 64 << 20
 
 
-def environment(game: Game) -> dict[str, str]:
-    """An allowlist: nothing else of ours, and so no key or token, reaches the game."""
-    config = game.config
-    ours = without_secrets(os.environ)
-    passed = {name: ours[name] for name in (*_PASSED_ON, *config.inherit_env) if name in ours}
-    if not passed.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
-        passed["LANG"] = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
-    path = os.environ.get("PATH", os.defpath).split(os.pathsep)
+def environment(game: Game, base: dict[str, str] | None = None) -> dict[str, str]:
+    """An allowlist: nothing else of ours, and so no key or token, reaches the game.
+
+    `base` takes the place of what describes this machine, for a game that does not run on it.
+    """
+    config, ours = game.config, without_secrets(os.environ)
+    if base is None:
+        base = {name: ours[name] for name in _PASSED_ON if name in ours}
+        base["PATH"] = os.environ.get("PATH", os.defpath)
+        if not base.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
+            base["LANG"] = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
+    path = base["PATH"].split(os.pathsep)
     path += [folder for folder in _GAME_PATHS if folder not in path]
-    return {"PATH": os.pathsep.join(path)} | _FIXED | passed | config.env
+    inherited = {name: ours[name] for name in config.inherit_env if name in ours}
+    return base | {"PATH": os.pathsep.join(path)} | _FIXED | inherited | config.env
 
 
 def _first_line(program: Path) -> bytes:

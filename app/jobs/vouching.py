@@ -1,0 +1,57 @@
+"""A replay carries its game's settings and may come from anyone, so only a config can loosen the sandbox."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from playtroupe.jobs.games import load_game
+from playtroupe.model.config import CONFIG_NAME, Config, Limits
+from playtroupe.model.errors import InputError
+from playtroupe.model.game import Game
+
+_MOST_CONFIGS = 50
+
+
+def _shown(game: Game) -> set[Path]:
+    """What the game is given of this machine, beyond what any sandbox of its kind gives."""
+    config, container = game.config, game.config.container
+    names = (
+        *config.show,
+        *(container.mounts.values() if container else ()),
+        *["."] * bool(container and container.folder),
+    )
+    return {Path(os.path.realpath(game.folder / os.path.expanduser(name))) for name in names}  # noqa: PTH111
+
+
+def _excess(asking: Game, allowed: Game) -> str:
+    asked, ours = asking.config, allowed.config
+    if ours.container and not asked.container:
+        return "to run outside a container"
+    if paths := _shown(asking) - _shown(allowed):
+        return f"to read {min(paths)}"
+    if asked.container and (variables := set(asked.inherit_env) - set(ours.inherit_env)):
+        return f"for your variable {min(variables)}"
+    for name in ("memory_mb", "processes"):
+        if getattr(asked.limits, name) > max(getattr(ours.limits, name), getattr(Limits(), name)):
+            return f"for a higher limits.{name}"
+    most = ours.container.cpus if ours.container else None
+    if most and asked.container and (asked.container.cpus or float("inf")) > most:
+        return "for more container.cpus"
+    return ""
+
+
+def _configured(path: Path) -> Game | None:
+    with suppress(InputError):
+        return load_game(path) if path.is_file() else None
+    return None
+
+
+def objection_to(game: Game) -> str:
+    """What this replay's game asks for that no config of the project does, or nothing."""
+    usual = _configured(game.project / CONFIG_NAME) or Game(
+        Config(command=("none",)), game.project, game.project
+    )
+    if not (excess := _excess(game, usual)):
+        return ""
+    others = filter(None, map(_configured, sorted(game.project.glob("*.toml"))[:_MOST_CONFIGS]))
+    return excess if all(_excess(game, other) for other in others) else ""
