@@ -31,6 +31,16 @@ class _Commands(click.Group):
         return super().parse_args(ctx, ["tui", *args] if is_game and first not in self.commands else args)
 
 
+class _Hub(click.Group):
+    """One person on one machine never loads its commands."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from playtroupe.cli.hub import COMMANDS
+
+        self.commands = {str(command.name): command for command in COMMANDS}
+        return super().parse_args(ctx, args)
+
+
 @click.group(
     cls=_Commands,
     commands=[
@@ -60,6 +70,7 @@ class _Commands(click.Group):
         login,
         logout,
         godot,
+        _Hub("hub", help="Share briefs, findings and a model allowance with a team."),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

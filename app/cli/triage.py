@@ -9,6 +9,10 @@ from playtroupe.model.errors import UsageError
 from playtroupe.model.triage import Mark, Severity
 
 
+def _warn(line: str) -> None:
+    print_lines([line], err=True)
+
+
 @click.command()
 @click.argument("finding_id", metavar="FINDING_ID")
 @click.option("--mark", type=click.Choice([mark.value for mark in Mark]), help="What you have decided.")
@@ -48,7 +52,7 @@ def triage(
         decided = triage.change(
             game, finding.id, finding.triage, mark=wanted[0], severity=wanted[1], note=note
         )
-    finding = replace(finding, triage=decided)
+    finding = replace(finding, triage=triage.tell_the_team(game, finding.id, decided, _warn))
     files = {"kept": from_here(keeping.keep(game, finding))} if keep else {}
     files |= {"report": str(keeping.save_report(game, finding))} if report else {}
     if as_json:

@@ -122,7 +122,7 @@ class Briefs:
             folder = os.open(store.folder, os.O_RDONLY)
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX)
-                yield BriefVersions(store, self._game)
+                yield BriefVersions(store, self._game.key)
             finally:
                 os.close(folder)
 

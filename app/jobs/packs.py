@@ -1,4 +1,4 @@
-"""Loads the shipped pack with the user's and the project's personas over it, and the price list."""
+"""Loads the shipped pack with a hub's, the user's and the project's personas over it, and the price list."""
 
 import hashlib
 from collections.abc import Sequence
@@ -32,14 +32,10 @@ def _table(table: type[T], path: Path, newest: int = PERSONA_FORMAT) -> T:
     return validated(table, data, str(path))
 
 
-def load_prices() -> PriceList:
+def load_prices(own: Path | None = None) -> PriceList:
     """A project cannot set prices: a clone that said zero would switch the cap off."""
-    prices = _table(PriceList, SHIPPED_PRICES, PRICES_FORMAT)
-    return (
-        prices.overridden_by(_table(PriceList, user_prices(), PRICES_FORMAT))
-        if user_prices().exists()
-        else prices
-    )
+    prices, own = _table(PriceList, SHIPPED_PRICES, PRICES_FORMAT), own or user_prices()
+    return prices.overridden_by(_table(PriceList, own, PRICES_FORMAT)) if own.exists() else prices
 
 
 def persona_name(name_or_file: str) -> str:
@@ -52,6 +48,15 @@ class _Shelf:
         self.files: dict[str, Path] = {}
         self.skills: dict[str, str] = {}
         self.routing: dict[str, str] = {}
+        self.shared: dict[str, Persona] = {}
+        self.add_folder("", SHIPPED_PACK)
+
+    def add_shared(self, pack: Pack) -> None:
+        self.hashes["hub"] = pack.identity
+        self.files = {name: path for name, path in self.files.items() if name not in pack.personas}
+        self.shared |= pack.personas
+        self.skills |= pack.skills
+        self.routing |= pack.routing
 
     def add_folder(self, prefix: str, folder: Path) -> None:
         hashes = packs.hashes_in(folder)
@@ -76,7 +81,7 @@ class _Shelf:
         self.files[persona_name(path.name)] = path
 
     def pack(self) -> Pack:
-        personas = {}
+        personas = dict(self.shared)
         for name, path in self.files.items():
             if not packs.PERSONA_NAME.fullmatch(name) or name in ("bots", "summary", "supervisor", "all"):
                 raise InputError(
@@ -91,10 +96,19 @@ class _Shelf:
         return Pack(packs.identity_of(self.hashes), personas, self.skills, self.routing)
 
 
-def load_pack(game: Game | None = None, named: Sequence[str] = ()) -> Pack:
+def pack_with(folder: Path | None) -> Pack:
+    """The shipped pack with one folder over it, as a hub serves it."""
+    shelf = _Shelf()
+    if folder and folder.is_dir():
+        shelf.add_folder("team/", folder)
+    return shelf.pack()
+
+
+def load_pack(game: Game | None = None, named: Sequence[str] = (), shared: Pack | None = None) -> Pack:
     """`named` may hold paths of persona files among the names. Later personas replace earlier ones."""
     shelf = _Shelf()
-    shelf.add_folder("", SHIPPED_PACK)
+    if shared:
+        shelf.add_shared(shared)
     if user_personas().is_dir():
         shelf.add_folder("user/", user_personas())
     if game and game.config.personas:

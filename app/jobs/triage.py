@@ -1,11 +1,12 @@
 """Deciding about findings: marks, severities and notes, each of which can be undone."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from playtroupe.model.errors import InputError
+from playtroupe.model.errors import InputError, PlaytroupeError, StaleRevision
 from playtroupe.model.findings import Finding
-from playtroupe.model.game import Game
+from playtroupe.model.game import DATA_FOLDER, HUB_FOLDER, Game
 from playtroupe.model.text import harmless
 from playtroupe.model.triage import Entry, Mark, Severity, Triage
 from playtroupe.store.store import Store
@@ -56,6 +57,30 @@ def undo(game: Game, subject: str, seen: Triage) -> Triage:
     if undone is None:
         raise InputError(f"{subject} has no change to undo.")
     return undone
+
+
+def tell_the_team(game: Game, subject: str, decided: Triage, warn: Callable[[str], None]) -> Triage:
+    """Returns the marks as they then stand. Raises StaleRevision if a teammate has decided otherwise."""
+    if not (game.project / DATA_FOLDER / HUB_FOLDER).is_dir():
+        return decided
+    from playtroupe.jobs.games import load_game
+    from playtroupe.jobs.team.findings import sync_marks
+    from playtroupe.jobs.team.linking import client_for
+    from playtroupe.remote.transport import HASTY
+
+    try:
+        if not (linked := load_game(game.project)).config.hub:
+            return decided
+        with client_for(linked, HASTY) as hub:
+            problems = sync_marks(linked, hub, [subject]).problems
+    except PlaytroupeError as error:
+        warn(f"{error.cause} The marks are kept here, and `playtroupe hub findings` shares them later.")
+        return decided
+    if problems:
+        raise StaleRevision(
+            " ".join(problems), "If you still mean it, look at it again and repeat the change."
+        )
+    return current(game, subject)
 
 
 def intended_behaviour(store: Store, game: Game) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from playtroupe.model.expressions import checked_expression
+from playtroupe.model.link import Link
 from playtroupe.model.patterns import matches
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
 from playtroupe.model.size import STANDARD_SIZE
@@ -199,6 +200,7 @@ class Config(Launch):
     ignore: tuple[IgnoreRule, ...] = ()
     brief: Word | None = None
     personas: Word | None = None
+    hub: Link | None = None
 
     def launch(self) -> Launch:
         return Launch.model_construct(**{name: getattr(self, name) for name in Launch.model_fields})

@@ -11,6 +11,8 @@ from playtroupe.model.size import STANDARD_SIZE, Size
 
 DATA_FOLDER = ".playtroupe"
 KEPT_FOLDER = "playtroupe-kept"
+HUB_FOLDER = "hub"
+"""In the data folder, once a project has dealt with a hub."""
 
 
 class Clock(StrEnum):

@@ -38,6 +38,17 @@ class Charge(NamedTuple):
     """False when the outcome is unknown, and the worst case was counted."""
 
 
+class Ceiling(NamedTuple):
+    """The most that a player can ask of its model. Tokens are for each request."""
+
+    requests: int = 0
+    prompt_tokens: float = 0
+    reply_tokens: float = 0
+
+
+NO_CEILING = Ceiling()
+
+
 @dataclass(frozen=True, slots=True)
 class EstimateLine:
     name: str
@@ -47,6 +58,7 @@ class EstimateLine:
     max_usd: float = 0.0
     basis: str = "free"
     tokens: Usage = NO_USAGE
+    ceiling: Ceiling = NO_CEILING
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +68,10 @@ class Estimate:
     server: str = ""
     """Where requests go, if not to Anthropic."""
     notes: tuple[str, ...] = ()
+    hub_pays: bool = False
+    """It comes out of a hub's allowance, which is kept in whole cents."""
+    balance_usd: float | None = None
+    """What is left of that allowance, if the hub said."""
 
     @property
     def uses_a_model(self) -> bool:
@@ -65,6 +81,8 @@ class Estimate:
     def max_usd(self) -> float:
         """The hard cap."""
         most = round(sum(line.max_usd for line in self.lines), 6)
+        if self.hub_pays:
+            return price_in_cents(most, self.budget_usd) / 100
         return most if self.budget_usd is None else min(most, self.budget_usd)
 
     @property
@@ -77,6 +95,16 @@ class Estimate:
             return dollars(estimate.expected_usd), estimate.max_usd, estimate.server, players
 
         return terms(self) == terms(other)
+
+
+def price_in_cents(most_usd: float, budget_usd: float | None) -> int:
+    """Rounded up, but never past the budget."""
+    cents = math.ceil(round(most_usd * 100, 4))
+    return cents if budget_usd is None or budget_usd * 100 > cents else math.floor(round(budget_usd * 100, 4))
+
+
+def in_dollars(cents: int) -> str:
+    return f"{'-' * (cents < 0)}${abs(cents) / 100:,.2f}"
 
 
 def dollars(usd: float) -> str:

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
-_SECRET_VARIABLES = frozenset({KEY_VARIABLE, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"})
+HUB_TOKEN_VARIABLE = "PLAYTROUPE_HUB_TOKEN"
+_SECRET_VARIABLES = frozenset(
+    {KEY_VARIABLE, HUB_TOKEN_VARIABLE, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"}
+)
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:$|_)", re.IGNORECASE)
 _KNOWN_FORMS = re.compile(
-    r"\bsk-(?:ant-[\w-]{8,}|[\w-]{32,})|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_)[\w-]{16,}"
+    r"\bsk-(?:ant-[\w-]{8,}|[\w-]{32,})|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pthub_)[\w-]{16,}"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"
     r"|(?<=Bearer )[\w.~+/=-]{20,}|(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -16,14 +17,16 @@ from playtroupe.model.errors import CredentialsError, Interrupted, ModelError
 from playtroupe.model.money import Usage
 from playtroupe.model.secrets import KEY_VARIABLE, redacted
 from playtroupe.model.text import harmless
+from playtroupe.personas.metering import UNBILLED_SETBACKS, maybe_billed, usage_of
 from playtroupe.personas.provider import Call, Conversation, Reply, Said, Setback
 
 T = TypeVar("T")
+Explainer = Callable[[str, str], Exception | None]
+"""For a hub, which has refusals of its own: from an error's type and message to what is raised."""
 _POLL_SECONDS = 0.05
 # A local model on a CPU may read a long prompt for minutes before it says a word.
 _TIMEOUT = httpx2.Timeout(300, connect=10)
 _CACHED = {"type": "ephemeral"}
-_UNBILLED_SETBACKS = (409, 429, 503, 529)
 _STOPS = {
     "refusal": "refused",
     "max_tokens": "cut off",
@@ -56,16 +59,16 @@ def _retry_after(error: anthropic.APIStatusError) -> float | None:
     return None
 
 
-def _usage(message: Message) -> Usage | None:
-    counts = message.usage
-    names = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-    usage = Usage(*(getattr(counts, name, None) or 0 for name in names))
-    return usage if usage.prompt > 0 and min(usage) >= 0 else None
+def _without_the_users_headers(key: str) -> dict[str, Any]:
+    """The SDK adds these to every request. They are meant for the user's own gateway, and may hold its key."""
+    lines = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
+    names = (line.partition(":")[0].strip() for line in lines if ":" in line)
+    return {name: key if name.lower() == "x-api-key" else anthropic.omit for name in names}
 
 
 class AnthropicProvider:
-    def __init__(self, key: str, base_url: str) -> None:
-        self._key, self._base_url = key, base_url
+    def __init__(self, key: str, base_url: str, explain: Explainer | None = None) -> None:
+        self._key, self._base_url, self._explain = key, base_url, explain
         # The SDK's own retries wait as long as they are told to, which would block Stop. A redirect could
         # carry the key to another host.
         self._client = anthropic.Anthropic(
@@ -74,6 +77,7 @@ class AnthropicProvider:
             max_retries=0,
             timeout=_TIMEOUT,
             open_telemetry=False,
+            default_headers=_without_the_users_headers(key) if explain else None,
             http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
         )
 
@@ -174,12 +178,18 @@ class AnthropicProvider:
             else:
                 verbatim.append(block.model_dump(mode="json", exclude_none=True))
         stop: Any = _STOPS.get(message.stop_reason or "", "done")
-        return Reply(tuple(calls), stop, _usage(message), verbatim)
+        return Reply(tuple(calls), stop, usage_of(dict(message.usage or {})), verbatim)
 
     def _explained(self, error: anthropic.APIStatusError, model: str) -> Exception:
         status, body = error.status_code, error.body
         details = body.get("error") if isinstance(body, dict) else None
         said = self._clean(str(details.get("message") if isinstance(details, dict) else body or ""))[:300]
+        if (
+            self._explain
+            and isinstance(details, dict)
+            and (known := self._explain(str(details.get("type")), said))
+        ):
+            return known
         if status in (401, 403):
             return CredentialsError(
                 f"{self._base_url} refused the key ({status}: {said}).",
@@ -189,9 +199,9 @@ class AnthropicProvider:
             return ModelError(
                 f"The account has no credit left ({said}).", "Raise its limit in the provider's console."
             )
-        if status in _UNBILLED_SETBACKS:
+        if status in UNBILLED_SETBACKS:
             return Setback(f"{status}: {said}", maybe_billed=False, wait_seconds=_retry_after(error))
-        if status in (200, 408) or status >= 500:  # 200 is an error in mid-stream.
+        if maybe_billed(status):
             return Setback(said or f"status {status}", maybe_billed=True, wait_seconds=_retry_after(error))
         return ModelError(
             f"{self._base_url} refused a request to {model} ({status}: {said}).",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from playtroupe.model.money import EstimateLine, Usage
+from playtroupe.model.money import Ceiling, EstimateLine, Usage
 from playtroupe.model.opinions import Ending
 from playtroupe.model.size import Size
 from playtroupe.model.text import counted
@@ -83,10 +83,16 @@ def _from_sizes(
     return usage
 
 
-def _line(name: str, model: str, price: Price, usage: Usage, most: float, basis: str) -> EstimateLine:
-    most = math.ceil(round(most * 1000, 6)) / 1000
+def _line(name: str, model: str, price: Price, usage: Usage, ceiling: Ceiling, basis: str) -> EstimateLine:
+    most = price.cap(ceiling)
     return EstimateLine(
-        name, model, round(min(most, price.of_total(usage)), 6), most, basis, Usage(*map(round, usage))
+        name,
+        model,
+        round(min(most, price.of_total(usage)), 6),
+        most,
+        basis,
+        Usage(*map(round, usage)),
+        ceiling,
     )
 
 
@@ -111,7 +117,7 @@ def persona_line(
     )
     # Every turn is taken, nothing is found in the cache, and every reply is as long as it may be.
     mean_prompt = (conversation.preamble_bytes() / BYTES_PER_TOKEN + context) / 2
-    most = most_turns(actions) * price.worst_case(mean_prompt, conversation.reply_tokens)
+    most = Ceiling(most_turns(actions), mean_prompt, conversation.reply_tokens)
     return _line(name, model, price, usage, most, basis)
 
 
@@ -125,8 +131,8 @@ def summary_line(
         (conversation.preamble_bytes() + personas * digest) / BYTES_PER_TOKEN,
         _SUMMARY_TOKENS + _SUMMARY_TOKENS_PER_PERSONA * personas,
     )
-    most = price.worst_case(
-        conversation.most_prompt_tokens() + personas * summary.DIGEST_BYTES, conversation.reply_tokens
+    most = Ceiling(
+        1, conversation.most_prompt_tokens() + personas * summary.DIGEST_BYTES, conversation.reply_tokens
     )
     basis = "earlier summaries of this game" if past else f"one request on {counted(personas, 'run')}"
     return _line("summary", model, price, _mean(past) if past else usage, most, basis)
@@ -136,6 +142,6 @@ def supervisor_line(briefing: Briefing, model: str, price: Price, size: Size) ->
     conversation = supervisor.supervisor_conversation(briefing)
     shown = supervisor.STORY_BYTES + size.cols * size.rows
     usage = Usage((conversation.preamble_bytes() + shown / 2) / BYTES_PER_TOKEN, _SUPERVISOR_TOKENS)
-    most = price.worst_case(conversation.most_prompt_tokens() + 1.2 * shown, conversation.reply_tokens)
     count = supervisor.CONSULTATIONS
-    return _line("supervisor", model, price, usage.times(count), most * count, f"up to {count} consultations")
+    most = Ceiling(count, conversation.most_prompt_tokens() + 1.2 * shown, conversation.reply_tokens)
+    return _line("supervisor", model, price, usage.times(count), most, f"up to {count} consultations")

@@ -1,12 +1,13 @@
 """What each model costs."""
 
 import datetime
+import math
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from playtroupe.model.money import Usage
+from playtroupe.model.money import Ceiling, Usage
 from playtroupe.model.schema import Table
 
 PRICES_FORMAT = 1
@@ -50,6 +51,11 @@ class Price(Table):
             self.of_request(Usage(output=reply_tokens, **{kind: prompt_tokens}))
             for kind in ("input", "cache_write", "cache_read")
         )
+
+    def cap(self, ceiling: Ceiling) -> float:
+        """Rounded up to a tenth of a cent."""
+        most = ceiling.requests * self.worst_case(ceiling.prompt_tokens, ceiling.reply_tokens)
+        return math.ceil(round(most * 1000, 6)) / 1000
 
 
 class PriceList(Table):

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from playtroupe.model.money import Usage
 
 # What a provider adds around the tools and around each message, with room to spare.
-_TOOLS_OVERHEAD_TOKENS, _MESSAGE_OVERHEAD_TOKENS = 700, 60
+TOOLS_OVERHEAD_TOKENS, MESSAGE_OVERHEAD_TOKENS = 700, 60
 _PIXELS_A_TOKEN = 28
 
 
@@ -71,13 +71,13 @@ class Conversation:
         tokens = 0.0
         for turn in reversed(self.turns):
             if isinstance(turn, Said):
-                tokens += size_of(turn.text) + _MESSAGE_OVERHEAD_TOKENS
+                tokens += size_of(turn.text) + MESSAGE_OVERHEAD_TOKENS
                 tokens += picture_tokens(*struct.unpack_from(">II", turn.picture, 16)) if turn.picture else 0
             elif turn.usage:
-                return tokens + turn.usage.prompt + turn.usage.output + _MESSAGE_OVERHEAD_TOKENS
+                return tokens + turn.usage.prompt + turn.usage.output + MESSAGE_OVERHEAD_TOKENS
             else:
-                tokens += self.reply_tokens + _MESSAGE_OVERHEAD_TOKENS
-        return tokens + self.preamble_bytes() + _TOOLS_OVERHEAD_TOKENS
+                tokens += self.reply_tokens + MESSAGE_OVERHEAD_TOKENS
+        return tokens + self.preamble_bytes() + TOOLS_OVERHEAD_TOKENS
 
 
 class Setback(Exception):

@@ -18,6 +18,11 @@ def _asset(name: str) -> str:
     return (files("playtroupe.styles") / name).read_text(encoding="utf-8")
 
 
+def content_policy() -> str:
+    script = base64.b64encode(hashlib.sha256(_asset("report.js").encode()).digest()).decode()
+    return f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{script}'"
+
+
 def html(report: Report) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -30,6 +35,6 @@ def html(report: Report) -> str:
         disclaimer=DISCLAIMER,
         css=Markup(_asset("report.css")),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        policy=Markup(content_policy()),
     )
     return harmless(page)

@@ -21,9 +21,14 @@ def estimate_document(estimate: Estimate) -> dict[str, Any]:
     return {
         "expected_usd": estimate.expected_usd,
         "max_usd": estimate.max_usd,
-        "lines": [asdict(line) | {"tokens": line.tokens._asdict()} for line in estimate.lines],
+        "lines": [
+            asdict(line) | {"tokens": line.tokens._asdict(), "ceiling": line.ceiling._asdict()}
+            for line in estimate.lines
+        ],
         "budget_usd": estimate.budget_usd,
         "server": estimate.server or None,
+        "hub_pays": estimate.hub_pays,
+        "balance_usd": estimate.balance_usd,
         "notes": estimate.notes,
     }
 

@@ -3,8 +3,7 @@
 import time
 from typing import NamedTuple
 
-from playtroupe.model.game import Game
-from playtroupe.store.store import Store
+from playtroupe.store.database import Database
 
 
 class BriefVersion(NamedTuple):
@@ -14,8 +13,8 @@ class BriefVersion(NamedTuple):
 
 
 class BriefVersions:
-    def __init__(self, store: Store, game: Game) -> None:
-        self._store, self._game = store, game.key
+    def __init__(self, store: Database, game_key: str) -> None:
+        self._store, self._game = store, game_key
 
     def all(self) -> list[BriefVersion]:
         rows = self._store.read(

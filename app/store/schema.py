@@ -7,6 +7,14 @@ from playtroupe.model.errors import StoreError
 
 APPLICATION_ID = 0x506C5472
 
+# A hub has these two as well.
+TRIAGE_TABLE = """CREATE TABLE triage (
+    subject TEXT NOT NULL, revision INTEGER NOT NULL, mark TEXT NOT NULL, severity TEXT NOT NULL,
+    notes TEXT NOT NULL, undoes_to INTEGER, at REAL NOT NULL, PRIMARY KEY (subject, revision))"""
+BRIEFS_TABLE = """CREATE TABLE briefs (
+    game TEXT NOT NULL, version INTEGER NOT NULL, saved_at REAL NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (game, version))"""
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         """CREATE TABLE jobs (
@@ -15,9 +23,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE findings (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, found_at REAL NOT NULL, details TEXT NOT NULL,
             replay TEXT NOT NULL)""",
-        """CREATE TABLE triage (
-            subject TEXT NOT NULL, revision INTEGER NOT NULL, mark TEXT NOT NULL, severity TEXT NOT NULL,
-            notes TEXT NOT NULL, undoes_to INTEGER, at REAL NOT NULL, PRIMARY KEY (subject, revision))""",
+        TRIAGE_TABLE,
         """CREATE TABLE job_orders (
             job TEXT PRIMARY KEY, options TEXT NOT NULL, stats TEXT, resumed_by TEXT)""",
         # The job's own row has no player.
@@ -37,9 +43,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE routes (
             id TEXT PRIMARY KEY, game TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, replay TEXT NOT NULL)""",
         "CREATE TABLE campaigns (id TEXT PRIMARY KEY, game TEXT NOT NULL, edition TEXT NOT NULL, world BLOB NOT NULL)",
-        """CREATE TABLE briefs (
-            game TEXT NOT NULL, version INTEGER NOT NULL, saved_at REAL NOT NULL, text TEXT NOT NULL,
-            PRIMARY KEY (game, version))""",
+        BRIEFS_TABLE,
         """CREATE TABLE persona_runs (
             job TEXT NOT NULL, persona TEXT NOT NULL, game TEXT NOT NULL, model TEXT NOT NULL, ending TEXT NOT NULL,
             actions INTEGER NOT NULL, usage TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, persona))""",
@@ -55,13 +59,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 
 
-def _version(database: sqlite3.Connection, name: str, newest: int) -> int:
+def _version(database: sqlite3.Connection, name: str, newest: int, application: int) -> int:
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     owner = database.execute("PRAGMA application_id").fetchone()[0]
-    if owner != APPLICATION_ID and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+    if owner != application and database.execute("SELECT 1 FROM sqlite_master").fetchone():
         # Another process may have set the store up between the two reads.
-        if database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-            return _version(database, name, newest)
+        if database.execute("PRAGMA application_id").fetchone()[0] == application:
+            return _version(database, name, newest, application)
         raise StoreError(f"{name} is not a Playtroupe store.", "Move it away. It has not been changed.")
     if version > newest:
         raise StoreError(
@@ -72,15 +76,18 @@ def _version(database: sqlite3.Connection, name: str, newest: int) -> int:
 
 
 def migrate(
-    database: sqlite3.Connection, name: str, migrations: Sequence[Sequence[str]] = MIGRATIONS
+    database: sqlite3.Connection,
+    name: str,
+    migrations: Sequence[Sequence[str]] = MIGRATIONS,
+    application: int = APPLICATION_ID,
 ) -> None:
     """All or nothing, and safe when two processes start at once."""
-    if _version(database, name, len(migrations)) == len(migrations):
+    if _version(database, name, len(migrations), application) == len(migrations):
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
-        for migration in migrations[_version(database, name, len(migrations)) :]:
+        for migration in migrations[_version(database, name, len(migrations), application) :]:
             for statement in migration:
                 database.execute(statement)
-        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA application_id = {application}")
         database.execute(f"PRAGMA user_version = {len(migrations)}")

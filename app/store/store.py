@@ -1,27 +1,25 @@
 """The project's findings, routes and jobs. Each is written when it happens."""
 
-import errno
 import hashlib
 import json
 import sqlite3
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-from playtroupe.model.errors import InputError, StoreError
+from playtroupe.model.errors import InputError
 from playtroupe.model.findings import Finding, Needs, Result, Route, Status
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.symptoms import Symptom
-from playtroupe.model.triage import Mark, Severity, Triage
+from playtroupe.model.triage import Triage
 from playtroupe.model.version import __version__
 from playtroupe.store.artifacts import Artifacts, inside, without_screens, write_atomically
-from playtroupe.store.schema import migrate
+from playtroupe.store.database import Database, is_full
+from playtroupe.store.triage import Triages
 
 DATABASE_NAME = "store.sqlite"
 _DETAILS = (
@@ -35,38 +33,20 @@ _DETAILS = (
     "needs",
     "sightings",
 )
-_SECONDS_TO_WAIT_FOR_A_WRITER = 30
-_UNTRIAGED = Triage()
 
 
 def short_id(game: Game, name: str) -> str:
     return hashlib.sha256(f"{game.key}\0{name}".encode(errors="replace")).hexdigest()[:8]
 
 
-def triage_of(row: Sequence[Any]) -> Triage:
-    mark, severity, notes, revision = row
-    return (
-        Triage(Mark(mark), Severity(severity), tuple(json.loads(notes)), revision) if revision else _UNTRIAGED
-    )
-
-
-def _is_full(error: Exception) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
-
-
 def _screenshot(replay: Path) -> Path | None:
     return path if (path := replay.with_suffix(".png")).is_file() and not path.is_symlink() else None
 
 
-class Store:
-    """Safe to share between threads, and to open from several processes."""
-
+class Store(Database):
     def __init__(self, project: Path) -> None:
         self.folder = inside(project, DATA_FOLDER)
         self.artifacts = Artifacts(self.folder)
-        self._lock = threading.RLock()
         self._disk_is_full = False
         for name in (
             f"{DATABASE_NAME}-wal",
@@ -76,32 +56,10 @@ class Store:
             "reserve",
         ):
             self.path(name)
-        path = self.path(DATABASE_NAME)
-        with self._explained():
-            self.folder.mkdir(exist_ok=True)
-            self._database = sqlite3.connect(
-                path, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
-            )
-            try:
-                self._with_room(lambda: self._prepare(path))
-            except BaseException:
-                self._database.close()
-                raise
+        super().__init__(self.path(DATABASE_NAME), self.folder)
 
-    def _prepare(self, path: Path) -> None:
-        migrate(self._database, str(path))
-        deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_A_WRITER
-        while True:
-            try:
-                self._database.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:
-                # This one statement does not wait for other connections by itself.
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-        # A small log reuses its room, which matters on a full disk.
-        self._database.execute("PRAGMA wal_autocheckpoint = 32")
+    def _prepare(self) -> None:
+        super()._prepare()
         if not (self.folder / ".gitignore").exists():
             (self.folder / ".gitignore").write_text("*\n")
 
@@ -112,54 +70,15 @@ class Store:
     def exists(project: Path) -> bool:
         return (project / DATA_FOLDER / DATABASE_NAME).is_file()
 
-    def close(self) -> None:
-        with self._lock:
-            self._database.close()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except (OSError, sqlite3.Error) as error:
-            if _is_full(error):
-                raise StoreError(f"The disk that holds {self.folder} is full.", "Free some room.") from error
-            if type(error) is sqlite3.DatabaseError:
-                raise StoreError(
-                    f"{self.folder / DATABASE_NAME} is damaged: {error}.",
-                    "Move it away to start a new one. It has not been changed, and the replay files still play.",
-                ) from error
-            raise StoreError(
-                f"{self.folder} cannot be used: {error}.", "Run from a folder that you can write to."
-            ) from error
-
     def _with_room(self, write: Callable[[], object]) -> None:
         try:
             write()
         except (OSError, sqlite3.Error) as error:
-            if not _is_full(error):
+            if not is_full(error):
                 raise
             self._disk_is_full = self.artifacts.trimmed = True
             self.artifacts.make_room()
             write()
-
-    def write(self, *statements: tuple[str, tuple[Any, ...]]) -> int:
-        """All or nothing. Returns how many rows changed."""
-
-        def transaction() -> None:
-            with self._database:
-                self._database.execute("BEGIN IMMEDIATE")
-                for statement in statements:
-                    self._database.execute(*statement)
-
-        with self._explained():
-            before = self._database.total_changes
-            self._with_room(transaction)
-            return self._database.total_changes - before
-
-    def read(self, query: str, *values: object) -> list[Any]:
-        with self._explained():
-            return self._database.execute(query, values).fetchall()
 
     def write_file(self, path: Path, text: str, game: Game) -> None:
         with self._explained():
@@ -227,8 +146,7 @@ class Store:
         return replace(finding, path=path, triage=self.triage(finding.id), screenshot=_screenshot(path))
 
     def triage(self, subject: str) -> Triage:
-        query = "SELECT mark, severity, notes, revision FROM triage WHERE subject = ? ORDER BY revision DESC LIMIT 1"
-        return next(map(triage_of, self.read(query, subject)), _UNTRIAGED)
+        return Triages(self).latest(subject)
 
     def merge_finding(self, duplicate: str, into: str) -> None:
         """The duplicate's id goes on naming the finding."""

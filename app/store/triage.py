@@ -3,16 +3,27 @@
 import json
 import sqlite3
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from playtroupe.model.errors import StaleRevision, StoreError
 from playtroupe.model.game import Game
-from playtroupe.model.triage import Entry, Triage
-from playtroupe.store.store import Store, triage_of
+from playtroupe.model.triage import Entry, Mark, Severity, Triage
+from playtroupe.store.database import Database
+
+_UNTRIAGED = Triage()
+
+
+def triage_of(row: Sequence[Any]) -> Triage:
+    mark, severity, notes, revision = row
+    return (
+        Triage(Mark(mark), Severity(severity), tuple(json.loads(notes)), revision) if revision else _UNTRIAGED
+    )
 
 
 class Triages:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def entries(self, game: Game) -> list[Entry]:
@@ -31,6 +42,10 @@ class Triages:
             words = (symptom["kind"], symptom.get("title", ""), symptom.get("site", ""))
             entries.append(Entry(row[0], *words, row[2], row[3], row[4], triage_of(row[5:])))
         return entries
+
+    def latest(self, subject: str) -> Triage:
+        query = "SELECT mark, severity, notes, revision FROM triage WHERE subject = ? ORDER BY revision DESC LIMIT 1"
+        return next(map(triage_of, self._store.read(query, subject)), _UNTRIAGED)
 
     def changed_at(self, subject: str) -> float:
         return self._store.read("SELECT max(at) FROM triage WHERE subject = ?", subject)[0][0] or 0.0

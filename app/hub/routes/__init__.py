@@ -1,0 +1,1 @@
+"""The API. docs/hub-api.md lists it."""

@@ -1,0 +1,51 @@
+"""What a hub brings to a price: its personas, its price list and its allowance."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from playtroupe.jobs.team.linking import client_for, link_of
+from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.game import Game
+from playtroupe.model.money import in_dollars
+from playtroupe.personas.packs import Pack
+from playtroupe.personas.prices import PriceList
+from playtroupe.remote import pack_cache, tokens
+from playtroupe.remote.client import Client
+from playtroupe.remote.errors import ApiError
+from playtroupe.remote.transport import HASTY, Transport
+from playtroupe.remote.wire import Bundle
+
+
+class Terms(NamedTuple):
+    pack: Pack
+    prices: PriceList
+    balance_cents: int | None
+    note: str
+
+
+def _pack(bundle: Bundle) -> Pack:
+    return Pack(bundle.pack_version, bundle.personas, bundle.skills, bundle.routing)
+
+
+def terms_for(game: Game) -> Terms:
+    with client_for(game, HASTY) as client:
+        fetched, balance = pack_cache.fetch(client), None
+        if not fetched.stale:
+            with suppress(ApiError):
+                balance = client.summary().balance_cents
+    note = f"The allowance of {client.game} pays"
+    if fetched.stale:
+        note += ". The hub cannot be reached, so these are its prices as last seen."
+    else:
+        note += "." if balance is None else f", and has {in_dollars(balance)}."
+    return Terms(_pack(fetched.bundle), fetched.bundle.prices, balance, note)
+
+
+def shared_pack(game: Game) -> Pack | None:
+    """For a list of personas, which can do without the hub's. It leaves a refused token to whoever can say so."""
+    link = link_of(game)
+    try:
+        with Client(Transport(link.url, tokens.require(link.url).token, HASTY), link.game) as client:
+            return _pack(pack_cache.fetch(client).bundle)
+    except PlaytroupeError:
+        return _pack(kept.bundle) if (kept := pack_cache.cached(link.url, link.game)) else None
