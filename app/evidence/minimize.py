@@ -84,7 +84,7 @@ class Minimizer:
 
     def run(self, usual_size: Size) -> Shrunk:
         with suppress(_OutOfBudget, Interrupted):
-            if not self._try(self.best.actions, must_shrink=False):
+            if not (self._keep_ends() or self._try(self.best.actions, must_shrink=False)):
                 return Shrunk(self.best, finished=False)
             self._drop_families()
             self._keep_ends()
@@ -155,13 +155,14 @@ class Minimizer:
             if start < len(actions) - 1 and self._try((*actions[:start], long_hold)):
                 return
 
-    def _keep_ends(self) -> None:
+    def _keep_ends(self) -> bool:
         """Many bugs need only the way into the game and the last few actions, and short replays are cheap."""
         total = len(self.best.actions)
         for length in (length for length in _GUESSED_LENGTHS if length * 8 <= total):
             for start in dict.fromkeys((0, length // 2, length - 2, length - 1)):
                 if start >= 0 and self._drop(start, total - length + start):
-                    return
+                    return True
+        return False
 
     def _drop_loops(self) -> None:
         """Leaves out whatever came back to the same screen: first keys that did nothing, then rounds."""

@@ -46,13 +46,20 @@ def shrunk(
     on_progress: Callable[[Replay], None],
     refused: set[int] | None = None,
 ) -> Shrunk:
-    deadline = time.monotonic() + seconds
+    """The time starts again once the replay has been played, which in a slow game may take all of it."""
+    began = [time.monotonic()]
+
+    def progressed(best: Replay) -> None:
+        if len(began) == 1:
+            began.append(time.monotonic())
+        on_progress(best)
+
     hang = isinstance(replay.expects, Symptom) and replay.expects.kind is Kind.HANG
     minimizer = Minimizer(
         replay,
         crew.replay,
-        lambda: time.monotonic() < deadline,
-        on_progress,
+        lambda: time.monotonic() < began[-1] + seconds,
+        progressed,
         _HASTY if hang else FULL_PATIENCE,
         refused,
     )

@@ -27,6 +27,8 @@ from playtroupe.search.situation import Situation
 from playtroupe.search.world import World
 
 _LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
+# A graphical game's step costs twenty of a terminal's, and each bug's way there is played many times over.
+_LONGEST_GRAPHICAL_EXPLORATION = 400
 _PATIENCE_WHEN_TAINTED = 60
 _STEPS_PER_LEVEL = 500
 _STEPS_PER_GAIN = 100
@@ -180,7 +182,8 @@ class Troupe:
         patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE * scale, for_the_way))
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
-        end = len(self._trace.actions) + _LONGEST_EXPLORATION
+        longest = _LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else _LONGEST_EXPLORATION
+        end = len(self._trace.actions) + longest
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
             # A large game always has something new to say, and a level that leads nowhere would hold the bot.
