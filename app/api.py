@@ -54,6 +54,7 @@ class Settings(TypedDict, total=False):
     base_url: str | None
     price: tuple[float, float] | None
     budget: float | None
+    hub: bool
 
 
 def _game(target: PathLike | None, settings: Settings) -> Game:

@@ -44,7 +44,8 @@ def personas(game: str | None, seal: Path | None, as_json: bool) -> None:
 
     if seal:
         print_lines([f"Sealed {seal} as {packs.seal(seal)}."], err=as_json)
-    pack = packs.load_pack(load_game(game) if game or Path(CONFIG_NAME).is_file() else None)
+    chosen = load_game(game) if game or Path(CONFIG_NAME).is_file() else None
+    pack = packs.load_pack(chosen, shared=packs.shared_pack(chosen, refresh=True))
     if as_json:
         listed = {name: persona.model_dump(mode="json") for name, persona in pack.personas.items()}
         print_document({"pack": pack.identity, "personas": listed, "routing": pack.routing})

@@ -110,6 +110,14 @@ _OPTIONS = (
         help="That server's USD a million tokens; 0 if it is free.",
     ),
     _option("--budget", type=click.FloatRange(0, 10**6), metavar="USD", help="A hard cap on spending."),
+    _option(
+        "--no-hub",
+        "hub",
+        is_flag=True,
+        flag_value=False,
+        default=True,
+        help="Do not share it with the project's hub, and use your own key.",
+    ),
     _option("--yes", "-y", is_flag=True, help="Agree to the price without being asked."),
     _option(
         "--out", type=click.Path(path_type=Path), metavar="DIR", help="Also put the reports and replays here."

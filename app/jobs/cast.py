@@ -18,6 +18,7 @@ from playtroupe.jobs.options import Options
 from playtroupe.jobs.supervision import supervise
 from playtroupe.model.errors import (
     CredentialsError,
+    Declined,
     ExitCode,
     Interrupted,
     ModelError,
@@ -40,12 +41,17 @@ from playtroupe.store.charges import Charges
 from playtroupe.store.opinions import Opinions
 
 _GRAVEST_FIRST = (ExitCode.CREDENTIALS, ExitCode.MODEL, ExitCode.BUDGET, ExitCode.ENVIRONMENT)
-_ENDINGS = {OverBudget: Ending.BUDGET, ModelError: Ending.MODEL_FAILED, CredentialsError: Ending.MODEL_FAILED}
+_ENDINGS = {
+    OverBudget: Ending.BUDGET,
+    ModelError: Ending.MODEL_FAILED,
+    CredentialsError: Ending.MODEL_FAILED,
+    Declined: Ending.STOPPED,
+}
 
 
 class Cast:
     def __init__(self, venue: Venue, engagement: Engagement, options: Options) -> None:
-        casting, estimate, self._provider = engagement
+        casting, estimate, self._providers = engagement
         self._venue, self._casting, self._most_actions = venue, casting, options.persona_actions
         self._game = venue.crew.game
         caps = {self._player(line.name): line.max_usd for line in estimate.lines}
@@ -95,7 +101,9 @@ class Cast:
     def _counsel(self, name: str, should_stop: Callable[[], bool]) -> Counsel:
         model, listener = self._casting.models[name], self._venue.listener
         price = self._casting.prices.of(model)
-        return Counsel(self._player(name), model, price, self._provider, self._budget, listener, should_stop)
+        return Counsel(
+            self._player(name), model, price, self._providers[name], self._budget, listener, should_stop
+        )
 
     def _attempt(self, name: str, work: Callable[[], object]) -> tuple[Ending, str] | None:
         """How it was cut short, if it was. One player's failure leaves the others playing."""

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from playtroupe.jobs.briefs import Briefs, Edition
 from playtroupe.jobs.options import Options
@@ -16,6 +17,9 @@ from playtroupe.personas.prices import Price, PriceList
 from playtroupe.personas.prompts import Briefing
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
+
+if TYPE_CHECKING:
+    from playtroupe.jobs.team.terms import Terms
 
 SUMMARY, SUPERVISOR = "summary", "supervisor"
 _MOST_INTENDED, _LONGEST_INTENDED = 30, 200
@@ -33,6 +37,8 @@ class Casting:
     server: str
     earlier: dict[str, PersonaRun]
     """The runs of the job that is being resumed: those that are over stand, and the rest go on."""
+    terms: "Terms | None" = None
+    """Set when a hub pays. `server` is then its address, and the user's own key has no part."""
 
     @property
     def to_play(self) -> tuple[str, ...]:
@@ -44,10 +50,14 @@ class Casting:
 
     @property
     def needs_key(self) -> bool:
+        if self.terms:
+            return False
         return self.server == keys.ANTHROPIC_URL or any("claude" in model for model in self.models.values())
 
     def find_key(self) -> str | None:
         """The key to send: none if one is needed and missing, and empty if the server can do without."""
+        if self.terms:
+            return ""
         if self.needs_key:
             return keys.find_key()
         return (keys.key_from_environment() or "") if keys.keeps_a_key_private(self.server) else ""
@@ -102,13 +112,23 @@ def _models(options: Options, pack: Pack, personas: tuple[str, ...], server: str
     return models
 
 
+def hub_pays(game: Game, options: Options) -> bool:
+    return bool(game.config.hub and options.hub and not options.base_url)
+
+
 def casting_for(game: Game, options: Options) -> Casting:
-    pack = load_pack(game, options.personas)
+    terms = None
+    if hub_pays(game, options):
+        from playtroupe.jobs.team.terms import terms_for
+
+        terms = terms_for(game)
+    pack = load_pack(game, options.personas, terms.pack if terms else None)
     named = (pack.personas if name == "all" else [persona_name(name)] for name in options.personas)
     personas = tuple(dict.fromkeys(name for names in named for name in names))
     for name in personas:
         pack.persona(name)
-    server, prices = keys.server_url(options.base_url), load_prices()
+    server = keys.ANTHROPIC_URL if terms else keys.server_url(options.base_url)
+    prices, models = terms.prices if terms else load_prices(), _models(options, pack, personas, server)
     if options.price:
         if server == keys.ANTHROPIC_URL or not options.model:
             raise UsageError(
@@ -116,6 +136,11 @@ def casting_for(game: Game, options: Options) -> Casting:
             )
         own = Price(input=options.price[0], output=options.price[1])
         prices = prices.overridden_by(PriceList(models={options.model: own}))
+    if terms and (unpriced := set(models.values()) - prices.models.keys()):
+        raise UsageError(
+            f"The hub has no price for {min(unpriced)}, so it cannot cap what that would cost.",
+            f"Use one of {', '.join(prices.models)}, or ask the hub's admin to add it.",
+        )
     edition = Briefs(game, options.brief).peek()
     briefing = Briefing(edition.brief, game.config, _intended(game))
     casting = Casting(
@@ -123,10 +148,11 @@ def casting_for(game: Game, options: Options) -> Casting:
         edition,
         briefing,
         personas,
-        _models(options, pack, personas, server),
+        models,
         prices,
-        server,
+        terms.url if terms else server,
         _earlier_runs(game, options),
+        terms,
     )
     if casting.needs_key and not keys.keeps_a_key_private(server):
         raise UsageError(

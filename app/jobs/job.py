@@ -43,6 +43,7 @@ from playtroupe.store.store import Store
 
 if TYPE_CHECKING:
     from playtroupe.jobs.cluster.joining import Cluster, Company
+    from playtroupe.jobs.team.shared_job import SharedJob
 
 _LARGEST_DRAWN_SEED = 2**31 - 1
 
@@ -62,6 +63,7 @@ class Job:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         self.game, self._named, self._options, self._front_end = game, game, options, listener
         self._pulse: Pulse | None = None
+        self._shared: SharedJob | None = None
         self._baseline: Baseline | None = None
         self._company: Company | None = None
         self.seed = secrets.randbelow(_LARGEST_DRAWN_SEED) if options.seed is None else options.seed
@@ -77,6 +79,8 @@ class Job:
     def _listener(self, event: Event) -> None:
         if self._pulse:
             self._pulse.hear(event)
+        if self._shared:
+            self._shared.hear(event)
         self._front_end(event)
 
     def cancel(self) -> None:
@@ -90,6 +94,15 @@ class Job:
 
     def run(self) -> Result:
         """Raises a PlaytroupeError if play cannot begin. After that, whatever was found is returned."""
+        if not (self.game.config.hub and self._options.hub):
+            return self._run()
+        from playtroupe.jobs.team.shared_job import SharedJob
+
+        with SharedJob(self.game, self.id, self._front_end, self.cancel, self._cancelled) as self._shared:
+            result = self._run()
+            return self._shared.finish(self.game, result)
+
+    def _run(self) -> Result:
         began = time.monotonic()
         self.game = with_options(self.game, self._options)
         if self._options.stop_on_goal and not self.game.config.goals:
@@ -100,7 +113,7 @@ class Job:
         with ExitStack() as stack:
             try:
                 engagement = stack.enter_context(
-                    engage(self.game, self._options, self._consent, self._cancelled)
+                    engage(self.game, self._options, self._consent, self._cancelled, self._shared)
                 )
                 cluster = self._join_cluster(stack)
                 crew = stack.enter_context(

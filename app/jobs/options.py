@@ -55,6 +55,8 @@ class Options:
     price: tuple[float, float] | None = None
     """US dollars a million tokens in and out, for `model` at `base_url`."""
     budget: float | None = None
+    hub: bool = True
+    """If the project is linked to a hub, the job is shared there, and its allowance pays."""
     baseline: bool = False
     """Findings that are kept in the project do not set the exit code."""
     resumes: str | None = None

@@ -104,10 +104,19 @@ def pack_with(folder: Path | None) -> Pack:
     return shelf.pack()
 
 
+def shared_pack(game: Game | None, refresh: bool = False) -> Pack | None:
+    """The pack of the game's hub. Without `refresh`, as it was last seen."""
+    if not (game and game.config.hub):
+        return None
+    from playtroupe.jobs.team.terms import pack_if_any
+
+    return pack_if_any(game, refresh)
+
+
 def load_pack(game: Game | None = None, named: Sequence[str] = (), shared: Pack | None = None) -> Pack:
     """`named` may hold paths of persona files among the names. Later personas replace earlier ones."""
     shelf = _Shelf()
-    if shared:
+    if shared := shared or shared_pack(game):
         shelf.add_shared(shared)
     if user_personas().is_dir():
         shelf.add_folder("user/", user_personas())

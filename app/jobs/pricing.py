@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import get_args
@@ -111,7 +111,15 @@ class Pricer:
                 )
             )
         server = "" if casting.server == ANTHROPIC_URL else casting.server
-        return Estimate(tuple(lines), options.budget, server, _notes(casting))
+        estimate = Estimate(tuple(lines), options.budget, server, _notes(casting))
+        if terms := casting.terms:
+            balance = None if terms.balance_cents is None else terms.balance_cents / 100
+            estimate = replace(
+                estimate, notes=(terms.note, *estimate.notes), hub_pays=True, balance_usd=balance
+            )
+            if options.budget is not None and estimate.max_usd < sum(line.max_usd for line in lines):
+                return replace(estimate, budget_usd=estimate.max_usd)  # In whole cents.
+        return estimate
 
 
 def _past(game: Game, casting: Casting) -> tuple[dict[str, list[PastRun]], list[Usage]]:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.hub.desks import Desk
 from tests.hub.harness import HubProcess, Relay, Team
 from tests.model_server import KEY, Answer, ModelServer
 
@@ -54,3 +55,16 @@ def team(hub):
 def relay(hub):
     with closing(Relay(hub)) as made:
         yield made
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, capsys):
+    """Makes a person's machine, with a clone of the doors game."""
+    monkeypatch.setattr("playtroupe.jobs.team.shared_job.BEAT_SECONDS", 0.05)
+    return lambda name: Desk(tmp_path / name, monkeypatch, capsys)
+
+
+@pytest.fixture
+def alice(desk, team, relay):
+    """Linked and logged in through the relay."""
+    return desk("alice").join(team, "alice", relay.url)

@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from typing import Self
 
@@ -114,8 +114,7 @@ class SharedJob:
                 return
         self._take_marks(bool(personas))
 
-    @contextmanager
-    def paid_for(self, estimate: Estimate, personas: Collection[str]) -> Iterator[dict[str, Provider]]:
+    def pay(self, estimate: Estimate, personas: Collection[str]) -> dict[str, Provider]:
         """Charges the confirmed price, and gives each player a line to its model through the hub."""
         from playtroupe.personas.anthropic_provider import AnthropicProvider
 
@@ -129,16 +128,13 @@ class SharedJob:
         registration = self._register(plan, round(estimate.max_usd * 100), Patience())
         self._take_marks(bool(personas))
         url = link_of(self._game).url + MODEL
-        providers: dict[str, Provider] = {
-            run.run_id: AnthropicProvider(run.playtest_token, url, self._explained)
+        return {
+            run.run_id: self._stack.enter_context(
+                closing(AnthropicProvider(run.playtest_token, url, self._explained))
+            )
             for run in registration.runs
             if run.playtest_token
         }
-        try:
-            yield providers
-        finally:
-            for provider in providers.values():
-                provider.close()
 
     def _explained(self, code: str, message: str) -> Exception | None:
         if code in ("job_ended", "run_ended"):

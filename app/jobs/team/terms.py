@@ -17,6 +17,7 @@ from playtroupe.remote.wire import Bundle
 
 
 class Terms(NamedTuple):
+    url: str
     pack: Pack
     prices: PriceList
     balance_cents: int | None
@@ -38,14 +39,16 @@ def terms_for(game: Game) -> Terms:
         note += ". The hub cannot be reached, so these are its prices as last seen."
     else:
         note += "." if balance is None else f", and has {in_dollars(balance)}."
-    return Terms(_pack(fetched.bundle), fetched.bundle.prices, balance, note)
+    return Terms(client.url, _pack(fetched.bundle), fetched.bundle.prices, balance, note)
 
 
-def shared_pack(game: Game) -> Pack | None:
-    """For a list of personas, which can do without the hub's. It leaves a refused token to whoever can say so."""
+def pack_if_any(game: Game, refresh: bool) -> Pack | None:
+    """It never fails, and leaves a refused token to a command that can say so."""
     link = link_of(game)
-    try:
-        with Client(Transport(link.url, tokens.require(link.url).token, HASTY), link.game) as client:
+    if refresh:
+        with (
+            suppress(PlaytroupeError),
+            Client(Transport(link.url, tokens.require(link.url).token, HASTY), link.game) as client,
+        ):
             return _pack(pack_cache.fetch(client).bundle)
-    except PlaytroupeError:
-        return _pack(kept.bundle) if (kept := pack_cache.cached(link.url, link.game)) else None
+    return _pack(kept.bundle) if (kept := pack_cache.cached(link.url, link.game)) else None
