@@ -21,6 +21,8 @@ from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
 from playtroupe.search.roles import ROLES
 
 _BATCH_SECONDS = 0.25
+# A player stands idle for each round trip through the scheduler.
+CLUSTER_BATCH_SECONDS = 1.0
 _MOST_POINTS = 200
 _FIRST_PATIENCE_SECONDS = 1.5
 _MOST_REMEMBERED_STATES = 500_000
@@ -98,7 +100,9 @@ class Play:
             return Stop.ACTIONS
         if time.monotonic() - self._began >= options.seconds:
             return Stop.TIME
-        return Stop.UNPLAYABLE if not self._actions and self._episodes >= _EMPTY_EPISODES_TO_GIVE_UP else None
+        # Each worker's latest episode may only just have begun.
+        empty_episodes = 0 if self._actions else self._episodes - len(self._workers) + 1
+        return Stop.UNPLAYABLE if empty_episodes >= _EMPTY_EPISODES_TO_GIVE_UP else None
 
     def _hand_out(self) -> None:
         options, busy = self._options, {index for index, _ in self._running.values()}
@@ -112,7 +116,8 @@ class Play:
                 share = -(-unassigned // len(present))
                 if not share and (self._episodes or self._running):
                     return
-            seconds = min(_BATCH_SECONDS, options.seconds - (time.monotonic() - self._began))
+            length = CLUSTER_BATCH_SECONDS if options.cluster else _BATCH_SECONDS
+            seconds = min(length, options.seconds - (time.monotonic() - self._began))
             patience = min(
                 self._config.timeouts.hang, max(_FIRST_PATIENCE_SECONDS, 1.5 * self._prover.thoughts.longest)
             )

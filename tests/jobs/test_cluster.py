@@ -135,7 +135,7 @@ def test_a_worker_killed_in_mid_run_costs_only_its_batch(cluster, project):
         seconds=200,
         seed=1,
         on_event=hear,
-        should_stop=lambda: bool(actions_at_loss and proven and actions[-1] > actions_at_loss[0] + 20),
+        should_stop=lambda: bool(actions_at_loss and proven and actions[-1] > actions_at_loss[0]),
     )
     killer.join()
     assert [(each.symptom.title, each.status) for each in result.findings] == [

@@ -92,7 +92,7 @@ class DaskLane(Lane):
 
     def _await(self, pending: Future[T], number: int) -> T:
         """Dask would wait for ever for a pinned task's worker to come back. The lease tells that it has gone."""
-        client = self._client
+        client, asked = self._client, None
         try:
             while not wait([pending], _POLL_SECONDS).done:
                 if client.status != "running" or (self._lease and self._lease.status != "finished"):
@@ -100,15 +100,16 @@ class DaskLane(Lane):
                 if (since := self._interrupted_at) is not None:
                     if time.monotonic() - since > _SECONDS_TO_OBEY:
                         raise ToolFault("It stopped answering, or was kept busy by other work.")
-                    self._ask_to_drop(number)
+                    if asked is None or asked.done():
+                        asked = self._ask_to_drop(number)
             return pending.result()
         finally:
             pending.cancel()
 
-    def _ask_to_drop(self, number: int) -> None:
+    def _ask_to_drop(self, number: int) -> Future[Any]:
         """Outside the worker's queue of tasks."""
         client, there = self._client, [self._address]
-        in_background(
+        return in_background(
             client, lambda: client.run(host.interrupt, self._name, number, workers=there, on_error="ignore")
         )
 
