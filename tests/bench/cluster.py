@@ -84,7 +84,7 @@ def measure(cluster, players, real):
 
 
 def main():
-    counts = [int(word) for word in sys.argv[1:]] or [1, 8, 32, 64]
+    counts = [int(word) for word in sys.argv[1:]] or [1, 8, 16, 32, 64]
     paths = os.pathsep.join(map(os.path.abspath, sys.path))
     with tempfile.TemporaryDirectory() as folder, chdir(folder), DaskCluster(Path(folder)) as cluster:
         (reports := Path(folder, "reports")).write_bytes(pickle.dumps(record()))

@@ -180,6 +180,8 @@ def test_losing_the_whole_cluster_keeps_what_was_found(tmp_path, project, victim
 def test_a_bad_address_and_a_missing_extra_are_explained(project, monkeypatch):
     with pytest.raises(UsageError, match="no address"):
         playtroupe.playtest(project.folder, cluster=" ")
+    with pytest.raises(UsageError, match="cannot be used as a scheduler"):
+        playtroupe.playtest(project.folder, cluster="nope://")
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(LaunchError, match=r"(?s)needs Dask.*\[cluster\]"):
         playtroupe.playtest(project.folder, cluster="unused")

@@ -17,6 +17,8 @@ from playtroupe.model.text import counted
 
 _CONNECT_SECONDS, _ANSWER_SECONDS, _OPEN_SECONDS = 10, 20, 120
 _MOST_NAMED = 10
+# Each player is sent what all the others learn, so the traffic grows with the square of their number.
+_MOST_DEFAULT_PLAYERS = 32
 _INSTALL = "In Playtroupe's folder, run: pip install '.[cluster]'"
 
 
@@ -41,9 +43,11 @@ class Company(NamedTuple):
 def connected(address: str) -> Iterator["Cluster"]:
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise LaunchError("--cluster needs Dask, which is not installed.", _INSTALL) from None
     try:
+        get_address_host_port(address)  # A client that fails on this takes 20 s to go away.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="playtroupe")  # type: ignore[no-untyped-call]
     except (ValueError, TypeError) as error:
         raise UsageError(
@@ -99,10 +103,12 @@ class Cluster:
                 why = (
                     f"It has Playtroupe {theirs}, not {host.edition()}. Install the same one, and restart it."
                 )
-            except (ImportError, AttributeError):
-                why = "It has no Playtroupe, or an older one. Install this one beside Dask, and restart it."
             except Exception as error:
                 why = f"It did not answer: {error!r:.200}. See its log."
+                if "No module named" in str(error):  # Dask keeps only the error's text.
+                    why = (
+                        "It has no Playtroupe, or an older one. Install this one beside Dask, and restart it."
+                    )
             self._refused[names[address]] = why
         return [address for address, name in names.items() if name not in self._refused]
 
@@ -132,7 +138,8 @@ class Cluster:
         threads = [address for each in rounds for address in each if address]
         opening = partial(admission.open_seat, admission.papers_of(crew.game, crew.machine, options.out))
         players: list[Worker] = []
-        wanted = options.player_count(len(threads))
+        places = len(threads)
+        wanted = options.player_count(places if options.workers else min(places, _MOST_DEFAULT_PLAYERS))
         while threads and (lacking := wanted - len(players)) > 0:
             hired = [
                 crew.take_on(Worker(DaskLane(self._client, address), crew.game, names[address], opening))
@@ -151,4 +158,6 @@ class Cluster:
             for caveat in each.opened.result().caveats
             if caveat not in crew.machine.caveats
         ]
+        if threads and not options.workers and wanted == _MOST_DEFAULT_PLAYERS:
+            caveats.append(f"{wanted} of the cluster's {places} threads played. --workers asks for more.")
         return Company(players, [*refusals, *dict.fromkeys(caveats)])
