@@ -49,14 +49,9 @@ def _program(word: str, game: Game) -> str:
 
 def _absolute_paths(game: Game) -> Iterator[str]:
     config = game.config
-    for word in (
-        *config.command,
-        config.target,
-        config.cwd,
-        *config.show,
-        *config.env.values(),
-        config.adapter or "",
-    ):
+    # In a container, the command and the variables name paths of the image.
+    ours = config.container.mounts.values() if config.container else (*config.command, *config.env.values())
+    for word in (*ours, config.target, config.cwd, *config.show, config.adapter or ""):
         if (path := _OPTION.findall(word)[0][1]).startswith("/") and os.path.exists(path):  # noqa: PTH110
             yield path
 
@@ -66,17 +61,24 @@ def portable(game: Game) -> Game:
     if game.demo:
         return game
     config, command = game.config, game.config.command
-    changes = {
+    changes: dict[str, object] = {
         "command": (
             *(_program(word, game) for word in command[:1]),
             *(_relative(word, game, game.folder) for word in command[1:]),
         ),
         "target": _relative(config.target, game, game.folder),
         "cwd": _relative(config.cwd, game, game.project),
-        "show": tuple(_relative(word, game, game.project) for word in config.show),
+        "show": tuple(_relative(word, game, game.folder) for word in config.show),
         "env": {name: _relative(value, game, game.folder) for name, value in config.env.items()},
         "adapter": config.adapter and _relative(config.adapter, game, game.project),
     }
+    if container := config.container:
+        mounts = {place: _relative(path, game, game.folder) for place, path in container.mounts.items()}
+        changes |= {
+            "command": command,
+            "env": config.env,
+            "container": container.model_copy(update={"mounts": mounts}),
+        }
     return replace(game, config=config.model_copy(update=changes))
 
 

@@ -10,7 +10,8 @@ import pytest
 from playtroupe.drivers.contract import Patience
 from playtroupe.jobs.doctor import of_container
 from playtroupe.jobs.evidence import replay
-from playtroupe.jobs.subjects import load_subject
+from playtroupe.jobs.keeping import keep
+from playtroupe.jobs.subjects import load_finding, load_subject
 from playtroupe.model.actions import Key, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError, LaunchError, TrustRequired
@@ -181,7 +182,7 @@ def project(tmp_path):
     project = Project(tmp_path / "project")
     container = {"image": IMAGE, "writable": []}
     project.configure(
-        command=["bash", "/srv/game.sh"], vary_size=False, inputs=[{"line": "help"}], container=container
+        command=["/bin/bash", "/srv/game.sh"], vary_size=False, inputs=[{"line": "help"}], container=container
     )
     return project
 
@@ -193,6 +194,9 @@ def test_a_finding_is_proven_and_its_replay_knows_the_image(podman, project):
     assert (report["conditions"]["sandbox"], report["conditions"]["clock"]) == ("podman container", "virtual")
     recorded = json.loads((project.folder / finding["replay"]).read_text())
     assert recorded["image"] == podman.digest
+
+    kept = keep(*load_finding(str(project.folder / finding["replay"])))
+    assert json.loads(kept.read_text())["game"]["command"] == ["/bin/bash", "/srv/game.sh"]
 
     earlier = f"sha256:{'0' * 64}"
     path = project.write(".playtroupe/other.json", json.dumps(recorded | {"image": earlier}))
