@@ -23,12 +23,19 @@ def _shown(game: Game) -> set[Path]:
     return {Path(os.path.realpath(game.folder / os.path.expanduser(name))) for name in names}  # noqa: PTH111
 
 
+def _origins(config: Config) -> set[str]:
+    allowed = config.options.get("allow", ())
+    return set(map(str, allowed if isinstance(allowed, list | tuple) else [allowed]))
+
+
 def _excess(asking: Game, allowed: Game) -> str:
     asked, ours = asking.config, allowed.config
     if ours.container and not asked.container:
         return "to run outside a container"
     if paths := _shown(asking) - _shown(allowed):
         return f"to read {min(paths)}"
+    if origins := _origins(asked) - _origins(ours):
+        return f"to reach {min(origins)}"
     if asked.container and (variables := set(asked.inherit_env) - set(ours.inherit_env)):
         return f"for your variable {min(variables)}"
     for name in ("memory_mb", "processes"):

@@ -1,4 +1,5 @@
 import functools
+import json
 import re
 import shutil
 import signal
@@ -77,6 +78,17 @@ def test_init_writes_a_config_whose_every_suggestion_is_valid(project):
     project.write("playtroupe.toml", re.sub(r"(?m)^# (?=\w+ = |\[)", "", text))
     config = load_game(project.folder).config
     assert (config.driver, config.target, str(config.opening[0])) == ("web", "dist", "[New game]")
+
+
+def test_a_replay_cannot_let_in_an_origin_that_the_config_does_not(project, served):
+    project.write("index.html", "<p>Hi</p>")
+    game = {"driver": "web", "target": ".", "options": {"allow": [f"http://localhost:{served}"]}}
+    file = {"format": 1, "game": game, "seed": 1, "size": "80x30", "clock": "virtual", "steps": []}
+    project.write("theirs.json", json.dumps(file))
+    refused = project.cli("replay", "theirs.json")
+    assert refused.code == 3 and f"asks to reach http://localhost:{served}" in refused.err
+    project.configure(**game)
+    assert project.cli("replay", "theirs.json").code == 0
 
 
 def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, served, model, monkeypatch):
