@@ -86,7 +86,8 @@ class Logins:
                 "devices",
                 hash=hashed(secret),
                 code=code,
-                client=f"{request.client} {request.client_version}".strip() or "an unnamed program",
+                client=", version ".join(filter(None, (request.client, request.client_version)))
+                or "an unnamed program",
                 games=json.dumps(request.games),
                 expires_at=time.time() + _CODE_SECONDS,
             )

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from playtroupe.model.errors import Interrupted
+from playtroupe.model.errors import InputError, Interrupted
 from playtroupe.model.secrets import redacted
 from playtroupe.model.text import harmless
 from playtroupe.model.version import __version__
@@ -59,12 +59,17 @@ class Transport:
         self._token, self._on_unauthorized = token, on_unauthorized
         # A redirect would carry the token elsewhere, and so would a web proxy for plain HTTP.
         encrypted = self.url.startswith("https:")
-        self._http = httpx.Client(
-            headers={"user-agent": f"playtroupe/{__version__}"},
-            follow_redirects=False,
-            trust_env=encrypted,
-            verify=encrypted,  # Loading the certificates takes longer than a request.
-        )
+        try:
+            self._http = httpx.Client(
+                headers={"user-agent": f"playtroupe/{__version__}"},
+                follow_redirects=False,
+                trust_env=encrypted,
+                verify=encrypted,  # Loading the certificates takes longer than a request.
+            )
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+            raise InputError(
+                f"No connection to {self.url} can be set up: {error}.", "Check SSL_CERT_FILE and HTTPS_PROXY."
+            ) from None
 
     def close(self) -> None:
         self._http.close()
@@ -87,7 +92,9 @@ class Transport:
                 0,
                 NETWORK_ERROR,
                 f"The hub at {self.url} cannot be reached: {why}.",
-                "Try again when it is back.",
+                "If its certificate is your team's own, name that in SSL_CERT_FILE."
+                if "CERTIFICATE" in why
+                else "Try again when it is back.",
             ) from None
         if response.is_success or response.status_code == 304:
             return response

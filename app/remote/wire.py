@@ -29,7 +29,7 @@ Note = Annotated[str, Field(max_length=8000), AfterValidator(harmless)]
 class Wire(BaseModel):
     """Either side may be the newer one, so unknown fields are passed over."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, populate_by_name=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, populate_by_name=True)
 
 
 class Versions(Wire):

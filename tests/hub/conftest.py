@@ -42,7 +42,7 @@ def _hub(tmp_path_factory, _upstream):
 @pytest.fixture
 def hub(_hub):
     yield _hub
-    assert "Traceback" not in _hub.log
+    assert _hub.log == ""
 
 
 @pytest.fixture

@@ -107,6 +107,8 @@ def test_a_killed_runner_is_settled_by_a_drain(briefed, team, upstream):
     assert briefed("hub", "upload").code == 0
     (job,) = team.bob.jobs()
     assert (job.state, job.has_report) == ("failed", True) and team.ledger.balance() == 999
+    # The reply that nobody was left to hear is metered as it was billed.
+    eventually(lambda: team.bob.runs(job.job_id)[1].spent_usd == pytest.approx(upstream.billed_usd, abs=1e-8))
 
 
 def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub, relay, monkeypatch):

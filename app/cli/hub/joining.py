@@ -48,7 +48,7 @@ def login(url: str | None, games: tuple[str, ...]) -> None:
 
     url = _address(url)
     fields = {
-        "client": f"Playtroupe on {socket.gethostname()},",
+        "client": f"Playtroupe on {socket.gethostname()}",
         "client_version": __version__,
         "games": games,
     }

@@ -215,6 +215,7 @@ def upload(job: str | None, dry_run: bool, video: bool, transcripts: bool, trust
                 code = done.exit_code
             else:
                 print_lines(done.lines or [f"Job {name} had no results to send."])
+                code = ExitCode.ENVIRONMENT if job and not done.job else code
         print_lines([*["Nothing was waiting."] * (not names), *sync_marks(game, hub).problems])
     return code
 

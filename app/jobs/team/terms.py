@@ -52,3 +52,13 @@ def pack_if_any(game: Game, refresh: bool) -> Pack | None:
         ):
             return _pack(pack_cache.fetch(client).bundle)
     return _pack(kept.bundle) if (kept := pack_cache.cached(link.url, link.game)) else None
+
+
+def allowance_line(game: Game) -> str:
+    """It also brings the cached pack up to date."""
+    with client_for(game, HASTY) as client:
+        summary = client.summary()
+        pack_cache.fetch(client)
+    if summary.balance_cents is None:
+        return f"The allowance of {summary.name} pays for personas."
+    return f"{in_dollars(summary.balance_cents)} is left in the allowance of {summary.name}."
