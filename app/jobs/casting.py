@@ -112,13 +112,9 @@ def _models(options: Options, pack: Pack, personas: tuple[str, ...], server: str
     return models
 
 
-def hub_pays(game: Game, options: Options) -> bool:
-    return bool(game.config.hub and options.hub and not options.base_url)
-
-
 def casting_for(game: Game, options: Options) -> Casting:
     terms = None
-    if hub_pays(game, options):
+    if options.paid_by_hub(game):
         from playtroupe.jobs.team.terms import terms_for
 
         terms = terms_for(game)

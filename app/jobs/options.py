@@ -67,6 +67,9 @@ class Options:
     def uses_a_model(self) -> bool:
         return bool(self.personas or self.supervisor)
 
+    def paid_by_hub(self, game: "Game") -> bool:
+        return bool(game.config.hub and self.hub and not self.base_url)
+
     def __post_init__(self) -> None:
         from playtroupe.model.patterns import checked_pattern
 

@@ -32,12 +32,12 @@ def decided(triage: Triage) -> list[Span]:
     return spans + [(" ✎", "muted")] * bool(triage.notes)
 
 
-def finding_row(entry: Entry, width: int, busy: str = "") -> Line:
+def finding_row(entry: Entry, width: int, busy: str = "", finder: str = "") -> Line:
     sign, tone = _SIGNS[Status(entry.status)]
     open_ = entry.triage.mark.needs_work
     size = (f" {busy:>14} ", "bold key") if busy else (f" {counted(entry.actions, 'step'):>10} ", "muted")
     kind = [(f" {fit(entry.kind, 15)}", "muted")] * (width >= _ROOM_FOR_KIND)
-    right = [*decided(entry.triage), *kind, size]
+    right = [*decided(entry.triage), *[(f" · {finder[:12]}'s", "muted")] * bool(finder), *kind, size]
     left = [(f"{sign} {entry.status:<12}", tone if open_ else "muted")]
     room = width - length(left) - length(right)
     # Crashes often share a title, and then only the site tells them apart.
@@ -66,7 +66,7 @@ def screen_paras(screen: str) -> list[Para]:
     return verbatim(re.sub(r"\n{3,}", "\n\n", screen.strip("\n")))
 
 
-def finding_paras(finding: Finding, kept: str = "") -> list[Para]:
+def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para]:
     symptom, setup = finding.symptom, finding.replay.setup
     sign, tone = _SIGNS[finding.status]
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
@@ -74,6 +74,7 @@ def finding_paras(finding: Finding, kept: str = "") -> list[Para]:
         "Proof": proof_line(finding),
         "Where": ", ".join(filter(None, (symptom.site, *finding.other_sites))),
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",
+        "Team": team,
         "Remark": finding.remark,
         "Picture": str(finding.screenshot or ""),
         "Kept in": kept,

@@ -61,9 +61,8 @@ class FindingBrowser(Pane):
 
     def _row(self, entry: Entry, width: int) -> Line:
         shrinking = self.desk.show.shrinking.get(entry.id)
-        return finding_row(
-            entry, width, self.busy.get(entry.id, "" if shrinking is None else f"shrinking: {shrinking:,}")
-        )
+        busy = self.busy.get(entry.id, "" if shrinking is None else f"shrinking: {shrinking:,}")
+        return finding_row(entry, width, busy, self.desk.team.finder_of(entry.id))
 
     def visit(self, at: object) -> None:
         if at is not None:
@@ -74,10 +73,13 @@ class FindingBrowser(Pane):
         self.remove_class("-reading")
         self.take_focus(self.rows)
         self.reload()
+        self.desk.team.catch_up(self, self.reload)
 
     def hear(self, event: Event | None) -> None:
         if self.display and (event is None or isinstance(event, FindingChanged)):
             self.reload()
+            if event is None and not self.desk.show.job:
+                self.desk.team.catch_up(self, self.reload)
         elif isinstance(event, Shrinking):
             self.rows.refresh()
 
@@ -124,7 +126,9 @@ class FindingBrowser(Pane):
                 return None
             kept = keeping.kept_path(game, entry.id)
             return finding_paras(
-                triage.finding(game, entry.id), str(kept.relative_to(game.project)) if kept else ""
+                triage.finding(game, entry.id),
+                str(kept.relative_to(game.project)) if kept else "",
+                self.desk.team.about(entry.id),
             )
 
         def show(paras: list[Para] | None) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.events import DescendantFocus
 
 from playtroupe.jobs import history, resuming
 from playtroupe.jobs.options import Options
@@ -21,8 +22,9 @@ from playtroupe.tui.group import Group
 from playtroupe.tui.job_list import JobAsked, JobList
 from playtroupe.tui.page import GAP, Page, Para, bullet, labelled, say, section
 from playtroupe.tui.pane import Desk, Pane, Start, Visit
-from playtroupe.tui.rows import Moved
-from playtroupe.tui.words import when
+from playtroupe.tui.rows import Moved, Picked, Rows
+from playtroupe.tui.team import TeamJobList
+from playtroupe.tui.words import plain, when
 
 
 def report_paras(result: Result) -> list[Para]:
@@ -81,15 +83,21 @@ class JobsPane(Pane):
     ABOUT = (
         "Each job's report says what was in force and what was not tested. Reopening one lists its findings."
     )
-    BINDINGS = [Binding("tab", "app.focus_next", "Report", tooltip="Go to the report, to scroll it")]
+    BINDINGS = [
+        Binding("tab", "to_team", "The team's", tooltip="Go to the team's jobs, in a project with a hub"),
+        Binding("tab", "app.focus_next", "Report", tooltip="Go to the report, to scroll it"),
+    ]
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.jobs = JobList("No job has run yet. Press s to start one.")
+        self.shared = TeamJobList()
+        self._last_list: object = self.jobs
         self.report = Page("Report")
 
     def compose(self) -> ComposeResult:
-        yield Group(self.jobs, self.report, classes="split")
+        lists = Group(self.jobs, self.shared, id="job-lists") if self.desk.game.config.hub else self.jobs
+        yield Group(lists, self.report, classes="split")
         yield self.notice
 
     def visit(self, at: object) -> None:
@@ -111,15 +119,48 @@ class JobsPane(Pane):
                 self.on_job_asked(asked)
 
         self.errand(lambda: history.past_jobs(self.desk.game), loaded)
+        self.desk.team.catch_up(self, self._heard_from_the_hub)
+
+    def can(self, action: str) -> bool:
+        return action != "to_team" or (self.shared.is_mounted and self.jobs.has_focus)
+
+    def action_to_team(self) -> None:
+        self.take_focus(self.shared)
+
+    def _heard_from_the_hub(self) -> None:
+        self.shared.put(self.desk.team.jobs, lambda listed: listed.job.job_id)
+        if self._shows_shared:
+            self._show_report()
+
+    @property
+    def _shows_shared(self) -> bool:
+        return self._last_list is self.shared or not self.jobs.items
+
+    def on_descendant_focus(self, focus: DescendantFocus) -> None:
+        if isinstance(focus.widget, Rows) and focus.widget is not self._last_list:
+            self._last_list = focus.widget
+            self._show_report()
+
+    @on(Picked, "#shared")
+    def _open_shared(self) -> None:
+        if listed := self.shared.current:
+            found = frozenset(each.id for each in self.desk.team.findings_in(listed.job.job_id))
+            if found:
+                self.post_message(Visit("findings", OfJob(listed.job.job_id, found)))
+            else:
+                self.notice.say("That job has shared no findings.")
 
     @on(Moved)
     def _show_report(self) -> None:
         def show(result: Result | None) -> None:
-            if result:
+            if result and not (self._shows_shared and self.shared.current):
                 self.report.border_title = f"Report of {result.job}"
                 self.report.show(report_paras(result))
 
-        if job := self.jobs.current:
+        if self._shows_shared and (listed := self.shared.current):
+            self.report.border_title = plain(f"The team's job {listed.job.job_id}")
+            self.report.show(self.desk.team.job_paras(listed))
+        elif job := self.jobs.current:
             self.errand(
                 lambda: history.reopen(self.desk.game, job) if self.jobs.current is job else None, show
             )

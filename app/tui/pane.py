@@ -22,6 +22,7 @@ from playtroupe.tui.group import Group
 from playtroupe.tui.notice import Notice, Retry
 from playtroupe.tui.purse import Till, Wallet
 from playtroupe.tui.show import Show
+from playtroupe.tui.team import Team
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class Desk:
     reopened: Result | None = None
     """A past job that the user is looking at."""
     till: Till = field(default_factory=Till)
+    team: Team = field(default_factory=Team)
     left: bool = False
     show: Show = field(init=False)
 

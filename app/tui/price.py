@@ -7,6 +7,7 @@ from textual.binding import Binding
 from playtroupe.jobs.options import Options
 from playtroupe.jobs.packs import load_pack, load_prices
 from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.events import Event
 from playtroupe.model.money import Estimate, EstimateLine, dollars
 from playtroupe.personas import keys
 from playtroupe.tui.dialogs import Field, Form
@@ -72,7 +73,7 @@ class PricePane(Pane):
         self.page = Page("Price", id="breakdown")
         self.estimate: Estimate | None = None
         self._priced: Options | None = None
-        self._pricing = False
+        self._pricing = self._price_failed = False
         self._key = ""
 
     def compose(self) -> ComposeResult:
@@ -80,6 +81,20 @@ class PricePane(Pane):
         yield self.notice
 
     def visit(self, at: object) -> None:
+        self.take_focus(self.rows)
+        self._load()
+        self._look_for_key()
+        self.desk.team.ask_allowance(self, self._load)
+
+    def hear(self, event: Event | None) -> None:
+        if event is None and self.display:
+            self.desk.team.ask_allowance(self, self._load)
+
+    @property
+    def _hub_pays(self) -> bool:
+        return self.desk.options.paid_by_hub(self.desk.game)
+
+    def _load(self) -> None:
         def read() -> list[Setting]:
             return settings(load_pack(self.desk.game), list(load_prices().models))
 
@@ -89,9 +104,7 @@ class PricePane(Pane):
             self._reprice()
             self.refresh_bindings()
 
-        self.take_focus(self.rows)
         self.errand(read, loaded)
-        self._look_for_key()
 
     def _look_for_key(self) -> None:
         def where() -> str:
@@ -123,7 +136,8 @@ class PricePane(Pane):
             cost = (f"{price:>10}", "key") if setting.priced_as else (f"{'bot, free':>10}", "good")
             name = (fit(setting.label, 21), "bold" if ticked else "")
             return [("[✓] " if ticked else "[ ] ", "key" if ticked else "muted"), name, cost, about]
-        value = setting.shown(getattr(options, setting.field)) if isinstance(setting, Dial) else self._key
+        key = "the hub's" if self._hub_pays else self._key
+        value = setting.shown(getattr(options, setting.field)) if isinstance(setting, Dial) else key
         return [(fit(setting.label, 16), ""), (fit(f"{value:>19}", 19), "bold info"), about]
 
     def _change(self, options: Options) -> None:
@@ -138,10 +152,11 @@ class PricePane(Pane):
 
         def priced(outcome: Estimate | PlaytroupeError) -> None:
             self._pricing, self._priced = False, options
+            failed_before, self._price_failed = self._price_failed, isinstance(outcome, PlaytroupeError)
             self.estimate = outcome if isinstance(outcome, Estimate) else None
             if isinstance(outcome, PlaytroupeError):
                 self.fail(outcome, lambda: self.visit(None))
-            elif self.notice.retry:
+            elif failed_before and self.notice.retry:
                 self.notice.clear()
             self.rows.refresh()
             self._reprice()
@@ -161,6 +176,8 @@ class PricePane(Pane):
             paras = [say("Playing for a moment, to measure the screens…", "muted")]
         else:
             paras = breakdown(self.estimate, roomy) if self.estimate else []
+        if self.desk.team.allowance and not (self.estimate and self.estimate.hub_pays):  # Its notes have it.
+            paras = [say(self.desk.team.allowance, "info"), *paras]
         self.page.show([*paras, *(section(setting.label, [say(setting.about)]) if setting else [])])
         self.refresh_bindings()
 
@@ -192,7 +209,9 @@ class PricePane(Pane):
             self._look_for_key()
 
         desk, setting = self.desk, self.rows.current
-        if setting is KEY:
+        if setting is KEY and self._hub_pays:
+            self.notice.say("The hub holds the team's key, so you need none.")
+        elif setting is KEY:
             ask_for_key(self.app, desk.errands, desk.wallet, keyed)
         elif isinstance(setting, Dial):
             dial, field = (

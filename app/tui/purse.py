@@ -73,6 +73,7 @@ def price_question(estimate: Estimate) -> Question:
     likely = dollars(estimate.expected_usd)
     text = f"This job can cost {most} at the most, and stops there. It should cost about {likely}."
     server = f"\n\nRequests go to {estimate.server}." if estimate.server else ""
+    server += " The team's allowance pays." * estimate.hub_pays
     return Question(f"Spend up to {most}?", f"{text}\n\n{players}{server}", {"spend": f"Spend up to {most}"})
 
 

@@ -145,6 +145,7 @@ class FindingsPane(FindingBrowser):
             self._undoable.append(entry.id)
             self.notice.done(f"{state}. u undoes.")
         self.sift()
+        self.desk.team.share_marks(self, entry.id, self.reload)
 
     def action_mark(self, name: str) -> None:
         if entry := self.rows.current:

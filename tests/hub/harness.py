@@ -3,7 +3,6 @@
 import hashlib
 import json
 import secrets
-import subprocess
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -50,13 +49,9 @@ class HubProcess:
         return (self.folder / "log").read_text()
 
     def kill(self):
-        with self.process:
-            self.process.kill()
-
-    def admin(self, *arguments):
-        return Project(self.folder).cli(
-            "hub", "admin", "--data", self.folder, *arguments, stdin=subprocess.DEVNULL
-        )
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
 
 
 class Team:

@@ -161,3 +161,22 @@ def test_bad_requests_get_the_envelope(team):
     ):
         assert answer.status_code == status and answer.json().keys() >= {"error", "message"}, answer.text
     assert team.alice.brief() is None
+
+
+def test_the_routes_that_our_own_runner_has_no_need_of(team, hub):
+    def pack(part):
+        bearer = {"authorization": f"Bearer {team.tokens['bob']}"}
+        return HTTP.get(f"{hub.url}/api/v1/playtest/packs/{part}", headers=bearer)
+
+    assert team.raw("POST", "/brief/check").json()["completeness"]["personas_can_play"] is False
+    job = register(team.share_brief().alice).job_id
+    assert team.raw("POST", "/brief/check").json()["completeness"]["personas_can_play"] is True
+    assert "Buy rope." in team.raw("GET", "/brief/versions/1").json()["rendered"]
+    assert team.raw("GET", "/brief/versions/2").status_code == 404
+    assert team.raw("PUT", "/brief", json={"fields": {}, "parent_version": 7}).json()["current_version"] == 1
+    for part, digest in pack("manifest").json()["parts"].items():
+        assert pack(part).headers["etag"] == f'"{digest}"'
+    assert team.raw("PATCH", f"/jobs/{job}", json={"state": "running"}).json()["job"]["state"] == "running"
+    assert team.raw("GET", "/jobs?state=queued").json()["jobs"] == []
+    assert team.raw("POST", f"/jobs/{job}/capability-report", json={"clock": "real"}).status_code == 204
+    assert team.bob.artifact(job, *team.bob.artifacts(job)) == b'{"clock": "real"}'

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import httpx
 import pytest
 
 from playtroupe.hub.jobs import sweep
@@ -212,22 +213,27 @@ def test_a_job_ends_only_with_its_refund_and_heartbeats_carry_that(team):
     assert refused(team.bob.job, job).code == "job_deleted" and len(team.entries()) == 3
 
 
-def test_a_silent_job_is_interrupted_may_come_back_and_is_refunded_in_the_end(tmp_path, upstream):
+def test_a_silent_job_is_interrupted_and_in_the_end_refunded_all_but_a_request_lost_in_a_crash(
+    tmp_path, upstream
+):
     hub = HubProcess(tmp_path, upstream.url, "--silence", 0.2)
     try:
         with closing(Team(hub, most_active_jobs=1).share_brief()) as team:
-            job = register(team.alice, 10).job_id
+            job = (made := register(team.alice, 10)).job_id
             eventually(lambda: team.bob.job(job).state == "interrupted")
             assert {run.state for run in team.bob.runs(job)} == {
                 "interrupted"
             } and team.ledger.balance() == 990
             register(team.bob)
             assert team.alice.change_run(job, "p0", RunChange(state="launching")).run.state is State.LAUNCHING
+            upstream.answer = lambda _: hub.kill() or Answer(text="Too late.")
+            with pytest.raises(httpx.TransportError):
+                ask_model(hub.url, made.runs[1].playtest_token)
     finally:
         hub.kill()
     hub.records.change("UPDATE runs SET beat_at = beat_at - 90000")
     sweep(hub.records, 0.2, up_since=time.time())
     assert team.ledger.balance() == 990, "the hub's own downtime is not the runner's silence"
     sweep(hub.records, 0.2, up_since=0)
-    assert team.ledger.balance() == 1000
+    assert team.ledger.balance() == 998
     hub.records.close()
