@@ -1,0 +1,89 @@
+"""What each release stored still opens whole, and what it named still exists. Its folder here is never edited."""
+
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import playtroupe
+from playtroupe.hub.accounts import Accounts
+from playtroupe.jobs import history, timeline
+from playtroupe.jobs.briefs import Briefs
+from playtroupe.jobs.games import load_game
+from playtroupe.remote.client import Client
+from playtroupe.remote.transport import Transport
+from tests.hub.harness import HubProcess
+from tests.released.surface import surface
+
+FINDING = "ValueError: [/bold] no such room"
+each_release = pytest.mark.parametrize(
+    "release", sorted(Path(__file__).parent.glob("*.*.*/")), ids=lambda folder: folder.name
+)
+
+
+def restore(dump, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(dump.read_text(encoding="utf-8"))
+
+
+@each_release
+def test_every_command_flag_function_and_route_is_still_there(release):
+    promised = set((release / "surface.txt").read_text().splitlines())
+    assert "playtroupe run --seconds" in promised and promised - surface() == set()
+
+
+@each_release
+def test_a_project_opens_whole_and_play_goes_on_from_it(release, project, monkeypatch):
+    shutil.copytree(release / "project", project.folder, dirs_exist_ok=True)
+    restore(release / "store.sql", project.folder / ".playtroupe" / "store.sqlite")
+    monkeypatch.chdir(project.folder)
+    assert load_game().config.hub.game == "doors"
+    # That hub is gone.
+    project.write("playtroupe.toml", (project.folder / "playtroupe.toml").read_text().partition("[hub]")[0])
+    game = load_game()
+    assert (Briefs(game).load().version, Briefs(game).peek().brief.question) == (1, "Is the way out clear?")
+
+    (job,) = history.past_jobs(game)
+    result = history.reopen(game, job)
+    (finding,) = result.findings
+    assert (finding.symptom.title, finding.status, result.stats.actions) == (FINDING, "verified", 40)
+    assert (finding.triage.mark, finding.triage.severity, finding.triage.notes) == (
+        "confirmed",
+        "high",
+        ("Seen twice.",),
+    )
+    assert [route.name for route in result.routes] == ["A wall"]
+    assert [claim.title for claim in result.claims] == ["Gold goes negative"]
+    assert [each.text for each in result.impressions] == ["Why do I owe gold?"]
+    assert result.summary.answer == "They managed."
+    assert len([timeline.replay_of(game, node.run.id) for node in timeline.tree(game)]) == 5
+
+    assert project.cli("replay", project.add(release / "replay.json")).code == 0
+    assert sorted(str(each.standing) for each in playtroupe.check()) == ["route-holds", "still-failing"]
+    again = playtroupe.playtest(actions=5, workers=1, seed=1, goals=["A wall"])
+    assert [each.id for each in again.findings] == [finding.id]
+    assert any(re.match("Went on from what earlier runs learned", note) for note in again.notes)
+
+
+@each_release
+def test_a_hub_opens_whole(release, tmp_path, model):
+    restore(release / "hub.sql", tmp_path / "hub.sqlite")
+    shutil.copytree(release / "artifacts", tmp_path / "artifacts")
+    hub = HubProcess(tmp_path, model.url)
+    try:
+        token = Accounts(hub.records).issue_for("bob", ["doors"], 1, "test")
+        with closing(Transport(hub.url, token)) as transport:
+            client = Client(transport, "doors")
+            (job,), (finding,) = client.jobs(), client.findings()
+            assert [entry.cents for entry in client.ledger()] == [21, -22, 1000]
+            assert (finding.title, finding.triage.mark) == (FINDING, "confirmed")
+            assert client.brief().fields["question"] == "Is the way out clear?"
+            assert len([client.artifact(job.job_id, each) for each in client.artifacts(job.job_id)]) == 8
+            assert "no such room" in client.report(job.job_id, "html")
+    finally:
+        hub.kill()
+        hub.records.close()
