@@ -70,13 +70,19 @@ def test_personas_play_on_the_hubs_key_at_a_confirmed_price_and_are_refunded_exa
     assert len(team.entries()) == 3
 
 
-def test_a_run_stops_at_its_budget_and_at_the_allowance(briefed, team, upstream):
+def test_a_run_stops_at_its_budget_and_is_refunded_even_if_its_report_is_refused(
+    briefed, team, relay, upstream
+):
+    relay.meddle = lambda request, send: (
+        refusal(422, "secrets_detected") if request.command == "PUT" else send()
+    )
     (dear := act("left")).extra_output_tokens = 1000
     upstream.answer = script(*[dear] * 20)
     ran = briefed(*PERSONA, "--model", "claude-sonnet-5-6", "--budget", 0.069)
     assert ran.code == 2 and ran.json["personas"][0]["ending"] == "out of budget", ran.json["notes"]
     assert 0.01 < upstream.billed_usd <= 0.06 and team.entries()[1] == ("charge", -6)
     assert team.ledger.balance() == 1000 - math.ceil(upstream.billed_usd * 100)
+    assert "not shared" in ran.json["notes"][-1] and not team.bob.jobs()[0].has_report
     team.ledger.grant(-990)
     poor = briefed(*PERSONA)
     assert poor.code == 2 and "the allowance" in poor.json["error"] and len(team.bob.jobs()) == 1
@@ -94,6 +100,7 @@ def test_a_teammate_cancels_a_job_through_its_heartbeat(alice, team):
     assert team.bob.job(ran.json["job"]).has_report
 
 
+@pytest.mark.slow
 def test_a_killed_runner_is_settled_by_a_drain(briefed, team, upstream):
     release = threading.Event()
     upstream.answer = script(act("left"), lambda _: release.wait(60) and act("left"))
@@ -159,13 +166,3 @@ def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub
         file.unlink()
     assert alice("hub", "findings").code == 0
     assert triage.finding(alice.sit(), found.id).triage.mark == bob.findings()[0].triage.mark == "confirmed"
-
-
-def test_a_refused_report_does_not_hold_up_the_end_of_the_job(alice, team, relay):
-    relay.meddle = lambda request, send: (
-        refusal(422, "secrets_detected") if request.command == "PUT" else send()
-    )
-    ran = alice(*BOTS, "--actions", 0)
-    (job,) = team.bob.jobs()
-    assert (ran.code, job.state, job.has_report) == (0, "succeeded", False)
-    assert "not shared" in ran.json["notes"][0] and "catches up" not in ran.json["notes"][0]

@@ -36,6 +36,10 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, game: Game, result: Result) -> "Outcome":
+        if result.stop is not Stop.CANCELLED and any(
+            run.ending is Ending.MODEL_FAILED for run in result.personas
+        ):
+            return cls(game, result, wire.Finish(state=State.FAILED, reason="The model failed."))
         return cls(
             game, result, wire.Finish(state=_ENDINGS.get(result.stop, State.SUCCEEDED), reason=result.stop)
         )
