@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from playtroupe.evidence.calibration import Calibration
-from playtroupe.jobs import preflight, worker
+from playtroupe.jobs import gaps, preflight, worker
 from playtroupe.jobs.backstage import Venue
 from playtroupe.jobs.baseline import Baseline
 from playtroupe.jobs.bots import play_bots
@@ -32,9 +32,7 @@ from playtroupe.model.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
-from playtroupe.model.text import counted
 from playtroupe.model.version import __version__
-from playtroupe.oracles.adapters import adapter_of
 from playtroupe.reports.export import check_out_folder
 from playtroupe.search.batches import Sighting
 from playtroupe.store.history import History
@@ -210,7 +208,8 @@ class Job:
         finally:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
             unsettled_hangs = prover.finish(hands)
-        self._sum_up(prover, ledger, unsettled_hangs)
+        self._not_tested += gaps.unproven_goals(self.game.config, prover, self._goals_seen)
+        self._not_tested += gaps.unjudged_steps(prover, unsettled_hangs)
         findings = [replace(each, found_by=prover.finders_of(each)) for each in ledger.findings.values()]
         findings = list(map(self._baseline.marked, findings)) if self._baseline else findings
         result = replace(
@@ -259,32 +258,5 @@ class Job:
                 checked |= backstage.checked_invariants
         if bots.stop is Stop.UNPLAYABLE:
             self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
-        for rule in (*config.invariants, *adapter_of(config).invariants):
-            if rule.title not in checked:
-                self._not_tested.append(f"Invariant {rule.title!r}: no step showed all that it names.")
+        self._not_tested += gaps.unchecked_invariants(config, checked)
         return bots.stop, bots.stats
-
-    def _sum_up(self, prover: Prover, ledger: Ledger, unsettled_hangs: int) -> None:
-        for name in self.game.config.goals:
-            if name not in ledger.routes:
-                how = (
-                    "was seen, but its route did not replay"
-                    if name in self._goals_seen
-                    else "was never reached"
-                )
-                self._not_tested.append(f"Goal {name!r} {how}.")
-        if unsettled_hangs:
-            self._not_tested.append(
-                f"{counted(unsettled_hangs, 'slow step')}: no time was left to tell thinking from a hang."
-            )
-        if prover.long_thoughts:
-            self._not_tested.append(
-                f"{counted(prover.long_thoughts, 'move')}: the game was still busy after timeouts.hang, but it has "
-                "thought long over such moves and then answered. Raise the timeout to wait it out."
-            )
-        if prover.thoughts.longest >= 1:
-            ledger.note(
-                f"The game took up to {prover.thoughts.longest:.1f} s over a move, and then answered."
-            )
-        for title, count in prover.ignored.items():
-            ledger.note(f"Ignored by a rule, {counted(count, 'time')}: {title}")

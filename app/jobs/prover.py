@@ -16,6 +16,7 @@ from playtroupe.jobs.shrinker import Shrinker
 from playtroupe.model.events import Listener
 from playtroupe.model.findings import Finding, Needs
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.text import counted
 from playtroupe.oracles.hunches import is_hunch
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
 from playtroupe.search.batches import Sighting
@@ -87,6 +88,12 @@ class Prover:
             if counts[finding.id] > finding.sightings:
                 self._ledger.put(replace(finding, sightings=counts[finding.id]))
         self._ledger.wind_up()
+        if self.thoughts.longest >= 1:
+            self._ledger.note(
+                f"The game took up to {self.thoughts.longest:.1f} s over a move, and then answered."
+            )
+        for title, count in self.ignored.items():
+            self._ledger.note(f"Ignored by a rule, {counted(count, 'time')}: {title}")
         return sum(sighting.symptom.kind is Kind.HANG for sighting in self._open.values())
 
     def finders_of(self, finding: Finding) -> tuple[str, ...]:

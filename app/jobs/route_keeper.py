@@ -23,6 +23,8 @@ class RouteKeeper:
         self._crew, self._ledger, self._errands, self._seconds_left = crew, ledger, errands, seconds_left
         self._last_tried: dict[str, int] = {}
         self._minimal: list[Replay] = []
+        self.failed: set[str] = set()
+        """Goals that were met in this job, by a route that did not replay."""
 
     def add(self, replay: Replay) -> None:
         """A goal's first route is kept, and then any that is much shorter than the last one tried."""
@@ -49,7 +51,8 @@ class RouteKeeper:
             if shrink:
                 self._errands.put(Urgency.SHRINK_MORE, partial(self._shrink, goal))
         elif not known:
-            self._last_tried.pop(goal.name, None)
+            if self._last_tried.pop(goal.name, None) is not None:
+                self.failed.add(goal.name)
 
     def _shared(self, goal: Goal) -> Replay | None:
         """A win is often a goal, an ending and a secret at once, and needs shrinking only once."""
