@@ -50,9 +50,9 @@ class RouteKeeper:
             self._ledger.put_route(Route(goal.name, verdict.replay))
             if shrink:
                 self._errands.put(Urgency.SHRINK_MORE, partial(self._shrink, goal))
-        elif not known:
-            if self._last_tried.pop(goal.name, None) is not None:
-                self.failed.add(goal.name)
+        elif not known and goal.name in self._last_tried:
+            self._last_tried.pop(goal.name, None)
+            self.failed.add(goal.name)
 
     def _shared(self, goal: Goal) -> Replay | None:
         """A win is often a goal, an ending and a secret at once, and needs shrinking only once."""
