@@ -35,5 +35,5 @@ def doctor(check: bool, as_json: bool) -> int:
             }
         )
     elif not check:
-        print_lines(["", "No game was played. To prove each driver: playtroupe doctor --check"])
+        print_lines(["", "To prove that each driver catches a bug: playtroupe doctor --check"])
     return ExitCode.ENVIRONMENT if passed is False else ExitCode.CLEAN

@@ -31,7 +31,7 @@ SIZES = (Size(80, 24), Size(200, 60))
 PROGRAM = str(Path(sys.executable).with_name("playtroupe"))
 BUSY_GAME, LONG_GAME = ["/usr/games/nethack"], [sys.executable, str(GAMES / "speed" / "walker.py")]
 UP, DOWN, RIGHT, LEFT, PAGE_UP, PAGE_DOWN = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~"
-KEYS, ROUNDS, RUN_SECONDS, FINDINGS, STEPS = 60, 3, 10, 10_000, 100_000
+KEYS, ROUNDS, RUN_SECONDS, FINDINGS, STEPS = 60, 9, 10, 10_000, 100_000
 # `playtroupe` itself has no way to fix the seed and the length, or to print the counts.
 WITH_OPTIONS = f"""
 import json, sys
