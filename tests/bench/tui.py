@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager, suppress
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 import psutil
@@ -148,10 +148,15 @@ def keys_under_load(size):
     return {f"Key, bots playing: {name}, ms": in_ms(each) for name, each in times.items()}
 
 
+def plain_rate():
+    stats = run_command(BUSY_GAME, "--seconds", RUN_SECONDS, "--seed", 1, "--proof-seconds", 0)["stats"]
+    return stats["actions"] / stats["play_seconds"]
+
+
 def cost_to_the_bots(size):
-    costs, shares = [], []
+    """The machine's speed drifts by more than the cost, so each watched run has a plain one on either side."""
+    plain, watched, shares = [plain_rate()], [], []
     for _ in range(ROUNDS):
-        stats = run_command(BUSY_GAME, "--seconds", RUN_SECONDS, "--seed", 1, "--proof-seconds", 0)["stats"]
         with terminal([sys.executable, "-c", WITH_OPTIONS, *BUSY_GAME], size) as tui:
             tui.shows("Press s to start")
             tui.shows(f"/{RUN_SECONDS} s", "s")
@@ -160,10 +165,16 @@ def cost_to_the_bots(size):
             shares.append(process.cpu_percent())
             tui.shows("8 the report")
             tui.until(lambda screen: re.search(r"rate \S+ end", screen), "q")
-            rate = float(re.findall(r"rate (\S+) end", tui.screen.text())[0])
-        costs.append(100 * (1 - rate * stats["play_seconds"] / stats["actions"]))
+            watched.append(float(re.findall(r"rate (\S+) end", tui.screen.text())[0]))
+        plain.append(plain_rate())
+    costs = [
+        100 * (1 - rate / statistics.mean(around))
+        for rate, around in zip(watched, pairwise(plain), strict=True)
+    ]
+    error = statistics.stdev(costs) / ROUNDS**0.5
     return {
-        "Cost to the bots' rate, %": f"{statistics.median(costs):.0f} ({min(costs):.0f} to {max(costs):.0f})",
+        "Cost to the bots' rate, %": f"{statistics.mean(costs):.0f} (standard error {error:.0f})",
+        "Plain runs, actions a second": f"{min(plain):.0f} to {max(plain):.0f}",
         "The front process's CPU, % of a core": f"{statistics.median(shares):.0f}",
     }
 
