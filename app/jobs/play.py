@@ -35,6 +35,11 @@ def bot_roles(options: Options) -> tuple[str, ...]:
     return tuple(role.name for role in ROLES if role.name in options.roles or not options.roles)
 
 
+def is_unplayable(stats: Stats, workers: int) -> bool:
+    # Each worker's latest episode may only just have begun.
+    return not stats.actions and stats.episodes - workers + 1 >= _EMPTY_EPISODES_TO_GIVE_UP
+
+
 class Play:
     def __init__(
         self,
@@ -100,9 +105,7 @@ class Play:
             return Stop.ACTIONS
         if time.monotonic() - self._began >= options.seconds:
             return Stop.TIME
-        # Each worker's latest episode may only just have begun.
-        empty_episodes = 0 if self._actions else self._episodes - len(self._workers) + 1
-        return Stop.UNPLAYABLE if empty_episodes >= _EMPTY_EPISODES_TO_GIVE_UP else None
+        return Stop.UNPLAYABLE if is_unplayable(self.stats, len(self._workers)) else None
 
     def _hand_out(self) -> None:
         options, busy = self._options, {index for index, _ in self._running.values()}
