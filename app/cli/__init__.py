@@ -34,11 +34,14 @@ class _Commands(click.Group):
 class _Hub(click.Group):
     """One person on one machine never loads its commands."""
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+    def list_commands(self, ctx: click.Context) -> list[str]:
         from playtroupe.cli.hub import COMMANDS
 
         self.commands = {str(command.name): command for command in COMMANDS}
-        return super().parse_args(ctx, args)
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands[cmd_name] if cmd_name in self.list_commands(ctx) else None
 
 
 @click.group(
