@@ -1,6 +1,5 @@
 """The commands that make and keep a brief: profile and brief."""
 
-import time
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +10,7 @@ from playtroupe.cli.shared import (
     json_option,
     print_document,
     print_lines,
+    to_the_minute,
     trust_option,
 )
 
@@ -126,9 +126,7 @@ def brief(
     elif history:
         versions = briefs.history()
         document = {"versions": [version._asdict() for version in versions]}
-        lines = [
-            f"{v.number:>4}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(v.saved_at))}" for v in versions
-        ]
+        lines = [f"{v.number:>4}  {to_the_minute(v.saved_at)}" for v in versions]
     else:
         edition = briefs.load() if restore is None else briefs.restore(restore)
         document = {

@@ -1,13 +1,12 @@
 """The commands for past jobs: jobs, compare, resume and prune."""
 
-import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
 
 from playtroupe.cli.playing import play_with_progress
-from playtroupe.cli.shared import json_option, print_document, print_lines, trust_option
+from playtroupe.cli.shared import json_option, print_document, print_lines, to_the_minute, trust_option
 from playtroupe.model.text import counted
 
 
@@ -31,7 +30,7 @@ def jobs(as_json: bool) -> None:
         )
         return
     for job in listed:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(job.started_at))
+        when = to_the_minute(job.started_at)
         state = (
             job.state
             if job.state in ("running", "interrupted", "cancelled", "failed", "stopped")

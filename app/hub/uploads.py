@@ -13,7 +13,8 @@ from typing import NamedTuple
 from playtroupe.hub.accounts import Accounts, Caller
 from playtroupe.hub.context import Hub
 from playtroupe.hub.records import Row, not_found
-from playtroupe.remote.allowlist import LARGEST_JOB, digest_of, holds_a_secret, rule_for
+from playtroupe.model.files import digest_of
+from playtroupe.remote.allowlist import LARGEST_JOB, holds_a_secret, rule_for
 from playtroupe.remote.errors import ApiError, details
 from playtroupe.remote.wire import WRITE
 from playtroupe.remote.wire_jobs import Artifact, File, Slot, UploadRequest

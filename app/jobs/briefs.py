@@ -1,7 +1,6 @@
 """A game's brief: one file that people edit and commit, with every version kept in the store."""
 
 import difflib
-import fcntl
 import os
 import re
 import textwrap
@@ -20,7 +19,7 @@ from playtroupe.model.errors import InputError
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.schema import refuse_newer_format, validated
 from playtroupe.reports.export import add_file
-from playtroupe.store.artifacts import inside, write_atomically
+from playtroupe.store.artifacts import inside, locked, write_atomically
 from playtroupe.store.briefs import BriefVersion, BriefVersions
 from playtroupe.store.store import Store
 
@@ -118,13 +117,8 @@ class Briefs:
     @contextmanager
     def _versions(self) -> Iterator[BriefVersions]:
         """Holds a lock, so that two savers cannot both find the file unchanged."""
-        with closing(Store(self._game.project)) as store:
-            folder = os.open(store.folder, os.O_RDONLY)
-            try:
-                fcntl.flock(folder, fcntl.LOCK_EX)
-                yield BriefVersions(store, self._game.key)
-            finally:
-                os.close(folder)
+        with closing(Store(self._game.project)) as store, locked(store.folder):
+            yield BriefVersions(store, self._game.key)
 
     def load(self) -> Edition:
         """An edit made by hand becomes a version here."""

@@ -1,6 +1,5 @@
 """A replay carries its game's settings and may come from anyone, so only a config can loosen the sandbox."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def _shown(game: Game) -> set[Path]:
         *(container.mounts.values() if container else ()),
         *["."] * bool(container and container.folder),
     )
-    return {Path(os.path.realpath(game.folder / os.path.expanduser(name))) for name in names}  # noqa: PTH111
+    return set(map(game.real_path, names))
 
 
 def _origins(config: Config) -> set[str]:

@@ -53,6 +53,10 @@ class Game:
     def __post_init__(self) -> None:
         self.config.belongs_to(self.project, self.trusted)
 
+    def real_path(self, name: str) -> Path:
+        """Of a path that the config lets the game see. The sandboxes and the check of a replay must agree on it."""
+        return Path(os.path.realpath(self.folder / os.path.expanduser(name)))  # noqa: PTH111
+
     @property
     def name(self) -> str:
         if self.config.name:

@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import Field
 
 from playtroupe.model.errors import InputError, UsageError
+from playtroupe.model.files import digest_of
 from playtroupe.model.schema import Table
 
 PERSONA_FORMAT = 1
@@ -72,8 +73,7 @@ def hashes_in(folder: Path) -> dict[str, str]:
                 )
             name = path.relative_to(folder).as_posix()
             if path.is_file() and name != SEAL and "/." not in f"/{name}":
-                with path.open("rb") as file:
-                    hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+                hashes[name] = digest_of(path)
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.", "Check the path.") from None
     return hashes

@@ -1,11 +1,9 @@
 """Which files may go to a hub. The client and the hub both hold to it."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from playtroupe.model.secrets import redacted
@@ -49,11 +47,6 @@ def rule_for(path: str, run: str | None) -> Rule | None:
     return next(
         (rule for rule in (_OF_A_RUN if run else _OF_A_JOB) if re.fullmatch(rule.pattern, path)), None
     )
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _strings(document: object) -> Iterator[str]:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from playtroupe.model.errors import InputError
+from playtroupe.model.files import digest_of
 from playtroupe.model.schema import refuse_newer_format
-from playtroupe.remote.allowlist import LARGEST_JOB, digest_of, holds_a_secret, rule_for
+from playtroupe.remote.allowlist import LARGEST_JOB, holds_a_secret, rule_for
 from playtroupe.remote.client import Client
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire_jobs import Completed, File, Slot, UploadRequest

@@ -1,13 +1,11 @@
 """A hub's pack, cached under its ETag, which is its SHA-256."""
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
+from playtroupe.model.files import cache_folder
 from playtroupe.remote.client import Client, parsed
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.tokens import folder_name
@@ -25,8 +23,7 @@ class CachedPack(NamedTuple):
 
 
 def _file(url: str, game: str) -> Path:
-    cache = Path(os.environ.get("PLAYTROUPE_CACHE") or user_cache_path("playtroupe"))
-    return cache / "packs" / f"{folder_name(url, game)}.pack"
+    return cache_folder() / "packs" / f"{folder_name(url, game)}.pack"
 
 
 def cached(url: str, game: str) -> CachedPack | None:

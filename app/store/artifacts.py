@@ -1,11 +1,13 @@
 """Files beside the database. When room runs out, bulky evidence goes and findings stay."""
 
+import fcntl
 import json
 import os
 import re
 import threading
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from playtroupe.model.errors import StoreError
@@ -24,6 +26,17 @@ def inside(folder: Path, *parts: str) -> Path:
     if "\0" in str(path) or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
         raise StoreError(f"{path} leads outside {folder}.", "Remove that link or name. Nothing was written.")
     return path
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits until no other thread or process holds the folder."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
 
 
 def _write_nameless(partial: Path, data: bytes) -> bool:

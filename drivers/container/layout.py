@@ -130,7 +130,7 @@ class Layout:
     def _users_mounts(self) -> list[str]:
         options = []
         for target, name in self._container.mounts.items():
-            source = Path(os.path.realpath(self._game.folder / os.path.expanduser(name)))  # noqa: PTH111
+            source = self._game.real_path(name)
             if not source.exists() or DATA_FOLDER in source.parts:
                 raise LaunchError(
                     f"{source} does not exist, or is Playtroupe's own.", "Correct container.mounts."

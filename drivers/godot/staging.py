@@ -10,13 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from platformdirs import user_cache_path
-
 from playtroupe.drivers.godot import addon
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.settings import Settings
 from playtroupe.drivers.terminal.copies import remove
 from playtroupe.model.errors import Interrupted, LaunchError
+from playtroupe.model.files import cache_folder
 
 _UNUSED_SECONDS = 14 * 86400
 _REUSED = (".godot/imported", ".godot/mono")
@@ -58,7 +57,7 @@ class Staging:
 
     def __init__(self, project: Project, should_stop: Callable[[], bool]) -> None:
         self._project, self._should_stop = project, should_stop
-        cache = Path(os.environ.get("PLAYTROUPE_CACHE") or user_cache_path("playtroupe")).resolve()
+        cache = cache_folder().resolve()
         self._home = cache / "godot" / hashlib.sha256(os.fsencode(project.folder)).hexdigest()[:16]
         self.draft = self._home / "draft"
         self._locks: list[IO[str]] = []

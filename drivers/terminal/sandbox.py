@@ -26,7 +26,7 @@ _LIBRARY, _WORLD = "/run/playtroupe/libplaytroupe.so", "/run/playtroupe/world"
 
 
 def _shown_paths(game: Game) -> list[Path]:
-    paths = [(game.folder / Path(name).expanduser()).resolve() for name in game.config.show]
+    paths = list(map(game.real_path, game.config.show))
     if missing := [path for path in paths if not path.exists()]:
         raise LaunchError(f"{missing[0]} does not exist.", "Correct `show` in the config.")
     return paths

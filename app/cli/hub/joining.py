@@ -2,13 +2,12 @@
 
 import os
 import socket
-import time
 from contextlib import suppress
 
 import click
 
 from playtroupe import __version__
-from playtroupe.cli.shared import json_option, print_document, print_lines
+from playtroupe.cli.shared import json_option, print_document, print_lines, to_the_minute
 from playtroupe.model.errors import CredentialsError, InputError, PlaytroupeError, UsageError
 from playtroupe.model.money import in_dollars
 from playtroupe.model.text import counted
@@ -137,7 +136,7 @@ def status(ledger: bool, as_json: bool) -> None:
         lines.append(f"The allowance has {in_dollars(summary.balance_cents)}.")
     lines += [f"Not uploaded yet: {counted(len(waiting), 'job')}. Run: playtroupe hub upload"] * bool(waiting)
     for entry in reversed(entries):
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.at))
+        when = to_the_minute(entry.at)
         lines.append(
             f"{when}  {entry.kind:<7}{in_dollars(entry.cents):>10}  {entry.job or ''} {entry.note}".rstrip()
         )

@@ -1,7 +1,6 @@
 """The commands for what a team shares: the brief, jobs, their files and findings."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from playtroupe.cli.shared import json_option, print_document, print_lines, trust_option
+from playtroupe.cli.shared import json_option, print_document, print_lines, to_the_minute, trust_option
 from playtroupe.model.errors import ExitCode, InputError, PlaytroupeError
 from playtroupe.model.money import in_dollars
 from playtroupe.model.text import counted
@@ -27,10 +26,6 @@ def _linked(trust: bool = False) -> Iterator[tuple["Game", "Client"]]:
 
     with client_for(game := linked_game(trust)) as hub:
         yield game, hub
-
-
-def _when(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
 @click.group()
@@ -76,7 +71,8 @@ def show(version: int | None, history: bool) -> None:
         raise InputError("The hub has no such brief.", "To share yours: playtroupe hub brief push")
     if history:
         print_lines(
-            f"{each.version:>3}  {_when(each.saved_at)}  {each.status:<9}{each.author}" for each in versions
+            f"{each.version:>3}  {to_the_minute(each.saved_at)}  {each.status:<9}{each.author}"
+            for each in versions
         )
     else:
         print_lines(brief_text(brief_of(versions[0])).splitlines())
@@ -95,7 +91,7 @@ def jobs(as_json: bool) -> None:
     for job in listed:
         cost = f", {in_dollars(job.charged_cents)}{'' if job.ended_at else ' held'}" * bool(job.price_cents)
         state = f"{job.state}, {counted(job.findings, 'finding')}{cost}"
-        print_lines([f"{job.job_id}  {_when(job.created_at)}  {job.user}: {state}"])
+        print_lines([f"{job.job_id}  {to_the_minute(job.created_at)}  {job.user}: {state}"])
     print_lines([] if listed else ["No job has been shared yet."])
 
 

@@ -1,6 +1,5 @@
 """How a worker finds its copy of the game, and proves that it is the coordinator's."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from playtroupe.jobs import worker
 from playtroupe.jobs.games import demo_folder
 from playtroupe.model.config import CONFIG_NAME
 from playtroupe.model.errors import LaunchError
+from playtroupe.model.files import digest_of
 from playtroupe.model.game import KEPT_FOLDER, Clock, Game
 from playtroupe.model.replay import image_of
 
@@ -31,10 +31,7 @@ class Papers(NamedTuple):
 
 def _digest(path: Path) -> str | None:
     try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return digest_of(path) if path.is_file() else None
     except OSError:
         return None
 

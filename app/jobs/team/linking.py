@@ -1,8 +1,6 @@
 """A project's link to a hub, and what it remembers of the last exchange."""
 
-import fcntl
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -20,7 +18,7 @@ from playtroupe.model.schema import refuse_newer_format
 from playtroupe.remote.client import Client
 from playtroupe.remote.tokens import folder_name
 from playtroupe.remote.transport import USUAL, Patience
-from playtroupe.store.artifacts import inside, write_atomically
+from playtroupe.store.artifacts import inside, locked, write_atomically
 from playtroupe.store.store import Store
 
 _MEMORY_FORMAT = 1
@@ -82,9 +80,8 @@ def remembered(game: Game, name: str) -> Iterator[dict[str, Any]]:
     """What both sides last agreed on. One process at a time has it, and changes to it are saved."""
     with closing(Store(game.project)), on_disk(game):
         (folder := folder_of(game)).mkdir(parents=True, exist_ok=True)
-        path, lock = inside(folder, f"{name}.json"), os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        path = inside(folder, f"{name}.json")
+        with locked(folder):
             before: dict[str, Any] = {}
             with suppress(FileNotFoundError, ValueError, TypeError, KeyError):
                 refuse_newer_format(document := json.loads(path.read_bytes()), _MEMORY_FORMAT, str(path))
@@ -95,8 +92,6 @@ def remembered(game: Game, name: str) -> Iterator[dict[str, Any]]:
             finally:
                 if memory != before:
                     write_atomically(path, json.dumps({"format": _MEMORY_FORMAT, name: memory}))
-        finally:
-            os.close(lock)
 
 
 def merged(
