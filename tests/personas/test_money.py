@@ -55,13 +55,16 @@ def test_the_estimate_learns_from_this_games_usage(play, model):
     assert warm.max_usd == cold.max_usd
 
 
-def test_the_cap_holds_across_threads_and_partial_results_are_kept(play, model):
+@pytest.mark.parametrize("persona", ["all", "rage-quitter"])
+def test_the_cap_holds_however_the_threads_share_it_and_partial_results_are_kept(play, model, persona):
     def dear(request):
-        answer = walker(2)(request)
+        # Notes try nobody's patience, so a persona that gets every request still ends on the budget.
+        opening = "The game is running." in request.said
+        answer = act("buy", "look") if opening else call("note", kind="memory", text="Rope is dear.")
         answer.extra_output_tokens = 10**6
         return answer
 
-    result = play(dear, ["all"], budget=0.02)
+    result = play(dear, [persona], budget=0.02)
     assert 0.015 < model.billed_usd <= 0.02
     assert (result.exit_code, {run.ending for run in result.personas}) == (2, {"out of budget"})
     assert result.stats.persona_actions > 0
