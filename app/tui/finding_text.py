@@ -72,7 +72,7 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
         "Proof": proof_line(finding),
-        "Where": ", ".join(filter(None, (symptom.site, *finding.other_sites))),
+        "Where": symptom.site,
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",
         "Team": team,
         "Remark": finding.remark,
@@ -89,4 +89,5 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
         *section("Screen before the last step", screen_paras("".join(finding.replay.screens[-2:-1]))),
         *section("Last screen", [] if only_the_trace else screen_paras(finding.screen)),
         *section("Trace", map(say, symptom.trace.splitlines())),
+        *section(f"Also met at ({len(finding.other_sites)})", map(bullet, finding.other_sites)),
     ]

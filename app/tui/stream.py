@@ -6,16 +6,16 @@ from itertools import islice
 
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from playtroupe.model.money import dollars
 from playtroupe.tui.canvas import paint
 from playtroupe.tui.show import EVERYONE, SCROLLBACK, Feed, Said
-from playtroupe.tui.words import Line, fit, flat, length, plain
+from playtroupe.tui.words import Line, Span, fit, flat, length, plain
 
-_ROOM_FOR_LONG_NAMES = 50
+_ROOM_FOR_LONG_NAMES, _ROWS_TO_WRAP_IN = 50, 8
 _NOTHING_YET = [(" Actions and their reasons appear here.", "muted")]
 
 
@@ -39,7 +39,8 @@ class Stream(Widget, can_focus=True):
         super().__init__(classes="box")
         self.feed = Feed(EVERYONE)
         self.lines: deque[Line] = deque(maxlen=SCROLLBACK)
-        self._taken = self._back = self._width = 0
+        self._taken = self._back = 0
+        self._laid_out_for = Size()
         self._heading = ""
         self._last: Said | None = None
 
@@ -71,8 +72,8 @@ class Stream(Widget, can_focus=True):
         self.refresh()
 
     def on_resize(self) -> None:
-        if self.size.width != self._width:
-            self._width = self.size.width
+        if (shape := Size(self.size.width, min(self.size.height, _ROWS_TO_WRAP_IN))) != self._laid_out_for:
+            self._laid_out_for = shape
             self._forget()
             self.follow(self.feed)
 
@@ -83,9 +84,9 @@ class Stream(Widget, can_focus=True):
         name = fit(said.name, 15 if roomy else 13) + " " if self.feed.player == EVERYONE else ""
         who = (name, "key" if said.persona else "info")
         if not said.persona:
-            action = fit(said.action, 8) if len(said.action) <= 8 else fit(said.action, 24).rstrip()
-            self.lines.append([who, (f"{action} ", "bold"), (said.reason, "muted")])
-            return 1
+            lines = self._bot_lines(who, said)
+            self.lines += lines
+            return len(lines)
         # One remark goes with several actions, which share a line so that the remark stays in sight.
         same_breath = last is not None and (last.name, last.reason) == (said.name, said.reason)
         if same_breath and length(self.lines[-1]) + len(said.action) + 3 <= width:
@@ -95,6 +96,15 @@ class Stream(Widget, can_focus=True):
         rows = textwrap.wrap(remark, max(10, width - len(name)))
         self.lines += [*([who, (row, "italic")] for row in rows), [who, (said.action, "bold")]]
         return len(rows) + 1
+
+    def _bot_lines(self, who: Span, said: Said) -> list[Line]:
+        """A reason that does not fit goes below, unless the box is so low that it would crowd out the rest."""
+        action = fit(said.action, 8) if len(said.action) <= 8 else fit(said.action, 24).rstrip()
+        line = [who, (f"{action} ", "bold"), (said.reason, "muted")]
+        if length(line) <= self.size.width or self.size.height < _ROWS_TO_WRAP_IN:
+            return [line]
+        rows = textwrap.wrap(flat(said.reason), max(10, self.size.width - 2))
+        return [line[:2], *([(f"  {row}", "muted")] for row in rows)]
 
     @property
     def _furthest_back(self) -> int:

@@ -33,7 +33,7 @@ _EMPTY = (
 )
 _TONES = {HUMAN: "good", timeline.FINDING: "bad", timeline.ROUTE: "warn", timeline.CLAIM: "warn"}
 _AUTOPLAY_SECONDS = 0.2
-_ROOM_FOR_DATES = 76
+_ROOM_FOR_STEPS, _ROOM_FOR_DATES = 56, 76
 
 
 def _node_row(node: Node, width: int) -> Line:
@@ -50,7 +50,7 @@ def _node_row(node: Node, width: int) -> Line:
         )
     )
     right = [
-        (f"{counted(run.steps, 'step'):>13} ", "muted"),
+        (f"{counted(run.steps, 'step'):>13} " * (width >= _ROOM_FOR_STEPS), "muted"),
         (f" {when(run.at)} " * (width >= _ROOM_FOR_DATES), "muted"),
     ]
     return [*left, (fit(run.label, width - length(left) - length(right)), ""), *right]

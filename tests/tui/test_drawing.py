@@ -85,6 +85,14 @@ async def test_scrollback_is_bounded_and_can_be_held(game):
         await user.does("end", "reason -1.")
 
 
+async def test_a_narrow_stream_shows_a_whole_reason(game):
+    async with using(game, size=(120, 35)) as user:
+        reason = "tries a word that the last screen named"
+        user.show.take(Acted(0, "mapper", "", Key("x"), reason, Observation("")))
+        user.pane.hear(None)
+        await user.sees("tries a word that the last screen", "named")
+
+
 def test_following_live_stays_with_one_game_and_prefers_a_persona():
     show = Show(Options())
     for run, role, persona in ((0, "mapper", False), (1, "attacker", False)):

@@ -1,4 +1,4 @@
-"""Every screen as text, at both sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui.
+"""Every screen as text, at three sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui.
 
 With PICTURES=FOLDER, each is also saved there as an SVG, to look at.
 """
@@ -89,7 +89,17 @@ def a_job_at_play(user, findings):
     user.pane.hear(None)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 60)], ids=["80x24", "200x60"])
+def clipped(screen):
+    """The boxes that reach out of a container that does not scroll."""
+    return [
+        box
+        for box in screen.query(".box")
+        if box.region and not box.parent.allow_vertical_scroll
+        if not box.parent.region.contains_region(box.region)
+    ]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 35), (200, 60)], ids="{0[0]}x{0[1]}".format)
 async def test_every_screen(game, size, monkeypatch):
     monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
     monkeypatch.setattr(start, "demo_names", lambda: ["dungeon", "comet", "manor"])
@@ -105,6 +115,7 @@ async def test_every_screen(game, size, monkeypatch):
 
     def keep(user, name):
         pictures[name] = user.screen + "\n"
+        assert not clipped(user.app.screen), pictures[name]
         if folder := os.environ.get("PICTURES"):
             Path(folder, f"{name}-{size[0]}.svg").write_text(user.app.export_screenshot(), encoding="utf-8")
 

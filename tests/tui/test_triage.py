@@ -29,6 +29,13 @@ async def test_verify_minimize_keep_and_report(game, project):
         await user.does("v", "0 of 3 replays show it.", "○ unconfirmed")
 
 
+async def test_a_merged_crash_lists_its_other_sites_last(game):
+    plant(game, "SIGSEGV", other_sites=("trade.c:12", "roll.c:90"))
+    async with using(game, size=(200, 60)) as user:
+        await user.does("4", "Trace", "Also met at (2)", "• trade.c:12", "• roll.c:90")
+        assert user.screen.index("Trace") < user.screen.index("trade.c:12")
+
+
 async def test_marks_severity_notes_and_undo(game):
     first, second = plant(game, "KeyError: 'a'"), plant(game, "IndexError: b")
     async with using(game) as user:
