@@ -4,9 +4,11 @@ import base64
 import hmac
 import json
 import os
+import secrets
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,6 +66,16 @@ def secret_in(name: str) -> ApiError:
 
 def incoming_folder(hub: Hub) -> Path:
     return hub.folder / "incoming"
+
+
+@contextmanager
+def partial_file(hub: Hub) -> Iterator[Path]:
+    """Where an upload waits until it has been checked. It is gone afterwards."""
+    path = incoming_folder(hub) / secrets.token_hex(16)
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
 
 
 def _flush(path: Path) -> None:

@@ -9,11 +9,11 @@ from playtroupe.drivers.contract import Checkup, Diagnosis
 from playtroupe.drivers.registry import driver_kind, driver_names
 from playtroupe.jobs import preflight
 from playtroupe.jobs.crew import Crew
-from playtroupe.jobs.games import game_in, load_game
+from playtroupe.jobs.games import configured_game, game_in
 from playtroupe.jobs.job import Job
 from playtroupe.jobs.options import Options
 from playtroupe.model.config import CONFIG_NAME, Config
-from playtroupe.model.errors import InputError, Interrupted, PlaytroupeError
+from playtroupe.model.errors import Interrupted, PlaytroupeError
 from playtroupe.model.findings import Result, Stop
 from playtroupe.model.schema import validated
 from playtroupe.model.secrets import KEY_VARIABLE
@@ -69,10 +69,7 @@ def _disk(project: Path) -> Diagnosis:
 
 def of_container(project: Path) -> list[Diagnosis]:
     """Only where the project's config chooses one. Its game is launched, to see which clock it can have."""
-    try:
-        game = load_game(project / CONFIG_NAME) if (project / CONFIG_NAME).is_file() else None
-    except InputError:
-        return []
+    game = configured_game(project / CONFIG_NAME)
     if game is None or game.config.container is None:
         return []
     try:

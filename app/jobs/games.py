@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -126,3 +127,10 @@ def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = Fals
     if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
         return _detected(name, path, trusted)
     return game_in(file.parent.resolve(), _read_config(file), trusted)
+
+
+def configured_game(config: Path) -> Game | None:
+    """None if the file is missing or unusable."""
+    with suppress(InputError):
+        return load_game(config) if config.is_file() else None
+    return None

@@ -47,18 +47,19 @@ def shrunk(
     refused: set[int] | None = None,
 ) -> Shrunk:
     """The time starts again once the replay has been played, which in a slow game may take all of it."""
-    began = [time.monotonic()]
+    deadline, played = time.monotonic() + seconds, False
 
     def progressed(best: Replay) -> None:
-        if len(began) == 1:
-            began.append(time.monotonic())
+        nonlocal deadline, played
+        if not played:
+            deadline, played = time.monotonic() + seconds, True
         on_progress(best)
 
     hang = isinstance(replay.expects, Symptom) and replay.expects.kind is Kind.HANG
     minimizer = Minimizer(
         replay,
         crew.replay,
-        lambda: time.monotonic() < began[-1] + seconds,
+        lambda: time.monotonic() < deadline,
         progressed,
         _HASTY if hang else FULL_PATIENCE,
         refused,

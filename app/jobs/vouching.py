@@ -1,11 +1,9 @@
 """A replay carries its game's settings and may come from anyone, so only a config can loosen the sandbox."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from playtroupe.jobs.games import load_game
+from playtroupe.jobs.games import configured_game
 from playtroupe.model.config import CONFIG_NAME, Config, Limits
-from playtroupe.model.errors import InputError
 from playtroupe.model.game import Game
 
 _MOST_CONFIGS = 50
@@ -46,18 +44,12 @@ def _excess(asking: Game, allowed: Game) -> str:
     return ""
 
 
-def _configured(path: Path) -> Game | None:
-    with suppress(InputError):
-        return load_game(path) if path.is_file() else None
-    return None
-
-
 def objection_to(game: Game) -> str:
     """What this replay's game asks for that no config of the project does, or nothing."""
-    usual = _configured(game.project / CONFIG_NAME) or Game(
+    usual = configured_game(game.project / CONFIG_NAME) or Game(
         Config(command=("none",)), game.project, game.project
     )
     if not (excess := _excess(game, usual)):
         return ""
-    others = filter(None, map(_configured, sorted(game.project.glob("*.toml"))[:_MOST_CONFIGS]))
+    others = filter(None, map(configured_game, sorted(game.project.glob("*.toml"))[:_MOST_CONFIGS]))
     return excess if all(_excess(game, other) for other in others) else ""

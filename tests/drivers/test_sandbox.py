@@ -156,8 +156,10 @@ def test_show_adds_a_folder_to_read(start, driver_for, home):
     episode = start(*PROBE, show=("~/maps",))
     assert ask(episode, f"open('{home}/maps/1').read()") == "cave"
     assert ask(episode, f"open('{home}/maps/1', 'w')") == "OSError"
-    with pytest.raises(LaunchError, match="`show`"):
-        driver_for(*PROBE, show=("~/sounds",))
+    (home / "loop").symlink_to("loop")
+    for missing in ("~/sounds", "~no-such-user/maps", "~/loop"):
+        with pytest.raises(LaunchError, match="`show`"):
+            driver_for(*PROBE, show=(missing,))
 
 
 def test_no_sandbox_needs_trust(driver_for, unsandboxed):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import secrets
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -14,7 +13,7 @@ from playtroupe.hub.access import READERS_ONLY, TheHub, Writer
 from playtroupe.hub.jobs import Jobs
 from playtroupe.hub.pages import report_page
 from playtroupe.hub.records import Row
-from playtroupe.hub.uploads import UPLOAD_PATH, Uploads, incoming_folder, permit_in
+from playtroupe.hub.uploads import UPLOAD_PATH, Uploads, partial_file, permit_in
 from playtroupe.remote import wire_jobs as wire
 from playtroupe.remote.allowlist import CAPABILITIES, JOB_REPORT, RUN_REPORT
 from playtroupe.remote.errors import ApiError
@@ -53,16 +52,13 @@ def sign_for_run(
 async def receive(ticket: str, request: Request, hub: TheHub) -> None:
     permit = await run_in_threadpool(permit_in, hub, ticket)
     row = await run_in_threadpool(_any_job, permit.game, permit.job, hub)
-    partial = incoming_folder(hub) / secrets.token_hex(16)
-    try:
+    with partial_file(hub) as partial:
         with partial.open("wb") as file:
             async for chunk in request.stream():
                 if file.tell() + len(chunk) > permit.size:
                     raise ApiError(413, "too_large", f"{permit.path} is larger than was signed for.")
                 file.write(chunk)
         await run_in_threadpool(Uploads(hub, row, permit.run).keep, permit, partial)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @router.post("/capability-report", status_code=204)
@@ -71,12 +67,9 @@ def capability_report(report: dict[str, Any], row: OwnJob, caller: Writer, hub: 
     data, uploads = json.dumps(report).encode(), Uploads(hub, row)
     file = wire.File(path=CAPABILITIES, size=len(data), sha256=hashlib.sha256(data).hexdigest())
     (slot,) = uploads.sign(caller, wire.UploadRequest(files=[file]))
-    partial = incoming_folder(hub) / secrets.token_hex(16)
-    try:
+    with partial_file(hub) as partial:
         partial.write_bytes(data)
         uploads.keep(permit_in(hub, slot.url.rpartition("/")[2]), partial)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @router.post("/runs/{run}/complete")

@@ -36,13 +36,17 @@ def _replay_text(replay: Replay, game: Game) -> str:
     return replay_text(replace(replay, screens=()), nameless)
 
 
+def _route_file(game: Game, name: str) -> str:
+    return f"replays/route-{short_id(game, name)}.json"
+
+
 def _for_others(report: Report, game: Game) -> Report:
     """Paths become the hub's names, and what personas did step by step is left to the transcripts."""
     for finding in report.findings:
         finding.replay = f"replays/{finding.id}.json"
         finding.screenshot = finding.screenshot and f"screenshots/{finding.id}.png"
     for route in report.routes:
-        route.replay = f"replays/route-{short_id(game, route.name)}.json"
+        route.replay = _route_file(game, route.name)
     for claim in report.claims:
         claim.replay = None
     for run in report.personas:
@@ -75,9 +79,7 @@ def stage(
             if "video" in opted_in and finding.always_replays and not should_stop():
                 _film(folder / "videos" / f"{finding.id}.webp", game, finding)
     for route in result.routes:
-        _write(
-            folder / "replays" / f"route-{short_id(game, route.name)}.json", _replay_text(route.replay, game)
-        )
+        _write(folder / _route_file(game, route.name), _replay_text(route.replay, game))
     for name in (BOTS, *(run.persona for run in result.personas)):
         own, folder = report_of(game, result, name, film=False), outbox.folder_of(name)
         for run in own.personas:
