@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import psutil
 
 from playtroupe.store.store import Store
-from tests.support import eventually
+from tests.support import any_alive, eventually
 
 _OURS = re.compile(
     r"store\.sqlite(-wal|-shm|-journal)?|\.gitignore|reserve|operations\.log|(findings|routes)(/\w{8}\.json)?"
@@ -35,12 +35,7 @@ def kill_a_run(project, scratch, seed, wait):
         family = _using(scratch)
         os.kill(process.pid, signal.SIGKILL)
         said += process.stderr.read()
-    eventually(
-        lambda: (
-            not _using(scratch)
-            and not any(each.is_running() and each.status() != "zombie" for each in family)
-        )
-    )
+    eventually(lambda: not _using(scratch) and not any_alive(family))
     assert list(scratch.iterdir()) == []
     announced = re.findall(r"^Found (\S+): (.*)$", said, re.MULTILINE)
     if announced or Store.exists(project.folder):

@@ -51,6 +51,20 @@ def processes_named(word):
     return found
 
 
+def about(processes, question):
+    """One fact of each, such as "name". A process can end at any moment, and is then left out."""
+    answers = []
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.is_running():
+                answers.append(getattr(process, question)())
+    return answers
+
+
+def any_alive(processes):
+    return any(status != psutil.STATUS_ZOMBIE for status in about(processes, "status"))
+
+
 class Ran(NamedTuple):
     code: int
     out: str

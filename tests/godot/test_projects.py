@@ -13,7 +13,7 @@ from playtroupe.drivers.godot.survey import Survey
 from playtroupe.model.actions import Use
 from playtroupe.model.errors import PlaytroupeError
 from tests.godot.support import Rig, contents, copy_of_probe, need_godot
-from tests.support import eventually
+from tests.support import about, any_alive, eventually
 
 
 def edit(file, old, new):
@@ -151,21 +151,11 @@ def test_nothing_outlives_a_playtest_that_is_killed(project):
 
     def family():
         children = psutil.Process(process.pid).children(recursive=True)
-        try:
-            return any(Path(child.exe()).name.lower().startswith("godot") for child in children) and children
-        except psutil.Error:
-            return None
+        return any(Path(exe).name.lower().startswith("godot") for exe in about(children, "exe")) and children
 
     with project.start("run", "./game", "--workers", 1, "--seconds", 150) as process:
         try:
             children = eventually(family)
         finally:
             os.kill(process.pid, 9)
-    assert eventually(lambda: not any(map(is_alive, children)))
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+    assert eventually(lambda: not any_alive(children))

@@ -5,16 +5,14 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 
-import psutil
 import pytest
 
 import playtroupe
 from playtroupe.model.errors import LaunchError, UsageError
 from playtroupe.model.events import FindingChanged, Noted, Progressed
 from tests.dask_cluster import DaskCluster
-from tests.support import Project, eventually, need
+from tests.support import Project, about, any_alive, eventually, need
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -61,17 +59,8 @@ def project(tmp_path, copies):
 
 def playing(cluster, name):
     """The worker's processes, once the game is among them."""
-    with suppress(psutil.Error):
-        family = cluster.started_by(name)
-        return family if any(each.name() == "bwrap" for each in family) else None
-
-
-def alive(processes):
-    found = []
-    for each in processes:
-        with suppress(psutil.Error):
-            found += [each] * (each.is_running() and each.status() != psutil.STATUS_ZOMBIE)
-    return found
+    family = cluster.started_by(name)
+    return family if "bwrap" in about(family, "name") else None
 
 
 def test_each_unfit_worker_is_named_with_its_next_step(cluster, project, copies):
@@ -146,7 +135,7 @@ def test_a_worker_killed_in_mid_run_costs_only_its_batch(cluster, project):
     assert [note.split()[1] for note in result.notes if "was lost" in note] == ["doomed"]
     assert [note.split()[1] for note in result.notes if "was left out" in note] == ["bare"]
     assert result.processes_left is None
-    eventually(lambda: not (alive(orphans) or cluster.started_by("steady") or cluster.leftovers()))
+    eventually(lambda: not (any_alive(orphans) or cluster.started_by("steady") or cluster.leftovers()))
 
 
 @pytest.mark.slow
@@ -172,7 +161,7 @@ def test_losing_the_whole_cluster_keeps_what_was_found(tmp_path, project, victim
             family = cluster.started_by("only")
             (cluster.scheduler if victim == "scheduler" else cluster.workers["only"]).kill()
             report = json.loads(process.communicate()[0])
-        eventually(lambda: not alive(family) and not cluster.leftovers())
+        eventually(lambda: not any_alive(family) and not cluster.leftovers())
     assert report["stop"] == "failed" and [each["status"] for each in report["findings"]] == ["verified"]
     assert any("The cluster has no player left" in note for note in report["notes"])
 

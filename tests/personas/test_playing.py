@@ -17,7 +17,7 @@ from playtroupe.reports.documents import result_document
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
 from tests.model_server import Answer, act, call, finish, press, script
-from tests.support import eventually, processes_named
+from tests.support import about, eventually, processes_named
 
 
 def bug(title, quote, **more):
@@ -205,12 +205,13 @@ def test_the_second_persona_reads_the_first_ones_cache(play, model):
 
 @pytest.mark.parametrize("clock", ["real", "seeded"])
 def test_on_a_running_clock_the_game_is_stopped_while_the_model_thinks(play, stall, clock):
-    stall.configure(command=[sys.executable, "-S", "stall.py", "frozen-mark"], clock=clock, pace="turns")
+    marker = f"marker:{stall.folder}"
+    stall.configure(command=[sys.executable, "-S", "stall.py", marker], clock=clock, pace="turns")
     states = []
 
     def peek(request):
-        games = [each for each in processes_named("frozen-mark") if each.name() != "bwrap"]
-        states.append(eventually(lambda: any(game.status() == psutil.STATUS_STOPPED for game in games), 20))
+        games = [each for each in processes_named(marker) if "bwrap" not in about([each], "name")]
+        states.append(eventually(lambda: psutil.STATUS_STOPPED in about(games, "status"), 20))
         return act("buy")
 
     result = play(script(peek, peek))

@@ -14,7 +14,7 @@ import playtroupe
 from playtroupe.jobs.games import demo_folder, load_game
 from playtroupe.model.events import FindingChanged
 from tests.model_server import act, script
-from tests.support import eventually
+from tests.support import about, any_alive, eventually
 
 
 @pytest.fixture
@@ -124,9 +124,9 @@ def test_a_folder_needs_no_config_and_kill_9_leaves_no_browser(project):
     with project.start("run", "dist", "--workers", 1, env={"PLAYTROUPE_BROWSER": "chromium"}) as process:
         assert "Missing file: gone.png" in process.stderr.readline()
         family = psutil.Process(process.pid).children(recursive=True)
-        assert any("chrom" in each.name() for each in family)
+        assert any("chrom" in name for name in about(family, "name"))
         process.send_signal(signal.SIGKILL)
-    eventually(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+    eventually(lambda: not any_alive(family))
     assert [path.name for path in (project.folder / "dist").iterdir()] == ["index.html"]
 
 
