@@ -6,6 +6,7 @@ from functools import lru_cache
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ROW_MOVES = re.compile(r"\x1b\[[0-9;]*[HfdEF]")
+_LONG_RUN = re.compile(r"(\S)\1{299,}+")
 # Controls, lone surrogates, and the marks that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -25,7 +26,9 @@ def harmless(text: str) -> str:
 
 
 def last_lines(text: str, count: int) -> str:
-    return "\n".join([line.rstrip() for line in text.splitlines() if line.strip()][-count:])
+    """A long run of one character, such as the echo of an overlong input, would crowd out what the game said."""
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()][-count:]
+    return _LONG_RUN.sub(lambda run: f"{run[0][:12]}… ({len(run[0])} characters)", "\n".join(lines))
 
 
 def counted(count: int, noun: str) -> str:

@@ -56,6 +56,12 @@ def test_a_crash_that_was_caught_and_printed(line, identity):
     assert (symptom.kind, symptom.identity) == ("crash", identity)
 
 
+def test_the_echo_of_an_overlong_input_leaves_room_in_the_trace():
+    rule = "-" * 200
+    trace = verdict(f"{rule}\nHow many players? {'A' * 4000}\n", signal="SIGSEGV").trace
+    assert trace == f"{rule}\nHow many players? AAAAAAAAAAAA… (4000 characters)"
+
+
 @pytest.mark.parametrize("signal", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_quitting_by_a_signal_is_no_crash(signal):
     assert verdict("", signal=signal) is None
