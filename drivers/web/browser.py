@@ -4,17 +4,21 @@ import asyncio
 import os
 import shutil
 import socket
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import product
 from typing import TypeVar
 
 import psutil
 from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Playwright, async_playwright
+from playwright.async_api import Page, Playwright, async_playwright
 
+from playtroupe.drivers.web.devtools import Session
 from playtroupe.drivers.web.site import Site
+from playtroupe.drivers.web.splice import Splice
 from playtroupe.model.errors import Interrupted, LaunchError
 
 T = TypeVar("T")
@@ -46,6 +50,7 @@ _ARGUMENTS = (
     "ThirdPartyStoragePartitioning,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
     *("--disable-accelerated-2d-canvas", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"),
 )
+_SPLICES = sys.platform == "linux"  # It is untried elsewhere.
 _POLL_SECONDS, _LAUNCH_SECONDS, _CLOSE_SECONDS = 0.05, 90, 15
 
 
@@ -71,6 +76,7 @@ class Browser:
         self._dead_end = socket.socket()
         self._dead_end.bind(("127.0.0.1", 0))
         self._playwright: Playwright | None = None
+        self._splice: Splice | None = None
         self.sandboxed = os.geteuid() != 0  # Chromium refuses to sandbox itself as root.
         arguments = [*_ARGUMENTS, *site.browser_arguments(self._dead_end.getsockname()[1])]
         try:
@@ -91,19 +97,39 @@ class Browser:
             find_browser(self._playwright),
             {name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         )
+        # Containers and some distributions forbid what the sandbox needs, and a temporary folder may allow no
+        # programs. Without the splice every call goes through Playwright, which is only slower.
+        ways = list(
+            product((True, False) if self.sandboxed else (False,), (True, False) if _SPLICES else (False,))
+        )
         while True:
+            self.sandboxed, spliced = ways.pop(0)
             try:
+                self._splice = Splice(path) if spliced else None
                 return await self._playwright.chromium.launch(
-                    executable_path=path,
+                    executable_path=self._splice.program if self._splice else path,
                     args=arguments,
                     env=dict(env),
                     chromium_sandbox=self.sandboxed,
                     handle_sigint=False,
                 )
-            except PlaywrightError:
-                if not self.sandboxed:
+            except (PlaywrightError, OSError):
+                self._unsplice()
+                if not ways:
                     raise
-                self.sandboxed = False  # Containers and some distributions forbid what it needs.
+
+    def _unsplice(self) -> None:
+        if splice := self._splice:
+            self._splice = None
+            splice.close()
+
+    async def session(self, page: Page) -> Session:
+        theirs = await page.context.new_cdp_session(page)
+        if not self._splice:
+            return theirs
+        target = (await theirs.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        await theirs.detach()
+        return await self._splice.devtools.attach(target)
 
     def wait(self, work: Awaitable[T], seconds: float, *, stoppable: bool = True) -> T:
         """Raises Late or Interrupted."""
@@ -125,6 +151,7 @@ class Browser:
         if self._playwright:
             with suppress(PlaywrightError, Late):
                 self.wait(self._playwright.stop(), _CLOSE_SECONDS, stoppable=False)
+        self._unsplice()
         for task in asyncio.all_tasks(self._loop):
             task.cancel()
         self._loop.run_until_complete(asyncio.sleep(0))

@@ -40,7 +40,7 @@ class WebDriver:
             self._tab = None
         try:
             self._tab = self._tab or self._browser.wait(
-                Tab.open(self._browser.chromium, self._site), _TAB_SECONDS, stoppable=False
+                Tab.open(self._browser, self._site), _TAB_SECONDS, stoppable=False
             )
         except (PlaywrightError, Late) as error:
             raise ToolFault(

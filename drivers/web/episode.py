@@ -80,6 +80,10 @@ class WebEpisode:
                 if tab.crashed or time.monotonic() - tab.heard_at > patience:
                     raise Late
             return task.result()
+        except PlaywrightError:
+            # Our own session fails before Playwright has heard why.
+            await tab.until(tab.page.is_closed, _LEAST_PATIENCE_SECONDS)
+            raise
         finally:
             task.cancel()
 
@@ -119,7 +123,7 @@ class WebEpisode:
             case Key(hold_ms=0) if inputs.chord(action):
                 return await self._settle(self._launch.step_ms, tap=action)
             case Key():
-                await inputs.press(page, action, self._pause)
+                await inputs.press(page, tab.session, action, self._pause)
             case Text():
                 await inputs.type_text(page, action, self._latest.reads_lines)
             case Click(x, y) if x < self._surface.cols and y < self._surface.rows:
@@ -176,7 +180,8 @@ class WebEpisode:
         """The order travels with the key. It is sent again if the key was slow, or went to another site's frame."""
         tab = self._tab
         _, look = await asyncio.gather(
-            inputs.press(tab.page, key, self._pause), tab.call(order | {"keys": len(inputs.chord(key))})
+            inputs.press(tab.page, tab.session, key, self._pause),
+            tab.call(order | {"keys": len(inputs.chord(key))}),
         )
         return await tab.call(order) if look and look.get("early") else look
 

@@ -3,8 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from playwright.async_api import CDPSession, Page
+from playwright.async_api import Page
 
+from playtroupe.drivers.web.devtools import Session
+from playtroupe.drivers.web.keyboard import key_events
 from playtroupe.model.actions import Click, Drag, Key, Text
 from playtroupe.model.keys import ARROWS, split_key
 
@@ -28,7 +30,13 @@ def chord(key: Key) -> list[str]:
     return [_NAMES.get(name, name) for name in (*sorted(modifiers | shifted), base)]
 
 
-async def press(page: Page, key: Key, pause: Pause) -> None:
+async def press(page: Page, session: Session, key: Key, pause: Pause) -> None:
+    if events := key_events(key.name):
+        await session.send("Input.dispatchKeyEvent", events[0])
+        if key.hold_ms:
+            await pause(key.hold_ms)
+        await session.send("Input.dispatchKeyEvent", events[1])
+        return
     if not (names := chord(key)):
         await page.keyboard.insert_text(split_key(key.name)[1])
         return
@@ -66,7 +74,7 @@ async def click(page: Page, action: Click, hold_ms: int, pause: Pause) -> None:
         await page.mouse.click(action.x, action.y, button=_BUTTONS[action.button])
 
 
-async def drag(page: Page, session: CDPSession, action: Drag, pause: Pause) -> None:
+async def drag(page: Page, session: Session, action: Drag, pause: Pause) -> None:
     shares = (step / _DRAG_STEPS for step in range(_DRAG_STEPS + 1))
     first, *rest = [
         (action.x + (action.to_x - action.x) * s, action.y + (action.to_y - action.y) * s) for s in shares

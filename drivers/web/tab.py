@@ -11,9 +11,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Dialog, Page
+from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
+from playtroupe.drivers.web.browser import Browser
+from playtroupe.drivers.web.devtools import Session
 from playtroupe.drivers.web.site import Site
 from playtroupe.drivers.web.troubles import OUR_SCRIPT, Troubles
 from playtroupe.model.errors import LaunchError, ToolFault
@@ -35,7 +37,7 @@ def _instruments() -> str:
 
 
 class Tab:
-    def __init__(self, site: Site, context: BrowserContext, page: Page, session: CDPSession) -> None:
+    def __init__(self, site: Site, context: BrowserContext, page: Page, session: Session) -> None:
         self._site, self._context, self.page, self.session = site, context, page, session
         self.troubles = Troubles(site)
         self.crashed = False
@@ -49,11 +51,11 @@ class Tab:
 
     @classmethod
     async def open(cls, browser: Browser, site: Site) -> "Tab":
-        context = await browser.new_context(
+        context = await browser.chromium.new_context(
             accept_downloads=False, service_workers="block", locale="en-US", timezone_id="UTC"
         )
         page = await context.new_page()
-        tab = cls(site, context, page, await context.new_cdp_session(page))
+        tab = cls(site, context, page, await browser.session(page))
         await tab._listen()
         return tab
 
@@ -194,7 +196,11 @@ class Tab:
 
     async def _await_next_page(self, loads: int) -> None:
         deadline = time.monotonic() + _NAVIGATION_SECONDS
-        while self._loads == loads and time.monotonic() < deadline and not self.crashed:
+        while (
+            self._loads == loads
+            and time.monotonic() < deadline
+            and not (self.crashed or self.page.is_closed())
+        ):
             self.heard_at = time.monotonic()
             await asyncio.sleep(_POLL_SECONDS)
 

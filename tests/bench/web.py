@@ -9,9 +9,11 @@ import time
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
+from unittest import mock
 
 import playtroupe
 from playtroupe.drivers import open_driver
+from playtroupe.drivers.web.browser import Browser
 from playtroupe.evidence.calibration import calibrate
 from playtroupe.jobs.games import load_game
 from playtroupe.model.actions import Key
@@ -22,28 +24,32 @@ from playtroupe.search.runner import Runner
 KEYS, ROUNDS = ("Left", "Down", "Right", "Up"), 5
 
 
-def bare_rate(driver, count=60):
-    """Playwright's own key press, on the game with none of our scripts, in the same browser."""
+def plain_browser(driver):
+    """Launched as ours is, but with nothing between Playwright and it, which would slow the bare rate."""
+    with mock.patch("playtroupe.drivers.web.browser._SPLICES", False):
+        return Browser(driver._site, driver._game.config.limits.memory_mb, lambda: False)
+
+
+def bare_rate(browser, url, count=60):
+    """Playwright's own key press, on the game with none of our scripts."""
 
     async def measure():
-        async with await driver._browser.chromium.new_context(
-            viewport={"width": 1280, "height": 800}
-        ) as context:
+        async with await browser.chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
             page = await context.new_page()
-            await page.goto(driver._site.url)
+            await page.goto(url)
             await page.wait_for_timeout(1000)
             began = time.monotonic()
             for key in islice(cycle(KEYS), count):
                 await page.keyboard.press(f"Arrow{key}")
             return count / (time.monotonic() - began)
 
-    return driver._browser.wait(measure(), 200)
+    return browser.wait(measure(), 200)
 
 
-def speed(driver, setup, count=60):
+def speed(driver, plain, setup, count=60):
     rounds = []
     for _ in range(ROUNDS):
-        bare, began = bare_rate(driver), time.monotonic()
+        bare, began = bare_rate(plain, driver._site.url), time.monotonic()
         with closing(driver.start(setup)) as episode:
             started = time.monotonic()
             for key in islice(cycle(KEYS), count):
@@ -99,7 +105,8 @@ def main():
                     config = game.config.model_copy(update={"clock": str(Clock.VIRTUAL)})
                     setup = calibrate(driver, config, Setup(1, config.size)).setup
                     if "speed" in options.parts:
-                        print(f"{folder.name} ({setup.pace}): {speed(driver, setup)}", flush=True)
+                        with closing(plain_browser(driver)) as plain:
+                            print(f"{folder.name} ({setup.pace}): {speed(driver, plain, setup)}", flush=True)
                     if "exactness" in options.parts:
                         print(f"{folder.name}: {exactness(driver, config, setup)}", flush=True)
             if "play" in options.parts:
