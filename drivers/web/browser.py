@@ -51,7 +51,7 @@ _ARGUMENTS = (
     *("--disable-accelerated-2d-canvas", "--disable-gpu-compositing", "--enable-unsafe-swiftshader"),
 )
 _SPLICES = sys.platform == "linux"  # It is untried elsewhere.
-_POLL_SECONDS, _LAUNCH_SECONDS, _CLOSE_SECONDS = 0.05, 90, 15
+_POLL_SECONDS, _LAUNCH_SECONDS, _ANSWER_SECONDS, _CLOSE_SECONDS = 0.05, 90, 30, 15
 
 
 class Late(Exception):
@@ -140,6 +140,18 @@ class Browser:
                 self._loop.run_until_complete(asyncio.wait([task], timeout=1))
                 raise Interrupted if stopped else Late
         return task.result()
+
+    def answers(self) -> bool:
+        """It is asked, because Playwright reports a dead browser's tabs closed while it still calls it connected."""
+
+        async def ask() -> None:
+            await (await self.chromium.new_browser_cdp_session()).detach()
+
+        try:
+            self.wait(ask(), _ANSWER_SECONDS)
+        except (PlaywrightError, Late):
+            return False
+        return True
 
     async def _processes(self) -> list[psutil.Process]:
         session = await self.chromium.new_browser_cdp_session()

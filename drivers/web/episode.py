@@ -28,6 +28,10 @@ _POLL_SECONDS, _LONGEST_STEP_SECONDS, _SCREENSHOT_SECONDS = 0.1, 7200, 20
 _LEAST_PATIENCE_SECONDS = 2.0
 
 
+def _browser_fault(cause: str) -> ToolFault:
+    return ToolFault(f"The browser failed, and the game is not at fault. {cause}", "Run again.")
+
+
 class WebEpisode:
     def __init__(
         self, browser: Browser, tab: Tab, launch: Launch, setup: Setup, patience: Patience, coverage: bool
@@ -98,6 +102,8 @@ class WebEpisode:
         return self._latest
 
     def _after_failure(self, error: Exception) -> Observation:
+        if not self._browser.answers():
+            raise _browser_fault("It has ended, or no longer answers.")
         errors, notes = self._tab.troubles.take(starting=not self._steps)
         seen = replace(self._latest, printed="", errors=errors, notes=notes, milestones=())
         if self._tab.crashed:
@@ -105,9 +111,9 @@ class WebEpisode:
             return replace(seen, activity=Activity.EXITED, exit=Exit(code=0), errors=(crash, *errors))
         if isinstance(error, Late):
             return replace(seen, activity=Activity.BUSY, input_unread=True)
-        if self._tab.page.is_closed() and self._browser.chromium.is_connected():
+        if self._tab.page.is_closed():
             return replace(seen, activity=Activity.EXITED, exit=Exit(code=0))
-        raise ToolFault(f"The browser failed, and the game is not at fault: {str(error)[:300]}", "Run again.")
+        raise _browser_fault(str(error)[:300])
 
     async def _pause(self, ms: int) -> None:
         await self._tab.call({"ms": ms, "holding": True})

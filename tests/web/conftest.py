@@ -27,12 +27,11 @@ class Web:
         self.driver._site.url = f"{self.driver._site.origin}/{self._count}/"
         return self.again(seed, clock, pace)
 
-    def again(self, seed=1, clock=Clock.VIRTUAL, pace=Pace.TURNS):
+    def again(self, seed=1, clock=Clock.VIRTUAL, pace=Pace.TURNS, patience=60):
         if self._session:
             self._session.close()
-        self._session = Session(
-            self.driver, self.game.config, Setup(seed, self.game.config.size, clock, pace), Patience(60)
-        )
+        setup = Setup(seed, self.game.config.size, clock, pace)
+        self._session = Session(self.driver, self.game.config, setup, Patience(patience))
         return self._session
 
 

@@ -79,6 +79,20 @@ def test_a_browser_that_dies_is_never_blamed_on_the_game(tmp_path, action):
             session.act(action)
 
 
+def test_a_browser_that_stalls_is_not_a_game_that_hangs(tmp_path, monkeypatch):
+    monkeypatch.setattr("playtroupe.drivers.web.browser._ANSWER_SECONDS", 1)
+    web = Web(tmp_path)
+    with closing(web.driver):
+        web.open(ECHO)
+        session, process = web.again(patience=2), main_process(web)
+        process.suspend()
+        try:
+            with pytest.raises(ToolFault, match="the game is not at fault"):
+                session.act(Key("a"))
+        finally:
+            process.resume()
+
+
 @pytest.mark.parametrize("obstacle", ["long path", "no python"])
 def test_where_it_cannot_be_set_up_playwright_carries_everything(tmp_path, monkeypatch, obstacle):
     with tempfile.TemporaryDirectory() as short:
