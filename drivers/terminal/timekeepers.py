@@ -54,7 +54,20 @@ class RealTime:
                 and not undrawn()
             )
 
-        while rest := waiter.wait(time_is_up):
+        processor_when_drawn: float | None = None
+
+        def has_run_long_enough() -> bool:
+            """A start counts the game's own processor time, or a busy machine would cut its loading short."""
+            nonlocal processor_when_drawn
+            if not (step.first and step.exact) or undrawn():
+                return time_is_up()
+            used = waiter.watch.processor_seconds()
+            if processor_when_drawn is None:
+                processor_when_drawn = used
+            overdue = time.monotonic() - began >= waiter.patience / 2
+            return time_is_up() and (used - processor_when_drawn >= step.seconds or overdue)
+
+        while rest := waiter.wait(has_run_long_enough):
             now = time.monotonic()
             attentive = (rest.listening or bool(rest.polling)) and not waiter.unread
             if attentive:

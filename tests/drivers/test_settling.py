@@ -2,7 +2,7 @@ import pytest
 
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.errors import Interrupted, LaunchError
-from playtroupe.model.game import Clock, Setup
+from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Activity, Exit
 from tests.drivers.harness import node, play, python
 
@@ -24,6 +24,22 @@ def test_no_frame_is_torn(driver_for, gap, clock):
 @pytest.mark.parametrize("clock", [Clock.VIRTUAL, Clock.REAL])
 def test_waits_for_node_timers(driver_for, stage, clock):
     assert frames(driver_for(*node("halves.js"), step_ms=5000), clock) == FRAMES
+
+
+def test_a_realtime_start_is_not_cut_short_while_the_game_has_barely_run(driver_for):
+    # Time passes and the game's own process hardly runs, as on a busy machine.
+    script = "echo Loading; for i in $(seq 8); do timeout 0.05 yes >/dev/null; done; echo Ready; read line"
+    setup = Setup(clock=Clock.REAL, pace=Pace.REALTIME)
+    driver = driver_for("sh", "-c", script, step_ms=200, timeouts={"startup": 60})
+    # Twice, since the game has a head start while the first episode loads the emulator.
+    assert [play(driver, setup, [])[0].text for _ in range(2)] == ["Loading\nReady"] * 2
+
+
+def test_a_realtime_game_that_never_rests_still_starts(start):
+    script = "import time; print('Playing', flush=True)\nwhile time.process_time() < 10: pass"
+    setup = Setup(clock=Clock.REAL, pace=Pace.REALTIME)
+    seen = start("{python}", "-c", script, setup=setup, timeouts={"startup": 100}).observe()
+    assert (seen.text, seen.activity) == ("Playing", Activity.READY)
 
 
 def test_last_words_are_read(start, stage):
