@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -114,4 +115,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(_exit_code())
+    # At the usual rate, collections take a tenth of the start and hold up the TUI's keys.
+    gc.set_threshold(30_000, 20, 50)
+    code = _exit_code()
+    # Everything is closed by now, and the collections at exit would take as long again.
+    gc.freeze()
+    sys.exit(code)

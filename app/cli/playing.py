@@ -1,6 +1,5 @@
 """The commands that start from a game: run, init and the TUI."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -83,8 +82,6 @@ def init(game: str | None, command: tuple[str, ...], trust: bool) -> None:
 @trust_option
 def tui(game: str | None, command: tuple[str, ...], trust: bool) -> int:
     """Watch the bots play in the full-screen TUI."""
-    # At the usual rate, collections take a tenth of the start and then hold up keys.
-    gc.set_threshold(30_000, 20, 50)
     chosen = chosen_game(game, command, trust) if game or command else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The TUI needs a terminal.", "In a script or in CI, use: playtroupe run")

@@ -1,5 +1,6 @@
 """The far end of a lane: runs the calls that it is sent, one at a time."""
 
+import gc
 import pickle
 import socket
 import traceback
@@ -24,6 +25,8 @@ def run_pickled(call: bytes) -> bytes:
 
 def serve(link: socket.socket) -> None:
     global _link
+    # Modules and the world model are large and stay alive, so frequent collections would only rescan them.
+    gc.set_threshold(50_000, 50, 1000)
     link.set_inheritable(False)
     _link = Connection(link.detach())
     with suppress(EOFError, OSError):
@@ -41,3 +44,5 @@ def serve(link: socket.socket) -> None:
                 cause = f"Playtroupe itself failed; the game is not at fault.\n{traceback.format_exc()}"
                 reply = (None, ToolFault(cause, "Please report this."))
             _link.send(reply)
+    # The job waits for us to end, and the collections at exit would be most of that wait.
+    gc.freeze()

@@ -1,6 +1,5 @@
 """The calls that run in a worker. Their arguments and results all pickle."""
 
-import gc
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,8 +47,6 @@ def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
 
 def begin_play(seat: str, assignment: Assignment) -> None:
     _seats[seat].runner = Runner(_seats[seat].driver, _seats[seat].game.config, assignment)
-    # The world model is large and has no cycles, so frequent collections would only rescan it.
-    gc.set_threshold(50_000, 50, 1000)
 
 
 def play(seat: str, batch: Batch) -> Report:
