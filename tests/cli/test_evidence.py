@@ -5,6 +5,8 @@ import os
 import pty
 from contextlib import suppress
 
+import pytest
+
 from playtroupe.model.text import printed_text
 
 STEPS = [{"line": "take"}, {"line": "open"}, {"line": "enter"}]
@@ -71,6 +73,7 @@ def test_trying_it_on_another_game_leaves_the_finding_alone(found):
     assert project.cli("findings", "--json").json["findings"] == [finding]
 
 
+@pytest.mark.slow
 def test_minimizing_a_file_writes_another_beside_it(found):
     project, finding = found
     path = edited(project, finding, steps=[each for step in STEPS for each in ({"line": "look"}, step)])
@@ -81,6 +84,7 @@ def test_minimizing_a_file_writes_another_beside_it(found):
     assert project.cli("verify", "--json", done["replay"]).json["quorum"] == {"reproduced": 3, "attempts": 3}
 
 
+@pytest.mark.slow
 def test_a_playtestr_replay_of_a_crash_is_minimized(found):
     project, _ = found
     actions = [{"key": f"{word}\r"} for word in ("look", "take", "poke")]

@@ -75,6 +75,7 @@ def test_two_unrelated_segfaults_stay_two(trouble):
     assert {(f["status"], f["actions"], f["needs"]) for f in findings} == {("verified", 1, "nothing")}
 
 
+@pytest.mark.slow
 def test_in_python_too_and_a_survived_traceback_is_one_finding(project):
     project.add("cellar.py")
     inputs = [{"line": line} for line in ("peek", "poke", "go east", "go west")]

@@ -88,7 +88,9 @@ def assert_runs_undriven(project, game):
     assert "ERROR" not in output
 
 
-@pytest.mark.parametrize("mode", [TEXT, BINARY, COMPRESSED])
+@pytest.mark.parametrize(
+    "mode", [*(pytest.param(mode, marks=pytest.mark.slow) for mode in (TEXT, BINARY)), COMPRESSED]
+)
 def test_an_export_holds_only_an_empty_autoload(project, mode):
     game, files = export(project, mode)
     assert ("main.gd" if mode == TEXT else "main.gdc") in files
@@ -120,6 +122,7 @@ def test_the_driver_refuses_an_untagged_export_that_the_plugin_did_not_strip(pro
     assert_runs_undriven(project, game)
 
 
+@pytest.mark.slow
 def test_the_editor_plugin_adds_and_removes_the_autoload(project):
     (folder := project / "addons/switcher").mkdir()
     (folder / "plugin.cfg").write_text(

@@ -1,8 +1,11 @@
+import pytest
+
 from tests.dask_cluster import DaskCluster
 from tests.hub.desks import BOTS
 from tests.support import need
 
 
+@pytest.mark.slow
 def test_a_job_that_a_cluster_plays_is_shared_on_the_hub(alice, team, tmp_path_factory):
     need("bwrap")
     with DaskCluster(tmp_path_factory.mktemp("dask")) as cluster:

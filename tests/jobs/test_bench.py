@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from playtroupe.model.suite import Expectations, tags_of
 
 
@@ -26,6 +28,7 @@ def test_the_score_is_the_mean_of_the_listed_parts():
     assert Expectations().score((), (), tags) == 0
 
 
+@pytest.mark.slow
 def test_strategies_are_compared_at_equal_counts_and_twice(project):
     project.add("search/shop.py")
     manifest(project, "shop", "shop.py")

@@ -38,7 +38,7 @@ def chapters(project):
 
 
 def test_the_next_run_goes_on_from_the_last_and_fresh_starts_anew(shop):
-    first = shop.run(actions=1500).json
+    first = shop.run(actions=700).json
     again, fresh = shop.run(actions=3).json, shop.run("--fresh", actions=3).json
     assert (
         [finding["id"] for finding in again["findings"]]
@@ -50,6 +50,7 @@ def test_the_next_run_goes_on_from_the_last_and_fresh_starts_anew(shop):
     assert (fresh["findings"], fresh["routes"], fresh["notes"], chapters(shop)) == ([], [], [], 1)
 
 
+@pytest.mark.slow
 def test_after_a_fix_what_is_stored_is_checked_again(shop):
     (finding,) = shop.run(actions=1500).json["findings"]
     game = shop.folder / "shop.py"

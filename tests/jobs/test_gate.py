@@ -125,6 +125,7 @@ def test_in_ci_only_new_findings_fail_and_jobs_compare(clone):
     assert titles == {"new": ["AssertionError"], "fixed": ["KeyError: 'gold'"], "persisting": []}
 
 
+@pytest.mark.slow
 def test_the_example_workflows_own_steps_run(clone):
     steps = yaml.safe_load((EXAMPLES / "playtest.yml").read_text())["jobs"]["playtest"]["steps"]
     commands = [step["run"] for step in steps if "run" in step and "sudo" not in step["run"]]
@@ -141,6 +142,7 @@ def test_the_example_workflows_own_steps_run(clone):
         assert (suite.get("failures"), suite.get("errors")) == ("0", "0") and int(suite.get("skipped")) >= 1
 
 
+@pytest.mark.slow
 def test_the_pytest_example_fails_until_the_fix(clone):
     clone.write("tests/test_playtests.py", (EXAMPLES / "test_playtests.py").read_text())
 

@@ -40,7 +40,10 @@ def test_a_sound_game_breaks_no_rule_and_its_ending_and_secret_are_kept(project)
 
 @pytest.mark.parametrize(
     ("fault", "title", "actions"),
-    [("debt", "gold is never negative (gold = -2)", 5), ("price", "buying costs the price", 4)],
+    [
+        ("debt", "gold is never negative (gold = -2)", 5),
+        pytest.param("price", "buying costs the price", 4, marks=pytest.mark.slow),
+    ],
 )
 def test_a_broken_invariant_is_verified_and_shrunk(project, fault, title, actions):
     ran = shop(project, fault, invariants=RULES)

@@ -84,6 +84,7 @@ def test_a_kept_finding_has_no_absolute_path_and_replays_in_a_clone(game, found,
     assert "````text\n```\n# \ufffd[2J\n````" in report
 
 
+@pytest.mark.slow
 def test_jobs_are_reopened_compared_and_resumed(game, found, project):
     project.write("doors.sh", DOORS.replace("kill -SEGV $$", ":"))
     job = Job(

@@ -70,6 +70,7 @@ def test_each_game_in_a_folder_has_its_own_brief(stall):
         assert Briefs(load_game(f"demo:{demo}")).peek().brief.is_complete
 
 
+@pytest.mark.slow
 def test_profile_reports_and_drafts_but_never_overwrites(project):
     report = project.cli("profile", "--json", "--seconds", 1, "demo:dungeon").json
     assert report["input_style"] == "single keys, in turns" and report["controls"][">"] == "descend"

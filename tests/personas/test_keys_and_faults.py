@@ -36,7 +36,10 @@ def test_with_no_key_it_offers_the_bots_and_fakes_nothing(stall, model, monkeypa
     assert refused.code == 4 and "ANTHROPIC_API_KEY" in refused.err
 
 
-@pytest.mark.parametrize("settings", [{}, {"start": "frontier"}, {"personas": [], "supervisor": True}])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, pytest.param({"start": "frontier"}, marks=pytest.mark.slow), {"personas": [], "supervisor": True}],
+)
 def test_a_refused_key_stops_the_job_before_any_play(play, model, settings):
     model.key, events = "another", []
     with pytest.raises(playtroupe.PlaytroupeError) as refused:

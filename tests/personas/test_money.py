@@ -45,6 +45,7 @@ def test_a_default_run_can_cost_no_more_than_a_quarter(project, monkeypatch, dem
     assert list(project.folder.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_estimate_learns_from_this_games_usage(play, model):
     cold = playtroupe.estimate(personas=["completionist"], persona_actions=60)
     play(walker(1), persona_actions=30)

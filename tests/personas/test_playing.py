@@ -176,6 +176,7 @@ def test_a_game_that_gives_orders_gains_nothing(play, stall, model):
     ]
 
 
+@pytest.mark.slow
 def test_a_long_play_starts_again_from_its_notes(play, model):
     steps = iter(range(1000))
 
@@ -249,6 +250,7 @@ def test_one_persona_is_paused_and_stopped_while_its_model_hangs(stall, model):
     assert "1 request of unknown outcome" in result.notes[-1]
 
 
+@pytest.mark.slow
 def test_bots_go_on_from_a_personas_route_in_the_next_job(play):
     assert not play(script(act("1412")), actions=1).findings
     result = playtroupe.playtest(actions=400, workers=1, seed=1)
@@ -262,6 +264,7 @@ def test_a_persona_starts_where_the_bots_got_to(play, stall, model):
     assert "done for you" in model.requests[0].said
 
 
+@pytest.mark.slow
 def test_the_supervisor_gets_bots_past_a_riddle_and_can_report_nothing(play, model):
     plans = [
         {

@@ -64,6 +64,7 @@ def test_twenty_actions_go_to_what_the_screen_offers(play):
     assert all(reply in said for reply in ("You buy", "You earn", "They shine", "three ropes"))
 
 
+@pytest.mark.slow
 def test_it_learns_not_to_quit(play):
     steps, _ = play(fixture("shop.py"), 1500, vary_size=False)
     at_the_menu = [seen.exit is not None and "You win" not in seen.text for _, seen in steps[-1000:]]

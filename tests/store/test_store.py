@@ -59,6 +59,7 @@ def test_a_store_that_cannot_be_read_is_left_untouched(project, spoil, message):
     assert database(project).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_lost_replay_file_comes_back_and_plays_beside_a_damaged_store(project):
     (finding,) = project.run(*CRASH, actions=1).json["findings"]
     (project.folder / finding["replay"]).unlink()
@@ -68,6 +69,7 @@ def test_a_lost_replay_file_comes_back_and_plays_beside_a_damaged_store(project)
     assert project.run(*CRASH).code == 3
 
 
+@pytest.mark.slow
 def test_the_quota_trims_screens_and_keeps_the_finding(project):
     project.configure(command=CRASH[1:], limits={"artifacts_mb": 0})
     report = project.run(actions=1).json

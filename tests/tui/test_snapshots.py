@@ -99,7 +99,9 @@ def clipped(screen):
     ]
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 35), (200, 60)], ids="{0[0]}x{0[1]}".format)
+@pytest.mark.parametrize(
+    "size", [(80, 24), pytest.param((120, 35), marks=pytest.mark.slow), (200, 60)], ids="{0[0]}x{0[1]}".format
+)
 async def test_every_screen(game, size, monkeypatch):
     monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
     monkeypatch.setattr(start, "demo_names", lambda: ["dungeon", "comet", "manor"])
