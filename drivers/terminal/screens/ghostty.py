@@ -9,6 +9,7 @@ from pyghostty._ffi import check, ffi, lib
 from pyghostty.core import init_sized
 
 from playtroupe.drivers.terminal.screens.ghostty_blanks import Blanks
+from playtroupe.drivers.terminal.screens.ghostty_types import c_type, new
 from playtroupe.drivers.terminal.screens.queries import BACKGROUND, CELL_HEIGHT, CELL_WIDTH, FOREGROUND
 from playtroupe.model.size import Size
 
@@ -29,7 +30,7 @@ _STYLED = _options(lib.GHOSTTY_FORMATTER_FORMAT_VT, trim=False)
 
 
 def _report_size(terminal: Any, _: Any, report: Any) -> bool:
-    value = ffi.new("uint16_t*")
+    value = new("uint16_t")
     lib.ghostty_terminal_get(terminal, lib.GHOSTTY_TERMINAL_DATA_COLS, value)
     report.columns = value[0]
     lib.ghostty_terminal_get(terminal, lib.GHOSTTY_TERMINAL_DATA_ROWS, value)
@@ -38,7 +39,7 @@ def _report_size(terminal: Any, _: Any, report: Any) -> bool:
     return True
 
 
-_SIZE_CALLBACK = ffi.callback("GhosttyTerminalSizeFn", _report_size)
+_SIZE_CALLBACK = ffi.callback(c_type("GhosttyTerminalSizeFn"), _report_size)
 
 
 class GhosttyScreen:
@@ -47,23 +48,23 @@ class GhosttyScreen:
         self._handle = self._terminal._t[0]
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
-        self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", 0))
+        self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, new("size_t"))
         self._set(lib.GHOSTTY_TERMINAL_OPT_SIZE, _SIZE_CALLBACK)
-        self._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, ffi.new("uint64_t*", 0))
+        self._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, new("uint64_t"))
         self._plain = self._formatter(_PLAIN)
         self._styled = self._formatter(_STYLED)
         self._blanks, self._height = Blanks(self._handle), size.rows
         self._buffer = ffi.new("uint8_t[]", 1 << 14)
-        self._length = ffi.new("size_t*")
-        self._number = ffi.new("uint16_t*")
-        self._screen = ffi.new("GhosttyTerminalScreen*")
-        self._mode = ffi.new("GhosttyTerminalModeConfig*")
+        self._length = new("size_t")
+        self._number = new("uint16_t")
+        self._screen = new("GhosttyTerminalScreen")
+        self._mode = new("GhosttyTerminalModeConfig")
 
     def _set(self, option: int, value: Any) -> None:
         check(lib.ghostty_terminal_set(self._handle, option, value), "terminal_set")
 
     def _formatter(self, options: Any) -> Any:
-        formatter = ffi.new("GhosttyFormatter*")
+        formatter = new("GhosttyFormatter")
         check(lib.ghostty_formatter_terminal_new(ffi.NULL, formatter, self._handle, options[0]), "formatter")
         weakref.finalize(self, lib.ghostty_formatter_free, formatter[0])
         return formatter[0]

@@ -12,17 +12,18 @@ from typing import Any
 
 from pyghostty._ffi import check, ffi, lib
 
+from playtroupe.drivers.terminal.screens.ghostty_types import c_type, new
 from playtroupe.model.styled import PLAIN, Style, styled_rows
 
 # Underline, reverse, strike or a background.
 _MAY_MARK_BLANKS = re.compile(rb"\x1b\[(?:[0-9:]*;)*0*(?:[479]|21|4[0-8]|10[0-7])(?:[;:][0-9;:]*)?m")
 _LONGEST_SGR = 64
-_CELL_BYTES = ffi.sizeof("GhosttyCell")
+_CELL_BYTES = ffi.sizeof(c_type("GhosttyCell"))
 _UNTOUCHED = 0
 
 
 def _cell_value(cell: int, field: int, kind: str) -> Any:
-    value = ffi.new(f"{kind}*")
+    value = new(kind)
     check(lib.ghostty_cell_get(cell, field, value), "cell_get")
     return value[0]
 
@@ -85,13 +86,13 @@ class Blanks:
 
     def __init__(self, terminal: Any) -> None:
         self._terminal = terminal
-        state, self._iterator = ffi.new("GhosttyRenderState*"), ffi.new("GhosttyRenderStateRowIterator*")
+        state, self._iterator = new("GhosttyRenderState"), new("GhosttyRenderStateRowIterator")
         check(lib.ghostty_render_state_new(ffi.NULL, state), "render_state_new")
         weakref.finalize(self, lib.ghostty_render_state_free, state[0])
         check(lib.ghostty_render_state_row_iterator_new(ffi.NULL, self._iterator), "row_iterator_new")
         weakref.finalize(self, lib.ghostty_render_state_row_iterator_free, self._iterator[0])
         self._state = state[0]
-        self._y, self._view = ffi.new("uint16_t*"), ffi.new("GhosttyCellsView*")
+        self._y, self._view = new("uint16_t"), new("GhosttyCellsView")
         self._mended: dict[int, str] = {}
         self._used, self._tail = False, b""
 
