@@ -34,8 +34,17 @@ class World:
         """By place: its nouns, exits, answers, the commands that worked, and those that were blocked."""
         self.vocabulary = Lists(longest=600)
         self.roles = Tally()
+        # These names are stored, whatever the attributes come to be called.
         self._tables: dict[str, Table] = {
-            name: table for name, table in vars(self).items() if isinstance(table, Tally | Notes | Lists)
+            "seen": self.seen,
+            "returns": self.returns,
+            "tries": self.tries,
+            "outcomes": self.outcomes,
+            "habits": self.habits,
+            "replies": self.replies,
+            "words": self.words,
+            "vocabulary": self.vocabulary,
+            "roles": self.roles,
         }
 
     def take_changes(self) -> bytes:

@@ -1,9 +1,12 @@
 """What each release stored still opens whole, and what it named still exists. Its folder here is never edited."""
 
+import json
 import re
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -13,8 +16,10 @@ from playtroupe.hub.accounts import Accounts
 from playtroupe.jobs import history, timeline
 from playtroupe.jobs.briefs import Briefs
 from playtroupe.jobs.games import load_game
+from playtroupe.jobs.options import Options
 from playtroupe.remote.client import Client
 from playtroupe.remote.transport import Transport
+from playtroupe.search.world import World
 from tests.hub.harness import HubProcess
 from tests.released.surface import surface
 
@@ -34,6 +39,36 @@ def restore(dump, path):
 def test_every_command_flag_function_and_route_is_still_there(release):
     promised = set((release / "surface.txt").read_text().splitlines())
     assert "playtroupe run --seconds" in promised and promised - surface() == set()
+
+
+@each_release
+def test_all_that_the_bots_learned_is_taken_over(release):
+    """These were stored after 700 actions in the demos that they are named for."""
+    tables, kinds = set(), set()
+    for path in (release / "worlds").iterdir():
+        world = World()
+        world.inherit(path.read_bytes(), changed=False)
+        then, now = (json.loads(zlib.decompress(each)) for each in (path.read_bytes(), world.packed()))
+        # Moves that failed are forgotten on purpose, so that the next job meets the failure itself.
+        failed = {move for move, outcome in then["outcomes"].items() if outcome == "failed"}
+        for name in then.keys() - {"format", "archive"}:
+            kept = {key: value for key, value in then[name].items() if key not in failed}
+            assert kept.items() <= now[name].items(), f"{path.name} lost some of its {name}"
+            tables |= {name} if kept else set()
+        cells = [{(*cell[:2], *cell[3:]) for cell in each["archive"]["cells"]} for each in (then, now)]
+        assert cells[0] == cells[1]
+        kinds |= {kind for kind, *_ in cells[0]}
+    assert len(tables) >= 9 and len(kinds) >= 8
+
+
+@each_release
+def test_a_resumed_job_knows_every_option_that_was_stored(release):
+    with closing(sqlite3.connect(":memory:")) as store:
+        store.executescript((release / "store.sql").read_text(encoding="utf-8"))
+        stored = json.loads(store.execute("SELECT * FROM job_orders").fetchone()[1])
+    # The release left out those that its job did not set.
+    names = {*stored, "size", "brief", "start", "model", "summary_model", "budget"}
+    assert names - {field.name for field in fields(Options)} == {"config", "persona_files"}
 
 
 @each_release
