@@ -21,8 +21,8 @@ test-all: setup system godot
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy -p playtroupe
-	$(BIN)/lint-imports
+	MYPYPATH=.venv/linked $(BIN)/mypy -p playtroupe
+	PYTHONPATH=.venv/linked $(BIN)/lint-imports
 	bash tests/setup/lint-workflow
 	$(BIN)/gdlint $(GDSCRIPT)
 	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
@@ -55,8 +55,10 @@ schema: setup
 screenshot: setup
 	$(BENCH).screenshots
 
+# The C parts are built in the checkout. While they are missing, each setup tries again: a compiler may have come.
 setup: $(UV)
-	@$(UV) sync --quiet --python $(PYTHON)
+	@$(UV) sync --quiet --python $(PYTHON) $(if $(wildcard drivers/*/preload/*.so),,--reinstall-package playtroupe)
+	@$(BIN)/python tests/setup/link_source.py
 
 system:
 	@bash tests/setup/install-packages

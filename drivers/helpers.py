@@ -4,7 +4,10 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
+import playtroupe
+from playtroupe import drivers
 from playtroupe.model.secrets import without_secrets
 
 
@@ -15,8 +18,11 @@ def start_helper(module: str, *, lean: bool = False) -> tuple[subprocess.Popen[b
     closes. It imports nothing from the current folder, which may be a game's.
     """
     ours, theirs = socket.socketpair()
+    # An editable install is found by an import hook, which a lean interpreter does not have.
+    homes = [str(Path(playtroupe.__file__).parent), str(Path(drivers.__file__).parents[1])]
     script = (
         f"import sys; sys.path[:] = {[entry for entry in sys.path if entry]!r}\n"
+        f"package = sys.modules['playtroupe'] = type(sys)('playtroupe'); package.__path__ = {homes!r}\n"
         f"import socket, {module} as helper; helper.serve(socket.socket(fileno={theirs.fileno()}))"
     )
     with theirs:

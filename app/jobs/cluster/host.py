@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import playtroupe
+from playtroupe import drivers
 from playtroupe.jobs.lane_process import run_pickled
 from playtroupe.jobs.lanes import ProcessLane
 from playtroupe.model.errors import Interrupted, PlaytroupeError, ToolFault
@@ -30,8 +32,9 @@ _hosted: dict[str, _Hosted] = {}
 @cache
 def edition() -> str:
     """The version, and a hash of the code: two checkouts can differ under one version."""
-    root, digest = Path(__file__).parents[2], hashlib.sha256()
-    for path in sorted(root.rglob("*.py")):
+    roots, digest = [Path(each.__file__ or "").parent for each in (playtroupe, drivers)], hashlib.sha256()
+    # In a checkout the drivers lie beside the package, and once installed, inside it.
+    for path in dict.fromkeys(path for root in roots[::-1] for path in sorted(root.rglob("*.py"))):
         digest.update(path.read_bytes())
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
