@@ -27,8 +27,8 @@ lint: setup
 	$(BIN)/gdlint $(GDSCRIPT)
 	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
-		-shared -fPIC drivers/terminal/preload/*.c -o /dev/null
-	$(CC) -std=gnu11 -Wall -Wextra -Werror -ffreestanding -fsyntax-only drivers/container/usher/*.c
+		-shared -fPIC drivers/process/preload/*.c -o /dev/null
+	$(CC) -std=gnu11 -Wall -Wextra -Werror -ffreestanding -fsyntax-only drivers/sandbox/container/init/*.c
 
 wheel-test: setup
 	UV=$(abspath $(UV)) PYTHON=$(PYTHON) bash tests/setup/try-wheel

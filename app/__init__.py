@@ -20,23 +20,23 @@ __all__ = [
 _HOMES = {
     "playtest": "api",
     "check": "api",
-    "Check": "model.checks",
+    "Check": "model.results.checks",
     "estimate": "api",
-    "Estimate": "model.money",
+    "Estimate": "model.results.money",
     "PlaytroupeError": "model.errors",
 }
 
 if TYPE_CHECKING:
     from playtroupe.api import check, estimate, playtest
-    from playtroupe.model.checks import Check
     from playtroupe.model.errors import PlaytroupeError
-    from playtroupe.model.findings import Finding, Result, Route
-    from playtroupe.model.money import Estimate
+    from playtroupe.model.results.checks import Check
+    from playtroupe.model.results.findings import Finding, Result, Route
+    from playtroupe.model.results.money import Estimate
 else:
 
     def __getattr__(name: str) -> object:
         """Loads on first use, which keeps `--help` quick and the helper processes small."""
         if name not in __all__:
             raise AttributeError(f"module 'playtroupe' has no attribute {name!r}")
-        module = _HOMES.get(name, "model.findings")
+        module = _HOMES.get(name, "model.results.findings")
         return getattr(import_module(f"playtroupe.{module}"), name)

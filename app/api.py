@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from playtroupe.jobs import gate
-from playtroupe.jobs.games import command_game, load_game
-from playtroupe.jobs.options import Options
-from playtroupe.jobs.pricing import Pricer
+from playtroupe.jobs.personas.pricing import Pricer
 from playtroupe.jobs.starting import start_job
-from playtroupe.jobs.subjects import load_subject
-from playtroupe.model.checks import Check
 from playtroupe.model.errors import UsageError
-from playtroupe.model.events import Event
-from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
-from playtroupe.model.money import Estimate
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.checks import Check
+from playtroupe.model.results.events import Event
+from playtroupe.model.results.findings import Result
+from playtroupe.model.results.money import Estimate
 from playtroupe.model.symptoms import Symptom
+from playtroupe.project.games import command_game, load_game
+from playtroupe.project.options import Options
+from playtroupe.project.subjects import load_subject
+from playtroupe.proving import gate
 
 PathLike = str | os.PathLike[str]
 _FRONTIER = "frontier"

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from playtroupe.drivers.terminal import proc_watch
-from playtroupe.drivers.terminal.launcher import Launched, Launcher
-from playtroupe.drivers.terminal.preload.world import signal_name
-from playtroupe.drivers.terminal.staging import staging_for
+from playtroupe.drivers.process import syscalls
+from playtroupe.drivers.process.launcher import Launched, Launcher
+from playtroupe.drivers.process.signals import signal_name
+from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
 from playtroupe.model.observation import Exit
@@ -129,24 +129,26 @@ class PipedProgram:
     ) -> None:
         """With `in_place`, writes to the folder are kept. That is only for a folder of our own."""
         self._game, self._should_stop = game, should_stop
-        portable = not proc_watch.is_available()
+        portable = not syscalls.can_be_watched()
         self.staging = staging = staging_for(
             game, portable=portable, needs_trust=needs_trust, in_place=in_place
         )
-        self._stage, self._launcher, self._env = staging.stage, staging.launcher, staging.env
-        self.sandbox, self.caveats = staging.stage.description, staging.caveats
+        self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
+        self.sandbox, self.caveats = staging.isolation.description, staging.caveats
 
     def start(self, arguments: list[str], env: dict[str, str]) -> Pipe:
         limits = self._game.config.limits
-        order = self._stage.prepare(arguments, self._env | env, None)._asdict() | {
+        order = self._isolation.prepare(arguments, self._env | env, None)._asdict() | {
             "dimensions": (50, 500),
             "instrumented": False,
             "piped": True,
-            "shield": self._stage.shields_signals,
+            "shield": self._isolation.shields_signals,
             "memory": limits.memory_mb << 20,
-            "processes": limits.processes + self._stage.wrappers,
+            "processes": limits.processes + self._isolation.wrappers,
         }
-        return Pipe(self._launcher, self._launcher.launch(order), self._stage.wrappers > 0, self._should_stop)
+        return Pipe(
+            self._launcher, self._launcher.launch(order), self._isolation.wrappers > 0, self._should_stop
+        )
 
     def close(self) -> int | None:
         """How many processes outlived their episodes."""

@@ -9,7 +9,7 @@ import click
 
 from playtroupe.cli.shared import print_lines
 from playtroupe.model.errors import UsageError
-from playtroupe.model.money import Estimate, dollars
+from playtroupe.model.results.money import Estimate, dollars
 from playtroupe.reports.opinions import estimate_lines
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from playtroupe.cli.shared import json_option, print_document, print_lines, trust_option
-from playtroupe.jobs.options import STRATEGIES
+from playtroupe.project.options import STRATEGIES
 
 if TYPE_CHECKING:
-    from playtroupe.jobs.bench import ScenarioResult
+    from playtroupe.workflows.bench import ScenarioResult
 
 
 def _line(result: "ScenarioResult") -> str:
@@ -33,7 +33,7 @@ def bench(suite: Path, trust: bool, as_json: bool) -> int:
 
     Exits with 0 if every scenario passes, else 1.
     """
-    from playtroupe.jobs.bench import run_suite
+    from playtroupe.workflows.bench import run_suite
 
     name, results = run_suite(suite, trust, lambda result: print_lines([_line(result)], err=as_json))
     passed = all(result.passed for result in results)

@@ -15,8 +15,8 @@ from playtroupe.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from playtroupe.jobs.briefs import Briefs, Edition
-    from playtroupe.jobs.profile import Profile
+    from playtroupe.project.briefs import Briefs, Edition
+    from playtroupe.workflows.profile import Profile
 
 
 def _profile_lines(report: "Profile") -> list[str]:
@@ -71,9 +71,9 @@ def profile(game: str | None, command: tuple[str, ...], seconds: float, trust: b
 
     A brief that is already there is left as it is.
     """
-    from playtroupe.jobs import profile as profiling
-    from playtroupe.jobs.briefs import Briefs
+    from playtroupe.project.briefs import Briefs
     from playtroupe.reports.paths import from_here
+    from playtroupe.workflows import profile as profiling
 
     chosen = chosen_game(game, command, trust)
     briefs = Briefs(chosen)
@@ -90,7 +90,7 @@ def profile(game: str | None, command: tuple[str, ...], seconds: float, trust: b
 
 
 def _difference(briefs: "Briefs", span: str) -> list[str]:
-    from playtroupe.jobs.briefs import diff
+    from playtroupe.project.briefs import diff
 
     first, _, second = span.partition("..")
     if not first.isdecimal() or not (second or "0").isdecimal():
@@ -115,7 +115,7 @@ def brief(
     as_json: bool,
 ) -> None:
     """Say what a game's brief is missing, and show its versions."""
-    from playtroupe.jobs.briefs import Briefs
+    from playtroupe.project.briefs import Briefs
     from playtroupe.reports.paths import from_here
 
     briefs = Briefs(chosen_game(game, command, trust=False))

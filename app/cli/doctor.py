@@ -15,7 +15,7 @@ def doctor(check: bool, as_json: bool) -> int:
     """Show what this machine can do, and how to mend what it cannot."""
     from playtroupe.drivers.contract import Diagnosis
     from playtroupe.drivers.registry import driver_names
-    from playtroupe.jobs.doctor import diagnose, prove
+    from playtroupe.workflows.doctor import diagnose, prove
 
     def shown(line: Diagnosis) -> Diagnosis:
         repair = [f"{'':<26}{line.repair}"] * bool(line.repair)

@@ -61,9 +61,9 @@ def replay(
 ) -> int:
     """Play a replay once. Exits with 0 if it reproduces, else 1."""
     from playtroupe.cli.watching import Watcher
-    from playtroupe.jobs import evidence
-    from playtroupe.jobs.subjects import load_subject
     from playtroupe.model.replay import Goal
+    from playtroupe.project.subjects import load_subject
+    from playtroupe.proving import replays
     from playtroupe.reports.video import MOST_FRAMES, check_video_name, write_video
 
     if video:
@@ -74,7 +74,7 @@ def replay(
         raise UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
     loaded = load_subject(subject, game, trust)
     with Watcher(loaded, speed) if watch else nullcontext() as watcher:
-        replayed = evidence.replay(loaded, watcher, MOST_FRAMES if video else 0)
+        replayed = replays.replay(loaded, watcher, MOST_FRAMES if video else 0)
     if video:
         film = write_video(video, [frame.screenshot for frame in replayed.outcome.frames if frame.screenshot])
         print_lines([f"Wrote {film}"], err=True)
@@ -122,9 +122,9 @@ def replay(
 @json_option
 def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     """Replay it three times. Exits with 0 if all reproduce, else 1."""
-    from playtroupe.jobs.evidence import verify_subject
-    from playtroupe.jobs.subjects import load_subject
     from playtroupe.model.replay import change_between
+    from playtroupe.project.subjects import load_subject
+    from playtroupe.proving.replays import verify_subject
 
     with _cancellable() as should_stop:
         loaded = load_subject(subject, game, trust)
@@ -151,9 +151,9 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
 
     A finding is updated. Any other file is left as it is, and NAME.min.json is written beside it.
     """
-    from playtroupe.jobs.evidence import minimize_subject
-    from playtroupe.jobs.subjects import load_subject
     from playtroupe.model.replay import Replay
+    from playtroupe.project.subjects import load_subject
+    from playtroupe.proving.replays import minimize_subject
     from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import steps_line
 
@@ -188,9 +188,9 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
 @json_option
 def findings(game: str | None, job: str | None, as_json: bool) -> None:
     """List the findings stored for this project, or for GAME's."""
-    from playtroupe.jobs.evidence import stored_findings
-    from playtroupe.jobs.games import load_game
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project.games import load_game
+    from playtroupe.project.subjects import nearest_project
+    from playtroupe.proving.replays import stored_findings
     from playtroupe.reports.documents import finding_document
     from playtroupe.reports.plain import finding_lines
 

@@ -14,8 +14,8 @@ from playtroupe.cli.shared import json_option, print_document, print_lines, trus
 @json_option
 def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Write findings and routes to playtroupe-kept/, to commit as regression tests."""
-    from playtroupe.jobs import history, keeping, resuming
-    from playtroupe.jobs.subjects import load_finding, nearest_project, stored_routes
+    from playtroupe.project import history, keeping, resuming
+    from playtroupe.project.subjects import load_finding, nearest_project, stored_routes
     from playtroupe.reports.paths import from_here
 
     if not (names or everything):
@@ -63,8 +63,8 @@ def check(
     as_json: bool,
 ) -> int:
     """Replay the kept findings and routes. Exits with 1 unless each is fixed or holds."""
-    from playtroupe.jobs import gate
-    from playtroupe.model.checks import Standing
+    from playtroupe.model.results.checks import Standing
+    from playtroupe.proving import gate
     from playtroupe.reports.export import add_file
     from playtroupe.reports.junit import junit_of_checks
     from playtroupe.reports.paths import from_here

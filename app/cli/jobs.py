@@ -14,8 +14,8 @@ from playtroupe.model.text import counted
 @json_option
 def jobs(as_json: bool) -> None:
     """List the project's jobs, newest first."""
-    from playtroupe.jobs.resuming import all_jobs
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project.resuming import all_jobs
+    from playtroupe.project.subjects import nearest_project
 
     listed = all_jobs(nearest_project())
     if as_json:
@@ -47,8 +47,8 @@ def jobs(as_json: bool) -> None:
 @json_option
 def compare(earlier: str, later: str | None, as_json: bool) -> None:
     """Show what is new, fixed and persisting between two jobs. By default, the second is the latest."""
-    from playtroupe.jobs import history, resuming
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project import history, resuming
+    from playtroupe.project.subjects import nearest_project
 
     project = nearest_project()
     pair = [resuming.find_job(project, name) for name in (earlier, later)]
@@ -109,9 +109,9 @@ def resume(
     """Go on with a job that was cut short. By default, the latest."""
     from functools import partial
 
-    from playtroupe.jobs import resuming
     from playtroupe.jobs.starting import start_job
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project import resuming
+    from playtroupe.project.subjects import nearest_project
 
     past = resuming.find_job(project := nearest_project(), job)
     game = resuming.game_of(project, past, trust)
@@ -132,8 +132,8 @@ def resume(
 @json_option
 def prune(keep: int, older_than: float, dry_run: bool, as_json: bool) -> None:
     """Delete old jobs, and the findings that only they met. Kept and triaged findings stay."""
-    from playtroupe.jobs import pruning
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project import pruning
+    from playtroupe.project.subjects import nearest_project
 
     pruned = pruning.prune(nearest_project(), keep, older_than, dry_run)
     if as_json:

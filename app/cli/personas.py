@@ -38,14 +38,15 @@ def estimate(as_json: bool, yes: bool, **options: Any) -> None:
 @json_option
 def personas(game: str | None, seal: Path | None, as_json: bool) -> None:
     """List the personas, your own included."""
-    from playtroupe.jobs import packs
-    from playtroupe.jobs.games import load_game
+    from playtroupe.jobs.personas.lineup import pack_for
     from playtroupe.model.config import CONFIG_NAME
+    from playtroupe.project import packs
+    from playtroupe.project.games import load_game
 
     if seal:
         print_lines([f"Sealed {seal} as {packs.seal(seal)}."], err=as_json)
     chosen = load_game(game) if game or Path(CONFIG_NAME).is_file() else None
-    pack = packs.load_pack(chosen, shared=packs.shared_pack(chosen, refresh=True))
+    pack = pack_for(chosen, refresh=True)
     if as_json:
         listed = {name: persona.model_dump(mode="json") for name, persona in pack.personas.items()}
         print_document({"pack": pack.identity, "personas": listed, "routing": pack.routing})
@@ -65,9 +66,9 @@ def claims(
     job: str | None, confirm: str | None, dismiss: str | None, reopen: str | None, as_json: bool
 ) -> None:
     """List and judge what personas suspect."""
-    from playtroupe.jobs.claims import judge_claim, stored_claims
-    from playtroupe.jobs.subjects import nearest_project
-    from playtroupe.model.opinions import ClaimStatus
+    from playtroupe.model.results.opinions import ClaimStatus
+    from playtroupe.project.subjects import nearest_project
+    from playtroupe.proving.claims import judge_claim, stored_claims
     from playtroupe.reports.opinions import claim_document, claim_lines
 
     project = nearest_project()

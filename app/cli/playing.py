@@ -20,7 +20,7 @@ from playtroupe.cli.shared import (
 from playtroupe.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from playtroupe.model.findings import Result
+    from playtroupe.model.results.findings import Result
 
 
 @click.command(cls=WithCommand)
@@ -67,7 +67,7 @@ def init(game: str | None, command: tuple[str, ...], trust: bool) -> None:
 
     GAME is a web game's folder or URL, or a Godot project. A terminal game's command goes after --.
     """
-    from playtroupe.jobs.starter_config import write_starter_config
+    from playtroupe.workflows.starter_config import write_starter_config
 
     if not (game or command):
         raise click.UsageError(
@@ -85,7 +85,7 @@ def tui(game: str | None, command: tuple[str, ...], trust: bool) -> int:
     chosen = chosen_game(game, command, trust) if game or command else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The TUI needs a terminal.", "In a script or in CI, use: playtroupe run")
-    from playtroupe.jobs.choices import Choice
+    from playtroupe.project.choices import Choice
     from playtroupe.reports.plain import result_lines
     from playtroupe.tui.app import PlaytroupeApp
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from playtroupe.model.events import (
+from playtroupe.model.results.events import (
     Acted,
     Consulted,
     Event,
@@ -19,8 +19,8 @@ from playtroupe.model.events import (
     Progressed,
     RouteFound,
 )
-from playtroupe.model.findings import Stats, Status
-from playtroupe.model.money import dollars
+from playtroupe.model.results.findings import Stats, Status
+from playtroupe.model.results.money import dollars
 from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import counted, harmless
 

@@ -39,8 +39,9 @@ def report(
     job: str | None, kind: str | None, as_json: bool, run: str | None, out: Path | None, trust: bool
 ) -> None:
     """Write a job's report. By default the latest job's, as one HTML file in the project."""
-    from playtroupe.jobs import history, reporting, resuming
-    from playtroupe.jobs.subjects import nearest_project
+    from playtroupe.project import history, resuming
+    from playtroupe.project.subjects import nearest_project
+    from playtroupe.proving import reporting
 
     kind = "json" if as_json else kind or _BY_SUFFIX.get(out.suffix.lower() if out else "", "html")
     past = resuming.find_job(project := nearest_project(), job)
@@ -59,8 +60,9 @@ def report(
 @trust_option
 def export(finding_id: str, cast: bool, out: Path | None, trust: bool) -> None:
     """Print a finding as a ready issue text, or as an asciicast."""
-    from playtroupe.jobs import keeping, reporting
-    from playtroupe.jobs.subjects import load_finding
+    from playtroupe.project import keeping
+    from playtroupe.project.subjects import load_finding
+    from playtroupe.proving import reporting
 
     game, finding = load_finding(finding_id, trust)
     if cast or (out and out.suffix == ".cast"):

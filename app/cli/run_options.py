@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from playtroupe.cli.shared import json_option, trust_option
-from playtroupe.jobs.options import STRATEGIES
+from playtroupe.project.options import STRATEGIES
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SECONDS = click.FloatRange(0, 10**7)

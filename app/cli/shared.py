@@ -39,7 +39,7 @@ class WithCommand(click.Command):
 
 
 def chosen_game(target: str | None, command: tuple[str, ...], trust: bool) -> "Game":
-    from playtroupe.jobs.games import command_game, load_game
+    from playtroupe.project.games import command_game, load_game
 
     if target and command:
         raise click.UsageError("Give a GAME or a command after --, not both.")

@@ -6,7 +6,7 @@ import click
 
 from playtroupe.cli.shared import json_option, print_document, print_lines
 from playtroupe.model.errors import UsageError
-from playtroupe.model.triage import Mark, Severity
+from playtroupe.model.results.triage import Mark, Severity
 
 
 def _warn(line: str) -> None:
@@ -36,8 +36,9 @@ def triage(
 
     A finding that is marked intended stays out of later runs' exit codes.
     """
-    from playtroupe.jobs import keeping, triage
-    from playtroupe.jobs.subjects import load_finding
+    from playtroupe.model.game import DATA_FOLDER, HUB_FOLDER
+    from playtroupe.project import keeping, triage
+    from playtroupe.project.subjects import load_finding
     from playtroupe.reports.documents import finding_document
     from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import finding_lines
@@ -52,7 +53,11 @@ def triage(
         decided = triage.change(
             game, finding.id, finding.triage, mark=wanted[0], severity=wanted[1], note=note
         )
-    finding = replace(finding, triage=triage.tell_the_team(game, finding.id, decided, _warn))
+    if (game.project / DATA_FOLDER / HUB_FOLDER).is_dir():
+        from playtroupe.team.marks import tell_the_team
+
+        decided = tell_the_team(game, finding.id, decided, _warn)
+    finding = replace(finding, triage=decided)
     files = {"kept": from_here(keeping.keep(game, finding))} if keep else {}
     files |= {"report": str(keeping.save_report(game, finding))} if report else {}
     if as_json:

@@ -8,12 +8,12 @@ from typing import Self
 
 from wcwidth import wcwidth
 
-from playtroupe.jobs.subjects import Subject
 from playtroupe.model.actions import Action, Text, Wait
 from playtroupe.model.game import Pace
 from playtroupe.model.observation import Observation
 from playtroupe.model.styled import Run, styled_rows
 from playtroupe.model.text import harmless
+from playtroupe.project.subjects import Subject
 
 _KEY_SECONDS, _LINE_SECONDS, _LONGEST_WAIT_SECONDS, _LAST_SCREEN_SECONDS = 0.35, 1.0, 3.0, 1.5
 

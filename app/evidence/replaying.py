@@ -12,8 +12,8 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
-from playtroupe.oracles.hunches import is_hunch, shows_again
 from playtroupe.oracles.softlock import MOST_PROBES
+from playtroupe.oracles.suspicions import is_hunch, shows_again
 
 
 class Frame(NamedTuple):

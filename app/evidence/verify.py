@@ -8,9 +8,9 @@ from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.replaying import Outcome, Trial
 from playtroupe.evidence.screens import recorded
 from playtroupe.model.config import Launch
-from playtroupe.model.findings import Needs, Status
 from playtroupe.model.game import Clock, Pace
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.findings import Needs, Status
 from playtroupe.model.symptoms import Kind, Symptom
 
 QUORUM = 3

@@ -2,10 +2,10 @@
 
 from playtroupe.hub.context import Hub
 from playtroupe.hub.records import Row, Window, not_found
-from playtroupe.jobs.briefs import brief_text, parse_brief
-from playtroupe.model.brief import Brief
 from playtroupe.model.errors import InputError
+from playtroupe.model.formats.brief import Brief
 from playtroupe.model.schema import validated
+from playtroupe.project.briefs import brief_text, parse_brief
 from playtroupe.remote.allowlist import holds_a_secret
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire import BriefAnswer, BriefDraft, BriefPage, BriefVersion, Completeness

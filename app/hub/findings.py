@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from playtroupe.hub.context import Hub
 from playtroupe.hub.records import Row, Window, not_found
-from playtroupe.model.findings import Status
+from playtroupe.model.results.findings import Status
 from playtroupe.model.secrets import redacted
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire import Facts, FindingAnswer, FindingPage, Marks, SharedFinding

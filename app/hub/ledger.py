@@ -5,7 +5,7 @@ import time
 from playtroupe.hub.accounts import Accounts, Caller
 from playtroupe.hub.records import Records, Row, Window
 from playtroupe.model.errors import InputError
-from playtroupe.model.money import in_dollars
+from playtroupe.model.results.money import in_dollars
 from playtroupe.model.text import harmless
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire import BILLING, LedgerEntry, LedgerPage

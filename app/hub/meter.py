@@ -7,7 +7,7 @@ from typing import NamedTuple
 from playtroupe.hub.jobs import require_open
 from playtroupe.hub.ledger import NANOS_A_CENT, NANOS_A_DOLLAR, Ledger, nanos
 from playtroupe.hub.records import Records, Row
-from playtroupe.model.money import Usage, dollars
+from playtroupe.model.results.money import Usage, dollars
 from playtroupe.personas.prices import Price
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire_jobs import ENDED

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from playtroupe.jobs.packs import load_prices, pack_with
 from playtroupe.personas.packs import Pack
 from playtroupe.personas.prices import PriceList
+from playtroupe.project.packs import load_prices, pack_with
 from playtroupe.remote.wire import Bundle
 from playtroupe.reports.model import Report
 

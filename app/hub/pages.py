@@ -20,7 +20,7 @@ from playtroupe.hub.ledger import Ledger
 from playtroupe.hub.logins import SHORTEST_PASSWORD, Logins
 from playtroupe.hub.records import Row
 from playtroupe.hub.uploads import Uploads
-from playtroupe.model.money import in_dollars
+from playtroupe.model.results.money import in_dollars
 from playtroupe.model.text import harmless
 from playtroupe.remote.allowlist import JOB_REPORT
 from playtroupe.remote.errors import ApiError

@@ -13,7 +13,7 @@ from fastapi.responses import StreamingResponse
 from playtroupe.hub.access import TheHub, authenticated
 from playtroupe.hub.context import Hub
 from playtroupe.hub.meter import Meter, Reservation
-from playtroupe.model.money import Usage
+from playtroupe.model.results.money import Usage
 from playtroupe.model.secrets import redacted
 from playtroupe.personas.metering import StreamMeter, maybe_billed, most_tokens
 from playtroupe.remote.errors import ApiError

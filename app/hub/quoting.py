@@ -7,7 +7,7 @@ from playtroupe.hub.context import Hub
 from playtroupe.hub.packs import pack_of, prices_of
 from playtroupe.model.config import Config
 from playtroupe.model.errors import UsageError
-from playtroupe.model.money import Ceiling, price_in_cents
+from playtroupe.model.results.money import Ceiling, price_in_cents
 from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.personas import forecast
 from playtroupe.personas.keys import ANTHROPIC_URL

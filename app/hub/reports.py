@@ -11,11 +11,11 @@ from playtroupe.hub.context import Hub
 from playtroupe.hub.findings import Findings, Found
 from playtroupe.hub.records import Row
 from playtroupe.hub.uploads import Uploads, secret_in
-from playtroupe.jobs.reporting import written
 from playtroupe.model.errors import InputError
-from playtroupe.model.replay_format import parse_replay
+from playtroupe.model.formats.replay_format import parse_replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import harmless
+from playtroupe.proving.reporting import written
 from playtroupe.remote.allowlist import JOB_REPORT, holds_a_secret
 from playtroupe.remote.errors import ApiError, details
 from playtroupe.remote.wire import Facts

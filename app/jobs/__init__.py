@@ -1,1 +1,1 @@
-"""Runs players against drivers, proves what they find, and tells a front end about it."""
+"""One playtest: it runs the players, has what they find proven, and tells a front end about it."""

@@ -4,21 +4,22 @@ import os
 from dataclasses import replace
 from typing import NamedTuple
 
-from playtroupe.jobs import worker
-from playtroupe.jobs.backstage import Venue, as_lead
 from playtroupe.jobs.campaign import Campaign
-from playtroupe.jobs.crew import Worker, go_on_without
-from playtroupe.jobs.options import Options
+from playtroupe.jobs.context import JobContext
+from playtroupe.jobs.exchange import as_lead
 from playtroupe.jobs.play import Play, bot_roles
-from playtroupe.jobs.priority import step_aside
 from playtroupe.model.errors import PlaytroupeError
-from playtroupe.model.events import player_name
-from playtroupe.model.findings import Place, Stats, Stop
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.events import player_name
+from playtroupe.model.results.findings import Place, Stats, Stop
 from playtroupe.model.text import counted
+from playtroupe.project.options import Options
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.store.opinions import Opinions
+from playtroupe.workers import worker
+from playtroupe.workers.pool import Worker, go_on_without
+from playtroupe.workers.priority import step_aside
 
 _PERSONA_RUNS_FOLLOWED, _MOST_NOTES = 6, 30
 
@@ -33,15 +34,15 @@ class BotsOutcome(NamedTuple):
     places: tuple[Place, ...]
 
 
-def _follow_earlier_personas(venue: Venue, setup: Setup) -> None:
+def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
     """A persona often plays on after its job's bots have stopped."""
-    for life in Opinions(venue.store).latest_lives(venue.crew.game, _PERSONA_RUNS_FOLLOWED):
+    for life in Opinions(context.store).latest_lives(context.pool.game, _PERSONA_RUNS_FOLLOWED):
         if replace(life.setup, seed=setup.seed) == setup and (lead := as_lead(life)):
-            venue.exchange.offer_lead(lead)
+            context.exchange.offer_lead(lead)
 
 
-def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) -> Campaign:
-    campaign = Campaign(venue.store, venue.crew.game, venue.crew.machine.build, setup, options)
+def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Options) -> Campaign:
+    campaign = Campaign(context.store, context.pool.game, context.pool.machine.build, setup, options)
     inheritance = campaign.inheritance
     first = Assignment(
         0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, inheritance,
@@ -54,44 +55,39 @@ def _begin(venue: Venue, workers: list[Worker], setup: Setup, options: Options) 
         try:
             begun.result()
         except PlaytroupeError as error:
-            venue.ledger.note(go_on_without(each, error, workers))
+            context.log.note(go_on_without(each, error, workers))
     if options.live and os.isatty(0) and not options.cluster:
         for each in workers:
             each.submit(step_aside)
     if inheritance.worlds and options.strategy == "troupe":
         since = ", checking each route since the game or its settings changed" * inheritance.changed
-        venue.ledger.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
-        _follow_earlier_personas(venue, setup)
+        context.log.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
+        _follow_earlier_personas(context, setup)
     return campaign
 
 
-def play_bots(venue: Venue, workers: list[Worker], setup: Setup, options: Options) -> BotsOutcome:
-    campaign, conclusion = _begin(venue, workers, setup, options), Conclusion()
+def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options: Options) -> BotsOutcome:
+    campaign, conclusion = _begin(context, workers, setup, options), Conclusion()
     bots = [player_name(role) for role in bot_roles(options)]
-    venue.controls.enrol(bots)
-    play = Play(
-        workers, options, venue.crew.game.config, venue.prover, venue.listener, venue.cancelled, venue.controls,
-        venue.exchange,
-    )  # fmt: skip
+    context.switches.enrol(bots)
+    play = Play(workers, options, context)
     try:
         stop = play.run()
         conclusion = play.conclude()
         campaign.keep(conclusion.world)
-        for hunch in () if venue.cancelled() else conclusion.hunches:
-            venue.prover.add(hunch)
+        for suspicion in () if context.cancelled() else conclusion.suspicions:
+            context.prover.add(suspicion)
     except PlaytroupeError as error:
         stop = Stop.FAILED
-        venue.ledger.note(f"Play was cut short. {error}")
+        context.log.note(f"Play was cut short. {error}")
     for bot in bots:
-        venue.controls.finish(bot)
+        context.switches.finish(bot)
     for note in sorted(play.notes)[:_MOST_NOTES]:
-        venue.ledger.note(note)
+        context.log.note(note)
     if len(play.notes) > _MOST_NOTES:
-        venue.ledger.note(
-            f"{counted(len(play.notes) - _MOST_NOTES, 'more note')} of that kind were left out."
-        )
+        context.log.note(f"{counted(len(play.notes) - _MOST_NOTES, 'more note')} of that kind were left out.")
     for code, count in sorted(play.exit_codes.items()):
-        venue.ledger.note(
+        context.log.note(
             f"The game exited with code {code} in {counted(count, 'episode')}, with no sign of a crash. "
             "If that is a bug, set normal_exit_codes = [0]."
         )

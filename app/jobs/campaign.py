@@ -3,9 +3,9 @@
 import hashlib
 from contextlib import suppress
 
-from playtroupe.jobs.options import Options
 from playtroupe.model.errors import StoreError
 from playtroupe.model.game import Game, Setup
+from playtroupe.project.options import Options
 from playtroupe.search.batches import Inheritance
 from playtroupe.store.campaigns import Campaigns
 from playtroupe.store.store import Store

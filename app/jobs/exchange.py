@@ -3,10 +3,18 @@
 from collections import deque
 from queue import SimpleQueue
 
+from playtroupe.model.actions import Resize
 from playtroupe.model.replay import Replay
 from playtroupe.search.batches import Report
 
 _ACTIONS_TO_BE_STUCK = 2000
+
+
+def as_lead(life: Replay) -> Replay | None:
+    """The bots learn at one size only, so it stops short of a resize."""
+    kept = life.actions
+    resized = next((index for index, action in enumerate(kept) if isinstance(action, Resize)), len(kept))
+    return Replay(life.setup, kept[:resized]) if resized else None
 
 
 class Exchange:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from playtroupe.jobs.prover import Prover
 from playtroupe.model.config import Config
 from playtroupe.model.text import counted
 from playtroupe.oracles.adapters import adapter_of
+from playtroupe.proving.prover import Prover
 
 
 def unchecked_invariants(config: Config, checked: set[str]) -> Iterator[str]:
@@ -15,7 +15,7 @@ def unchecked_invariants(config: Config, checked: set[str]) -> Iterator[str]:
 
 
 def unproven_goals(config: Config, prover: Prover, seen: set[str]) -> Iterator[str]:
-    for name in (name for name in config.goals if name not in prover.ledger.routes):
+    for name in (name for name in config.goals if name not in prover.log.routes):
         if name in prover.routes.failed:
             yield f"Goal {name!r} was seen, but its route did not replay."
         elif name in seen:

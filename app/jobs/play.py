@@ -2,23 +2,19 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
-from playtroupe.jobs import worker
-from playtroupe.jobs.controls import Controls
-from playtroupe.jobs.crew import POLL_SECONDS, Worker, go_on_without
-from playtroupe.jobs.exchange import Exchange
-from playtroupe.jobs.options import Options
-from playtroupe.jobs.prover import Prover
-from playtroupe.model.config import Config
+from playtroupe.jobs.context import JobContext
 from playtroupe.model.errors import PlaytroupeError
-from playtroupe.model.events import Listener, PlayerState, Progressed, player_name
-from playtroupe.model.findings import Stats, Stop
+from playtroupe.model.results.events import PlayerState, Progressed, player_name
+from playtroupe.model.results.findings import Stats, Stop
 from playtroupe.model.text import counted
+from playtroupe.project.options import Options
 from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
-from playtroupe.search.roles import ROLES
+from playtroupe.search.state.roles import ROLES
+from playtroupe.workers import worker
+from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
 
 _BATCH_SECONDS = 0.25
 # A player stands idle for each round trip through the scheduler.
@@ -41,21 +37,11 @@ def is_unplayable(stats: Stats, workers: int) -> bool:
 
 
 class Play:
-    def __init__(
-        self,
-        workers: list[Worker],
-        options: Options,
-        config: Config,
-        prover: Prover,
-        listener: Listener,
-        cancelled: Callable[[], bool],
-        controls: Controls,
-        exchange: Exchange,
-    ) -> None:
-        self._controls, self._exchange = controls, exchange
+    def __init__(self, workers: list[Worker], options: Options, context: JobContext) -> None:
+        self._switches, self._exchange = context.switches, context.exchange
         self._roles = bot_roles(options)
-        self._workers, self._options, self._config = workers, options, config
-        self._prover, self._listener, self._cancelled = prover, listener, cancelled
+        self._workers, self._options, self._config = workers, options, context.pool.game.config
+        self._prover, self._listener, self._cancelled = context.prover, context.listener, context.cancelled
         self._running: dict[Future[Report], tuple[int, int]] = {}
         self._mail: list[list[bytes]] = [[] for _ in workers]
         self._states: set[int] = set()
@@ -91,7 +77,7 @@ class Play:
             self._curve, self._curve_gap = self._curve[::2], 2 * stats.play_seconds / _MOST_POINTS
 
     def _roles_in(self, *states: PlayerState) -> frozenset[str]:
-        return frozenset(role for role in self._roles if self._controls.state(player_name(role)) in states)
+        return frozenset(role for role in self._roles if self._switches.state(player_name(role)) in states)
 
     def _stop(self) -> Stop | None:
         options = self._options
@@ -158,7 +144,7 @@ class Play:
             self._highlights[role] = max(
                 self._highlights.get(role, highlight), highlight, key=lambda h: h.states
             )
-        self._prover.ledger.put_progress(self.stats)
+        self._prover.log.put_progress(self.stats)
         for step in report.steps:
             self._listener(step)
         self._listener(Progressed(self.stats))
@@ -196,14 +182,14 @@ class Play:
                     self._take(index, report)
 
     def _lose(self, index: int, error: PlaytroupeError) -> None:
-        self._prover.ledger.note(go_on_without(self._workers[index], error, self._workers))
+        self._prover.log.note(go_on_without(self._workers[index], error, self._workers))
         self._mail[index].clear()
 
     def conclude(self) -> Conclusion:
         """The first worker is told the last news, and then knows all that the others do."""
         for role, (states, replay) in self._highlights.items():
             label = f"best episode, {counted(states, 'new state')}"
-            self._prover.ledger.put_run(player_name(role), label, replace(replay, build=self._prover.build))
+            self._prover.log.put_run(player_name(role), label, replace(replay, build=self._prover.build))
         while True:
             index = next(index for index, each in enumerate(self._workers) if not each.lost)
             try:

@@ -1,17 +1,18 @@
 """Runs a job for a front end that can be asked questions: first the key, then the price."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from playtroupe.jobs.casting import casting_for
 from playtroupe.jobs.job import Job
-from playtroupe.jobs.options import Options
-from playtroupe.jobs.pricing import Consent, PriceChanged, Pricer
+from playtroupe.jobs.personas.authorization import offer
+from playtroupe.jobs.personas.pricing import PriceChanged, Pricer
 from playtroupe.model.errors import Declined, UsageError
-from playtroupe.model.events import Listener
-from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
-from playtroupe.model.money import Estimate
-from playtroupe.personas.keys import no_key
+from playtroupe.model.results.events import Listener
+from playtroupe.model.results.findings import Result
+from playtroupe.model.results.money import Estimate
+from playtroupe.personas.keys import NoKey
+from playtroupe.project.options import Options
 
 
 def start_job(
@@ -25,21 +26,22 @@ def start_job(
 ) -> Result:
     if not options.uses_a_model:
         return Job(game, options, on_event, should_stop).run()
-    casting = casting_for(game, options)
-    if (key := casting.find_key()) is None and not (key := ask_for_key()):
-        raise no_key()
-    casting.require_brief()
+    pricer = Pricer(game, should_stop)
+    try:
+        consent = offer(pricer, options, None)
+    except NoKey:
+        if not (key := ask_for_key()):
+            raise
+        consent = offer(pricer, options, key)
     if confirm is None:
         raise UsageError(
             "A model is called only at a confirmed price.", "Pass confirm=lambda price: price.max_usd <= 1."
         )
-    pricer = Pricer(game, should_stop)
-    price = pricer.estimate(options)
-    while confirm(price):
+    while confirm(consent.estimate):
         try:
-            return Job(game, options, on_event, should_stop, consent=Consent(pricer, price, key)).run()
+            return Job(game, options, on_event, should_stop, consent=consent).run()
         except PriceChanged as change:
-            price = change.estimate
+            consent = replace(consent, estimate=change.estimate)
     raise Declined(
         "The price was not agreed to, so nothing was spent.", "Without --personas, the bots play for free."
     )

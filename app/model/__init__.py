@@ -1,1 +1,1 @@
-"""Values, config, errors and events. Nothing here does I/O."""
+"""Values, config, errors and events."""

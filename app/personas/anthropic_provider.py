@@ -14,7 +14,7 @@ import httpx2
 from anthropic.types import Message
 
 from playtroupe.model.errors import CredentialsError, Interrupted, ModelError
-from playtroupe.model.money import Usage
+from playtroupe.model.results.money import Usage
 from playtroupe.model.secrets import KEY_VARIABLE, redacted
 from playtroupe.model.text import harmless
 from playtroupe.personas.metering import UNBILLED_SETBACKS, maybe_billed, usage_of

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from playtroupe.model.errors import Interrupted, OverBudget
-from playtroupe.model.money import Charge, dollars
+from playtroupe.model.results.money import Charge, dollars
 
 _POLL_SECONDS = 0.05
 _ROUNDING = 1e-9

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from playtroupe.model.errors import Interrupted, ModelError, PlaytroupeError
-from playtroupe.model.events import Consulted, Listener
-from playtroupe.model.money import Charge, Usage
+from playtroupe.model.results.events import Consulted, Listener
+from playtroupe.model.results.money import Charge, Usage
 from playtroupe.personas.budget import Budget
 from playtroupe.personas.prices import Price
 from playtroupe.personas.provider import Conversation, Provider, Reply, Setback

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action
-from playtroupe.model.opinions import Criterion, Feeling, Impression, Moment, PersonaRun
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.opinions import Criterion, Feeling, Impression, Moment, PersonaRun
 from playtroupe.personas.senses import untrusted
 
 _MOST_MEMORY_CHARACTERS, _RECENT_STEPS, _LONGEST_COMMENT = 2000, 20, 120

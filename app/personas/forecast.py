@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from playtroupe.model.money import Ceiling, EstimateLine, Usage
-from playtroupe.model.opinions import Ending
+from playtroupe.model.results.money import Ceiling, EstimateLine, Usage
+from playtroupe.model.results.opinions import Ending
 from playtroupe.model.size import Size
 from playtroupe.model.text import counted
 from playtroupe.personas import summary, supervisor

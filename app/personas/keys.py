@@ -16,8 +16,12 @@ WHAT_PERSONAS_ADD = (
 )
 
 
-def no_key() -> CredentialsError:
-    return CredentialsError(
+class NoKey(CredentialsError):
+    """One is needed, and none was found."""
+
+
+def no_key() -> NoKey:
+    return NoKey(
         "Personas need an Anthropic API key, and there is none.",
         f"Run `playtroupe login`, or set {KEY_VARIABLE}. Or leave out --personas: the bots are free and need "
         f"no key. {WHAT_PERSONAS_ADD}",

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from playtroupe.model.money import Usage
+from playtroupe.model.results.money import Usage
 from playtroupe.personas.provider import (
     MESSAGE_OVERHEAD_TOKENS,
     TOOLS_OVERHEAD_TOKENS,

@@ -6,10 +6,18 @@ from dataclasses import dataclass, replace
 from playtroupe.drivers.contract import Driver
 from playtroupe.model.actions import Action
 from playtroupe.model.errors import ModelError
-from playtroupe.model.events import Acted, Impressed, Listener
 from playtroupe.model.observation import Observation
-from playtroupe.model.opinions import Claim, ClaimStatus, Criterion, Ending, Feeling, PersonaRun, Verdict
 from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.results.events import Acted, Impressed, Listener
+from playtroupe.model.results.opinions import (
+    Claim,
+    ClaimStatus,
+    Criterion,
+    Ending,
+    Feeling,
+    PersonaRun,
+    Verdict,
+)
 from playtroupe.model.size import Size
 from playtroupe.model.text import counted
 from playtroupe.personas.counsel import Counsel
@@ -18,7 +26,7 @@ from playtroupe.personas.packs import Pack
 from playtroupe.personas.prompts import Briefing, play_conversation
 from playtroupe.personas.provider import Conversation, Said
 from playtroupe.personas.quotes import FalseQuote, pattern_of, step_showing
-from playtroupe.personas.seat import Backstage, Closing, Seat
+from playtroupe.personas.seat import Closing, Recorder, Seat
 from playtroupe.personas.tools import (
     PLAY_TOOLS,
     Act,
@@ -62,9 +70,9 @@ class Part:
 
 class PersonaPlayer:
     def __init__(
-        self, part: Part, driver: Driver, counsel: Counsel, backstage: Backstage, listener: Listener
+        self, part: Part, driver: Driver, counsel: Counsel, recorder: Recorder, listener: Listener
     ) -> None:
-        self._part, self._counsel, self._backstage, self._listener = part, counsel, backstage, listener
+        self._part, self._counsel, self._recorder, self._listener = part, counsel, recorder, listener
         self._persona, self._brief = part.pack.persona(part.name), part.briefing.brief
         self._diary = Diary(part.name, counsel.model)
         if part.earlier:
@@ -76,7 +84,7 @@ class PersonaPlayer:
             self._persona,
             part.most_actions,
             self._diary,
-            backstage,
+            recorder,
             self._show,
         )
         self._conversation = play_conversation(part.briefing, part.pack, self._persona)
@@ -129,9 +137,9 @@ class PersonaPlayer:
             turns_left = (min(turns_left, _CLOSING_TURNS) if seat.closing else turns_left) - 1
             self._say(said)
             seat.freeze()
-            self._backstage.hold()
+            self._recorder.hold()
             reply = self._counsel.ask(self._conversation)
-            self._backstage.answered()
+            self._recorder.answered()
             try:
                 said, mistakes = Said(self._obey(call_in(reply, PLAY_TOOLS))), 0
             except Mistake as mistake:
@@ -147,7 +155,7 @@ class PersonaPlayer:
                     )
                 if reply.stop in ("too long", "refused"):
                     said = self._start_afresh()
-            self._backstage.keep(self.run)
+            self._recorder.keep(self.run)
         if self._diary.run.ending is Ending.PLAYING and seat.closing:
             self._end(*seat.closing)
 
@@ -201,7 +209,7 @@ class PersonaPlayer:
             raise Mistake("No more actions can be played.")
         most, seen = self._persona.actions_per_turn, self._seat.latest
         actions = [move.action(self._persona.odd_input) for move in call.actions[:most]]
-        if refused := [action for action in actions if not self._backstage.allow(action, seen)]:
+        if refused := [action for action in actions if not self._recorder.allow(action, seen)]:
             raise Mistake(f"{refused[0]} is not allowed in this playtest, so nothing was played.")
         excess = f"Only the first {most} actions were taken.\n" * (len(call.actions) > most)
         return excess + self._seat.play(actions, " ".join(call.commentary.split()))
@@ -253,6 +261,6 @@ class PersonaPlayer:
                     status=ClaimStatus.DROPPED,
                     reason="an oracle caught that step, so it is tried as a finding",
                 )
-        claim = self._backstage.judge(replace(claim, screen=diary.run.moments[claim.step].screen))
+        claim = self._recorder.judge(replace(claim, screen=diary.run.moments[claim.step].screen))
         diary.reported.append(call.title)
         return f"Not recorded: {claim.reason}." if claim.status is ClaimStatus.DROPPED else "Recorded."

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from playtroupe.model.money import Ceiling, Usage
+from playtroupe.model.results.money import Ceiling, Usage
 from playtroupe.model.schema import Table
 
 PRICES_FORMAT = 1

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from playtroupe.model.brief import FIELDS, Brief
 from playtroupe.model.config import Config
+from playtroupe.model.formats.brief import FIELDS, Brief
 from playtroupe.personas.packs import Pack, Persona
 from playtroupe.personas.provider import Conversation
 from playtroupe.personas.tools import PLAY_TOOLS

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
-from playtroupe.model.money import Usage
+from playtroupe.model.results.money import Usage
 
 # What a provider adds around the tools and around each message, with room to spare.
 TOOLS_OVERHEAD_TOKENS, MESSAGE_OVERHEAD_TOKENS = 700, 60

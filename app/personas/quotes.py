@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from playtroupe.model.opinions import Moment
+from playtroupe.model.results.opinions import Moment
 
 _FEWEST_CHARACTERS = 3
 

@@ -10,9 +10,9 @@ from playtroupe.model.actions import Action
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
-from playtroupe.model.opinions import Claim, Ending, PersonaRun
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.opinions import Claim, Ending, PersonaRun
 from playtroupe.model.text import counted
 from playtroupe.perception.view import View
 from playtroupe.personas.diary import Diary
@@ -20,7 +20,7 @@ from playtroupe.personas.packs import Persona
 from playtroupe.personas.senses import Senses
 
 
-class Backstage(Protocol):
+class Recorder(Protocol):
     """What the job does for a persona."""
 
     def allow(self, action: Action, seen: Observation) -> bool: ...
@@ -59,11 +59,11 @@ class Seat:
         persona: Persona,
         most_actions: int,
         diary: Diary,
-        backstage: Backstage,
+        recorder: Recorder,
         show: Callable[[Action | None, str, Observation], None],
     ) -> None:
         self._driver, self._config, self._start, self._persona = driver, config, start, persona
-        self._diary, self._backstage, self._show = diary, backstage, show
+        self._diary, self._recorder, self._show = diary, recorder, show
         self._senses = Senses(persona.reads)
         self._session: Session | None = None
         self._states: set[int] = set()
@@ -104,11 +104,11 @@ class Seat:
         if not self._start.actions:
             setup = replace(setup, seed=setup.seed + len(self._diary.run.lives))
         session = self._session = Session(self._driver, self._config, setup)
-        self._backstage.witness(session, None)
+        self._recorder.witness(session, None)
         for action in self._start.actions:
             if not session.latest.over:
                 session.act(action)
-                self._backstage.witness(session, action)
+                self._recorder.witness(session, action)
         self._diary.record(session, None, "")
         self._show(None, "starts the game", session.latest)
         if session.latest.over:
@@ -121,7 +121,7 @@ class Seat:
         for action in life.actions:
             if not session.latest.over:
                 session.act(action)
-                self._backstage.witness(session, action)
+                self._recorder.witness(session, action)
         self._show(None, "is back where it was interrupted", session.latest)
         if session.latest.over:
             self._end_life()
@@ -132,7 +132,7 @@ class Seat:
         session = self._live
         session.act(action)
         self._diary.record(session, action, commentary)
-        self._backstage.witness(session, action)
+        self._recorder.witness(session, action)
         self._show(action, commentary, session.latest)
 
     def play(self, actions: list[Action], commentary: str) -> str:
@@ -140,7 +140,7 @@ class Seat:
         seen: list[str] = []
         actions = actions[: self.actions_left]
         for count, action in enumerate(actions, start=1):
-            self._backstage.hold()
+            self._recorder.hold()
             self._send(action, commentary)
             self.actions_left -= 1
             self._diary.run = replace(self._diary.run, actions=self._diary.run.actions + 1)

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from playtroupe.model.brief import FIELDS, Brief
 from playtroupe.model.errors import ModelError
-from playtroupe.model.opinions import (
+from playtroupe.model.formats.brief import FIELDS, Brief
+from playtroupe.model.results.opinions import (
     ALWAYS_FOR_HUMANS,
     Claim,
     ClaimStatus,

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from playtroupe.model.findings import Needs, Status
 from playtroupe.model.link import NAME_PATTERN
+from playtroupe.model.results.findings import Needs, Status
+from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.model.text import harmless
-from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.personas.packs import Persona
 from playtroupe.personas.prices import PriceList
 

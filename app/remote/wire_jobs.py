@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from playtroupe.model.money import EstimateLine
+from playtroupe.model.results.money import EstimateLine
 from playtroupe.model.version import __version__
 from playtroupe.remote.wire import Count, Digest, JobId, Label, Name, Page, Wire
 

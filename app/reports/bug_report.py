@@ -4,10 +4,10 @@ import shlex
 from itertools import groupby
 
 from playtroupe.model.actions import Action, Key, Text, Use
-from playtroupe.model.findings import Finding
 from playtroupe.model.game import Game
+from playtroupe.model.results.findings import Finding
+from playtroupe.model.results.triage import Severity
 from playtroupe.model.text import harmless
-from playtroupe.model.triage import Severity
 from playtroupe.model.version import __version__
 from playtroupe.reports.markdown import block, code
 from playtroupe.reports.plain import proof_line

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playtroupe.model.findings import Result
-from playtroupe.model.runs import Feedback
+from playtroupe.model.results.findings import Result
+from playtroupe.model.results.runs import Feedback
 from playtroupe.model.secrets import redacted, redacted_throughout
 from playtroupe.model.text import counted
 from playtroupe.reports.documents import result_document

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from playtroupe.model.actions import action_to_data
-from playtroupe.model.findings import Finding, Result, Route
+from playtroupe.model.results.findings import Finding, Result, Route
 from playtroupe.reports.opinions import claim_document, run_document, summary_document
 from playtroupe.reports.paths import from_here
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from playtroupe.model.errors import InputError
-from playtroupe.model.findings import Result
+from playtroupe.model.formats.replay_format import replay_text
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Replay
-from playtroupe.model.replay_format import replay_text
+from playtroupe.model.results.findings import Result
 
 
 def check_out_folder(folder: Path) -> None:

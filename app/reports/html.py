@@ -7,8 +7,8 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from playtroupe.model.money import dollars
-from playtroupe.model.opinions import DISCLAIMER
+from playtroupe.model.results.money import dollars
+from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
 from playtroupe.reports import drawings
 from playtroupe.reports.model import Report

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from playtroupe.model.checks import Check, Standing
+from playtroupe.model.results.checks import Check, Standing
 from playtroupe.model.text import harmless
 from playtroupe.reports.model import Report
 

@@ -2,8 +2,8 @@
 
 import re
 
-from playtroupe.model.money import dollars
-from playtroupe.model.opinions import DISCLAIMER
+from playtroupe.model.results.money import dollars
+from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
 from playtroupe.reports.model import Claim, Finding, Report
 

@@ -4,15 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from playtroupe.model.money import Estimate, dollars
-from playtroupe.model.opinions import (
-    DISCLAIMER,
-    Claim,
-    ClaimStatus,
-    Criterion,
-    PersonaRun,
-    Summary,
-)
+from playtroupe.model.results.money import Estimate, dollars
+from playtroupe.model.results.opinions import DISCLAIMER, Claim, ClaimStatus, Criterion, PersonaRun, Summary
 from playtroupe.model.text import counted
 from playtroupe.reports.paths import from_here
 

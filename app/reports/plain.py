@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from playtroupe.model.findings import Finding, Needs, Result, Status, Stop
-from playtroupe.model.money import dollars
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.findings import Finding, Needs, Result, Status, Stop
+from playtroupe.model.results.money import dollars
+from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.model.size import STANDARD_SIZE, WINDOW_SIZE
 from playtroupe.model.text import counted
-from playtroupe.model.triage import Mark, Severity, Triage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
 

@@ -15,8 +15,8 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
 from playtroupe.search.batches import Assignment, Conclusion
+from playtroupe.search.memory.tables import RecentSet
 from playtroupe.search.player import Permissions, Proposal
-from playtroupe.search.tables import RecentSet
 
 _EPISODE_ACTIONS = 300
 _MUTATION_ACTIONS = 40

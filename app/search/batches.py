@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playtroupe.model.events import Acted
-from playtroupe.model.findings import Place
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.events import Acted
+from playtroupe.model.results.findings import Place
 from playtroupe.model.symptoms import Symptom
 
 
@@ -91,6 +91,6 @@ class Conclusion:
     """What a worker has to say when play is over."""
 
     world: bytes = b""
-    hunches: tuple[Sighting, ...] = ()
+    suspicions: tuple[Sighting, ...] = ()
     furthest: Replay | None = None
     places: tuple[Place, ...] = ()

@@ -11,11 +11,11 @@ from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action, Key, Text
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
-from playtroupe.model.events import Acted
 from playtroupe.model.game import Clock
 from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.results.events import Acted
 from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS

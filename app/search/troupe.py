@@ -11,25 +11,27 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
-from playtroupe.search import edges, frontiers
-from playtroupe.search.archive import Cell, Sort, Trace
-from playtroupe.search.atlas import atlas
 from playtroupe.search.batches import Assignment, Conclusion
-from playtroupe.search.choosing import Mind
-from playtroupe.search.hunches import Hunches
-from playtroupe.search.moves import Moves
-from playtroupe.search.novelty import Novelty
+from playtroupe.search.feedback.novelty import Novelty
+from playtroupe.search.feedback.suspicions import Suspicions
+from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
+from playtroupe.search.memory.atlas import atlas
+from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
-from playtroupe.search.prompts import NAMES
-from playtroupe.search.returning import Guide
-from playtroupe.search.roles import ATTACKER, COMPLETIONIST, Scheduler
-from playtroupe.search.situation import Situation
-from playtroupe.search.world import World
+from playtroupe.search.scheduling import frontiers
+from playtroupe.search.scheduling.returning import Navigator
+from playtroupe.search.scheduling.scheduler import Scheduler
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.roles import ATTACKER, COMPLETIONIST
+from playtroupe.search.state.situation import Situation
+from playtroupe.search.tactics import edge_cases
+from playtroupe.search.tactics.moves import Moves
+from playtroupe.search.tactics.prompts import NAMES
 
 _LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
 # A graphical game's step costs twenty of a terminal's, and each bug's way there is played many times over.
 _LONGEST_GRAPHICAL_EXPLORATION = 400
-_PATIENCE_WHEN_TAINTED = 60
+_PATIENCE_WHEN_PAUSED = 60
 _STEPS_PER_LEVEL = 500
 _STEPS_PER_GAIN = 100
 _BRIEF_OUTINGS = 0.7
@@ -43,16 +45,16 @@ class Troupe:
     def __init__(self, config: Config, assignment: Assignment) -> None:
         self._config, self._assignment = config, assignment
         self.world = World()
-        self._mind = Mind(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"))
-        self._mind.realtime = assignment.setup.pace is Pace.REALTIME
-        self._moves, self._novelty = Moves(self._mind, config), Novelty(self._mind)
-        self._scheduler, self._hunches = Scheduler(self.world.roles), Hunches(self._mind)
-        self._guide = Guide(self._mind, self._moves.allows)
+        self._bot = BotState(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"))
+        self._bot.realtime = assignment.setup.pace is Pace.REALTIME
+        self._moves, self._novelty = Moves(self._bot, config), Novelty(self._bot)
+        self._scheduler, self._suspicions = Scheduler(self.world.roles), Suspicions(self._bot)
+        self._navigator = Navigator(self._bot, self._moves.allows)
         self._adapter = adapter_of(config)
         for packed in assignment.inheritance.worlds:
             self.world.inherit(packed, assignment.inheritance.changed)
         if assignment.inheritance.worlds:
-            self._mind.chance.seed(
+            self._bot.chance.seed(
                 f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
             )
         self._episodes = 0
@@ -62,35 +64,35 @@ class Troupe:
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
         self._gain = 0.0
-        self._mind.tainted = self._past_goal = False
+        self._bot.learning_paused = self._past_goal = False
 
     @property
     def role(self) -> str:
-        return self._mind.role.name
+        return self._bot.role.name
 
     @property
     def objective(self) -> str:
-        return self._mind.role.objective
+        return self._bot.role.objective
 
     @property
     def places(self) -> int:
-        return sum(len(self.world.archive.of(sort)) for sort in (Sort.PLACE, Sort.DEPTH))
+        return sum(len(self.world.archive.of(kind)) for kind in (FrontierKind.PLACE, FrontierKind.DEPTH))
 
     def frontier(self) -> Replay | None:
         return frontiers.unshared(self.world, self._assignment.setup)
 
     def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
-        mind, setup = self._mind, self._assignment.setup
-        chance = mind.chance
-        mind.role = (
+        bot, setup = self._bot, self._assignment.setup
+        chance = bot.chance
+        bot.role = (
             COMPLETIONIST
             if given and COMPLETIONIST.name not in resting
             else self._scheduler.choose(self._assignment.index, resting)
         )
-        mind.here = Situation(self.world)
+        bot.here = Situation(self.world)
         self._moves.begin()
-        self._guide.replaying = False
-        self._target = None if given else self._guide.choose()
+        self._navigator.replaying = False
+        self._target = None if given else self._navigator.choose()
         if given:
             setup = given
         elif self._target:
@@ -98,21 +100,21 @@ class Troupe:
         elif (self._episodes or self._assignment.index or self.world.seen) and not self._assignment.one_seed:
             setup = replace(setup, seed=chance.randrange(2**31))
         if (
-            mind.role is ATTACKER
+            bot.role is ATTACKER
             and self._config.vary_size
             and not given
             and (turn := self.world.habits.add("attacks")) % 2
         ):
-            setup = replace(setup, size=edges.odd_size(setup.size, turn // 2))
+            setup = replace(setup, size=edge_cases.odd_size(setup.size, turn // 2))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
-        self._mind.tainted = self._past_goal = False
+        self._bot.learning_paused = self._past_goal = False
         return setup
 
     def see(
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
     ) -> int | None:
-        here, proposal = self._mind.here, self._proposal
+        here, proposal = self._bot.here, self._proposal
         self._proposal = None
         here.update(action, seen)
         self._past_goal |= at_goal
@@ -120,35 +122,35 @@ class Troupe:
             here.take_in(seen.state or {}, seen.milestones)
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
-        self._mind.tainted |= seen.size != self._config.size or self._gave_odd_name(proposal)
-        learning = not self._guide.replaying and not self._mind.tainted
+        self._bot.learning_paused |= seen.size != self._config.size or self._gave_odd_name(proposal)
+        learning = not self._navigator.replaying and not self._bot.learning_paused
         self._moves.follow(learning)
         self._novelty.follow(learning)
-        if learning or (proposal and proposal.family in (edges.FAMILY, "nonsense")):
+        if learning or (proposal and proposal.family in (edge_cases.FAMILY, "nonsense")):
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
         self._trace.marks.append(here.mark << 1 | bool(here.news))
-        if not self._mind.tainted and not here.dull:
+        if not self._bot.learning_paused and not here.no_effect:
             self._places.append(here.place)
             self._topics += [here.topic] if here.topic else []
-        if symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD) and not self._mind.tainted:
+        if symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD) and not self._bot.learning_paused:
             self._moves.blame_stall()
         if symptom:
             self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
-        if self._mind.tainted:
+        if self._bot.learning_paused:
             return None
         new_state = self._novelty.is_new_state()
         if learning:
-            self._hunches.learn(proposal, self._trace, self._past_goal)
+            self._suspicions.learn(proposal, self._trace, self._past_goal)
             self._gain += self._novelty.register(self._trace, new_state)
         return here.state if new_state else None
 
     def _gave_odd_name(self, proposal: Proposal | None) -> bool:
-        here = self._mind.here
+        here = self._bot.here
         if (
             not proposal
             or not isinstance(proposal.action, Text)
-            or here.dull
+            or here.no_effect
             or proposal.action.text in NAMES
         ):
             return False
@@ -158,25 +160,25 @@ class Troupe:
         if before.options or before.asks_yes_or_no or (here.reply and here.reply.refuses):
             return False
         moved_on = here.view.question_id != here.before.question_id and not here.before.paging
-        return moved_on and proposal.family in (edges.FAMILY, "nonsense") and len(proposal.action.text) > 3
+        return (
+            moved_on and proposal.family in (edge_cases.FAMILY, "nonsense") and len(proposal.action.text) > 3
+        )
 
     def propose(self) -> Iterator[Proposal]:
         if self._target:
-            yield from self._guide.lead_to(self._target, self._trace)
-        self._guide.replaying = False
-        if self._target and self._target.sort in (Sort.PEAK, Sort.AMOUNT):
+            yield from self._navigator.lead_to(self._target, self._trace)
+        self._navigator.replaying = False
+        if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         yield from self._explore()
-        if self._mind.chance.random() < _FAREWELLS * self._mind.role.going_back:
+        if self._bot.chance.random() < _FAREWELLS * self._bot.role.going_back:
             yield from self._moves.farewell()
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
-        here = self._mind.here
+        here = self._bot.here
         # Short outings keep routes short. Maps and rooms take walking, whatever is to be done there.
-        brief = (
-            self._target and not (here.player or here.room) and self._mind.chance.random() < _BRIEF_OUTINGS
-        )
+        brief = self._target and not (here.player or here.room) and self._bot.chance.random() < _BRIEF_OUTINGS
         scale = 0.25 if brief else 1
         for_the_way = len(self._trace.actions) * (0.6 if brief else 1.5)
         patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE * scale, for_the_way))
@@ -195,18 +197,18 @@ class Troupe:
                 left, refusals = left - 1, 0
             left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN * scale)
             gain = self._gain
-            if self._mind.tainted:
-                left = min(left, _PATIENCE_WHEN_TAINTED)
-            if here.dull_streak > _STUCK_STEPS * (8 if here.room and not here.is_asked else 1):
+            if self._bot.learning_paused:
+                left = min(left, _PATIENCE_WHEN_PAUSED)
+            if here.no_effect_streak > _STUCK_STEPS * (8 if here.room and not here.is_asked else 1):
                 self._moves.blame_last_effect()
                 return
 
     def finish(self) -> None:
         for walked in (self._places, self._topics):
-            self._mind.prospects.learn(walked)
+            self._bot.prospects.learn(walked)
             walked.clear()
         self._novelty.finish()
-        self._scheduler.reward(self._mind.role, self._gain)
+        self._scheduler.reward(self._bot.role, self._gain)
 
     def share(self) -> bytes:
         return self.world.take_changes()
@@ -218,7 +220,7 @@ class Troupe:
         setup = self._assignment.setup
         return Conclusion(
             self.world.packed(),
-            tuple(self._hunches.sightings(setup)),
+            tuple(self._suspicions.sightings(setup)),
             frontiers.furthest(self.world, setup),
             atlas(self.world),
         )

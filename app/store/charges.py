@@ -4,8 +4,8 @@ import json
 import time
 
 from playtroupe.model.game import Game
-from playtroupe.model.money import Charge, Usage
-from playtroupe.model.opinions import PLAYED_OUT
+from playtroupe.model.results.money import Charge, Usage
+from playtroupe.model.results.opinions import PLAYED_OUT
 from playtroupe.store.store import Store
 
 _RECENT = 12

@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from playtroupe.model.findings import Stats
 from playtroupe.model.game import Game
-from playtroupe.model.opinions import PLAYED_OUT
-from playtroupe.model.runs import INTERRUPTED, RUNNING, PastJob
-from playtroupe.model.states import LIVE
+from playtroupe.model.results.findings import Stats
+from playtroupe.model.results.opinions import PLAYED_OUT
+from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
+from playtroupe.model.results.states import LIVE
 from playtroupe.store.states import States
 from playtroupe.store.store import Store
 

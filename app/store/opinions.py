@@ -4,9 +4,11 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
+from playtroupe.model.formats.replay_format import parse_replay, replay_text
 from playtroupe.model.game import Game
-from playtroupe.model.money import Usage
-from playtroupe.model.opinions import (
+from playtroupe.model.replay import Replay
+from playtroupe.model.results.money import Usage
+from playtroupe.model.results.opinions import (
     Claim,
     ClaimStatus,
     Criterion,
@@ -19,8 +21,6 @@ from playtroupe.model.opinions import (
     Theme,
     Verdict,
 )
-from playtroupe.model.replay import Replay
-from playtroupe.model.replay_format import parse_replay, replay_text
 from playtroupe.store.artifacts import without_screens
 from playtroupe.store.store import Store
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from playtroupe.model.errors import InputError
+from playtroupe.model.formats.replay_format import parse_replay, replay_text
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Replay
-from playtroupe.model.replay_format import parse_replay, replay_text
-from playtroupe.model.runs import Feedback, Run
+from playtroupe.model.results.runs import Feedback, Run
 from playtroupe.model.text import harmless
 from playtroupe.store.store import Store
 

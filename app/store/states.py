@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from playtroupe.model.states import JOB, LIVE, RUN, State, leading_to
+from playtroupe.model.results.states import JOB, LIVE, RUN, State, leading_to
 from playtroupe.store.store import Store
 
 HEARTBEAT_SECONDS = 2.0

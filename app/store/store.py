@@ -10,12 +10,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from playtroupe.model.errors import InputError
-from playtroupe.model.findings import Finding, Needs, Result, Route, Status
+from playtroupe.model.formats.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.replay import Replay
-from playtroupe.model.replay_format import ReplayFile, parse_replay, replay_text
+from playtroupe.model.results.findings import Finding, Needs, Result, Route, Status
+from playtroupe.model.results.triage import Triage
 from playtroupe.model.symptoms import Symptom
-from playtroupe.model.triage import Triage
 from playtroupe.model.version import __version__
 from playtroupe.store.artifacts import Artifacts, inside, without_screens, write_atomically
 from playtroupe.store.database import Database, is_full

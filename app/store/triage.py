@@ -9,7 +9,7 @@ from typing import Any
 
 from playtroupe.model.errors import StaleRevision, StoreError
 from playtroupe.model.game import Game
-from playtroupe.model.triage import Entry, Mark, Severity, Triage
+from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.store.database import Database
 
 _UNTRIAGED = Triage()

@@ -12,20 +12,20 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import ModalScreen
 
 from playtroupe import styles
-from playtroupe.jobs import choices, preferences
-from playtroupe.jobs.choices import Choice
-from playtroupe.jobs.options import Options
 from playtroupe.model.errors import PlaytroupeError
-from playtroupe.model.findings import Result
 from playtroupe.model.game import Game
-from playtroupe.tui.dialogs import Question, Reader
-from playtroupe.tui.errands import Errands
-from playtroupe.tui.game_screen import GameScreen
-from playtroupe.tui.help import Commands, help_text
-from playtroupe.tui.pane import Desk, Visit
-from playtroupe.tui.purse import Wallet
-from playtroupe.tui.start import Chosen, StartScreen
+from playtroupe.model.results.findings import Result
+from playtroupe.project import choices, preferences
+from playtroupe.project.choices import Choice
+from playtroupe.project.options import Options
+from playtroupe.tui.background import Background
+from playtroupe.tui.panes.pane import Visit
+from playtroupe.tui.screens.game import GameScreen
+from playtroupe.tui.screens.help import Commands, help_text
+from playtroupe.tui.screens.start import Chosen, StartScreen
+from playtroupe.tui.state.context import GameContext, TypedKey
 from playtroupe.tui.theme import DARK, LIGHT, THEMES, VARIABLES
+from playtroupe.tui.widgets.dialogs import Question, Reader
 
 _QUITTING = "Quit while a job is running?"
 _NO_COLOUR = NoColor()
@@ -65,7 +65,7 @@ class PlaytroupeApp(App[None]):
         super().__init__()
         self._game, self._trusted, self._choice = game, trusted, choice
         self._options = options or Options()
-        self.errands, self.wallet = Errands(), Wallet()
+        self.background, self.typed_key = Background(), TypedKey()
         self.last_result: Result | None = None
         self._last_played: Game | None = None
         self.animation_level = "none"
@@ -84,16 +84,21 @@ class PlaytroupeApp(App[None]):
         if self._game:
             self._open(self._game, self._choice)
         else:
-            self.push_screen(StartScreen(self.errands, self.wallet, self._trusted))
+            self.push_screen(StartScreen(self.background, self.typed_key, self._trusted))
 
     def _open(self, game: Game, choice: Choice | None, chosen: Chosen | None = None) -> None:
-        desk = Desk(
-            game, self.errands, self.wallet, self._options, chosen.first_screen if chosen else None, choice
+        context = GameContext(
+            game,
+            self.background,
+            self.typed_key,
+            self._options,
+            chosen.first_screen if chosen else None,
+            choice,
         )
         first = Visit("jobs", chosen.asked) if chosen and chosen.asked else None
-        self.push_screen(GameScreen(desk, first, partial(self._remember, game)))
+        self.push_screen(GameScreen(context, first, partial(self._remember, game)))
         if choice:
-            self.errands.run(self, partial(choices.remember, choice), lambda _: None, lambda _: None)
+            self.background.run(self, partial(choices.remember, choice), lambda _: None, lambda _: None)
 
     def _remember(self, game: Game, result: Result) -> None:
         self._last_played, self.last_result = game, result
@@ -105,7 +110,7 @@ class PlaytroupeApp(App[None]):
 
     async def on_left(self) -> None:
         await self._clear()
-        self.push_screen(StartScreen(self.errands, self.wallet, self._trusted))
+        self.push_screen(StartScreen(self.background, self.typed_key, self._trusted))
 
     async def _clear(self) -> None:
         while len(self.screen_stack) > 1:
@@ -123,19 +128,19 @@ class PlaytroupeApp(App[None]):
             self.push_screen(Reader("Help", help_text(self.screen)))
 
     def action_doctor(self) -> None:
-        from playtroupe.tui.doctor import Doctor
+        from playtroupe.tui.screens.doctor import Doctor
 
         if not isinstance(self.screen, ModalScreen):
-            self.push_screen(Doctor(self.errands))
+            self.push_screen(Doctor(self.background))
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT if self.theme == DARK else DARK
         choice = "light" if self.theme == LIGHT else "dark"
-        self.errands.run(self, partial(preferences.write, "theme", choice), lambda _: None, lambda _: None)
+        self.background.run(self, partial(preferences.write, "theme", choice), lambda _: None, lambda _: None)
 
     async def action_quit(self) -> None:
         screen, asking = self._game_screen(), getattr(self.screen, "heading", "") == _QUITTING
-        if screen and screen.desk.show.job and not asking and not self.errands.closing:
+        if screen and screen.context.job_state.job and not asking and not self.background.closing:
             text = "The job will be stopped. What it has found is kept, and it can be resumed from Jobs."
             question = Question(_QUITTING, text, {"quit": "Stop and quit"})
             self.push_screen(question, lambda answer: self._quit() if answer else None)
@@ -144,19 +149,19 @@ class PlaytroupeApp(App[None]):
 
     def _quit(self) -> None:
         async def when_idle() -> None:
-            await asyncio.to_thread(self.errands.finish)
+            await asyncio.to_thread(self.background.finish)
             self.exit()
 
         if screen := self._game_screen():
             screen.wind_down()
-        self.errands.closing = True
+        self.background.closing = True
         self.run_worker(when_idle())
 
     async def on_unmount(self) -> None:
         """However the app ends, no game outlives it."""
-        await asyncio.to_thread(self.errands.finish)
+        await asyncio.to_thread(self.background.finish)
         if self._last_played and self.last_result:
-            from playtroupe.jobs.history import as_it_stands
+            from playtroupe.project.history import as_it_stands
 
             with suppress(PlaytroupeError):
                 self.last_result = as_it_stands(self._last_played, self.last_result)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.contract import Diagnosis
-from playtroupe.drivers.terminal.program import OUR_PYTHON
+from playtroupe.drivers.process.program import OUR_PYTHON
 
 _GAME = """\
 import json, sys

@@ -11,7 +11,7 @@ from playtroupe.drivers.bridge.protocol import PROTOCOL, BridgeError, Caller, Ga
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.drivers.layout import new_rows
 from playtroupe.drivers.piped import Ended, Late, Pipe, PipedProgram
-from playtroupe.drivers.terminal.staging import Excuse
+from playtroupe.drivers.sandbox.isolation import Excuse
 from playtroupe.model.actions import Action, Use
 from playtroupe.model.config import Launch
 from playtroupe.model.controls import Control, with_unique_names

@@ -18,7 +18,7 @@ from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.sight import Sight
 from playtroupe.drivers.godot.staging import Staging
 from playtroupe.drivers.godot.survey import Survey
-from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
+from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
 from playtroupe.model.config import Word
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Clock, Game, Setup

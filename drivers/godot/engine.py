@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from playtroupe.drivers.godot.link import Link
 from playtroupe.drivers.godot.settings import Settings
 from playtroupe.drivers.piped import Late, PipedProgram
-from playtroupe.drivers.terminal.program import OUR_PYTHON
-from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.drivers.process.program import OUR_PYTHON
+from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.text import last_lines

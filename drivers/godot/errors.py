@@ -9,7 +9,7 @@ from typing import NamedTuple
 from playtroupe.drivers.godot import addon
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.survey import Survey
-from playtroupe.drivers.terminal.preload.world import signal_name
+from playtroupe.drivers.process.signals import signal_name
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.observation import Complaint, Fault, Observation
 from playtroupe.model.symptoms import Kind

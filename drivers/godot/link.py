@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from playtroupe.drivers.piped import Ended, Late, Oversized, Pipe
-from playtroupe.drivers.terminal.preload.world import signal_name
+from playtroupe.drivers.process.signals import signal_name
 from playtroupe.model.errors import Interrupted, LaunchError, ToolFault
 from playtroupe.model.observation import Exit
 from playtroupe.model.text import last_lines

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from playtroupe.drivers.godot import addon
-from playtroupe.drivers.terminal.runtimes import is_private
+from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.model.config import CONFIG_NAME
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import KEPT_FOLDER

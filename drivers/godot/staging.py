@@ -13,7 +13,7 @@ from typing import IO
 from playtroupe.drivers.godot import addon
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.settings import Settings
-from playtroupe.drivers.terminal.copies import remove
+from playtroupe.drivers.process.copies import remove
 from playtroupe.model.errors import Interrupted, LaunchError
 from playtroupe.model.files import cache_folder
 

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.contract import Diagnosis
-from playtroupe.drivers.terminal import proc_watch
-from playtroupe.drivers.terminal.bubblewrap import NoSandbox, find_bubblewrap
-from playtroupe.drivers.terminal.preload import library_path
-from playtroupe.drivers.terminal.program import OUR_PYTHON
+from playtroupe.drivers.process import syscalls
+from playtroupe.drivers.process.preload import library_path
+from playtroupe.drivers.process.program import OUR_PYTHON
+from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
 from playtroupe.drivers.terminal.screens import emulator
 
 _GAME = """\
@@ -27,7 +27,7 @@ def _sandbox() -> Diagnosis:
 
 
 def _clock() -> Diagnosis:
-    if not proc_watch.is_available():
+    if not syscalls.can_be_watched():
         return Diagnosis(
             "clock control", "limited", "It needs Linux's /proc, so bugs may not replay", "Use Linux or WSL"
         )

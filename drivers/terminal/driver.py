@@ -5,15 +5,16 @@ from collections.abc import Callable
 from functools import cached_property
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.drivers.process import syscalls
+from playtroupe.drivers.process.preload import library_path
+from playtroupe.drivers.process.preload.shared_page import SharedPage
+from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.drivers.sandbox.isolation import Instruments
+from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.drivers.terminal import proc_watch
 from playtroupe.drivers.terminal.episode import TerminalEpisode
-from playtroupe.drivers.terminal.preload import library_path
-from playtroupe.drivers.terminal.preload.world import World
 from playtroupe.drivers.terminal.rest import RestWaiter
-from playtroupe.drivers.terminal.runtimes import is_private
 from playtroupe.drivers.terminal.screens import emulator
-from playtroupe.drivers.terminal.stage import Instruments
-from playtroupe.drivers.terminal.staging import staging_for
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
 from playtroupe.model.errors import LaunchError
@@ -27,7 +28,7 @@ def _settles_exactly() -> bool:
     choice = os.environ.get("PLAYTROUPE_SETTLE") or "exact"
     if choice not in ("exact", "quiet"):
         raise LaunchError(f"PLAYTROUPE_SETTLE is {choice!r}.", "Set it to exact or quiet, or unset it.")
-    return choice == "exact" and proc_watch.is_available()
+    return choice == "exact" and syscalls.can_be_watched()
 
 
 def _check_launch(first: Observation, sandboxed: bool) -> None:
@@ -49,7 +50,7 @@ class TerminalDriver:
         self._emulator, self._new_screen = emulator()
         wanted = _settles_exactly()
         self._staging = staging = staging_for(game, portable=not wanted)
-        self._stage, self._launcher, self._env = staging.stage, staging.launcher, staging.env
+        self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
         self._exact = wanted and staging.watchable
         self._window = QuietWindow()
         self._library = library_path() if self._exact else None
@@ -63,34 +64,34 @@ class TerminalDriver:
             raise LaunchError(
                 f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
             )
-        world, instruments = None, None
+        page, instruments = None, None
         if self._library and setup.clock is not Clock.REAL:
-            instruments = Instruments(self._library, launcher.scratch / "world")
-            world = World(instruments.world, setup.seed, setup.clock is Clock.VIRTUAL)
+            instruments = Instruments(self._library, launcher.scratch / "page")
+            page = SharedPage(instruments.page, setup.seed, setup.clock is Clock.VIRTUAL)
         try:
             launched = launcher.launch(self._order(setup, instruments))
         except BaseException:
-            if world:
-                world.close()
+            if page:
+                page.close()
             raise
         terminal = Terminal(launched, self._new_screen(setup.size), setup.size)
         watch: Watch
         if self._exact:
             watch = proc_watch.ProcWatch(
-                launcher.pid, launched.pid, self._stage.wrappers, setup.clock is Clock.VIRTUAL
+                launcher.pid, launched.pid, self._isolation.wrappers, setup.clock is Clock.VIRTUAL
             )
         else:
             watch = QuietWatch(launched.pid, terminal, self._window)
         waiter = RestWaiter(
             terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop
         )
-        sandboxed = self._stage.wrappers > 0
+        sandboxed = self._isolation.wrappers > 0
         episode = TerminalEpisode(
             config,
             setup,
             waiter,
             launcher,
-            world,
+            page,
             sandboxed=sandboxed,
             patience=patience,
             excuse=self._staging.excuse,
@@ -107,12 +108,12 @@ class TerminalDriver:
         config = self._game.config
         arguments = [config.seed.flag, str(setup.seed)] if config.seed.flag else []
         env = self._env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
-        return self._stage.prepare(arguments, env, instruments)._asdict() | {
+        return self._isolation.prepare(arguments, env, instruments)._asdict() | {
             "dimensions": (setup.size.rows, setup.size.cols),
             "instrumented": instruments is not None,
-            "shield": self._stage.shields_signals,
+            "shield": self._isolation.shields_signals,
             "memory": config.limits.memory_mb << 20,
-            "processes": config.limits.processes + self._stage.wrappers,
+            "processes": config.limits.processes + self._isolation.wrappers,
         }
 
     @property
@@ -120,7 +121,7 @@ class TerminalDriver:
         if not self._staging.watchable:
             return "this user may not look into the container's processes"
         if not self._exact:
-            return "PLAYTROUPE_SETTLE is quiet" if proc_watch.is_available() else "it needs Linux's /proc"
+            return "PLAYTROUPE_SETTLE is quiet" if syscalls.can_be_watched() else "it needs Linux's /proc"
         return "its library was not built; install a C compiler, then install Playtroupe again"
 
     def conditions(self) -> dict[str, str]:

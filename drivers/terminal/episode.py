@@ -8,11 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.terminal import keyboard, lineage
-from playtroupe.drivers.terminal.launcher import Launcher
-from playtroupe.drivers.terminal.preload.world import World, signal_name
+from playtroupe.drivers.process import lineage
+from playtroupe.drivers.process.launcher import Launcher
+from playtroupe.drivers.process.preload.shared_page import SharedPage
+from playtroupe.drivers.process.signals import signal_name
+from playtroupe.drivers.sandbox.isolation import Excuse
+from playtroupe.drivers.terminal import keyboard
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
-from playtroupe.drivers.terminal.staging import Excuse
 from playtroupe.drivers.terminal.timekeepers import RealTime, Step, VirtualTime
 from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait
 from playtroupe.model.config import Launch
@@ -32,18 +34,18 @@ class TerminalEpisode:
         setup: Setup,
         waiter: RestWaiter,
         launcher: Launcher,
-        world: World | None,
+        page: SharedPage | None,
         *,
         sandboxed: bool,
         patience: Patience,
         excuse: Excuse | None = None,
     ) -> None:
-        self._launch, self._setup, self._waiter, self._launcher, self._world = (
+        self._launch, self._setup, self._waiter, self._launcher, self._page = (
             launch,
             setup,
             waiter,
             launcher,
-            world,
+            page,
         )
         self._terminal = waiter.terminal
         self._sandboxed, self._excuse = sandboxed, excuse
@@ -52,8 +54,8 @@ class TerminalEpisode:
         self._realtime = setup.pace is Pace.REALTIME
         self._closed = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
-        if world and setup.clock is Clock.VIRTUAL:
-            self._time = VirtualTime(waiter, world, launch.timeouts.hang)
+        if page and setup.clock is Clock.VIRTUAL:
+            self._time = VirtualTime(waiter, page, launch.timeouts.hang)
         self._latest = Observation("", size=setup.size)
         self._drawn_bytes = -1
         self._frozen: list[int] = []
@@ -111,15 +113,15 @@ class TerminalEpisode:
             _signal_all(self._frozen, signal.SIGSTOP)
 
     def _settle(self, step: Step, patience: float) -> Observation:
-        waiter, terminal, screen, world = self._waiter, self._terminal, self._terminal.screen, self._world
+        waiter, terminal, screen, page = self._waiter, self._terminal, self._terminal.screen, self._page
         began, activity = time.monotonic(), Activity.READY
         waiter.begin_step(patience)
         try:
             self._time.run(step)
         except Stopped as stopped:
             activity = stopped.activity
-        if world and (activity is not Activity.READY or self._setup.clock is not Clock.VIRTUAL):
-            world.refresh()
+        if page and (activity is not Activity.READY or self._setup.clock is not Clock.VIRTUAL):
+            page.refresh()
         changed = terminal.printed_bytes != self._drawn_bytes
         self._drawn_bytes = terminal.printed_bytes
         last = self._latest
@@ -139,7 +141,7 @@ class TerminalEpisode:
             activity=activity,
             input_unread=activity in STALLED and waiter.unread,
             exit=None if waiter.exit_status is None else self._exit(waiter.exit_status),
-            fault=world.take_fault() if world else None,
+            fault=page.take_fault() if page else None,
             limit=waiter.limit,
             seconds=time.monotonic() - began,
         )
@@ -162,15 +164,15 @@ class TerminalEpisode:
         if status < 0:
             return Exit(signal=signal_name(-status))
         # The sandbox reports a signal as a shell does. Our library notes when the game chose that code.
-        chosen = self._world is not None and self._world.chosen_exit_code == status
+        chosen = self._page is not None and self._page.chosen_exit_code == status
         if self._sandboxed and not chosen and 128 < status < 128 + signal.SIGSYS + 1:
             return Exit(signal=signal_name(status - 128))
         return Exit(code=status)
 
     def clock_gap(self) -> str | None:
-        if self._world is None:
+        if self._page is None:
             return None
-        if self._setup.clock is Clock.VIRTUAL and self._world.has_real_timers:
+        if self._setup.clock is Clock.VIRTUAL and self._page.has_real_timers:
             return "it uses kernel timers (timerfd or timer_create)"
         for pid in {pid for pid, _ in self._waiter.watch.threads().values()}:
             try:
@@ -194,8 +196,8 @@ class TerminalEpisode:
         finally:
             self._waiter.watch.close()
             self._terminal.close()
-            if self._world:
-                self._world.close()
+            if self._page:
+                self._page.close()
 
 
 def _signal_all(processes: list[int], number: int) -> None:

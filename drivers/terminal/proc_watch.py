@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from functools import cache
 
-from playtroupe.drivers.terminal import lineage, syscalls
-from playtroupe.drivers.terminal.syscalls import Waiting
+from playtroupe.drivers.process import lineage, syscalls
+from playtroupe.drivers.process.syscalls import Waiting
 from playtroupe.drivers.terminal.watch import Rest
 
 _ON_FILES = (Waiting.FILES, Waiting.FILES_TIMED, Waiting.FILES_BRIEFLY)
@@ -13,11 +13,6 @@ _ONLY_LISTENING = Rest(listening=True, may_be_writing=False)
 
 
 @cache
-def is_available() -> bool:
-    counts = lineage.read_proc("/proc/self/schedstat").split()
-    return syscalls.SUPPORTED and bool(counts and int(counts[2]) and lineage.read_proc("/proc/self/syscall"))
-
-
 class _Thread:
     """Its files stay open, which makes a look several times cheaper."""
 

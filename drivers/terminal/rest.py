@@ -5,7 +5,7 @@ import select
 import time
 from collections.abc import Callable
 
-from playtroupe.drivers.terminal.launcher import Launcher
+from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import Rest, Watch
 from playtroupe.model.errors import Interrupted

@@ -8,7 +8,7 @@ import termios
 import time
 from contextlib import suppress
 
-from playtroupe.drivers.terminal.launcher import Launched
+from playtroupe.drivers.process.launcher import Launched
 from playtroupe.drivers.terminal.screens import Screen
 from playtroupe.model.size import Size
 

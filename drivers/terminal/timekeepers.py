@@ -7,8 +7,16 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from playtroupe.drivers.terminal import syscalls
-from playtroupe.drivers.terminal.preload.world import ALARM, INPUT, NEVER, SECOND, WAKE_SIGNAL, Timer, World
+from playtroupe.drivers.process import syscalls
+from playtroupe.drivers.process.preload.shared_page import (
+    ALARM,
+    INPUT,
+    NEVER,
+    SECOND,
+    WAKE_SIGNAL,
+    SharedPage,
+    Timer,
+)
 from playtroupe.drivers.terminal.rest import WALL_SECONDS_PER_PATIENT_SECOND, RestWaiter, Stopped
 from playtroupe.drivers.terminal.watch import Rest
 from playtroupe.model.observation import Activity
@@ -92,8 +100,8 @@ class RealTime:
 class VirtualTime:
     """Jumps from each of the game's deadlines to the next, whenever all of its threads are at rest."""
 
-    def __init__(self, waiter: RestWaiter, world: World, hang_seconds: float) -> None:
-        self._waiter, self._world = waiter, world
+    def __init__(self, waiter: RestWaiter, page: SharedPage, hang_seconds: float) -> None:
+        self._waiter, self._page = waiter, page
         self._longest_silence = int(hang_seconds * SILENT_SLEEP_PER_HANG_SECOND * SECOND)
         self._next: Timer | None = None
         self._fired: Timer | None = None
@@ -102,11 +110,11 @@ class VirtualTime:
         self._held_until, self._busy_clock = 0.0, 0
 
     def timer_ms(self) -> int | None:
-        return None if self._next is None else max(1, -((self._world.now - self._next.deadline) // 10**6))
+        return None if self._next is None else max(1, -((self._page.now - self._next.deadline) // 10**6))
 
     def run(self, step: Step) -> None:
-        waiter, world, terminal = self._waiter, self._world, self._waiter.terminal
-        began = printed_at = attended_at = world.now
+        waiter, page, terminal = self._waiter, self._page, self._waiter.terminal
+        began = printed_at = attended_at = page.now
         grant, printed = int(step.seconds * SECOND), terminal.printed_bytes
         hold = waiter.patience / 2 if step.first else CLOCK_HELD_WHILE_BUSY_SECONDS
         # A game that has slept through one step gets only a moment more to take the next key.
@@ -114,15 +122,15 @@ class VirtualTime:
         longest_cutscene = SECOND if self._gave_up else LONGEST_CUTSCENE_SECONDS * SECOND
         idle_since = None
         while True:
-            self._held_until, self._busy_clock = time.monotonic() + hold, world.now
+            self._held_until, self._busy_clock = time.monotonic() + hold, page.now
             rest = waiter.wait(self._let_time_run)
             assert rest is not None
             if terminal.printed_bytes != printed:
-                printed, printed_at = terminal.printed_bytes, world.now
+                printed, printed_at = terminal.printed_bytes, page.now
             listening = self._read_timers(rest)
             attentive = listening and not waiter.unread
             if attentive:
-                attended_at = world.now
+                attended_at = page.now
                 waiter.forgive_output()
             timer = self._next
             due = timer.deadline if timer else NEVER
@@ -143,7 +151,7 @@ class VirtualTime:
                     raise Stopped(Activity.SLEEPING)
             else:
                 idle_since = idle_since or time.monotonic()
-                wakes_itself = rest.timed or world.has_real_timers
+                wakes_itself = rest.timed or page.has_real_timers
                 if time.monotonic() - idle_since >= (waiter.patience if wakes_itself else DEADLOCK_SECONDS):
                     raise Stopped(Activity.SLEEPING if rest.timed else Activity.BLOCKED)
                 waiter.pause(0.002)
@@ -151,7 +159,7 @@ class VirtualTime:
             idle_since = None
             self._fire(timer)
         self._gave_up = False
-        world.advance_to(began + grant)
+        page.advance_to(began + grant)
 
     def _goes_on(self, step: Step, since_start: int, since_output: int, undrawn: bool) -> bool:
         """Whether the next timer is still part of the answer to this step, though the game is listening."""
@@ -168,8 +176,8 @@ class VirtualTime:
 
     def _read_timers(self, rest: Rest) -> bool:
         """Finds the next timer, and returns whether the game is waiting for input."""
-        self._world.refresh()
-        timers = self._world.timers()
+        self._page.refresh()
+        timers = self._page.timers()
         self._next = timers[0] if timers and timers[0].deadline != NEVER else None
         if rest.listening:
             return True
@@ -177,14 +185,14 @@ class VirtualTime:
         return bool(rest.polling - deaf)
 
     def _fire(self, timer: Timer) -> None:
-        world, owner = self._world, self._waiter.watch.threads().get(timer.owner)
+        page, owner = self._page, self._waiter.watch.threads().get(timer.owner)
         if owner is None or timer == self._fired:
-            world.release(timer)
+            page.release(timer)
             return
         self._fired = timer
-        world.advance_to(timer.deadline)
+        page.advance_to(timer.deadline)
         if timer.kind == ALARM:
-            world.rearm(timer)
+            page.rearm(timer)
             with suppress(ProcessLookupError):
                 os.kill(owner[0], signal.SIGALRM)
         else:
@@ -193,11 +201,11 @@ class VirtualTime:
     def _let_time_run(self) -> bool:
         """A game that thinks until its clock or its alarm says stop would otherwise think for ever."""
         if (overdue := time.monotonic() - self._held_until) > 0:
-            world = self._world
-            world.refresh()
+            page = self._page
+            page.refresh()
             now = self._busy_clock + int((CLOCK_HELD_WHILE_BUSY_SECONDS + overdue) * SECOND)
-            world.advance_to(now)
-            for timer in world.timers():
+            page.advance_to(now)
+            for timer in page.timers():
                 if timer.deadline <= now and timer != self._fired:
                     self._fire(timer)
         return False

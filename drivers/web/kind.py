@@ -5,14 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from playtroupe.drivers.contract import Checkup, Driver
+from playtroupe.drivers.web.urls import is_url
 from playtroupe.model.game import Game
 from playtroupe.model.size import WINDOW_SIZE
 
 DEFAULTS: dict[str, Any] = {"size": WINDOW_SIZE}
-
-
-def is_url(target: str) -> bool:
-    return target.lower().startswith(("http://", "https://"))
 
 
 def detect(target: str) -> dict[str, Any] | None:

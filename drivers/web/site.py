@@ -9,9 +9,9 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator
 
-from playtroupe.drivers.terminal.runtimes import is_private
-from playtroupe.drivers.web.kind import is_url
+from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.drivers.web.server import BLANK_PATH, HOST, GameServer
+from playtroupe.drivers.web.urls import is_url
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.schema import Table, validated

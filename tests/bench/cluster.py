@@ -15,15 +15,15 @@ import psutil
 
 import playtroupe
 from playtroupe.drivers import open_driver
-from playtroupe.jobs import worker
-from playtroupe.jobs.games import load_game
 from playtroupe.jobs.play import CLUSTER_BATCH_SECONDS as BATCH_SECONDS
-from playtroupe.model.events import Progressed
-from playtroupe.model.findings import Stop
 from playtroupe.model.game import Setup
+from playtroupe.model.results.events import Progressed
+from playtroupe.model.results.findings import Stop
+from playtroupe.project.games import load_game
 from playtroupe.search.batches import Assignment, Batch
 from playtroupe.search.runner import Runner
 from playtroupe.search.troupe import Troupe
+from playtroupe.workers import worker
 from tests.bench import recorded_play
 from tests.bench.common import print_table
 from tests.dask_cluster import DaskCluster

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playtroupe.drivers import open_driver
-from playtroupe.jobs.games import game_in
 from playtroupe.model.config import Config
+from playtroupe.project.games import game_in
 
 GAMES = Path(__file__).parents[1] / "games"
 

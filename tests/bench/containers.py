@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from playtroupe.drivers import open_driver
-from playtroupe.jobs.games import game_in
 from playtroupe.model.actions import Text
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
+from playtroupe.project.games import game_in
 from tests.bench.common import print_table
 from tests.podman import Podman
 

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import playtroupe
-from playtroupe.model.events import FindingChanged, Phase, PhaseBegan
+from playtroupe.model.results.events import FindingChanged, Phase, PhaseBegan
 
 GAUNTLET = Path(__file__).parent / "gauntlet"
 

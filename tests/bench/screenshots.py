@@ -6,8 +6,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from playtroupe.jobs.games import load_game
-from playtroupe.jobs.options import Options
+from playtroupe.project.games import load_game
+from playtroupe.project.options import Options
 from playtroupe.tui.app import PlaytroupeApp
 
 README_PICTURE = Path(__file__).parents[2] / "docs" / "images" / "tui.svg"
@@ -16,7 +16,7 @@ SIZE = (140, 37)
 
 def worth_showing(screen):
     """The game's own picture and verified findings, and no traceback, which would name this machine's folders."""
-    seen, findings = screen.live.mirrors[0].seen, screen.desk.show.findings.values()
+    seen, findings = screen.live.mirrors[0].seen, screen.context.job_state.findings.values()
     drawn = seen and not seen.over and seen.size == (80, 24) and len("".join(seen.text.split())) > 330
     return drawn and sum(finding.is_bug for finding in findings) >= 2
 
@@ -26,7 +26,7 @@ async def take():
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("s")
         while not worth_showing(app.screen):
-            assert not app.screen.desk.show.result, "The job ended before there was anything to show."
+            assert not app.screen.context.job_state.result, "The job ended before there was anything to show."
             await asyncio.sleep(0.05)
         return app.export_screenshot(title="playtroupe demo:dungeon", simplify=True)
 

@@ -7,7 +7,7 @@ import tempfile
 import psutil
 
 import playtroupe
-from playtroupe.model.events import Progressed
+from playtroupe.model.results.events import Progressed
 from tests.bench.common import print_table
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ptyprocess import PtyProcess
 
-from playtroupe.drivers.terminal.bubblewrap import ISOLATION, find_bubblewrap
+from playtroupe.drivers.sandbox.bubblewrap_support import ISOLATION, find_bubblewrap
 from playtroupe.drivers.terminal.keyboard import key_bytes
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.game import Setup

@@ -16,14 +16,14 @@ import psutil
 from ptyprocess import PtyProcess
 
 from playtroupe.drivers.terminal.screens import emulator
-from playtroupe.jobs import timeline
-from playtroupe.jobs.games import command_game
 from playtroupe.model.actions import Key
-from playtroupe.model.findings import Finding, Status
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.project import timeline
+from playtroupe.project.games import command_game
 from playtroupe.store.store import Store
 from tests.bench.common import GAMES, print_table, run_command
 
@@ -35,8 +35,8 @@ KEYS, ROUNDS, RUN_SECONDS, FINDINGS, STEPS = 60, 9, 10, 10_000, 100_000
 # `playtroupe` itself has no way to fix the seed and the length, or to print the counts.
 WITH_OPTIONS = f"""
 import json, sys
-from playtroupe.jobs.games import command_game
-from playtroupe.jobs.options import Options
+from playtroupe.project.games import command_game
+from playtroupe.project.options import Options
 from playtroupe.tui.app import PlaytroupeApp
 app = PlaytroupeApp(command_game(sys.argv[1:]), options=Options({RUN_SECONDS}, seed=1, proof_seconds=0))
 app.run()

@@ -15,9 +15,9 @@ import playtroupe
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.web.browser import Browser
 from playtroupe.evidence.calibration import calibrate
-from playtroupe.jobs.games import load_game
 from playtroupe.model.actions import Key
 from playtroupe.model.game import Clock, Setup
+from playtroupe.project.games import load_game
 from playtroupe.search.batches import Assignment, Batch
 from playtroupe.search.runner import Runner
 

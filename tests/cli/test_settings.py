@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from playtroupe.jobs.games import load_game
+from playtroupe.project.games import load_game
 from tests.support import Project
 
 

@@ -6,9 +6,9 @@ import pytest
 import playtroupe
 from playtroupe.drivers import open_driver
 from playtroupe.evidence.session import Session
-from playtroupe.jobs.games import load_demo
 from playtroupe.model.actions import Use
 from playtroupe.model.game import Setup
+from playtroupe.project.games import load_demo
 
 BRIDGE = """\
 import json, os, sys

@@ -12,13 +12,13 @@ from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.minimize import Minimizer
 from playtroupe.evidence.replaying import Trial, play
 from playtroupe.evidence.session import Session
-from playtroupe.jobs.games import game_in
 from playtroupe.model.actions import Click, Drag, Key, Reload, Resize, Text, Use, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted, ToolFault
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
+from playtroupe.project.games import game_in
 from tests.godot.support import need_godot
 from tests.support import GAMES
 

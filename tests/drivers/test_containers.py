@@ -8,16 +8,16 @@ from contextlib import closing
 import pytest
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.jobs.doctor import of_container
-from playtroupe.jobs.evidence import replay
-from playtroupe.jobs.keeping import keep
-from playtroupe.jobs.subjects import load_finding, load_subject
 from playtroupe.model.actions import Key, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError, LaunchError, TrustRequired
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.observation import Activity, Exit
 from playtroupe.model.schema import validated
+from playtroupe.project.keeping import keep
+from playtroupe.project.subjects import load_finding, load_subject
+from playtroupe.proving.replays import replay
+from playtroupe.workflows.doctor import of_container
 from tests.drivers.harness import play
 from tests.podman import Podman
 from tests.support import Project, eventually, need

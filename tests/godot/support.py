@@ -10,9 +10,9 @@ import pytest
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.session import Session
-from playtroupe.jobs.games import game_in
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
+from playtroupe.project.games import game_in
 from tests.support import GAMES
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

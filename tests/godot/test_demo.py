@@ -2,8 +2,8 @@
 
 import shutil
 
-from playtroupe.jobs.games import demo_folder, load_game
 from playtroupe.model.actions import Use
+from playtroupe.project.games import demo_folder, load_game
 from tests.godot.support import need_godot
 from tests.tui.driving import using
 

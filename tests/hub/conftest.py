@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.hub.desks import Desk
+from tests.hub.desks import GameContext
 from tests.hub.harness import HubProcess, Relay, Team
 from tests.model_server import KEY, Answer, ModelServer
 
@@ -60,8 +60,8 @@ def relay(hub):
 @pytest.fixture
 def desk(tmp_path, monkeypatch, capsys):
     """Makes a person's machine, with a clone of the doors game."""
-    monkeypatch.setattr("playtroupe.jobs.team.shared_job.BEAT_SECONDS", 0.05)
-    return lambda name: Desk(tmp_path / name, monkeypatch, capsys)
+    monkeypatch.setattr("playtroupe.team.shared_job.BEAT_SECONDS", 0.05)
+    return lambda name: GameContext(tmp_path / name, monkeypatch, capsys)
 
 
 @pytest.fixture

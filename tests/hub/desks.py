@@ -3,7 +3,7 @@
 import sys
 
 from playtroupe.cli import _exit_code
-from playtroupe.jobs.games import load_game
+from playtroupe.project.games import load_game
 from playtroupe.remote import tokens
 from tests.support import Project, Ran
 from tests.tui.driving import DOORS
@@ -12,7 +12,7 @@ SETTINGS = {"vary_size": False, "pace": "turns", "clock": "virtual", "keys": []}
 BOTS = ("run", "--json", "--seconds", 150, "--seed", 1, "--workers", 1, "--no-baseline")
 
 
-class Desk(Project):
+class GameContext(Project):
     def __init__(self, home, monkeypatch, capsys):
         super().__init__(home / "clone")
         self._patch, self._capsys = monkeypatch, capsys

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import playtroupe
-from playtroupe.jobs import triage
-from playtroupe.model.events import Phase, PhaseBegan
+from playtroupe.model.results.events import Phase, PhaseBegan
+from playtroupe.project import triage
 from tests.hub.desks import BOTS
 from tests.hub.harness import HAIKU, refusal
 from tests.model_server import KEY, act, script

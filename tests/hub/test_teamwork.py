@@ -6,8 +6,8 @@ import tomllib
 
 import httpx
 
-from playtroupe.jobs import triage
-from playtroupe.model.triage import Mark
+from playtroupe.model.results.triage import Mark
+from playtroupe.project import triage
 from playtroupe.remote import tokens
 from tests.hub.desks import BOTS
 from tests.hub.harness import HTTP

@@ -1,14 +1,14 @@
-from playtroupe.jobs import triage
-from playtroupe.model.triage import Mark
+from playtroupe.model.results.triage import Mark
+from playtroupe.project import triage
 from tests.hub.desks import BOTS
 from tests.tui.driving import using
 
 
 async def test_the_balance_and_a_teammates_work_show_and_an_outage_can_be_retried(
-    desk, alice, team, relay, monkeypatch
+    context, alice, team, relay, monkeypatch
 ):
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0.001)
-    (found,) = desk("bob").join(team, "bob", relay.url)(*BOTS, "--actions", 10).json["findings"]
+    (found,) = context("bob").join(team, "bob", relay.url)(*BOTS, "--actions", 10).json["findings"]
     game = alice.sit()
     relay.cut()
     async with using(game) as user:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from playtroupe.model.suite import Expectations, tags_of
+from playtroupe.model.formats.suite import Expectations, tags_of
 
 
 def manifest(project, name, *arguments):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import playtroupe
-from playtroupe.model.events import FindingChanged, Progressed
+from playtroupe.model.results.events import FindingChanged, Progressed
 
 ADAPTER = """
 import re

@@ -10,7 +10,7 @@ import pytest
 
 import playtroupe
 from playtroupe.model.errors import LaunchError, UsageError
-from playtroupe.model.events import FindingChanged, Noted, Progressed
+from playtroupe.model.results.events import FindingChanged, Noted, Progressed
 from tests.dask_cluster import DaskCluster
 from tests.support import Project, about, any_alive, eventually, need
 
@@ -67,7 +67,7 @@ def test_each_unfit_worker_is_named_with_its_next_step(cluster, project, copies)
     from distributed import Client
 
     def set_version(version):
-        from playtroupe.jobs.cluster import host
+        from playtroupe.workers.cluster import host
 
         host.__version__ = version
         host.edition.cache_clear()

@@ -1,7 +1,7 @@
 import pytest
 
 from playtroupe.drivers.bridge import checkup
-from playtroupe.jobs import doctor
+from playtroupe.workflows import doctor
 from tests.godot.support import need_godot
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from playtroupe.jobs.controls import Controls
-from playtroupe.model.events import PlayerState
+from playtroupe.jobs.player_switches import PlayerSwitches
+from playtroupe.model.results.events import PlayerState
 
 
 @pytest.mark.parametrize(
@@ -14,17 +14,17 @@ from playtroupe.model.events import PlayerState
     ],
 )
 def test_an_order_to_everyone_holds_for_players_enrolled_later(orders, expected):
-    controls = Controls()
-    controls.enrol(["bot:mapper"])
+    switches = PlayerSwitches()
+    switches.enrol(["bot:mapper"])
     for order in orders:
-        getattr(controls, order)()
-    controls.enrol(["persona:fresh-eyes"])
-    assert controls.state("bot:mapper") is controls.state("persona:fresh-eyes") is expected
+        getattr(switches, order)()
+    switches.enrol(["persona:fresh-eyes"])
+    assert switches.state("bot:mapper") is switches.state("persona:fresh-eyes") is expected
 
 
 def test_an_order_to_one_player_is_not_passed_on():
-    controls = Controls()
-    controls.enrol(["bot:mapper"])
-    controls.stop("bot:mapper")
-    controls.enrol(["bot:attacker"])
-    assert controls.state("bot:attacker") is PlayerState.PLAYING
+    switches = PlayerSwitches()
+    switches.enrol(["bot:mapper"])
+    switches.stop("bot:mapper")
+    switches.enrol(["bot:attacker"])
+    assert switches.state("bot:attacker") is PlayerState.PLAYING

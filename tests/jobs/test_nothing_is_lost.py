@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.jobs.games import load_game
 from playtroupe.model.errors import StoreError
-from playtroupe.model.states import JOB, RUN, State
+from playtroupe.model.results.states import JOB, RUN, State
+from playtroupe.project.briefs import Briefs
+from playtroupe.project.games import load_game
 from playtroupe.store.states import States
 from playtroupe.store.store import Store
 from tests.kills import after, kill_a_run, on_the_first_finding

@@ -6,19 +6,20 @@ from dataclasses import replace
 
 import pytest
 
-from playtroupe.jobs import hand_play, history, keeping, resuming, timeline, triage
-from playtroupe.jobs.film import Film
-from playtroupe.jobs.games import command_game
 from playtroupe.jobs.job import Job
-from playtroupe.jobs.options import Options
 from playtroupe.model.actions import ENTER, Key, Text
 from playtroupe.model.errors import InputError, StaleRevision
-from playtroupe.model.events import Progressed
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
-from playtroupe.model.triage import Mark, Severity, Triage
+from playtroupe.model.results.events import Progressed
+from playtroupe.model.results.triage import Mark, Severity, Triage
+from playtroupe.project import history, keeping, resuming, timeline, triage
+from playtroupe.project.games import command_game
+from playtroupe.project.options import Options
 from playtroupe.reports.bug_report import bug_report
 from playtroupe.store.store import Store
+from playtroupe.workflows import hand_play
+from playtroupe.workflows.film import Film
 from tests.support import Project
 
 DOORS = """
@@ -95,7 +96,6 @@ def test_jobs_are_reopened_compared_and_resumed(game, found, project):
     assert [finding.id for finding in history.reopen(game, first).findings] == [found.id]
     assert (first.can_resume, resuming.remaining(game, cut).actions) == (False, 10**6 - played)
     job = Job(game, replace(resuming.remaining(game, cut), actions=10))
-    history.note_resumed(game, cut, job.id)
     job.run()
     last, cut, _ = history.past_jobs(game)
     with pytest.raises(InputError, match="was resumed"):

@@ -1,7 +1,7 @@
 import pytest
 
 from playtroupe.jobs.play import is_unplayable
-from playtroupe.model.findings import Stats
+from playtroupe.model.results.findings import Stats
 from tests.support import Project
 
 

@@ -2,10 +2,10 @@ import codecs
 
 import pytest
 
-from playtroupe.jobs.games import load_game
 from playtroupe.model.actions import Click, Key, Resize, Text, Wait
 from playtroupe.model.errors import InputError
 from playtroupe.model.size import Size
+from playtroupe.project.games import load_game
 
 CONFIG = 'command = "python3 \'my game.py\'"\nname = "Café"\nsize = "100x30"\n[timeouts]\nhang = 2.5\n'
 

@@ -9,16 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playtroupe.jobs.files import read_json, read_toml
 from playtroupe.model.actions import action_from_data, action_to_data
-from playtroupe.model.brief import Brief
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError
+from playtroupe.model.formats.brief import Brief
+from playtroupe.model.formats.playtestr import manifest_config
+from playtroupe.model.formats.replay_format import parse_replay, replay_text
 from playtroupe.model.game import Game
-from playtroupe.model.playtestr import manifest_config
-from playtroupe.model.replay_format import parse_replay, replay_text
 from playtroupe.model.schema import validated
 from playtroupe.personas.packs import Persona
+from playtroupe.project.files import read_json, read_toml
 
 SEEDED = settings(max_examples=150, deadline=None, derandomize=True)
 VALUES = st.recursive(

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from playtroupe.model.actions import Click, Key, Resize, Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError
+from playtroupe.model.formats.replay_format import parse_replay, replay_text
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Goal, Region, Replay
-from playtroupe.model.replay_format import parse_replay, replay_text
 from playtroupe.model.size import Size
 
 GAME = Game(Config(command=["./game"], env={"MODE": "hard"}), Path("/project"), Path("/project"))

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import playtroupe
-from playtroupe.jobs import packs
-from playtroupe.jobs.briefs import Briefs, StaleBrief, brief_text, parse_brief
-from playtroupe.jobs.games import command_game, demo_names, load_game
-from playtroupe.model.brief import Brief
 from playtroupe.model.errors import InputError
+from playtroupe.model.formats.brief import Brief
 from playtroupe.personas.packs import SEAL, SHIPPED_PACK
+from playtroupe.project import packs
+from playtroupe.project.briefs import Briefs, StaleBrief, brief_text, parse_brief
+from playtroupe.project.games import command_game, demo_names, load_game
 from tests.model_server import script
 
 

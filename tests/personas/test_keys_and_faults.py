@@ -1,11 +1,11 @@
 import pytest
 
 import playtroupe
-from playtroupe.jobs.casting import casting_for
-from playtroupe.jobs.games import load_game
-from playtroupe.jobs.options import Options
-from playtroupe.model.events import Acted, Consulted, Progressed
+from playtroupe.jobs.personas.lineup import lineup_for
+from playtroupe.model.results.events import Acted, Consulted, Progressed
 from playtroupe.personas import counsel
+from playtroupe.project.games import load_game
+from playtroupe.project.options import Options
 from tests.model_server import KEY, Answer, Failure, act, call, script
 
 FILE_KEYRING = """\
@@ -79,7 +79,7 @@ def test_a_key_that_the_server_or_model_repeats_is_stored_nowhere(play, stall):
 
 def test_a_key_never_travels_in_the_clear(stall):
     with pytest.raises(playtroupe.PlaytroupeError, match="unencrypted"):
-        casting_for(load_game(), Options(personas=("speedrunner",), base_url="http://model.invalid"))
+        lineup_for(load_game(), Options(personas=("speedrunner",), base_url="http://model.invalid"))
 
 
 def test_passing_faults_are_retried(play, model):

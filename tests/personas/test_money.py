@@ -7,10 +7,10 @@ import threading
 import pytest
 
 import playtroupe
-from playtroupe.jobs.packs import load_prices, user_prices
 from playtroupe.model.errors import OverBudget
-from playtroupe.model.money import Charge, Usage, dollars
+from playtroupe.model.results.money import Charge, Usage, dollars
 from playtroupe.personas.budget import Budget
+from playtroupe.project.packs import load_prices, user_prices
 from tests.model_server import Answer, act, call, finish, script
 from tests.support import eventually
 

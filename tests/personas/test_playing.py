@@ -6,13 +6,13 @@ import psutil
 import pytest
 
 import playtroupe
-from playtroupe.jobs.claims import judge_claim
-from playtroupe.jobs.games import load_game
 from playtroupe.jobs.job import Job
-from playtroupe.jobs.options import Options
-from playtroupe.jobs.pricing import Consent, Pricer
-from playtroupe.model.events import Acted, Consulted
-from playtroupe.model.opinions import ClaimStatus
+from playtroupe.jobs.personas.pricing import Consent, Pricer
+from playtroupe.model.results.events import Acted, Consulted
+from playtroupe.model.results.opinions import ClaimStatus
+from playtroupe.project.games import load_game
+from playtroupe.project.options import Options
+from playtroupe.proving.claims import judge_claim
 from playtroupe.reports.documents import result_document
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
@@ -231,8 +231,8 @@ def test_one_persona_is_paused_and_stopped_while_its_model_hangs(stall, model):
 
     def listen(event):
         if isinstance(event, Acted) and event.player == "persona:completionist" and event.action:
-            job.controls.pause(event.player)
-            threading.Timer(0.2, lambda: (paused.append(thinking.is_set()), job.controls.resume())).start()
+            job.switches.pause(event.player)
+            threading.Timer(0.2, lambda: (paused.append(thinking.is_set()), job.switches.resume())).start()
         elif (
             isinstance(event, Consulted)
             and event.player == "persona:completionist"
@@ -240,7 +240,7 @@ def test_one_persona_is_paused_and_stopped_while_its_model_hangs(stall, model):
             and event.cost_usd
         ):
             thinking.set()
-            job.controls.stop(event.player)
+            job.switches.stop(event.player)
 
     model.answer, pricer, paused = answer, Pricer(game), []
     job = Job(game, options, listen, consent=Consent(pricer, pricer.estimate(options)))

@@ -1,7 +1,7 @@
 import pytest
 
 from playtroupe.model.observation import Observation
-from playtroupe.model.opinions import Moment
+from playtroupe.model.results.opinions import Moment
 from playtroupe.personas.quotes import FalseQuote, step_showing
 from playtroupe.personas.senses import Senses
 

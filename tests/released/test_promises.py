@@ -13,13 +13,13 @@ import pytest
 
 import playtroupe
 from playtroupe.hub.accounts import Accounts
-from playtroupe.jobs import history, timeline
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.jobs.games import load_game
-from playtroupe.jobs.options import Options
+from playtroupe.project import history, timeline
+from playtroupe.project.briefs import Briefs
+from playtroupe.project.games import load_game
+from playtroupe.project.options import Options
 from playtroupe.remote.client import Client
 from playtroupe.remote.transport import Transport
-from playtroupe.search.world import World
+from playtroupe.search.memory.world import World
 from tests.hub.harness import HubProcess
 from tests.released.surface import surface
 

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from playtroupe.model.observation import Observation
-from playtroupe.search.choosing import Mind
-from playtroupe.search.keys import Keys
-from playtroupe.search.world import World
+from playtroupe.search.memory.world import World
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.keys import Keys
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from playtroupe.search.world import World
     ],
 )
 def test_a_ticked_box_is_no_control_that_could_be_called_dead(screen, controls):
-    mind = Mind(World(), random.Random(1))
-    mind.here.update(None, Observation(screen, full_screen=True, cursor_visible=False))
-    keys = Keys(mind)
+    bot = BotState(World(), random.Random(1))
+    bot.here.update(None, Observation(screen, full_screen=True, cursor_visible=False))
+    keys = Keys(bot)
     assert {move.control for _ in range(300) for move in keys.moves()} - {""} == controls

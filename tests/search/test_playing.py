@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from playtroupe.drivers import open_driver
-from playtroupe.jobs.games import game_in
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
+from playtroupe.project.games import game_in
 from playtroupe.search.batches import Assignment, Batch
 from playtroupe.search.runner import Runner
 from tests.support import GAMES, need

@@ -4,12 +4,13 @@ import pytest
 
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.errors import StoreError
-from playtroupe.search.archive import Cell, Sort, Trace
-from playtroupe.search.outcomes import ENDED, FAILED
-from playtroupe.search.prospects import Prospects
-from playtroupe.search.roles import ATTACKER, ROLES, Scheduler
-from playtroupe.search.tables import Tally
-from playtroupe.search.world import World
+from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
+from playtroupe.search.memory.outcomes import ENDED, FAILED
+from playtroupe.search.memory.tables import Tally
+from playtroupe.search.memory.world import World
+from playtroupe.search.scheduling.scheduler import Scheduler
+from playtroupe.search.state.prospects import Prospects
+from playtroupe.search.state.roles import ATTACKER, ROLES
 
 
 def trace(keys, marks=None):
@@ -17,7 +18,7 @@ def trace(keys, marks=None):
 
 
 def route(world, name):
-    cell = world.archive.get(Sort.PLACE, name)
+    cell = world.archive.get(FrontierKind.PLACE, name)
     return "".join(map(str, cell.trace.actions[: cell.length]))
 
 
@@ -26,8 +27,8 @@ def test_workers_that_swap_changes_know_the_same():
     one.seen.add("hall", 2)
     other.seen.add("hall", 3)
     one.words.add("nouns", "lamp")
-    one.archive.offer(Sort.PLACE, "vault", trace("abcd"))
-    other.archive.offer(Sort.PLACE, "vault", trace("xy"))
+    one.archive.offer(FrontierKind.PLACE, "vault", trace("abcd"))
+    other.archive.offer(FrontierKind.PLACE, "vault", trace("xy"))
     from_one, from_other = one.take_changes(), other.take_changes()
     one.merge(from_other)
     other.merge(from_one)
@@ -38,36 +39,38 @@ def test_workers_that_swap_changes_know_the_same():
 
 def test_being_better_equipped_beats_being_near():
     world = World()
-    world.archive.offer(Sort.PLACE, "vault", trace("a"), rank=1)
-    world.archive.offer(Sort.PLACE, "vault", trace("abc"), rank=2)
-    world.archive.offer(Sort.PLACE, "vault", trace("z"), rank=1)
+    world.archive.offer(FrontierKind.PLACE, "vault", trace("a"), rank=1)
+    world.archive.offer(FrontierKind.PLACE, "vault", trace("abc"), rank=2)
+    world.archive.offer(FrontierKind.PLACE, "vault", trace("z"), rank=1)
     assert route(world, "vault") == "abc"
 
 
 def test_detours_are_cut_from_a_route():
     wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
-    assert Cell(Sort.PLACE, "end", wandering, 5, 0).without_detours(0) == [Key("a"), Key("e")]
+    assert Cell(FrontierKind.PLACE, "end", wandering, 5, 0).without_detours(0) == [Key("a"), Key("e")]
 
 
 def test_a_careful_cut_keeps_the_detour_that_brought_news():
     wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
-    assert Cell(Sort.PLACE, "end", wandering, 5, 0).without_detours(0, careful=True) == [*map(Key, "abce")]
+    assert Cell(FrontierKind.PLACE, "end", wandering, 5, 0).without_detours(0, careful=True) == [
+        *map(Key, "abce")
+    ]
 
 
 def test_a_stored_world_comes_back_and_two_of_them_do_not_double_their_shared_past():
     world = World()
     world.seen.add("hall", 4)
-    world.archive.offer(Sort.PLACE, "vault", Trace(7, [Text("go é")], [0, 1]))
+    world.archive.offer(FrontierKind.PLACE, "vault", Trace(7, [Text("go é")], [0, 1]))
     heir = World()
     heir.inherit(world.packed(), changed=False)
     heir.inherit(world.packed(), changed=False)
-    cell = heir.archive.get(Sort.PLACE, "vault")
+    cell = heir.archive.get(FrontierKind.PLACE, "vault")
     assert (heir.seen["hall"], cell.trace.actions, cell.trace.stale) == (4, [Text("go é")], False)
 
 
 def test_after_a_change_routes_are_kept_but_yield_to_any_fresh_one():
     world = World()
-    world.archive.offer(Sort.PLACE, "vault", trace("a"))
+    world.archive.offer(FrontierKind.PLACE, "vault", trace("a"))
     world.outcomes.put("hall q", ENDED)
     world.outcomes.put("hall x", FAILED)
     same, changed = World(), World()
@@ -75,7 +78,7 @@ def test_after_a_change_routes_are_kept_but_yield_to_any_fresh_one():
     changed.inherit(world.packed(), changed=True)
     assert (dict(same.outcomes), dict(changed.outcomes)) == ({"hall q": ENDED}, {})
     assert route(changed, "vault") == "a"
-    changed.archive.offer(Sort.PLACE, "vault", trace("longer"))
+    changed.archive.offer(FrontierKind.PLACE, "vault", trace("longer"))
     assert route(changed, "vault") == "longer"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from playtroupe.jobs.games import command_game
+from playtroupe.project.games import command_game
 from tests.tui.driving import DOORS
 
 

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, closing
 from textual._context import visible_screen_stack
 from textual.geometry import Region
 
-from playtroupe.jobs.options import Options
 from playtroupe.model.actions import Text
-from playtroupe.model.findings import Finding, Status
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.project.options import Options
 from playtroupe.store.store import Store, short_id
 from playtroupe.tui.app import PlaytroupeApp
 
@@ -57,8 +57,8 @@ class User:
         return self.app.screen_stack[1]
 
     @property
-    def show(self):
-        return self.game_screen.desk.show
+    def job_state(self):
+        return self.game_screen.context.job_state
 
     @property
     def pane(self):
@@ -90,8 +90,8 @@ class User:
     async def rests(self):
         """Until no errand is left, and the screen has stopped changing."""
         before = None
-        while not self.app.errands.idle or before != self.screen:
-            before = self.screen if self.app.errands.idle else None
+        while not self.app.background.idle or before != self.screen:
+            before = self.screen if self.app.background.idle else None
             await self.pilot.pause(0.03)
 
 

@@ -2,8 +2,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.tui import brief
+from playtroupe.project.briefs import Briefs
+from playtroupe.tui.panes import brief
 from tests.tui.driving import BRIEF, using
 
 

@@ -7,15 +7,15 @@ from PIL import Image
 from textual.events import Key as Pressed
 from textual.geometry import Offset
 
-from playtroupe.jobs.options import Options
 from playtroupe.model.actions import Click, Key, Use
 from playtroupe.model.controls import Control
-from playtroupe.model.events import Acted
 from playtroupe.model.observation import Observation
+from playtroupe.model.results.events import Acted
 from playtroupe.model.size import Size
+from playtroupe.project.options import Options
 from playtroupe.tui.app import PlaytroupeApp
-from playtroupe.tui.hand import action_of
-from playtroupe.tui.show import SCROLLBACK, Show
+from playtroupe.tui.panes.hand import action_of
+from playtroupe.tui.state.job_state import SCROLLBACK, JobState
 from playtroupe.tui.theme import LIGHT
 from tests.tui.driving import drawn, plant, using
 
@@ -74,33 +74,33 @@ async def test_scrollback_is_bounded_and_can_be_held(game):
 
         def act(*numbers):
             for number in numbers:
-                user.show.take(Acted(0, "mapper", "", Key("x"), f"reason {number}.", Observation("")))
+                user.job_state.take(Acted(0, "mapper", "", Key("x"), f"reason {number}.", Observation("")))
             user.pane.hear(None)
 
         act(*range(3 * SCROLLBACK))
         await user.sees(f"reason {3 * SCROLLBACK - 1}.")
         await user.does("tab home", f"reason {2 * SCROLLBACK}.", "held")
         act(-1)
-        assert len(user.pane.streams[0].lines) == len(user.show.everyone.said) == SCROLLBACK
+        assert len(user.pane.streams[0].lines) == len(user.job_state.everyone.said) == SCROLLBACK
         await user.does("end", "reason -1.")
 
 
 async def test_a_narrow_stream_shows_a_whole_reason(game):
     async with using(game, size=(120, 35)) as user:
         reason = "tries a word that the last screen named"
-        user.show.take(Acted(0, "mapper", "", Key("x"), reason, Observation("")))
+        user.job_state.take(Acted(0, "mapper", "", Key("x"), reason, Observation("")))
         user.pane.hear(None)
         await user.sees("tries a word that the last screen", "named")
 
 
 def test_following_live_stays_with_one_game_and_prefers_a_persona():
-    show = Show(Options())
+    job_state = JobState(Options())
     for run, role, persona in ((0, "mapper", False), (1, "attacker", False)):
-        show.take(Acted(run, role, "", None, "", Observation(""), persona))
-    assert show.everyone.latest.role == "mapper"
+        job_state.take(Acted(run, role, "", None, "", Observation(""), persona))
+    assert job_state.everyone.latest.role == "mapper"
     for run, role, persona in ((0, "fresh-eyes", True), (0, "mapper", False)):
-        show.take(Acted(run, role, "", None, "", Observation(""), persona))
-    assert show.everyone.latest.role == "fresh-eyes"
+        job_state.take(Acted(run, role, "", None, "", Observation(""), persona))
+    assert job_state.everyone.latest.role == "fresh-eyes"
 
 
 def test_keys_reach_the_game_by_their_own_names():

@@ -1,8 +1,8 @@
 """From the start screen to a finished job."""
 
-from playtroupe.jobs import choices, history
 from playtroupe.jobs.job import Job
-from playtroupe.model.events import PlayerState
+from playtroupe.model.results.events import PlayerState
+from playtroupe.project import choices, history
 from tests.tui.driving import ENDLESS, UNPROVEN, using
 
 
@@ -58,7 +58,7 @@ async def test_without_a_sandbox_it_asks_first(monkeypatch, game, project):
 async def test_pause_and_stop_players_then_quit_and_resume(game):
     async with using(game, ENDLESS, (200, 60)) as user:
         await user.does("s", "Playing", "attacker · ", "space Pause")
-        feeds = user.show.feeds
+        feeds = user.job_state.feeds
         await user.does("down space", "‖ mapper paused", "space Resume")
         await user.does("down x", "■ completionist stopped")
         assert feeds["bot:attacker"].state is PlayerState.PLAYING
@@ -83,7 +83,7 @@ async def test_pause_and_stop_players_then_quit_and_resume(game):
     async with using(game) as user:
         await user.does("8", "cut short", "r Resume")
         await user.does("r", "Playing", "s Stop")
-        assert 500 < user.show.options.seconds <= 600
+        assert 500 < user.job_state.options.seconds <= 600
         await user.does("s", "Stopped", "verified finding")
         await user.does("8", "resumed")
         await user.does("c", "Comparison", "Actions")

@@ -1,11 +1,11 @@
 import keyring
 
-from playtroupe.jobs import history
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.jobs.casting import casting_for
-from playtroupe.jobs.options import Options
-from playtroupe.model.money import dollars
+from playtroupe.jobs.personas.lineup import lineup_for
+from playtroupe.model.results.money import dollars
 from playtroupe.personas import keys
+from playtroupe.project import history
+from playtroupe.project.briefs import Briefs
+from playtroupe.project.options import Options
 from tests.model_server import KEY, act, call, finish, script
 from tests.tui.driving import BRIEF, UNPROVEN, plant, using
 
@@ -40,7 +40,7 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
         await user.fill("sk-ant-wrong")
         await user.sees("Spend up to $0.100?")
         await user.does("enter", "Players and limits")
-        assert user.show.job is None
+        assert user.job_state.job is None
         await user.does("s", "Spend up to $0.100?")
         await user.does("right enter", "You can enter another key here")
         await user.does("ctrl+r", "Anthropic API key")
@@ -70,9 +70,9 @@ async def test_only_the_ticked_bots_play_and_intended_reaches_the_personas(game)
         user.pane.rows.find(lambda setting: setting.label == "mapper")
         await user.does("space down space", "[ ] mapper", "[ ] completionist")
         await user.does("s", "8 the report")
-        assert [feed.name for feed in user.show.feeds.values()][:2] == ["attacker", "secret hunter"]
-        assert len(user.show.feeds) == 4
-    assert "KeyError: by design" in casting_for(game, Options(personas=("fresh-eyes",))).briefing.intended
+        assert [feed.name for feed in user.job_state.feeds.values()][:2] == ["attacker", "secret hunter"]
+        assert len(user.job_state.feeds) == 4
+    assert "KeyError: by design" in lineup_for(game, Options(personas=("fresh-eyes",))).briefing.intended
 
 
 async def test_a_key_entered_at_the_start_goes_to_the_keyring(monkeypatch):

@@ -10,16 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.jobs.options import Options
-from playtroupe.model import events
 from playtroupe.model.actions import Text
 from playtroupe.model.errors import TrustRequired
-from playtroupe.model.findings import Result, Stats, Status, Stop
 from playtroupe.model.game import Setup
-from playtroupe.model.money import Estimate, EstimateLine
 from playtroupe.model.observation import Observation
-from playtroupe.model.opinions import (
+from playtroupe.model.replay import Replay
+from playtroupe.model.results import events
+from playtroupe.model.results.findings import Result, Stats, Status, Stop
+from playtroupe.model.results.money import Estimate, EstimateLine
+from playtroupe.model.results.opinions import (
     Claim,
     ClaimStatus,
     Criterion,
@@ -30,12 +29,14 @@ from playtroupe.model.opinions import (
     Summary,
     Verdict,
 )
-from playtroupe.model.replay import Replay
+from playtroupe.project.briefs import Briefs
+from playtroupe.project.options import Options
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
-from playtroupe.tui import brief, start
-from playtroupe.tui.dialogs import trust_question
-from playtroupe.tui.purse import price_question
+from playtroupe.tui.panes import brief
+from playtroupe.tui.panes.consent import price_question
+from playtroupe.tui.screens import start
+from playtroupe.tui.widgets.dialogs import trust_question
 from tests.tui.driving import BRIEF, plant, using
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -69,8 +70,8 @@ def a_past_job(game):
 
 
 def a_job_at_play(user, findings):
-    show, seen = user.show, Observation(SCREEN, cursor=(28, 3))
-    show.job = object()
+    job_state, seen = user.job_state, Observation(SCREEN, cursor=(28, 3))
+    job_state.job = object()
     told = [
         events.PhaseBegan(events.Phase.PLAYING, {"sandbox": "bubblewrap", "clock": "virtual"}),
         *(
@@ -85,7 +86,7 @@ def a_job_at_play(user, findings):
         *map(events.FindingChanged, findings),
     ]
     for event in told:
-        user.game_screen._take(show, event)
+        user.game_screen._take(job_state, event)
     user.pane.hear(None)
 
 
@@ -161,7 +162,7 @@ async def test_every_screen(game, size, monkeypatch):
         await take(user, "live")
         await take(user, "tiles", "t", "fresh-eyes")
         await take(user, "quit", "q", "Quit while")
-        user.show.job = None
+        user.job_state.job = None
     for name, picture in pictures.items():
         path = SNAPSHOTS / f"{name}-{size[0]}x{size[1]}.txt"
         if os.environ.get("UPDATE_SNAPSHOTS"):

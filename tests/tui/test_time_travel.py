@@ -1,7 +1,7 @@
-from playtroupe.jobs import timeline, triage
-from playtroupe.jobs.briefs import Briefs
-from playtroupe.jobs.games import load_game
 from playtroupe.model.actions import Text, Use
+from playtroupe.project import timeline, triage
+from playtroupe.project.briefs import Briefs
+from playtroupe.project.games import load_game
 from tests.model_server import act, script
 from tests.tui.driving import BRIEF, UNPROVEN, drawn, plant, using
 

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from playtroupe.jobs import triage
 from playtroupe.jobs.job import Job
 from playtroupe.model.actions import Text
-from playtroupe.model.findings import Status
-from playtroupe.model.triage import Mark, Severity, Triage
+from playtroupe.model.results.findings import Status
+from playtroupe.model.results.triage import Mark, Severity, Triage
+from playtroupe.project import triage
 from playtroupe.store.store import Store
 from tests.tui.driving import BRIEFLY, plant, using
 

@@ -3,9 +3,9 @@ import pytest
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.session import Session
-from playtroupe.jobs.games import game_in
 from playtroupe.model.config import Config
 from playtroupe.model.game import Clock, Pace, Setup
+from playtroupe.project.games import game_in
 from tests.support import need
 
 

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 import playtroupe
-from playtroupe.jobs.games import demo_folder, load_game
-from playtroupe.model.events import FindingChanged
+from playtroupe.model.results.events import FindingChanged
+from playtroupe.project.games import demo_folder, load_game
 from tests.model_server import act, script
 from tests.support import about, any_alive, eventually
 
@@ -105,7 +105,7 @@ def test_a_persona_plays_a_url_with_screenshots_and_an_allowed_origin(project, s
     project.configure(
         driver="web", target=f"http://127.0.0.1:{served}/", options=options, clock="virtual", pace="turns"
     )
-    monkeypatch.setattr("playtroupe.jobs.pricing._SAMPLE_ACTIONS", 3)
+    monkeypatch.setattr("playtroupe.jobs.personas.pricing._SAMPLE_ACTIONS", 3)
     model.answer, prices = script(act("Play", kind="use")), []
     result = playtroupe.playtest(
         project.folder,

@@ -11,7 +11,7 @@ import click
 
 from playtroupe.cli.shared import json_option, print_document, print_lines
 from playtroupe.model.errors import InputError, UsageError
-from playtroupe.model.money import in_dollars
+from playtroupe.model.results.money import in_dollars
 from playtroupe.model.text import counted
 
 if TYPE_CHECKING:

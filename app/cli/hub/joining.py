@@ -9,15 +9,15 @@ import click
 from playtroupe import __version__
 from playtroupe.cli.shared import json_option, print_document, print_lines, to_the_minute
 from playtroupe.model.errors import CredentialsError, InputError, PlaytroupeError, UsageError
-from playtroupe.model.money import in_dollars
+from playtroupe.model.results.money import in_dollars
 from playtroupe.model.text import counted
 
 _url_argument = click.argument("url", required=False)
 
 
 def _address(given: str | None) -> str:
-    from playtroupe.jobs.team.linking import link_of, linked_game, nearest_config
     from playtroupe.remote.tokens import URL_VARIABLE, checked_url
+    from playtroupe.team.linking import link_of, linked_game, nearest_config
 
     if not given:
         with suppress(InputError):
@@ -94,9 +94,9 @@ def logout(url: str | None) -> None:
 @click.argument("game")
 def link(url: str, game: str) -> None:
     """Link this project to a game on a hub, in playtroupe.toml."""
-    from playtroupe.jobs.games import load_game
-    from playtroupe.jobs.team.linking import nearest_config, write_link
+    from playtroupe.project.games import load_game
     from playtroupe.remote.client import Client
+    from playtroupe.team.linking import nearest_config, write_link
 
     load_game(config := nearest_config())
     with Client.logged_in(url) as hub:
@@ -116,8 +116,8 @@ def link(url: str, game: str) -> None:
 @json_option
 def status(ledger: bool, as_json: bool) -> None:
     """Show who you are on the project's hub, its allowance, and what is still to upload."""
-    from playtroupe.jobs.team import delivery
-    from playtroupe.jobs.team.linking import client_for, linked_game
+    from playtroupe.team import delivery
+    from playtroupe.team.linking import client_for, linked_game
 
     with client_for(game := linked_game()) as hub:
         user, summary, entries = hub.whoami().user, hub.summary(), hub.ledger() if ledger else []

@@ -10,7 +10,7 @@ import click
 
 from playtroupe.cli.shared import json_option, print_document, print_lines, to_the_minute, trust_option
 from playtroupe.model.errors import ExitCode, InputError, PlaytroupeError
-from playtroupe.model.money import in_dollars
+from playtroupe.model.results.money import in_dollars
 from playtroupe.model.text import counted
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _KINDS = {".md": "md", ".json": "json"}
 
 @contextmanager
 def _linked(trust: bool = False) -> Iterator[tuple["Game", "Client"]]:
-    from playtroupe.jobs.team.linking import client_for, linked_game
+    from playtroupe.team.linking import client_for, linked_game
 
     with client_for(game := linked_game(trust)) as hub:
         yield game, hub
@@ -36,7 +36,7 @@ def brief() -> None:
 @brief.command()
 def push() -> None:
     """Make your brief the team's next version."""
-    from playtroupe.jobs.team import briefs
+    from playtroupe.team import briefs
 
     with _linked() as (game, hub):
         done = briefs.push(game, hub)
@@ -47,7 +47,7 @@ def push() -> None:
 @click.option("--keep", type=click.Choice(["mine", "theirs"]), help="For the fields that you both changed.")
 def pull(keep: Literal["mine", "theirs"] | None) -> None:
     """Merge the team's latest version into your brief."""
-    from playtroupe.jobs.team import briefs
+    from playtroupe.team import briefs
 
     with _linked() as (game, hub):
         done = briefs.pull(game, hub, keep)
@@ -62,8 +62,8 @@ def pull(keep: Literal["mine", "theirs"] | None) -> None:
 @click.option("--history", is_flag=True, help="List the versions.")
 def show(version: int | None, history: bool) -> None:
     """Print the team's brief, by default the latest version."""
-    from playtroupe.jobs.briefs import brief_text
-    from playtroupe.jobs.team.briefs import brief_of
+    from playtroupe.project.briefs import brief_text
+    from playtroupe.team.briefs import brief_of
 
     with _linked() as (_, hub):
         versions = [each for each in hub.brief_versions() if version in (None, each.version)]
@@ -102,8 +102,8 @@ def jobs(as_json: bool) -> None:
 )
 def report(job: str | None, out: Path | None) -> None:
     """Print the address of a job's report, by default the latest."""
-    from playtroupe.jobs.team.downloading import find_job
     from playtroupe.reports.export import add_file
+    from playtroupe.team.downloading import find_job
 
     with _linked() as (_, hub):
         found = find_job(hub, job).job_id
@@ -123,7 +123,7 @@ def report(job: str | None, out: Path | None) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def download(job: str, folder: Path) -> None:
     """Copy a job's files into a folder."""
-    from playtroupe.jobs.team import downloading
+    from playtroupe.team import downloading
 
     with _linked() as (game, hub):
         paths = list(downloading.download(game, hub, downloading.find_job(hub, job).job_id, folder))
@@ -137,7 +137,7 @@ def findings(as_json: bool) -> None:
 
     After that, replay, triage and the other commands take their ids.
     """
-    from playtroupe.jobs.team.findings import sync
+    from playtroupe.team.findings import sync
 
     with _linked() as (game, hub):
         synced = sync(game, hub)
@@ -163,9 +163,9 @@ def findings(as_json: bool) -> None:
 
 
 def _rehearse(job: str | None, asked: list[str], trust: bool) -> None:
-    from playtroupe.jobs.resuming import find_job
-    from playtroupe.jobs.team import delivery
-    from playtroupe.jobs.team.linking import linked_game
+    from playtroupe.project.resuming import find_job
+    from playtroupe.team import delivery
+    from playtroupe.team.linking import linked_game
 
     game = linked_game(trust)
     names = [find_job(game.project, job).id] if job else delivery.waiting(game)
@@ -195,9 +195,9 @@ def upload(job: str | None, dry_run: bool, video: bool, transcripts: bool, trust
 
     Exits with 0 only if they are all on the hub.
     """
-    from playtroupe.jobs.resuming import find_job
-    from playtroupe.jobs.team import delivery
-    from playtroupe.jobs.team.findings import sync_marks
+    from playtroupe.project.resuming import find_job
+    from playtroupe.team import delivery
+    from playtroupe.team.findings import sync_marks
 
     asked, code = ["video"] * video + ["transcripts"] * transcripts, ExitCode.CLEAN
     if dry_run:
@@ -220,7 +220,7 @@ def upload(job: str | None, dry_run: bool, video: bool, transcripts: bool, trust
 @click.argument("job")
 def cancel(job: str) -> None:
     """Stop a job, whoever runs it, and refund what it has not spent."""
-    from playtroupe.jobs.team.downloading import find_job
+    from playtroupe.team.downloading import find_job
 
     with _linked() as (_, hub):
         before = find_job(hub, job)
@@ -241,7 +241,7 @@ def cancel(job: str) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def delete(job: str, yes: bool) -> None:
     """Delete a job of yours from the hub, with its files and the findings that only it met."""
-    from playtroupe.jobs.team.downloading import find_job
+    from playtroupe.team.downloading import find_job
 
     with _linked() as (_, hub):
         found = find_job(hub, job).job_id

@@ -1,0 +1,1 @@
+"""What a playtest returns and announces."""

@@ -1,0 +1,130 @@
+"""What a job tells its front end. Events may come from any thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from playtroupe.model.actions import Action
+from playtroupe.model.observation import Observation
+from playtroupe.model.results.findings import Finding, Route, Stats
+from playtroupe.model.results.opinions import Claim, Impression
+
+
+class Phase(StrEnum):
+    CHECKING = "checking"
+    PLAYING = "playing"
+    PROVING = "proving"
+
+
+class PlayerState(StrEnum):
+    PLAYING = "playing"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+
+
+def player_name(role: str, persona: bool = False) -> str:
+    return f"{'persona' if persona else 'bot'}:{role}"
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseBegan:
+    phase: Phase
+    conditions: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Progressed:
+    stats: Stats
+
+
+@dataclass(frozen=True, slots=True)
+class Acted:
+    """One step of one player. Fast players are sampled."""
+
+    run: int
+    role: str
+    objective: str
+    action: Action | None
+    reason: str
+    observation: Observation
+    persona: bool = False
+    """Then `role` is the persona's name, `reason` its commentary, and no step is left out."""
+
+    @property
+    def player(self) -> str:
+        return player_name(self.role, self.persona)
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerChanged:
+    """Each player is announced with one of these before it acts."""
+
+    player: str
+    state: PlayerState
+    detail: str = ""
+    """Why it finished."""
+
+
+@dataclass(frozen=True, slots=True)
+class Consulted:
+    """A persona has begun to wait for its model, or has had the answer."""
+
+    player: str
+    waiting: str
+    """What for, such as `thinking`. Empty once the answer is in."""
+    cost_usd: float
+    """What this player has spent so far."""
+
+
+@dataclass(frozen=True, slots=True)
+class FindingChanged:
+    """A finding is new, or has been verified or shrunk. It is already stored."""
+
+    finding: Finding
+    replaces: str | None = None
+    """A finding that turned out to be this one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shrinking:
+    finding: str
+    actions: int
+
+
+@dataclass(frozen=True, slots=True)
+class RouteFound:
+    route: Route
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimChanged:
+    """It is already stored."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True, slots=True)
+class Impressed:
+    impression: Impression
+
+
+@dataclass(frozen=True, slots=True)
+class Noted:
+    text: str
+
+
+Event = (
+    PhaseBegan
+    | Progressed
+    | Acted
+    | PlayerChanged
+    | Consulted
+    | FindingChanged
+    | Shrinking
+    | RouteFound
+    | ClaimChanged
+    | Impressed
+    | Noted
+)
+Listener = Callable[[Event], None]

@@ -1,0 +1,147 @@
+"""What a playtest returns."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from playtroupe.model.errors import ExitCode
+from playtroupe.model.replay import Replay
+from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
+from playtroupe.model.results.triage import Mark, Triage
+from playtroupe.model.symptoms import Symptom
+
+
+class Status(StrEnum):
+    VERIFIED = "verified"
+    FLAKY = "flaky"
+    UNCONFIRMED = "unconfirmed"
+
+
+class Needs(StrEnum):
+    """How much of our instrumentation it takes to reproduce a finding."""
+
+    UNTRIED = "untried"
+    NOTHING = "nothing"
+    SEED = "seed"
+    SEED_AND_CLOCK = "seed-and-clock"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    game: str
+    symptom: Symptom
+    replay: Replay
+    screen: str
+    status: Status = Status.UNCONFIRMED
+    reproduced: int = 0
+    attempts: int = 0
+    minimal: bool = False
+    """Shrinking ran to its end."""
+    original_actions: int = 0
+    needs: Needs = Needs.UNTRIED
+    sightings: int = 1
+    other_sites: tuple[str, ...] = ()
+    """Where else the same cause struck."""
+    remark: str = ""
+    path: Path | None = None
+    """The replay file."""
+    screenshot: Path | None = None
+    picture: bytes | None = field(default=None, repr=False, compare=False)
+    """The screenshot on its way to the store."""
+    triage: Triage = field(default_factory=Triage)
+    known: bool = False
+    """It is kept in the project, and the job was asked to fail only on what is new."""
+    found_by: tuple[str, ...] = field(default=(), compare=False)
+    """`bots`, and personas' names."""
+
+    @property
+    def is_bug(self) -> bool:
+        return self.status is Status.VERIFIED and self.triage.mark is not Mark.INTENDED and not self.known
+
+    @property
+    def always_replays(self) -> bool:
+        return 0 < self.attempts == self.reproduced
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    name: str
+    replay: Replay
+    path: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    actions: int = 0
+    episodes: int = 0
+    states: int = 0
+    play_seconds: float = 0.0
+    cost_usd: float = 0.0
+    persona_actions: int = 0
+    """Personas have a limit of their own, so `actions` leaves these out."""
+
+
+class Place(NamedTuple):
+    """A screen, room or menu on the bots' map."""
+
+    id: str
+    label: str
+    depth: int
+    visits: int
+    exits: tuple[str, ...]
+
+
+class Stop(StrEnum):
+    """Why play ended."""
+
+    TIME = "time"
+    ACTIONS = "actions"
+    GOAL = "goal"
+    UNPLAYABLE = "unplayable"
+    STOPPED = "stopped"
+    """Every player was told to stop. What they found was still proven."""
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    job: str
+    game: str
+    seed: int
+    stop: Stop
+    stats: Stats
+    findings: tuple[Finding, ...] = ()
+    routes: tuple[Route, ...] = ()
+    conditions: dict[str, str] = field(default_factory=dict)
+    """The sandbox, emulator, settling, clock and pace that were really in force."""
+    not_tested: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    processes_left: int | None = 0
+    """How many of the game's processes outlived their episode; None if that could not be checked."""
+    personas: tuple[PersonaRun, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    summary: Summary | None = None
+    provenance: dict[str, str] = field(default_factory=dict)
+    """The tool's version and the game's hash; with personas, the pack's identity and the brief's version."""
+    model_exit: ExitCode | None = None
+    """Set when the budget, the key or the model cut the personas short."""
+    curve: tuple[tuple[float, int, int], ...] = ()
+    """Seconds, actions and states, as the bots went."""
+    places: tuple[Place, ...] = ()
+
+    @property
+    def impressions(self) -> tuple[Impression, ...]:
+        return tuple(impression for run in self.personas for impression in run.impressions)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.stop is Stop.CANCELLED:
+            return ExitCode.CANCELLED
+        if self.model_exit:
+            return self.model_exit
+        if any(finding.is_bug for finding in self.findings):
+            return ExitCode.FINDINGS
+        return ExitCode.ENVIRONMENT if self.stop is Stop.FAILED else ExitCode.CLEAN

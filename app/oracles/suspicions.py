@@ -1,0 +1,43 @@
+"""Suspicions that take a whole search to form. A replay can only show the scene again."""
+
+from playtroupe.model.observation import Observation
+from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
+from playtroupe.oracles.masking import as_title
+from playtroupe.perception.lines import read_line, template_of
+from playtroupe.perception.view import View
+
+_DEAD_CONTROL, _TRAP = f"{SUSPECTED}dead control", f"{SUSPECTED}trap"
+
+
+def dead_control(label: str, action: str, tries: int) -> Symptom:
+    evidence = f"It was offered and tried {tries} times, in different situations, and never had an effect."
+    return Symptom(
+        Kind.DEAD_CONTROL,
+        as_title(f"“{label}” is offered and does nothing"),
+        _DEAD_CONTROL,
+        label,
+        action,
+        evidence,
+    )
+
+
+def trap(line: str, places: int, actions: int) -> Symptom:
+    evidence = (
+        f"{actions} actions from here stayed within {places} screens. The goal was reached by other ways."
+    )
+    return Symptom(
+        Kind.SOFTLOCK, as_title(f"The goal cannot be reached from “{line}”"), _TRAP, line, trace=evidence
+    )
+
+
+def is_hunch(symptom: Symptom) -> bool:
+    return symptom.identity in (_DEAD_CONTROL, _TRAP)
+
+
+def shows_again(suspicion: Symptom, before: Observation, action: str, after: Observation) -> bool:
+    if suspicion.identity == _TRAP:
+        return any(line.template == suspicion.site for line in View(after).prose)
+    if action != suspicion.trigger or suspicion.site not in template_of(before.text):
+        return False
+    shown = {read_line(row).template for row in before.text.split("\n")}
+    return not after.over and all(line.template in shown for line in View(after).prose)

@@ -1,0 +1,136 @@
+"""From what the user named to a game."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+
+from playtroupe import demos
+from playtroupe.drivers.registry import detect, with_defaults
+from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME, Config
+from playtroupe.model.errors import InputError
+from playtroupe.model.formats.playtestr import manifest_config
+from playtroupe.model.game import Game
+from playtroupe.model.schema import refuse_newer_format, validated
+from playtroupe.project.files import read_json, read_toml
+
+DEMO_PREFIX = "demo:"
+
+
+def _demos_folder() -> Path:
+    return Path(demos.__file__).resolve().parent
+
+
+def demo_folder(name: str) -> Path:
+    return _demos_folder() / name
+
+
+def demo_names() -> list[str]:
+    names = sorted(path.parent.name for path in _demos_folder().glob(f"*/{CONFIG_NAME}"))
+    return sorted(names, key=lambda name: name != demos.FIRST)
+
+
+def _expanded(path: str) -> Path:
+    """Unlike pathlib's, this leaves an unknown user's ~name as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _read_manifest(path: Path) -> Config:
+    data = read_json(path)
+    if isinstance(data, dict) and "schemaVersion" not in data and data.keys() & {"steps", "actions"}:
+        raise InputError(f"{path} is a replay, not a game.", f"To play it: playtroupe replay {path}")
+    return manifest_config(data, str(path))
+
+
+def _read_config(path: Path) -> Config:
+    if path.suffix.lower() == ".json":
+        return _read_manifest(path)
+    data = read_toml(path)
+    if data and path.name != CONFIG_NAME and data.keys().isdisjoint(Config.model_fields):
+        raise InputError(f"{path} is not a Playtroupe config.", "Write one: playtroupe init -- COMMAND")
+    refuse_newer_format(data, CONFIG_FORMAT, str(path))
+    return validated(Config, data, str(path))
+
+
+def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
+    return Game(
+        with_defaults(config),
+        project,
+        Path(os.path.realpath(project / _expanded(config.cwd))),
+        trusted=trusted,
+    )
+
+
+def load_demo(name: str, project: Path) -> Game:
+    if name not in demo_names():
+        nearest = get_close_matches(name, demo_names(), n=1)
+        hint = (
+            f"Did you mean {DEMO_PREFIX}{nearest[0]}?"
+            if nearest
+            else f"The demos are {', '.join(demo_names())}."
+        )
+        raise InputError(f"There is no demo named {name!r}.", hint)
+    folder = demo_folder(name)
+    config = _read_config(folder / CONFIG_NAME)
+    return Game(with_defaults(config), project, (folder / config.cwd).resolve(), demo=name)
+
+
+def _portable(word: str, project: Path, is_program: bool) -> str:
+    """A path into the project, made relative so that replays work in another clone."""
+    if not os.path.isabs(word) or project == Path("/") or not Path(word).is_relative_to(project):  # noqa: PTH117
+        return word
+    return ("./" if is_program else "") + str(Path(word).relative_to(project))
+
+
+def command_game(command: Sequence[str], trusted: bool = False, project: Path | None = None) -> Game:
+    project = project or Path.cwd()
+    words = [_portable(word, project, index == 0) for index, word in enumerate(command)]
+    return game_in(project, validated(Config, {"command": words}, "The command"), trusted)
+
+
+def _no_config(target: str | None, path: Path) -> InputError:
+    if target is None or path.is_dir():
+        return InputError(
+            f"There is no {CONFIG_NAME} in {path.resolve()}.",
+            "Name the game's command: playtroupe run -- COMMAND. Or try one: playtroupe run demo:dungeon",
+        )
+    if path.is_file() or shutil.which(
+        target.split()[0] if target.strip() else "", path=f"{os.defpath}:/usr/games"
+    ):
+        return InputError(
+            f"{target} is not a config file.", f"To run it as a command: playtroupe run -- {target}"
+        )
+    return InputError(
+        f"{target} does not exist.",
+        f"Name a {CONFIG_NAME}, its folder, a web or Godot game's folder, a URL "
+        "or demo:NAME, or put a command after --.",
+    )
+
+
+def _detected(name: str | None, path: Path, trusted: bool) -> Game:
+    """A game with no config keeps its results in the current folder, since its own may be a build's output."""
+    target = name if name and "://" in name else _portable(str(path), Path.cwd(), is_program=False)
+    if (fields := detect(target)) is None:
+        raise _no_config(name, path)
+    return game_in(Path.cwd(), validated(Config, fields, target), trusted)
+
+
+def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = False) -> Game:
+    """`target` is a config, its folder, a Playtestr manifest, `demo:NAME`, or a folder or URL that a driver knows."""
+    name = None if target is None else os.fspath(target)
+    if name and name.startswith(DEMO_PREFIX):
+        return load_demo(name.removeprefix(DEMO_PREFIX), Path.cwd())
+    path = _expanded(name or ".")
+    file = path / CONFIG_NAME if os.path.isdir(path) else path  # noqa: PTH112
+    if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
+        return _detected(name, path, trusted)
+    return game_in(file.parent.resolve(), _read_config(file), trusted)
+
+
+def configured_game(config: Path) -> Game | None:
+    """None if the file is missing or unusable."""
+    with suppress(InputError):
+        return load_game(config) if config.is_file() else None
+    return None

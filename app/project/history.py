@@ -1,0 +1,125 @@
+"""Past jobs: list them, open one again, or compare two."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from playtroupe.model.game import Game
+from playtroupe.model.replay import Goal
+from playtroupe.model.results.findings import Finding, Place, Result, Route, Stop
+from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
+from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
+from playtroupe.model.results.triage import Entry
+from playtroupe.store.history import History
+from playtroupe.store.opinions import Opinions
+from playtroupe.store.store import Store, short_id
+from playtroupe.store.triage import Triages
+
+
+class Comparison(NamedTuple):
+    earlier: PastJob
+    later: PastJob
+    new: list[Entry]
+    persisting: list[Entry]
+    gone: list[Entry]
+    """Their replays no longer show them."""
+    not_seen: list[Entry]
+    """The later job did not meet them, which does not say that they are fixed."""
+
+
+def past_jobs(game: Game) -> list[PastJob]:
+    if not Store.exists(game.project):
+        return []
+    with closing(Store(game.project)) as store:
+        return History(store).jobs(game)
+
+
+def _as_in_job(finding: Finding, noted: dict[str, Any]) -> Finding:
+    known, found_by = noted.get(finding.id, (False, ()))
+    return replace(finding, known=known, found_by=tuple(found_by))
+
+
+def reopen(game: Game, job: PastJob) -> Result:
+    """Its findings are as they stand today."""
+    with closing(Store(game.project)) as store:
+        summary, findings, routes = (
+            History(store).summary(job.id),
+            store.findings(job.id),
+            store.routes_of(game, job.id),
+        )
+    _, runs, written = opinions(game, job.id)
+    names = [route.expects.name if isinstance(route.expects, Goal) else "" for route in routes]
+    paths = [store.folder / "routes" / f"{short_id(game, name)}.json" for name in names]
+    unfinished = {
+        RUNNING: "This job is still running.",
+        INTERRUPTED: "This job's process ended before it did.",
+    }
+    return Result(
+        job.id,
+        job.game,
+        job.seed,
+        Stop.CANCELLED if job.state in unfinished else Stop(job.state),
+        job.stats,
+        findings=tuple(_as_in_job(each, summary.get("findings", {})) for each in findings),
+        provenance=summary.get("provenance", {}),
+        curve=tuple(map(tuple, summary.get("curve", ()))),
+        places=tuple(Place._make(place) for place in summary.get("places", ())),
+        routes=tuple(map(Route, names, routes, paths)),
+        conditions=summary.get("conditions", {}),
+        not_tested=tuple(summary.get("not_tested", ())),
+        notes=(unfinished[job.state],) if job.state in unfinished else tuple(summary.get("notes", ())),
+        processes_left=summary.get("processes_left"),
+        personas=tuple(runs),
+        claims=tuple(claims(game, job.id)),
+        summary=written,
+    )
+
+
+def as_it_stands(game: Game, result: Result) -> Result:
+    """With the marks, proofs and shrinking that its findings have had since."""
+    if not result.findings:
+        return result
+    with closing(Store(game.project)) as store:
+        now = [(each, store.find(each.id)) for each in result.findings]
+    findings = [
+        replace(found[0][0], known=old.known, found_by=old.found_by) if found else old for old, found in now
+    ]
+    return replace(result, findings=tuple({each.id: each for each in findings}.values()))
+
+
+def claims(game: Game, job: str | None = None) -> list[Claim]:
+    if not Store.exists(game.project):
+        return []
+    with closing(Store(game.project)) as store:
+        return Opinions(store).claims(job, game)
+
+
+def opinions(game: Game, job: str | None = None) -> tuple[str, list[PersonaRun], Summary | None]:
+    """By default, of the latest job that had personas."""
+    if not Store.exists(game.project):
+        return "", [], None
+    with closing(Store(game.project)) as store:
+        job = job or History(store).latest_with_personas(game)
+        return job, Opinions(store).runs(job), Opinions(store).summary(job)
+
+
+def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
+    earlier, later = sorted((one, other), key=lambda job: job.started_at)
+    with closing(Store(game.project)) as store:
+        before, after = History(store).finding_ids(earlier.id), History(store).finding_ids(later.id)
+        entries = Triages(store).entries(game)
+        missing = [entry for entry in entries if entry.id in before and entry.id not in after]
+        gone = {
+            found.id
+            for entry in missing
+            for found, _ in store.find(entry.id)
+            if found.attempts and not found.reproduced
+        }
+    return Comparison(
+        earlier,
+        later,
+        [entry for entry in entries if entry.id in after and entry.id not in before],
+        [entry for entry in entries if entry.id in after and entry.id in before],
+        [entry for entry in missing if entry.id in gone],
+        [entry for entry in missing if entry.id not in gone],
+    )

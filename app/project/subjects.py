@@ -1,0 +1,166 @@
+"""From a file or a finding's id to a replay and its game."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from playtroupe.model.config import Config
+from playtroupe.model.errors import InputError, StoreError
+from playtroupe.model.formats.playtestr import PlaytestrReplay
+from playtroupe.model.formats.replay_format import ReplayFile, parse_replay
+from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game, Setup
+from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.results.findings import Finding
+from playtroupe.model.schema import validated
+from playtroupe.project.files import read_json
+from playtroupe.project.games import game_in, load_demo, load_game
+from playtroupe.project.replay_trust import objection_to
+from playtroupe.store.store import Store
+
+_SHORTEST_ID = 4
+_FOLDERS_UP_TO_A_MANIFEST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    game: Game
+    replay: Replay
+    path: Path
+    finding: Finding | None = None
+    """Set when the replay is a stored finding's."""
+    notes: tuple[str, ...] = ()
+
+
+def nearest_project() -> Path:
+    """The current folder, or the nearest one above it that has a store."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if Store.exists(folder)), here)
+
+
+def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
+    if file.demo:
+        return load_demo(file.demo, project)
+    assert file.launch is not None
+    game = game_in(project, Config.model_construct(**vars(file.launch)), trusted)
+    return replace(game, overreach=objection_to(game))
+
+
+def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
+    if not Store.exists(project) or len(id_start) < _SHORTEST_ID or not id_start.isascii():
+        return []
+    store = Store(project)
+    try:
+        return store.find(id_start)
+    finally:
+        store.close()
+
+
+def _finding_in(path: Path, file: ReplayFile, project: Path) -> Finding | None:
+    """A replay file plays even when the store beside it cannot be read."""
+    with suppress(StoreError):
+        for finding, _ in _stored(project, path.stem):
+            if finding.path == path.resolve() and finding.replay == file.replay:
+                return finding
+    return None
+
+
+def _project_of(path: Path, file: ReplayFile) -> Path:
+    for folder in path.resolve().parents:
+        if folder.name in (DATA_FOLDER, KEPT_FOLDER):
+            return folder.parent
+    if (
+        file.project is not None
+        and ((project := (path.parent / file.project).resolve()) / DATA_FOLDER).is_dir()
+    ):
+        return project
+    return Path.cwd()
+
+
+def _manifest_near(path: Path, target: str, trusted: bool) -> Game | None:
+    for folder in (Path.cwd(), *path.resolve().parents[:_FOLDERS_UP_TO_A_MANIFEST]):
+        for candidate in sorted(folder.glob("*.json"))[:100]:
+            try:
+                data = read_json(candidate) if candidate.stat().st_size < 100_000 else None
+            except (InputError, OSError):
+                continue
+            if (
+                isinstance(data, dict)
+                and data.get("id") == target
+                and "schemaVersion" in data
+                and "command" in data
+            ):
+                return load_game(candidate, trusted)
+    return None
+
+
+def _from_playtestr(data: object, path: Path, game: Game | None, trusted: bool) -> Subject:
+    file = validated(PlaytestrReplay, data, str(path))
+    folder = Path(file.cwd) if file.cwd and os.path.isdir(file.cwd) else Path.cwd()  # noqa: PTH112
+    fields = {"name": file.target_id, "command": [file.command, *file.args], "size": file.size}
+    config = validated(Config, fields | {"cwd": os.path.relpath(folder)}, str(path))
+    notes: tuple[str, ...] = ()
+    game = game or _manifest_near(path, file.target_id, trusted)
+    if game is None and file.seed is not None:
+        notes = (
+            "Only the manifest says how the game takes its seed, and none was found. Pass it with --game.",
+        )
+    game = game or game_in(Path.cwd(), config, trusted)
+    if file.seed is None:
+        game = replace(game, config=game.config.model_copy(update={"seed": config.seed}))
+    actions = tuple(action for step in file.actions for action in step.actions())
+    return Subject(game, Replay(Setup(file.seed or 0, config.size), actions), path, notes=notes)
+
+
+def finding_subject(game: Game, finding: Finding) -> Subject:
+    assert finding.path is not None
+    return Subject(game, finding.replay, finding.path, finding)
+
+
+def load_subject(name: str, game_name: str | None = None, trusted: bool = False) -> Subject:
+    """`game_name` is a game to play the replay on, in place of the one that it names."""
+    game = load_game(game_name, trusted) if game_name else None
+    path = Path(name)
+    if os.path.isfile(path):  # noqa: PTH113
+        if path.suffix == ".toml":
+            raise InputError(f"{path} is a config, not a replay.", f"To playtest it: playtroupe run {path}")
+        data = read_json(path)
+        if isinstance(data, dict) and "targetId" in data:
+            # A run's report holds its replay.
+            return _from_playtestr(data.get("replay", data), path, game, trusted)
+        file = parse_replay(data, name)
+        project = _project_of(path, file)
+        stored = None if game else _finding_in(path, file, project)
+        return Subject(game or _game_of(file, project, trusted), file.replay, path, stored)
+    project = nearest_project()
+    found = (_stored(game.project, name) if game else []) or _stored(project, name)
+    if len(found) != 1:
+        cause = (
+            f"{name!r} starts {len(found)} findings' ids."
+            if found
+            else f"{name!r} is neither a file nor a finding in {project}."
+        )
+        raise InputError(cause, "`playtroupe findings` lists the ids.")
+    finding, file = found[0]
+    assert finding.path is not None
+    # What another game does with the replay says nothing of the stored finding.
+    return Subject(
+        game or _game_of(file, project, trusted), finding.replay, finding.path, None if game else finding
+    )
+
+
+def load_finding(name: str, trusted: bool = False) -> tuple[Game, Finding]:
+    subject = load_subject(name, trusted=trusted)
+    if subject.finding is None:
+        raise InputError(f"{name} is not a stored finding.", "`playtroupe findings` lists the ids.")
+    return subject.game, subject.finding
+
+
+def stored_routes(project: Path) -> list[tuple[tuple[str, str], Game, Replay]]:
+    """Each with its name and its id."""
+    subjects = [load_subject(str(path)) for path in sorted((project / DATA_FOLDER / "routes").glob("*.json"))]
+    return [
+        ((each.replay.expects.name, each.path.stem), each.game, each.replay)
+        for each in subjects
+        if isinstance(each.replay.expects, Goal)
+    ]

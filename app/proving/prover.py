@@ -1,0 +1,209 @@
+"""Proves sightings while the bots play on. All are verified before any is shrunk."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from playtroupe.drivers.contract import Patience
+from playtroupe.evidence.replaying import Trial
+from playtroupe.model.results.events import Listener
+from playtroupe.model.results.findings import Finding, Needs
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.text import counted
+from playtroupe.oracles.suspicions import is_hunch
+from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
+from playtroupe.proving import proof
+from playtroupe.proving.findings_log import FindingsLog
+from playtroupe.proving.proof_queue import ProofQueue, Urgency
+from playtroupe.proving.route_keeper import RouteKeeper
+from playtroupe.proving.shrinker import Shrinker
+from playtroupe.search.batches import Sighting
+from playtroupe.store.store import short_id
+from playtroupe.workers.pool import Pool
+
+_ATTEMPTS_PER_SIGNATURE = 3
+# Without a site, each key that sets a bug off is a new signature until it has been shrunk.
+_MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
+_MOST_SITELESS_OTHERWISE = 12
+
+
+class Prover:
+    """Hangs have a thread of their own, so that waiting them out holds nothing else up."""
+
+    def __init__(
+        self, pool: Pool, log: FindingsLog, listener: Listener, seconds_left: Callable[[], float]
+    ) -> None:
+        self._pool, self._log = pool, log
+        self._game = pool.game
+        self._quick, self._slow = ProofQueue(log.note), ProofQueue(log.note)
+        self._open: dict[str, Sighting] = {}
+        self._attempts: Counter[str] = Counter()
+        self._sightings: Counter[str] = Counter()
+        self._finders: set[tuple[str, str]] = set()
+        self._siteless: Counter[tuple[Kind, str]] = Counter()
+        self.ignored: Counter[str] = Counter()
+        self.thoughts = Thoughts()
+        self.long_thoughts = 0
+        self._tried_again: set[str] = set()
+        self.routes = RouteKeeper(pool, log, self._quick, seconds_left)
+        self._shrinker = Shrinker(
+            pool,
+            log,
+            listener,
+            lambda finding: self._queue(finding.symptom),
+            seconds_left,
+            self._patience,
+        )
+
+    @property
+    def log(self) -> FindingsLog:
+        return self._log
+
+    @property
+    def build(self) -> str:
+        return self._pool.machine.build
+
+    def _queue(self, symptom: Symptom) -> ProofQueue:
+        return self._slow if symptom.kind is Kind.HANG else self._quick
+
+    def finish(self, hands: int) -> int:
+        """Waits for the proofs, and returns how many suspected hangs there was no time to wait out."""
+        self._quick.add_threads(hands - 1)
+        self._quick.finish()
+        self._slow.finish()
+        for first_id, sighting in self._open.items():
+            # Seen again, with no time to prove it again. The store keeps the earlier proof.
+            missing = self._log.current_id(first_id) not in self._log.findings
+            if (
+                missing
+                and sighting.symptom.kind is not Kind.HANG
+                and (earlier := self._log.earlier(first_id))
+            ):
+                self._log.findings[earlier.id] = replace(earlier, remark="The proof is an earlier job's.")
+        counts: Counter[str] = Counter()
+        for finding_id, count in self._sightings.items():
+            counts[self._log.current_id(finding_id)] += count
+        for finding in list(self._log.findings.values()):
+            if counts[finding.id] > finding.sightings:
+                self._log.put(replace(finding, sightings=counts[finding.id]))
+        self._log.wind_up()
+        if self.thoughts.longest >= 1:
+            self._log.note(
+                f"The game took up to {self.thoughts.longest:.1f} s over a move, and then answered."
+            )
+        for title, count in self.ignored.items():
+            self._log.note(f"Ignored by a rule, {counted(count, 'time')}: {title}")
+        return sum(sighting.symptom.kind is Kind.HANG for sighting in self._open.values())
+
+    def finders_of(self, finding: Finding) -> tuple[str, ...]:
+        return tuple(
+            sorted(
+                {player for first_id, player in self._finders if self._log.current_id(first_id) == finding.id}
+            )
+        )
+
+    def add(self, sighting: Sighting, needs: Needs = Needs.UNTRIED) -> None:
+        symptom = sighting.symptom
+        if any(rule.covers(symptom) for rule in self._game.config.ignore):
+            self.ignored[symptom.title] += sighting.count
+            return
+        first_id = short_id(self._game, symptom.signature)
+        with self._log.lock:
+            self._sightings[first_id] += sighting.count
+            self._finders.add((first_id, sighting.player))
+            self._shrinker.note_sighting(first_id, sighting.replay)
+            if waiting := self._open.get(first_id):
+                self._open[first_id] = min(waiting, sighting, key=lambda each: len(each.replay.actions))
+                return
+            if self._log.current_id(first_id) != first_id or not self._deserves_attempt(first_id, symptom):
+                return
+            self._attempts[first_id] += 1
+            self._open[first_id] = sighting
+            earlier = self._log.earlier(first_id) if self._attempts[first_id] == 1 else None
+            # A slow step is no finding until it has been waited out.
+            if symptom.kind is not Kind.HANG and self._attempts[first_id] == 1 and not earlier:
+                self._log.put(self._finding(first_id, sighting))
+        self._queue(symptom).put(Urgency.VERIFY, lambda: self._verify(first_id, needs, earlier))
+
+    def _deserves_attempt(self, first_id: str, symptom: Symptom) -> bool:
+        if self._attempts[first_id]:
+            known = self._log.findings.get(self._log.current_id(first_id))
+            unsettled = known is None or (known.attempts > known.reproduced and known.id == first_id)
+            return unsettled and self._attempts[first_id] < _ATTEMPTS_PER_SIGNATURE
+        if symptom.site:
+            return True
+        self._siteless[symptom.kind, symptom.identity] += 1
+        return self._siteless[symptom.kind, symptom.identity] <= _MOST_SITELESS.get(
+            symptom.kind, _MOST_SITELESS_OTHERWISE
+        )
+
+    def _finding(self, finding_id: str, sighting: Sighting) -> Finding:
+        replay = sighting.replay
+        return Finding(
+            finding_id,
+            self._game.name,
+            sighting.symptom,
+            replay,
+            sighting.screen,
+            original_actions=len(replay.actions),
+        )
+
+    def _patience(self) -> Patience:
+        """A game that is known to think for long is given longer."""
+        return Patience(self.thoughts.patience(self._game.config.timeouts.hang))
+
+    def _verify(self, first_id: str, needs: Needs, earlier: Finding | None) -> None:
+        finding = replace(self._finding(first_id, self._open[first_id]), needs=needs)
+        if earlier and (earlier.id in self._log.findings or self._still_holds(earlier)):
+            self._log.alias(first_id, earlier.id)
+        elif finding.symptom.kind is Kind.HANG:
+            self._wait_out(finding)
+        else:
+            finding = proof.verified(finding, self._pool)
+            known = self._log.findings.get(first_id)
+            if known is None or finding.reproduced >= known.reproduced:
+                self._log.put(finding)
+            if finding.always_replays:
+                self._shrinker.add(finding)
+        del self._open[first_id]
+
+    def try_again(self, findings: list[Finding]) -> None:
+        """What earlier jobs proved is replayed first: the game may have been fixed, or not."""
+        clocks, rules = self._pool.machine.clocks, self._game.config.ignore
+        for finding in findings:
+            wanted = finding.always_replays and not any(rule.covers(finding.symptom) for rule in rules)
+            if wanted and finding.replay.setup.clock in clocks and not is_hunch(finding.symptom):
+                self._queue(finding.symptom).put(Urgency.VERIFY, partial(self._still_holds, finding))
+
+    def _still_holds(self, earlier: Finding) -> bool:
+        if (
+            earlier.id in self._tried_again
+            or not earlier.always_replays
+            or earlier.replay.setup.clock not in self._pool.machine.clocks
+        ):
+            return earlier.id in self._log.findings
+        self._tried_again.add(earlier.id)
+        again = proof.verified(replace(earlier, sightings=1), self._pool)
+        if not again.always_replays:
+            self._log.retire(again)
+            return False
+        self._log.put(again)
+        # A rebuild may have moved its site, and with that its signature.
+        self._log.alias(short_id(self._game, again.symptom.signature), again.id)
+        if not again.minimal:
+            self._shrinker.add(again)
+        return True
+
+    def _wait_out(self, finding: Finding) -> None:
+        symptom = finding.symptom
+        outcome = self._pool.replay(Trial(finding.replay, self._patience()))
+        if not outcome.reproduced:
+            if outcome.slowest_step >= SLOW_ANSWER_SECONDS:
+                self.thoughts.note(symptom.trigger, outcome.slowest_step)
+                self._siteless[symptom.kind, symptom.identity] -= 1
+        elif symptom.identity == "busy" and self.thoughts.explain(symptom.trigger):
+            self.long_thoughts += 1
+        else:
+            self._log.put(finding)
+            self._shrinker.add(finding)

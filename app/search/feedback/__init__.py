@@ -1,0 +1,1 @@
+"""What a step was worth, and which frontiers it opens."""

@@ -1,0 +1,101 @@
+"""The world model: all that the bots know of a game. Each worker has a copy, kept in step by its changes."""
+
+import json
+import pickle
+import zlib
+from typing import Any
+
+from playtroupe.model.errors import StoreError
+from playtroupe.model.schema import refuse_newer_format
+from playtroupe.search.memory.archive import Archive, cells_from
+from playtroupe.search.memory.outcomes import DIED, ENDED, FAILED, NOTHING
+from playtroupe.search.memory.tables import Lists, Notes, Table, Tally
+
+WORLD_FORMAT = 1
+_OF_ONE_BUILD = ("ends ", "made ", "tried control ", "worked control ", "idle in ", "leads ", "goals seen")
+
+
+class World:
+    def __init__(self) -> None:
+        self.archive = Archive()
+        self.seen = Tally()
+        """How often each line and place has come up."""
+        self.returns = Tally()
+        """How often a cell was set out from, a failed return counting several times."""
+        self.tries = Tally()
+        """By place and move."""
+        self.outcomes = Notes()
+        """By place and move: where it last led, or that it did nothing, or ended the game."""
+        self.habits = Tally()
+        """What holds across places: how keys, verbs, tiles and kinds of answer fare."""
+        self.replies = Notes()
+        """What a command last brought about, and what each kind of prompt and line has turned out to be."""
+        self.words = Lists()
+        """By place: its nouns, exits, answers, the commands that worked, and those that were blocked."""
+        self.vocabulary = Lists(longest=600)
+        self.roles = Tally()
+        # These names are stored, whatever the attributes come to be called.
+        self._tables: dict[str, Table] = {
+            "seen": self.seen,
+            "returns": self.returns,
+            "tries": self.tries,
+            "outcomes": self.outcomes,
+            "habits": self.habits,
+            "replies": self.replies,
+            "words": self.words,
+            "vocabulary": self.vocabulary,
+            "roles": self.roles,
+        }
+
+    def take_changes(self) -> bytes:
+        changes = {name: table.take_changes() for name, table in self._tables.items()}
+        return pickle.dumps((changes, self.archive.take_changes()), pickle.HIGHEST_PROTOCOL)
+
+    def merge(self, learned: bytes) -> None:
+        """Only for bytes from this job's own workers."""
+        changes, cells = pickle.loads(learned)
+        for name, table in self._tables.items():
+            table.merge(changes[name])
+        self.archive.merge(cells)
+
+    def packed(self) -> bytes:
+        """JSON, not pickle: a project's files may have come from anyone."""
+        contents = {name: table.contents() for name, table in self._tables.items()}
+        contents |= {"format": WORLD_FORMAT, "archive": self.archive.contents()}
+        return zlib.compress(json.dumps(contents, separators=(",", ":")).encode(), 1)
+
+    def inherit(self, packed: bytes, changed: bool) -> None:
+        try:
+            contents = json.loads(zlib.decompress(packed))
+            refuse_newer_format(contents, WORLD_FORMAT, "What earlier runs learned")
+            self._take_over(contents, changed)
+        except (zlib.error, ValueError, LookupError, TypeError) as error:
+            raise StoreError(
+                f"What earlier runs learned about this game is damaged: {error!r}.",
+                "Pass --fresh to start anew. The findings are kept.",
+            ) from error
+
+    def _take_over(self, contents: dict[str, Any], changed: bool) -> None:
+        """Two jobs' worlds share their past, so counts take the larger of the two and do not add up."""
+        # Moves that failed are made again, so that this job sees for itself. After a change, so are all dead ends.
+        retried = (FAILED, ENDED, DIED, NOTHING) if changed else (FAILED,)
+        for key in [key for key, outcome in contents["outcomes"].items() if changed or outcome in retried]:
+            contents["tries"].pop(key, None)
+            if contents["outcomes"][key] in retried:
+                del contents["outcomes"][key]
+        if changed:
+            contents["returns"] = {}
+            contents["habits"] = {
+                key: n for key, n in contents["habits"].items() if not key.startswith(_OF_ONE_BUILD)
+            }
+            contents["words"] = {
+                key: items for key, items in contents["words"].items() if not key.startswith(_OF_ONE_BUILD)
+            }
+        for name, table in self._tables.items():
+            known = contents.get(name, {})
+            table.merge(
+                {key: max(0, n - table[key]) for key, n in known.items()}
+                if isinstance(table, Tally)
+                else known
+            )
+        self.archive.merge(cells_from(contents["archive"], changed))

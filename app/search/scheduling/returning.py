@@ -1,0 +1,114 @@
+"""Choosing a frontier and getting back to it, by a shorter way if one will do."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from playtroupe.model.actions import Action
+from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
+from playtroupe.search.player import Proposal
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.roles import SPEEDRUNNER
+
+_NEAR, _DRAWS_FOR_A_NEAR_FRONTIER = 120, 4
+_MISSES_TO_GIVE_UP_A_ROUTE = 4
+_WEIGHT_OF_RANK = {FrontierKind.DEPTH: 3, FrontierKind.PEAK: 0}
+
+
+def _key(cell: Cell) -> str:
+    return f"{cell.kind} {cell.name} {cell.rank}"
+
+
+def _stands_at(trace: Trace, cell: Cell, index: int) -> bool:
+    return trace.marks[-1] >> 1 == cell.trace.marks[index] >> 1
+
+
+class Navigator:
+    def __init__(self, bot: BotState, allows: Callable[[Action], bool]) -> None:
+        self._bot, self._world, self._allows = bot, bot.world, allows
+        self.replaying = False
+        """On a known route, which teaches nothing."""
+
+    def _appeal(self, cell: Cell) -> float:
+        """Rare, seldom set out from, well equipped and near."""
+        seen, rarity = self._world.seen, 1.0
+        if cell.kind in (FrontierKind.LINE, FrontierKind.AMOUNT) and (played := seen[f"under {cell.name}"]):
+            rarity = 4 / (20 + played) ** 0.9
+        elif cell.kind in (FrontierKind.LINE, FrontierKind.PLACE, FrontierKind.EQUIPPED, FrontierKind.AMOUNT):
+            rarity = 1 / math.log2(4 + seen[cell.name]) ** 2
+        status = (1 + max(0, cell.rank)) ** _WEIGHT_OF_RANK.get(cell.kind, 1)
+        distance = (100 + cell.length) ** (0.3 if cell.kind is FrontierKind.DEPTH else 0.5)
+        return float(rarity * status / (1 + self._world.returns[_key(cell)]) ** 0.7 / distance)
+
+    def choose(self) -> Cell | None:
+        """A long way back eats the budget, so it is mostly passed over, except in games that are about travel."""
+        world, chance, weights = self._world, self._bot.chance, self._bot.role.frontiers
+        pick = partial(world.archive.pick, chance=chance, appeal=self._appeal)
+        travels = world.replies["command prompt"] or world.habits["leaves a mark"]
+        for _ in range(_DRAWS_FOR_A_NEAR_FRONTIER):
+            (kind,) = chance.choices(list(weights), list(weights.values()))
+            instead = (
+                FrontierKind.PEAK if kind is FrontierKind.DEPTH and not travels else FrontierKind.EQUIPPED
+            )
+            cell = (pick(kind) or pick(instead)) if kind else None
+            if (
+                not cell
+                or travels
+                or cell.kind is FrontierKind.DEPTH
+                or chance.random() * cell.length < _NEAR
+            ):
+                break
+            if cell.kind is FrontierKind.LINE and world.seen[f"under {cell.name}"] < cell.length:
+                break
+        self.replaying = cell is not None
+        return cell
+
+    def lead_to(self, cell: Cell, trace: Trace) -> Iterator[Proposal]:
+        """`trace` is the episode so far, and grows as it is played."""
+        start = len(trace.actions)
+        self._world.returns.add(_key(cell))
+        if start >= cell.length:
+            return
+        # A shortcut, or a route from before the game changed, is played as new: what it meets now is recorded.
+        shortcut = [] if cell.trace.stale else self._shortcut(cell, start)
+        self.replaying = not (shortcut or cell.trace.stale)
+        yield from self._cut(cell, trace, shortcut) if shortcut else self._retrace(cell, trace)
+
+    def _shortcut(self, cell: Cell, start: int) -> list[Action]:
+        """Each route is cut boldly once, and with care once. Outside rooms, news is part of being equipped."""
+        most = (cell.length - start) * (0.95 if self._bot.role is SPEEDRUNNER else 0.7)
+        bold = cell.kind is not FrontierKind.EQUIPPED or self._world.replies["command prompt"]
+        for careful in (False, True) if bold else (True,):
+            if not self._world.returns.add(f"shortcut {cell.kind} {cell.name} {cell.length} {careful}"):
+                route = cell.without_detours(start, careful)
+                return route if len(route) < most else []
+        return []
+
+    def _cut(self, cell: Cell, trace: Trace, shortcut: list[Action]) -> Iterator[Proposal]:
+        for action in shortcut:
+            if not self._allows(action):
+                return
+            yield Proposal(action, "tries a shorter way to a frontier")
+        # An equal mark does not show an equal rank.
+        if (
+            _stands_at(trace, cell, cell.length)
+            and not self._bot.learning_paused
+            and cell.kind is not FrontierKind.EQUIPPED
+        ):
+            self._world.archive.reroute(cell, trace)
+
+    def _retrace(self, cell: Cell, trace: Trace) -> Iterator[Proposal]:
+        bot, stale, misses = self._bot, cell.trace.stale, 0
+        for index in range(len(trace.actions), cell.length):
+            action = cell.trace.actions[index]
+            if stale and not self._allows(action):
+                misses = 1
+                break
+            yield Proposal(action, "checks an old route" if stale else "returns to a frontier")
+            misses = 0 if _stands_at(trace, cell, index + 1) or bot.learning_paused else misses + 1
+            if min(misses, bot.here.no_effect_streak) >= _MISSES_TO_GIVE_UP_A_ROUTE:
+                break
+        if misses:
+            self._world.habits.add("missed returns")
+            if self._world.returns.add(_key(cell), 3) > 10 or stale:
+                self._world.archive.drop(cell)

@@ -1,0 +1,1 @@
+"""What one bot knows during an episode."""

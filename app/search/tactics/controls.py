@@ -1,0 +1,127 @@
+"""Choosing among named controls and the pointer's moves, in a game that has them."""
+
+from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use, Wait
+from playtroupe.model.controls import Control
+from playtroupe.model.keys import ARROWS
+from playtroupe.model.size import Size
+from playtroupe.perception.lines import template_of
+from playtroupe.perception.view import View
+from playtroupe.search.player import Proposal
+from playtroupe.search.state.bot import BotState
+
+_MOST_WEIGHED, _STUCK = 40, 12
+_HOLDS_MS = (0, 0, 100, 300, 300, 1000)
+_REGIONS = Size(8, 6)
+_SWIPES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+_HELD_KEYS = (*ARROWS, *ARROWS, "Space", "w", "a", "s", "d")
+
+
+def _is_set_back(before: View, after: View) -> bool:
+    """Numbers are counted as well as counters: a score's label may be drawn apart from it."""
+    if any(value == 0 < before.counters.get(name, 0) for name, value in after.counters.items()):
+        return True
+    was, now = ([int(number) for line in view.lines for number in line.numbers] for view in (before, after))
+    return now.count(0) > was.count(0) and len(now) <= len(was) and sum(now) < sum(was)
+
+
+class Controls:
+    def __init__(self, bot: BotState) -> None:
+        self._bot = bot
+        self._undoing: set[str] = set()
+
+    def _success(self, family: str, least: float = 0.02) -> float:
+        return max(least, self._bot.success(family, hope=1))
+
+    def _use(self, control: Control, crowd: int) -> tuple[float, Proposal]:
+        bot, name = self._bot, control.name
+        # Squares named by number are different moves; a price in a button's label is not.
+        label = name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
+        hold = bot.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
+        offered = name if control.kind == "button" else ""
+        weight = 4 * bot.taste(name) * self._success(f"use {label}", 0.05) / max(1, crowd / 8)
+        if label in self._undoing and bot.here.view.seen.takes_keys and bot.here.no_effect_streak < _STUCK:
+            weight *= 0.001
+        return weight, Proposal(Use(name, hold), f"uses “{name}”", label, f"use {label}", offered)
+
+    def _point(self, surface: Size) -> tuple[int, int, str]:
+        """Of a few regions, the one where pointing has most often done something."""
+        chance, (cols, rows) = self._bot.chance, _REGIONS
+        drawn = [(chance.randrange(cols), chance.randrange(rows)) for _ in range(3)]
+        col, row = max(drawn, key=lambda region: self._success(f"click {region}") * chance.random())
+        x, y = (col + chance.random()) / cols, (row + chance.random()) / rows
+        return int(x * surface.cols), int(y * surface.rows), str((col, row))
+
+    def _pointer(self, surface: Size) -> list[tuple[float, Proposal]]:
+        chance = self._bot.chance
+        (x, y, region), (to_x, to_y, _) = self._point(surface), self._point(surface)
+        way, reach = chance.choice(list(_SWIPES)), min(surface) // 5
+        middle = (surface.cols // 2, surface.rows // 2)
+        end = (middle[0] + _SWIPES[way][0] * reach, middle[1] + _SWIPES[way][1] * reach)
+        wheel = chance.choice(("wheel-down", "wheel-down", "wheel-up"))
+        moves: list[tuple[float, Action, str, str]] = [
+            (
+                6 * self._success(f"click at {self._bot.here.site}"),
+                Click(x, y),
+                "clicks on the picture",
+                f"click {region}",
+            ),
+            (0.2, Click(x, y, "right"), "tries the other button", "right click"),
+            (0.5, Drag(x, y, to_x, to_y), "drags", "drag"),
+            (0.3, Drag(*middle, *end, touch=True), f"swipes {way}", f"swipe {way}"),
+            (0.1, Click(*middle, wheel), "scrolls", wheel),
+        ]
+        return [
+            (weight * self._success(name), Proposal(action, why, name, name))
+            for weight, action, why, name in moves
+        ]
+
+    def _candidates(self) -> list[tuple[float, Proposal]]:
+        bot, seen = self._bot, self._bot.here.view.seen
+        controls = (
+            seen.controls
+            if len(seen.controls) <= _MOST_WEIGHED
+            else bot.chance.sample(seen.controls, _MOST_WEIGHED)
+        )
+        candidates = [self._use(control, len(controls)) for control in controls]
+        if seen.surface:
+            candidates += self._pointer(seen.surface) if seen.takes_clicks else []
+            if seen.reloads:
+                candidates.append(
+                    (
+                        0.002 * bot.role.going_back**2,
+                        Proposal(Reload(), "reloads, to see what was saved", "reload"),
+                    )
+                )
+            if seen.timer_ms is not None and not seen.takes_keys:
+                candidates.append(
+                    (self._success("wait"), Proposal(Wait(1000), "waits to see what happens", "wait", "wait"))
+                )
+            if seen.takes_keys and not seen.reads_lines:
+                name = bot.chance.choice(_HELD_KEYS)
+                held = Proposal(
+                    Key(name, bot.chance.choice(_HOLDS_MS[3:])), "holds a key down", name, f"hold {name}"
+                )
+                candidates.append(((6 if bot.realtime else 1) * self._success(held.family), held))
+        return candidates
+
+    def learn(self, proposal: Proposal) -> None:
+        """A button that sets the counters back, such as a restart, throws away what the keys have won."""
+        here = self._bot.here
+        if isinstance(proposal.action, Use) and _is_set_back(here.before, here.view):
+            self._undoing.add(proposal.label)
+        elif proposal.label.startswith("click "):
+            self._bot.record(f"click at {here.site_before}", self._bot.had_effect)
+        elif isinstance(proposal.action, Key):
+            self._bot.record(f"keyboard {here.site_before}", not here.no_effect)
+
+    def choose(self) -> Proposal | None:
+        """None where it is the keyboard's turn."""
+        bot, seen = self._bot, self._bot.here.view.seen
+        candidates = self._candidates()
+        offered = sum(weight for weight, _ in candidates)
+        keyboard = (
+            20
+            if seen.reads_lines
+            else 25 * self._success(f"keyboard {bot.here.site}", 0.05) * seen.takes_keys
+        )
+        return bot.pick(candidates) if bot.chance.random() * (offered + keyboard) < offered else None

@@ -1,0 +1,129 @@
+"""The next command: see to the agenda, experiment for a while, then move on."""
+
+from playtroupe.model.actions import Text
+from playtroupe.perception.language import DIRECTIONS
+from playtroupe.search.player import Proposal
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.situation import NONSENSE
+from playtroupe.search.tactics.parser import verbs
+from playtroupe.search.tactics.parser.agenda import Agenda
+from playtroupe.search.tactics.parser.grammar import Grammar, command
+
+_VISITS_BEFORE_HELP, _VISITS_BEFORE_PROBING = 3, 8
+_DRAWS_FOR_AN_UNTRIED_COMMAND = 6
+_COMMON_DIRECTIONS = 6
+_MOST_SCENES = 20_000
+_AGENDA_CHANCE = 0.93
+
+
+class Adventurer:
+    def __init__(self, bot: BotState) -> None:
+        self._bot, self._world = bot, bot.world
+        self.grammar = Grammar(bot)
+        self._looked_over: set[tuple[object, ...]] = set()
+        self.begin()
+
+    def begin(self) -> None:
+        if len(self._looked_over) > _MOST_SCENES:
+            self._looked_over.clear()
+        self.agenda = Agenda(self._bot, self.grammar, self._looked_over)
+        self._stay = 0
+        self._room: str | None = None
+        self._lingering = self._bot.chance.choice((0.3, 1, 1, 3))
+
+    def choose(self) -> Proposal:
+        bot, here, world, chance = self._bot, self._bot.here, self._world, self._bot.chance
+        if here.room != self._room:
+            self._settle_in()
+        if world.seen[here.place] > _VISITS_BEFORE_HELP and not world.habits["asked for help"]:
+            world.habits.add("asked for help")
+            return command("help", "asks what the game understands")
+        if not here.room and chance.random() < 0.5:
+            return self._leave()
+        had_an_effect = 0 < len(here.typed) < 40 and not here.no_effect and here.room == here.room_before
+        if (
+            had_an_effect
+            and chance.random() < 0.03 + bot.role.edge_cases
+            and not self.grammar.is_fatal(here.typed)
+        ):
+            return command(here.typed, "does it twice")
+        if probe := self._probe():
+            return Proposal(Text(probe), "learns how the game refuses", probe, "nonsense")
+        if chance.random() < _AGENDA_CHANCE and (task := self.agenda.next()):
+            return task
+        self._stay -= 1
+        return self._experiment() if self._stay >= 0 or chance.random() < 0.1 else self._leave()
+
+    @property
+    def _experiments(self) -> str:
+        return f"experiments {self._bot.here.room} {len(self._bot.here.held)}"
+
+    def _settle_in(self) -> None:
+        """It stays longest where it has tried least with this much in hand."""
+        here, world = self._bot.here, self._world
+        self._room = here.room
+        usual_stay = 1 + 2000 / (100 + world.habits[self._experiments] + world.seen[here.place] / 20)
+        self._stay = int(self._lingering * self._bot.chance.expovariate(1) * usual_stay)
+        if here.room:
+            world.replies.put(f"room of {here.place}", here.room)
+
+    def _probe(self) -> str | None:
+        """A command that got an answer is tried with made-up nouns, to learn the reply that means nothing."""
+        here, world = self._bot.here, self._world
+        verb, nouns = verbs.split_command(here.typed)
+        if (
+            here.no_effect
+            or not here.room
+            or not verbs.is_plain(here.typed)
+            or here.room != here.room_before
+            or self._bot.learning_paused
+            or len(nouns) not in (1, 2)
+            or world.seen[here.place] < _VISITS_BEFORE_PROBING
+        ):
+            return None
+        if world.habits.add(f"probed {verb} {len(nouns)}"):
+            return None
+        return " ".join(NONSENSE if word in nouns else word for word in here.typed.lower().split())
+
+    def _experiment(self) -> Proposal:
+        grammar, drawn = self.grammar, []
+        self._world.habits.add(self._experiments)
+        for _ in range(_DRAWS_FOR_AN_UNTRIED_COMMAND):
+            drawn.append(grammar.compose())
+            # What did nothing before may work now, so not only the untried gets a turn.
+            if not grammar.tries(drawn[-1]) or self._bot.chance.random() < 0.3:
+                break
+        text = min(drawn, key=lambda each: grammar.tries(each) + 100 * grammar.is_fatal(each))
+        return command(text, "tries something new")
+
+    def _leave(self) -> Proposal:
+        here, world, grammar = self._bot.here, self._world, self.grammar
+        named = " ".join(line.prose.lower() for line in here.fresh)
+        weights: dict[str, float] = {}
+        for index, (direction, text) in enumerate(zip(DIRECTIONS, grammar.directions(), strict=True)):
+            prior, tries = (
+                (3 if index < _COMMON_DIRECTIONS else 1) * (4 if direction in named else 1),
+                grammar.tries(text),
+            )
+            weights[text] = prior * (0.01 / tries**0.3 if tries else 1)
+        if going := world.replies["goes by name"]:
+            for text in (f"{going} {noun}" for noun in world.words[f"nouns {here.room}"]):
+                weights[text] = 0.01 / grammar.tries(text) ** 0.3 if grammar.tries(text) else 3
+        ways: dict[str, list[str]] = {}
+        for text in world.words[f"exits {here.room}"]:
+            ways.setdefault(world.outcomes[f"{here.place} {text}"], []).append(text)
+        for place, texts in ways.items():
+            pull = 0.01 if grammar.is_fatal(texts[0]) else self._pull(place)
+            weights |= {text: max(weights.get(text, 0), pull / len(texts)) for text in texts}
+        return command(
+            self._bot.chance.choices(list(weights), list(weights.values()))[0], "looks for another room"
+        )
+
+    def _pull(self, place: str) -> float:
+        """Towards rooms seldom visited, in this episode and in all."""
+        here, room = self._bot.here, self._world.replies[f"room of {place}"]
+        if room in ("", here.room):
+            return 0.05
+        return float(
+            2 / (1 + here.room_visits[room]) ** 2 * (0.3 + 30 / (10 + self._world.seen[place]) ** 0.5)
+        )

@@ -1,0 +1,1 @@
+"""The tabs of a game's screen, and the parts that only they use."""

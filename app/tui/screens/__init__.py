@@ -1,0 +1,1 @@
+"""Whole screens. `game.py` lists the panes."""

@@ -1,0 +1,1 @@
+"""What the panes draw from. Nothing here is a widget."""

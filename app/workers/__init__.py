@@ -1,0 +1,1 @@
+"""The processes that hold drivers, on this machine or on a cluster."""

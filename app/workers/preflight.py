@@ -1,0 +1,80 @@
+"""The trial launch: tells a game that cannot run here from a game with a bug, and says what is in force."""
+
+import os
+import re
+
+from playtroupe.evidence.calibration import Calibration
+from playtroupe.model.errors import LaunchError
+from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.text import last_lines
+from playtroupe.workers import worker
+from playtroupe.workers.pool import Pool, Worker
+
+_SHELL_CANNOT_RUN = (126, 127)
+_TOO_SMALL = re.compile(
+    r"(?:screen|terminal|window|display).{0,30}(?:too small|at least|larger|bigger)|too small.{0,20}(?:screen|terminal)"
+    r"|(?:needs?|requires?|at least|minimum).{0,30}(?:\d+ ?x ?\d+|\d+ (?:lines|rows|columns))",
+    re.IGNORECASE,
+)
+_NO_NETWORK = re.compile(
+    r"network is unreachable|name resolution|getaddrinfo|ENETUNREACH|EAI_AGAIN", re.IGNORECASE
+)
+_NOT_THERE = re.compile(r"no such file|not found|cannot find|can't open|cannot open|ENOENT", re.IGNORECASE)
+_PATH = re.compile(r"""(?:\.\.)?/[^\s'":,()]+""")
+_SYSTEM = ("/usr/", "/etc/", "/lib", "/bin/", "/opt/", "/dev/", "/proc/")
+
+
+def _hidden_file(game: Game, message: str) -> str | None:
+    """A file that the game missed although it exists: we hid it."""
+    for line in (line for line in message.splitlines() if _NOT_THERE.search(line)):
+        for name in _PATH.findall(line):
+            path: str = os.path.normpath(game.folder / name)
+            named = any(name in word for word in game.config.command)
+            if os.path.exists(path) and not named and not path.startswith((*_SYSTEM, f"{game.folder}/")):  # noqa: PTH110
+                return path
+    return None
+
+
+def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
+    seen = trial.first_screen
+    if seen.exit is None or seen.exit.signal:
+        return
+    said = last_lines(seen.output, 6)
+    if seen.exit.code in _SHELL_CANNOT_RUN:
+        raise LaunchError(
+            f"{game.name} could not be started:\n{said}", "Install what is missing, or correct the command."
+        )
+    if _TOO_SMALL.search(last_lines(said, 2)):
+        raise LaunchError(f"{game.name} refuses a {seen.size} terminal:\n{said}", "Pass a larger --size.")
+    if seen.exit.code and (path := _hidden_file(game, said)):
+        raise LaunchError(
+            f"{game.name} needs {path}, which is outside its folder and so hidden from it.",
+            f'To let it read that, add show = ["{path}"] to playtroupe.toml.',
+        )
+    if seen.exit.code and _NO_NETWORK.search(said):
+        raise LaunchError(
+            f"{game.name} needs the network, and is given none:\n{said}", "Start it in an offline mode."
+        )
+
+
+def preflight(pool: Pool, first: Worker, seed: int) -> Calibration:
+    first.opened.result()
+    trial = first.result(first.submit(worker.calibrate, Setup(seed, pool.game.config.size)), pool.should_stop)
+    refuse_if_not_the_games_fault(pool.game, trial)
+    return trial
+
+
+def conditions(pool: Pool, trial: Calibration) -> dict[str, str]:
+    return pool.machine.conditions | {"clock": str(trial.setup.clock), "pace": str(trial.setup.pace)}
+
+
+def limitations(pool: Pool, trial: Calibration) -> list[str]:
+    found, clock = list(pool.machine.caveats), trial.setup.clock
+    because = f", because {trial.fallback}" if trial.fallback else ""
+    if clock is Clock.REAL:
+        found.append(f"The game ran on the real clock with its own randomness{because}. Bugs may not replay.")
+    elif clock is Clock.SEEDED:
+        found.append(f"The game was seeded but ran on the real clock{because}. Timing bugs may not replay.")
+    elif not trial.repeats_exactly and not trial.failure:
+        found.append("Two plays with one seed showed different screens, so some bugs may not replay.")
+    return found

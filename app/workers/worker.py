@@ -1,0 +1,77 @@
+"""The calls that run in a worker. Their arguments and results all pickle."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from playtroupe.drivers import open_driver
+from playtroupe.drivers.contract import Driver
+from playtroupe.evidence import calibration, replaying
+from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
+from playtroupe.search.runner import Runner
+from playtroupe.workers.lane_process import should_stop
+
+
+@dataclass
+class _Seat:
+    game: Game
+    driver: Driver
+    runner: Runner | None = None
+
+
+class Machine(NamedTuple):
+    """What the worker's driver can do for this game."""
+
+    conditions: dict[str, str]
+    caveats: list[str]
+    clocks: tuple[Clock, ...]
+    build: str
+
+
+_seats: dict[str, _Seat] = {}
+
+
+def open_seat(seat: str, game: Game) -> Machine:
+    driver = open_driver(game, should_stop)
+    _seats[seat] = _Seat(game, driver)
+    return Machine(driver.conditions(), driver.caveats(), driver.clocks(), driver.build())
+
+
+def calibrate(seat: str, setup: Setup) -> calibration.Calibration:
+    return calibration.calibrate(_seats[seat].driver, _seats[seat].game.config, setup)
+
+
+def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
+    return replaying.play(_seats[seat].driver, _seats[seat].game.config, trial)
+
+
+def begin_play(seat: str, assignment: Assignment) -> None:
+    _seats[seat].runner = Runner(_seats[seat].driver, _seats[seat].game.config, assignment)
+
+
+def play(seat: str, batch: Batch) -> Report:
+    runner = _seats[seat].runner
+    assert runner is not None
+    return runner.run(batch)
+
+
+def conclude(seat: str, learned: tuple[bytes, ...]) -> Conclusion:
+    runner = _seats[seat].runner
+    assert runner is not None
+    runner.close()
+    for changes in learned:
+        runner.player.absorb(changes)
+    return runner.player.conclude()
+
+
+def end_play(seat: str) -> None:
+    if runner := _seats[seat].runner:
+        runner.close()
+    _seats[seat].runner = None
+
+
+def close_seat(seat: str) -> int | None:
+    if seat not in _seats:
+        return 0
+    end_play(seat)
+    return _seats.pop(seat).driver.close()

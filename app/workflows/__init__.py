@@ -1,0 +1,1 @@
+"""What users start besides a playtest: the doctor, a profile, a benchmark, play by hand."""

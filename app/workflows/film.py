@@ -1,0 +1,81 @@
+"""Every screen of a replay, for scrubbing. Nothing but actions is stored, so the game plays them again."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache
+
+from playtroupe.evidence.replaying import Frame
+from playtroupe.evidence.screens import screen_hash
+from playtroupe.model.game import Clock, Game
+from playtroupe.model.replay import Replay, change_between
+from playtroupe.proving.replays import NO_CLOCK
+from playtroupe.workers.remote_session import Opening, Reel, RemoteSession, Step
+
+REEL_STEPS = 64
+# They are slow to take and do not compress, so only the last steps of a long run get one.
+_MOST_SCREENSHOTS = 300
+
+
+def caveats(replay: Replay, opening: Opening) -> list[str]:
+    """Why these screens may not be the ones that were seen then."""
+    if opening.setup.clock is not replay.setup.clock:
+        return [NO_CLOCK]
+    if change := change_between(replay.build, opening.build):
+        return [f"{change} These are today's screens."]
+    return ["It ran on the real clock, so these screens may differ."] * (
+        replay.setup.clock is not Clock.VIRTUAL
+    )
+
+
+class Film:
+    """One thread may read it while another shoots it. Step 0 is the first screen."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self.shot = 0
+        """How many steps can be shown so far."""
+        self.finished = False
+        self.notes: list[str] = []
+        self._starts: list[int] = []
+        self._reels: list[Reel] = []
+        self._unpacked = lru_cache(maxsize=8)(lambda index: self._reels[index].steps())
+
+    def __getitem__(self, step: int) -> Step:
+        index = bisect_right(self._starts, step) - 1
+        return self._unpacked(index)[step - self._starts[index]]
+
+    def add(self, reel: Reel) -> None:
+        self._reels.append(reel)
+        self._starts.append(self.shot)
+        self.shot += reel.length
+
+    def _check(self, reel: Reel, volatile: tuple[str, ...]) -> None:
+        replay = self.replay
+        if self.notes or not (hashes := replay.hashes[self.shot : self.shot + reel.length]):
+            return
+        for number, (step, expected) in enumerate(zip(reel.steps(), hashes, strict=False), start=self.shot):
+            if (
+                expected
+                and screen_hash(Frame(step.seen.text, step.seen.styled), replay.volatile, volatile)
+                != expected
+            ):
+                self.notes.append(f"From step {number} on, the screens differ from the recording.")
+                return
+
+    def shoot(self, game: Game, on_progress: Callable[[], None], should_stop: Callable[[], bool]) -> None:
+        actions = self.replay.actions
+        with RemoteSession(game, should_stop) as session:
+            opening = session.open(self.replay.setup)
+            self.notes += caveats(self.replay, opening)
+            reel = Reel.of([opening.step])
+            while True:
+                self._check(reel, game.config.volatile)
+                self.add(reel)
+                if self.shot > len(actions) or reel.last.seen.over:
+                    break
+                on_progress()
+                pictured = len(actions) - self.shot < _MOST_SCREENSHOTS
+                reel = session.play(actions[self.shot - 1 : self.shot - 1 + REEL_STEPS], pictured)
+        if self.shot <= len(actions):
+            self.notes.append(f"This time the game ended at step {self.shot - 1}.")
+        self.finished = True

@@ -1,0 +1,86 @@
+/* Joins the shared page, and routes the system calls that runtimes make by number. */
+#include "shared_page.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+
+uint64_t process_key;
+static struct shared_page *shared;
+static uint64_t forks;
+
+uint64_t mix(uint64_t a, uint64_t b) {
+    uint64_t bits = a + 0x9e3779b97f4a7c15ULL * (b + 1);
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
+    return bits ^ bits >> 31;
+}
+
+static void before_fork(void) { forks++; }
+
+static void in_forked_child(void) {
+    process_key = mix(process_key, forks);
+    restart_random();
+    register_process(true);
+}
+
+/* Counted by program, so that the order in which a pipeline starts does not matter. */
+static uint64_t key_of_new_program(void) {
+    uint64_t name = 0;
+    for (const char *letter = program_invocation_short_name; *letter; letter++) name = mix(name, *letter);
+    uint32_t earlier = __atomic_fetch_add(&shared->launches[name % NAME_SLOTS], 1, __ATOMIC_SEQ_CST);
+    return mix(mix(shared->seed, name), earlier);
+}
+
+/* Other libraries' constructors may call us before ours has run, so any first call joins. */
+struct shared_page *shared_page(void) {
+    static bool tried;
+    if (tried || !environ) return shared;
+    tried = true;
+    const char *path = getenv("PLAYTROUPE_WORLD");
+    if (!path) return NULL;
+    int saved_errno = errno;
+    long file = RAW_SYSCALL(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+    if (file >= 0) {
+        long page = RAW_SYSCALL(SYS_mmap, NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0L);
+        RAW_SYSCALL(SYS_close, file);
+        if (page != -1) {
+            shared = (struct shared_page *)page;
+            process_key = key_of_new_program();
+            register_process(false);
+            if (shared->virtual_time) start_waking();
+        }
+    }
+    errno = saved_errno;
+    return shared;
+}
+
+bool time_is_virtual(void) { return shared_page() && shared->virtual_time; }
+
+__attribute__((constructor)) static void start(void) {
+    if (!shared_page()) return;
+    pthread_atfork(before_fork, NULL, in_forked_child);
+    watch_faults();
+}
+
+EXPORT long syscall(long number, ...) {
+    long a[6];
+    va_list arguments;
+    va_start(arguments, number);
+    for (int i = 0; i < 6; i++) a[i] = va_arg(arguments, long);
+    va_end(arguments);
+    if (shared_page()) {
+        switch (number) {
+        case SYS_getrandom: return getrandom((void *)a[0], a[1], a[2]);
+        case SYS_clock_gettime: return clock_gettime(a[0], (struct timespec *)a[1]);
+        case SYS_getpid: return getpid();
+        case SYS_futex: return timed_futex(a[0], a[1], a[2], (struct timespec *)a[3], a[4], a[5]);
+        case SYS_kill:
+        case SYS_tgkill: a[0] = real_pid(a[0]); break;
+        case SYS_timerfd_create: shared->has_real_timers = 1; break;
+        }
+    }
+    return RAW_SYSCALL(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}

@@ -1,0 +1,103 @@
+"""The driver's side of the page that `shared_page.h` lays out.
+
+It is read and written, not mapped: a game that truncated the file would kill us with SIGBUS.
+"""
+
+import hashlib
+import os
+import struct
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from playtroupe.drivers.process.signals import signal_name
+from playtroupe.model.observation import Fault
+
+WAKE_SIGNAL = 61
+MILLISECOND, SECOND = 10**6, 10**9
+NEVER = 2**63 - 1
+SLEEP, INPUT, ALARM = range(3)
+
+_FIRST_DATE = 1_767_225_600  # 2026-01-01
+_DATES = 365 * 86_400
+
+_HEADER = struct.Struct("=qQqqiiii")
+_FAULT = struct.Struct("=iiii")
+_FRAME = struct.Struct("=56sQ")
+_TIMER = struct.Struct("=qqii")
+_NUMBER = struct.Struct("=q")
+_STATUS = struct.Struct("=36xiiii")
+_FRAMES, _TIMERS = 24, 96
+_TIMERS_AT = _HEADER.size + _FAULT.size + _FRAMES * _FRAME.size
+_READ_SIZE = _TIMERS_AT + _TIMERS * _TIMER.size
+_FILE_SIZE = 8192
+
+
+class Timer(NamedTuple):
+    deadline: int
+    owner: int
+    kind: int
+    interval: int
+    slot: int
+
+
+class SharedPage:
+    def __init__(self, path: Path, seed: int, virtual_time: bool) -> None:
+        bits = hashlib.sha256(str(seed).encode()).digest()
+        key, date = int.from_bytes(bits[:8]), int.from_bytes(bits[8:16])
+        # A whole millisecond, so that the microseconds a game spends reading the clock rarely carry over.
+        epoch = _FIRST_DATE * SECOND + date % (_DATES * 1000) * MILLISECOND
+        self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        header = _HEADER.pack(0, key, epoch, time.monotonic_ns(), virtual_time, 0, 0, 0)
+        self._bytes = header.ljust(_FILE_SIZE, b"\0")
+        os.pwrite(self._file, self._bytes, 0)
+        self.now = 0
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def refresh(self) -> None:
+        self._bytes = os.pread(self._file, _READ_SIZE, 0).ljust(_READ_SIZE, b"\0")
+
+    def advance_to(self, time: int) -> None:
+        if time > self.now:
+            self.now = time
+            os.pwrite(self._file, _NUMBER.pack(time), 0)
+
+    def timers(self) -> list[Timer]:
+        """The waits and alarms at the last refresh, the nearest first."""
+        used = max(0, min(_STATUS.unpack_from(self._bytes)[0], _TIMERS))
+        slots = _TIMER.iter_unpack(self._bytes[_TIMERS_AT : _TIMERS_AT + used * _TIMER.size])
+        timers = [
+            Timer(deadline, owner, kind, interval, slot)
+            for slot, (deadline, interval, owner, kind) in enumerate(slots)
+            if owner and deadline
+        ]
+        timers.sort()
+        return timers
+
+    def rearm(self, alarm: Timer) -> None:
+        deadline = min(self.now + alarm.interval, NEVER) if alarm.interval > 0 else 0
+        os.pwrite(self._file, _NUMBER.pack(deadline), _TIMERS_AT + alarm.slot * _TIMER.size)
+
+    def release(self, timer: Timer) -> None:
+        """Frees the slot of a thread that is gone."""
+        os.pwrite(self._file, bytes(_TIMER.size), _TIMERS_AT + timer.slot * _TIMER.size)
+
+    @property
+    def chosen_exit_code(self) -> int:
+        return int(_STATUS.unpack_from(self._bytes)[1])
+
+    @property
+    def has_real_timers(self) -> bool:
+        return bool(_STATUS.unpack_from(self._bytes)[2])
+
+    def take_fault(self) -> Fault | None:
+        number, fatal, sent, count = _FAULT.unpack_from(self._bytes, _HEADER.size)
+        if not number:
+            return None
+        os.pwrite(self._file, bytes(_FAULT.size), _HEADER.size)
+        start = _HEADER.size + _FAULT.size
+        places = _FRAME.iter_unpack(self._bytes[start : start + max(0, min(count, _FRAMES)) * _FRAME.size])
+        frames = (f"{name.partition(bytes(1))[0].decode(errors='replace')}+{at:#x}" for name, at in places)
+        return Fault(signal_name(number), bool(fatal), bool(sent), tuple(frames))

@@ -1,0 +1,86 @@
+"""What a game can see and write. This is what bubblewrap, containers and the bare machine have in common."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from playtroupe.drivers.process.launcher import Launcher
+from playtroupe.drivers.process.program import named_files
+from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.model.game import DATA_FOLDER, Game
+from playtroupe.model.observation import Observation
+
+SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/snap"),
+    *("/nix/store", "/gnu/store", "/sys/devices/system/cpu", "/run/current-system", "/home/linuxbrew"),
+)
+_COMMON_GROUND = (Path("/tmp"), Path("/var/tmp"), Path("/run"), Path("/var"), Path("/dev"), Path("/proc"))
+
+
+class Instruments(NamedTuple):
+    library: Path
+    page: Path
+
+
+class Staged(NamedTuple):
+    argv: list[str]
+    cwd: str
+    env: dict[str, str]
+
+
+class Isolation(Protocol):
+    description: str
+    wrappers: int
+    """How many processes of the sandbox's own stand above the game."""
+    shields_signals: bool
+
+    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+        """Puts the game's files back as they were, and gives what to launch."""
+
+
+Excuse = Callable[[Observation, bool], Observation]
+"""Takes out of a step what was the sandbox's doing. It is told whether the step is the first."""
+
+
+class Staging(NamedTuple):
+    isolation: Isolation
+    launcher: Launcher
+    env: dict[str, str]
+    conditions: dict[str, str]
+    caveats: list[str]
+    build: Callable[[], str]
+    watchable: bool = True
+    """We are allowed to see what the game's processes wait for."""
+    excuse: Excuse | None = None
+
+
+def instrumented(env: dict[str, str], library: str, page: str) -> dict[str, str]:
+    """These lie on the game's stack. Other names or paths would move it, and change how kept memory bugs replay."""
+    preloads = filter(None, (library, env.get("LD_PRELOAD")))
+    return {"LD_PRELOAD": ":".join(preloads), "PLAYTROUPE_WORLD": page}
+
+
+def outermost(paths: list[Path]) -> list[Path]:
+    unique = sorted(set(paths))
+    return [
+        path for path in unique if not any(path != other and path.is_relative_to(other) for other in unique)
+    ]
+
+
+def is_system(path: Path) -> bool:
+    return any(path.is_relative_to(folder) for folder in SYSTEM)
+
+
+def game_paths(game: Game, command: list[str], runtimes: list[Path]) -> list[Path]:
+    """The game's folder, and what its command names elsewhere, along with the folder that holds it."""
+    paths = [] if is_private(game.folder) else [game.folder]
+    for path in named_files(command, game.folder):
+        installed = is_system(path) or any(
+            path.is_relative_to(runtime) for runtime in runtimes if runtime != path
+        )
+        if installed or is_private(path) or path in _COMMON_GROUND or not (path.is_file() or path.is_dir()):
+            continue
+        for each in {path, path.resolve()}:
+            alone = each.is_dir() or is_private(each.parent) or each.parent in _COMMON_GROUND
+            paths.append(each if alone else each.parent)
+    return outermost([path for path in paths if DATA_FOLDER not in path.parts])

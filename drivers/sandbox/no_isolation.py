@@ -1,0 +1,61 @@
+"""A game where there is no sandbox."""
+
+from pathlib import Path
+
+from playtroupe.drivers.process.copies import Copy, remove
+from playtroupe.drivers.process.program import named_files
+from playtroupe.drivers.process.runtimes import runtime_paths, runtime_variables
+from playtroupe.drivers.sandbox.isolation import Instruments, Staged, game_paths, instrumented
+from playtroupe.model.game import Game
+
+
+class NoIsolation:
+    """The game still runs in a copy of its folder with an empty home, so that its saves are safe."""
+
+    description = "none, on a temporary copy"
+    wrappers = 0
+    shields_signals = False
+
+    def __init__(
+        self, game: Game, command: list[str], env: dict[str, str], scratch: Path, in_place: bool = False
+    ) -> None:
+        self._scratch = scratch
+        paths = game_paths(game, command, runtime_paths(Path(command[0]), env))
+        paths = [path for path in paths if not (in_place and path == game.folder)]
+        self._copies = []
+        for index, path in enumerate(paths):
+            (scratch / f"copy-{index}").mkdir()
+            self._copies.append(
+                Copy(path.resolve(), scratch / f"copy-{index}" / path.name, frozenset({scratch}))
+            )
+        self._places = {path: copy.path for path, copy in zip(paths, self._copies, strict=True)}
+        self._cwd = game.folder if in_place else self._moved(game.folder) or scratch / "home"
+        self._command = [self._word(word, game.folder) for word in command]
+
+    def _moved(self, path: Path) -> Path | None:
+        return next(
+            (new / path.relative_to(old) for old, new in self._places.items() if path.is_relative_to(old)),
+            None,
+        )
+
+    def _word(self, word: str, folder: Path) -> str:
+        for path in named_files([word], folder):
+            if word.startswith(("/", "..")) or not self._moved(folder):
+                return str(self._moved(path) or path)
+        return word
+
+    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+        for copy in self._copies:
+            copy.restore()
+        fresh = {"HOME": self._scratch / "home", "TMPDIR": self._scratch / "tmp"}
+        for folder in fresh.values():
+            remove(folder)
+            folder.mkdir()
+        env = runtime_variables() | {name: str(folder) for name, folder in fresh.items()} | env
+        if instruments:
+            # The loader splits its list at spaces, which our installation's path may have.
+            link = self._scratch / "libplaytroupe.so"
+            if not link.is_symlink():
+                link.symlink_to(instruments.library)
+            env |= instrumented(env, str(link), str(instruments.page))
+        return Staged([*self._command, *arguments], str(self._cwd), env)
