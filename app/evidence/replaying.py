@@ -11,9 +11,8 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.softlock import MOST_PROBES
-from playtroupe.oracles.suspicions import is_hunch, shows_again
 
 
 class Frame(NamedTuple):
@@ -73,8 +72,7 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
     reproduced, symptom, symptom_step = False, None, 0
     with Session(driver, launch, replay.setup, trial.patience) as session:
         for action in _script(replay, session):
-            before = session.latest
-            seen = session.act(action) if action else before
+            seen = session.act(action) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))
@@ -93,17 +91,8 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
             if isinstance(expects, Goal):
                 due = not expects.at_end or len(session.actions) == len(replay.actions)
                 reproduced = due and matches(expects.pattern, seen.text)
-            elif expects and is_hunch(expects):
-                if reproduced := shows_again(expects, before, str(action), seen):
-                    symptom = expects
-            elif expects and expects.kind is Kind.REPORTED:
-                if reproduced := expects.identity in seen.text:
-                    symptom = expects
-            elif expects and session.symptom:
-                alike = [
-                    each for each in session.symptoms if expects.same_failure(each, same_build=same_build)
-                ]
-                reproduced, symptom = bool(alike), alike[0] if alike else symptom
+            elif expects and (again := session.again(expects, same_build)):
+                reproduced, symptom = True, again
             if reproduced or seen.over:
                 break
         if expects is None:

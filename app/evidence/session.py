@@ -27,7 +27,10 @@ class Session:
     @property
     def symptoms(self) -> list[Symptom]:
         """All that the latest step showed."""
-        return [self.symptom, *self._judge.further] if self.symptom else []
+        return self._judge.symptoms
+
+    def again(self, expected: Symptom, same_build: bool) -> Symptom | None:
+        return self._judge.again(expected, same_build)
 
     @property
     def probe(self) -> Action | None:
@@ -36,7 +39,7 @@ class Session:
 
     @property
     def checked_invariants(self) -> set[str]:
-        return self._judge.invariants.checked
+        return self._judge.step.checked_rules
 
     def act(self, action: Action) -> Observation:
         self.actions.append(action)

@@ -13,6 +13,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import player_name
 from playtroupe.model.results.findings import Place, Stats, Stop
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Assignment, Conclusion
@@ -32,6 +33,7 @@ class BotsOutcome(NamedTuple):
     furthest: Replay | None
     curve: tuple[tuple[float, int, int], ...]
     places: tuple[Place, ...]
+    yields: Yields
 
 
 def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
@@ -99,4 +101,5 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
         conclusion.furthest,
         play.curve,
         conclusion.places,
+        play.yields,
     )

@@ -250,7 +250,7 @@ class Job:
             context.prover.routes.try_again(context.store.routes_of(self.game))
         bots = play_bots(context, workers, setup, options)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])
-        self._result = replace(self._result, curve=bots.curve, places=bots.places)
+        self._result = replace(self._result, curve=bots.curve, places=bots.places, yields=bots.yields)
         self._goals_seen, checked = bots.goals_seen, bots.checked_invariants
         if personas:
             personas.wait((bots.furthest or start) if options.from_frontier else None)

@@ -9,6 +9,7 @@ from playtroupe.jobs.context import JobContext
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.results.events import PlayerState, Progressed, player_name
 from playtroupe.model.results.findings import Stats, Stop
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
@@ -54,6 +55,7 @@ class Play:
         self._curve_gap = 0.0
         self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
+        self.yields = Yields()
 
     @property
     def stats(self) -> Stats:
@@ -128,6 +130,7 @@ class Play:
         self._plot()
         self._exchange.take_in(report)
         self.notes |= report.notes
+        self.yields.add(report.yields)
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):

@@ -2,14 +2,14 @@
 
 import re
 
-from playtroupe.model.actions import Action, Text
+from playtroupe.model.actions import Text
 from playtroupe.model.config import Invariant, Launch
 from playtroupe.model.expressions import BEFORE, Value, expression
-from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import last_match, matches
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.oracles.masking import as_title
+from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.view import View
 
 # "Gold: 5" says how much there is, and wins over "gold 5". "5 gold" may be a price, and is not read.
@@ -27,14 +27,12 @@ def _typed_value(text: str) -> Value:
     return text
 
 
-class Invariants:
+class Invariants(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._adapter, self._counters = adapter_of(launch), launch.counters
-        self.rules = (*launch.invariants, *self._adapter.invariants)
+        self._rules = (*launch.invariants, *self._adapter.invariants)
         self._known: dict[str, Value] = {}
         self._shown_text = ""
-        self.checked: set[str] = set()
-        """The rules that could be told true or false at least once."""
 
     def _shown(self, text: str, screen: str) -> dict[str, Value]:
         values = {
@@ -48,8 +46,11 @@ class Invariants:
                 values[name.lower()] = _typed_value((match.groups() or (match[0],))[0] or "")
         return values | dict(self._adapter.state(screen))
 
-    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+    def examine(self, step: Step) -> list[Symptom]:
         """A rule is checked only on a step that shows all that it names: an old value may no longer hold."""
+        if not self._rules:
+            return []
+        action, seen = step.action, step.seen
         view = View(seen, action)
         typed = action.text.strip() if isinstance(action, Text) else ""
         lines = [
@@ -67,11 +68,10 @@ class Invariants:
         values = shown | {f"{BEFORE}.{name}": value for name, value in self._known.items()}
         self._known |= shown
         self._shown_text = text
-        return next(filter(None, [self._check(rule, action, said, values) for rule in self.rules]), None)
+        return [broken for rule in self._rules if (broken := self._check(rule, step, said, values))][:1]
 
-    def _check(
-        self, rule: Invariant, action: Action | None, said: str, values: dict[str, Value]
-    ) -> Symptom | None:
+    def _check(self, rule: Invariant, step: Step, said: str, values: dict[str, Value]) -> Symptom | None:
+        action = step.action
         if rule.after and not (
             action and matches(rule.after, action.text if isinstance(action, Text) else str(action))
         ):
@@ -84,7 +84,7 @@ class Invariants:
             }
         check = expression(rule.check)
         if (holds := check.holds(values)) is not None:
-            self.checked.add(rule.title)
+            step.checked_rules.add(rule.title)
         if holds is not False:
             return None
         facts = ", ".join(f"{name} = {values[name]!r}" for name in check.names)

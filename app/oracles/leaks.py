@@ -3,9 +3,11 @@
 import re
 
 from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.masking import as_title
+from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.lines import read_line
 
 _HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject")
@@ -19,15 +21,19 @@ _MOST_SCREENS = 40
 _MOST_TYPED = 400
 
 
-class Leaks:
+class Leaks(Oracle):
     """It is a finding where the same words were followed by a number before, and otherwise only a suspicion."""
 
-    def __init__(self) -> None:
+    def __init__(self, launch: Launch) -> None:
         self._earlier: list[str] = []
         self._typed = ""
         self._reported: set[str] = set()
 
-    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+    def examine(self, step: Step) -> list[Symptom]:
+        symptom = self._examine(step.action, step.seen)
+        return [symptom] if symptom else []
+
+    def _examine(self, action: Action | None, seen: Observation) -> Symptom | None:
         if isinstance(action, Text) or (isinstance(action, Key) and len(action.name) == 1):
             added = action.text[:60] + " " if isinstance(action, Text) else action.name
             if isinstance(action, Text) and _LEAK.search(added.title().replace("Nan", "NaN") + added):

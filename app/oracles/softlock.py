@@ -10,6 +10,7 @@ from playtroupe.model.keys import ARROWS, NAMED_KEYS, SYSTEM_KEYS
 from playtroupe.model.observation import Activity, Observation
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
+from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.language import DEATH, VICTORY
 
 _IDLE_INPUTS_TO_SUSPECT = 12
@@ -37,7 +38,7 @@ def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
     return [*keys, *(Use(control.name) for control in seen.controls[:40]), *points, Click(0, 0, "wheel-down")]
 
 
-class Softlock:
+class Softlock(Oracle):
     """After a dozen different inputs with no effect it tries all the rest, and those that may quit come last."""
 
     def __init__(self, launch: Launch) -> None:
@@ -47,7 +48,6 @@ class Softlock:
         self._idle: set[Action] = set()
         self._probes: Iterator[Action] | None = None
         self._cleared: set[object] = set()
-        self.probe: Action | None = None
 
     def _all_inputs(self, seen: Observation) -> Iterator[Action]:
         inputs: list[Action] = [*map(Text, _LINES)] if seen.reads_lines else [*map(Key, _KEYS)]
@@ -57,7 +57,11 @@ class Softlock:
         inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
         return (each for each in inputs if each not in self._idle and str(each) not in self._never)
 
-    def examine(self, action: Action | None, seen: Observation) -> Symptom | None:
+    def examine(self, step: Step) -> list[Symptom]:
+        symptom = self._examine(step.action, step.seen)
+        return [symptom] if symptom else []
+
+    def _examine(self, action: Action | None, seen: Observation) -> Symptom | None:
         silent_line = (
             seen.reads_lines and isinstance(action, Text) and seen.output.strip() == action.text.strip()
         )

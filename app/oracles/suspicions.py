@@ -1,8 +1,8 @@
 """Suspicions that take a whole search to form. A replay can only show the scene again."""
 
-from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.masking import as_title
+from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.lines import read_line, template_of
 from playtroupe.perception.view import View
 
@@ -30,14 +30,22 @@ def trap(line: str, places: int, actions: int) -> Symptom:
     )
 
 
-def is_hunch(symptom: Symptom) -> bool:
+def needs_a_search(symptom: Symptom) -> bool:
     return symptom.identity in (_DEAD_CONTROL, _TRAP)
 
 
-def shows_again(suspicion: Symptom, before: Observation, action: str, after: Observation) -> bool:
-    if suspicion.identity == _TRAP:
-        return any(line.template == suspicion.site for line in View(after).prose)
-    if action != suspicion.trigger or suspicion.site not in template_of(before.text):
-        return False
-    shown = {read_line(row).template for row in before.text.split("\n")}
-    return not after.over and all(line.template in shown for line in View(after).prose)
+class DeadControls(Oracle):
+    def reproduces(self, expected: Symptom, step: Step) -> bool | None:
+        if expected.identity != _DEAD_CONTROL:
+            return None
+        if str(step.action) != expected.trigger or expected.site not in template_of(step.before.text):
+            return False
+        shown = {read_line(row).template for row in step.before.text.split("\n")}
+        return not step.seen.over and all(line.template in shown for line in View(step.seen).prose)
+
+
+class Traps(Oracle):
+    def reproduces(self, expected: Symptom, step: Step) -> bool | None:
+        if expected.identity != _TRAP:
+            return None
+        return any(line.template == expected.site for line in View(step.seen).prose)

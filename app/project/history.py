@@ -10,6 +10,7 @@ from playtroupe.model.results.findings import Finding, Place, Result, Route, Sto
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.model.results.triage import Entry
+from playtroupe.model.results.yields import Yield, Yields
 from playtroupe.store.history import History
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store, short_id
@@ -64,6 +65,7 @@ def reopen(game: Game, job: PastJob) -> Result:
         provenance=summary.get("provenance", {}),
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),
+        yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
         routes=tuple(map(Route, names, routes, paths)),
         conditions=summary.get("conditions", {}),
         not_tested=tuple(summary.get("not_tested", ())),

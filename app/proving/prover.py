@@ -11,7 +11,7 @@ from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Needs
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import counted
-from playtroupe.oracles.suspicions import is_hunch
+from playtroupe.oracles.suspicions import needs_a_search
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
 from playtroupe.proving import proof
 from playtroupe.proving.findings_log import FindingsLog
@@ -173,7 +173,7 @@ class Prover:
         clocks, rules = self._pool.machine.clocks, self._game.config.ignore
         for finding in findings:
             wanted = finding.always_replays and not any(rule.covers(finding.symptom) for rule in rules)
-            if wanted and finding.replay.setup.clock in clocks and not is_hunch(finding.symptom):
+            if wanted and finding.replay.setup.clock in clocks and not needs_a_search(finding.symptom):
                 self._queue(finding.symptom).put(Urgency.VERIFY, partial(self._still_holds, finding))
 
     def _still_holds(self, earlier: Finding) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from playtroupe.model.results.findings import Result
 from playtroupe.model.results.runs import Feedback
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.secrets import redacted, redacted_throughout
 from playtroupe.model.text import counted
 from playtroupe.reports.documents import result_document
@@ -40,6 +41,7 @@ def of_one_run(result: Result, run: str) -> Result:
         routes=(),
         curve=(),
         places=(),
+        yields=Yields(),
     )
 
 

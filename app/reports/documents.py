@@ -65,6 +65,7 @@ def result_document(result: Result) -> dict[str, Any]:
         "impressions": [asdict(impression) for impression in result.impressions],
         "summary": summary_document(result.summary) if result.summary else None,
         "personas": [run_document(run) for run in result.personas],
+        "search": {name: each._asdict() for name, each in sorted(result.yields.items())},
         "provenance": result.provenance,
         "not_tested": result.not_tested,
         "notes": result.notes,

@@ -169,6 +169,11 @@ class Place(Part):
     exits: list[str]
 
 
+class Yield(Part):
+    uses: int
+    discoveries: int
+
+
 class Report(Part):
     format: Literal[1]
     job: str
@@ -196,3 +201,6 @@ class Report(Part):
     curve: list[tuple[float, int, int]] = Field(default=[], description="Seconds, actions and states so far")
     places: list[Place] = []
     human_feedback: list[Answer] = []
+    search: dict[str, Yield] = Field(
+        default={}, description="By tactic and feedback of the bots. The names may change"
+    )

@@ -12,6 +12,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.keys import ARROWS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
 from playtroupe.search.batches import Assignment, Conclusion
@@ -100,6 +101,9 @@ class Baseline:
 
     def share(self) -> bytes:
         return b""
+
+    def take_yields(self) -> Yields:
+        return Yields()
 
     def absorb(self, learned: bytes) -> None:
         """Workers of a baseline play alone."""

@@ -8,6 +8,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Acted
 from playtroupe.model.results.findings import Place
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 
 
@@ -84,6 +85,7 @@ class Report:
     places: int = 0
     """How many the worker knows of. When this stands still, the bots are stuck."""
     frontier: Replay | None = None
+    yields: Yields = field(default_factory=Yields)
 
 
 @dataclass(frozen=True, slots=True)

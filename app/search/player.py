@@ -9,8 +9,11 @@ from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search.batches import Conclusion
+
+EDGE_CASE, MADE_UP = "edge", "nonsense"
 
 
 class Proposal(NamedTuple):
@@ -21,6 +24,11 @@ class Proposal(NamedTuple):
     family: str = ""
     control: str = ""
     """What the screen says that it does."""
+
+    @property
+    def is_odd(self) -> bool:
+        """It was meant to be refused, or to break something."""
+        return self.family in (EDGE_CASE, MADE_UP)
 
 
 class Player(Protocol):
@@ -53,6 +61,9 @@ class Player(Protocol):
 
     def share(self) -> bytes:
         """What it has learned since it was last asked."""
+
+    def take_yields(self) -> Yields:
+        """What each part of the search has done since it was last asked."""
 
     def absorb(self, learned: bytes) -> None: ...
 

@@ -70,6 +70,7 @@ class Runner:
         report.sightings = list(self._sightings.values())
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
+        report.yields = self.player.take_yields()
         return report
 
     def _step(self, batch: Batch) -> None:

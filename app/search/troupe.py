@@ -9,8 +9,10 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
+from playtroupe.search import tuning
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
@@ -28,17 +30,7 @@ from playtroupe.search.tactics import edge_cases
 from playtroupe.search.tactics.moves import Moves
 from playtroupe.search.tactics.prompts import NAMES
 
-_LEAST_PATIENCE, _MOST_PATIENCE, _LONGEST_EXPLORATION = 150, 700, 2000
-# A graphical game's step costs twenty of a terminal's, and each bug's way there is played many times over.
-_LONGEST_GRAPHICAL_EXPLORATION = 400
-_PATIENCE_WHEN_PAUSED = 60
-_STEPS_PER_LEVEL = 500
-_STEPS_PER_GAIN = 100
-_BRIEF_OUTINGS = 0.7
-_FAREWELLS = 0.25
-_STUCK_STEPS = 40
 _REFUSALS_TO_GIVE_UP = 200
-_NEW_SYMPTOM = 10.0
 
 
 class Troupe:
@@ -58,6 +50,7 @@ class Troupe:
                 f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
             )
         self._episodes = 0
+        self._yields = Yields()
         self._places: list[str] = []
         self._topics: list[str] = []
         self._trace = Trace(assignment.setup.seed)
@@ -114,6 +107,17 @@ class Troupe:
     def see(
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
     ) -> int | None:
+        chooser = (
+            self._moves.tactic if self._proposal else "returning" if self._navigator.replaying else "other"
+        )
+        before, state = self._gain, self._take_in(action, seen, symptom, at_goal)
+        if action:
+            self._yields.count(f"tactic: {chooser}", self._gain - before >= tuning.DISCOVERY)
+        return state
+
+    def _take_in(
+        self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
+    ) -> int | None:
         here, proposal = self._bot.here, self._proposal
         self._proposal = None
         here.update(action, seen)
@@ -126,7 +130,7 @@ class Troupe:
         learning = not self._navigator.replaying and not self._bot.learning_paused
         self._moves.follow(learning)
         self._novelty.follow(learning)
-        if learning or (proposal and proposal.family in (edge_cases.FAMILY, "nonsense")):
+        if learning or (proposal and proposal.is_odd):
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
         self._trace.marks.append(here.mark << 1 | bool(here.news))
@@ -136,7 +140,7 @@ class Troupe:
         if symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD) and not self._bot.learning_paused:
             self._moves.blame_stall()
         if symptom:
-            self._gain += _NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
+            self._gain += tuning.NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
         if self._bot.learning_paused:
             return None
         new_state = self._novelty.is_new_state()
@@ -160,9 +164,7 @@ class Troupe:
         if before.options or before.asks_yes_or_no or (here.reply and here.reply.refuses):
             return False
         moved_on = here.view.question_id != here.before.question_id and not here.before.paging
-        return (
-            moved_on and proposal.family in (edge_cases.FAMILY, "nonsense") and len(proposal.action.text) > 3
-        )
+        return moved_on and proposal.is_odd and len(proposal.action.text) > 3
 
     def propose(self) -> Iterator[Proposal]:
         if self._target:
@@ -171,35 +173,45 @@ class Troupe:
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         yield from self._explore()
-        if self._bot.chance.random() < _FAREWELLS * self._bot.role.going_back:
+        if self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back:
             yield from self._moves.farewell()
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
         here = self._bot.here
-        # Short outings keep routes short. Maps and rooms take walking, whatever is to be done there.
-        brief = self._target and not (here.player or here.room) and self._bot.chance.random() < _BRIEF_OUTINGS
-        scale = 0.25 if brief else 1
-        for_the_way = len(self._trace.actions) * (0.6 if brief else 1.5)
-        patience = min(_MOST_PATIENCE, max(_LEAST_PATIENCE * scale, for_the_way))
+        # Maps and rooms take walking, whatever is to be done there.
+        brief = (
+            self._target
+            and not (here.player or here.room)
+            and self._bot.chance.random() < tuning.BRIEF_OUTING_CHANCE
+        )
+        scale = tuning.BRIEF_OUTING if brief else 1
+        for_the_way = len(self._trace.actions) * (
+            tuning.PATIENCE_PER_STEP_WHEN_BRIEF if brief else tuning.PATIENCE_PER_STEP
+        )
+        patience = min(tuning.MOST_PATIENCE, max(tuning.LEAST_PATIENCE * scale, for_the_way))
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
-        longest = _LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else _LONGEST_EXPLORATION
+        longest = (
+            tuning.LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else tuning.LONGEST_EXPLORATION
+        )
         end = len(self._trace.actions) + longest
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
             # A large game always has something new to say, and a level that leads nowhere would hold the bot.
             if here.player and here.depth != depth:
-                depth, end = here.depth, len(self._trace.actions) + _STEPS_PER_LEVEL
+                depth, end = here.depth, len(self._trace.actions) + tuning.STEPS_PER_LEVEL
             for proposal in self._moves.next_moves():
                 self._proposal = proposal
                 yield proposal
                 left, refusals = left - 1, 0
-            left = min(_MOST_PATIENCE, left + (self._gain - gain) * _STEPS_PER_GAIN * scale)
+            left = min(tuning.MOST_PATIENCE, left + (self._gain - gain) * tuning.STEPS_PER_GAIN * scale)
             gain = self._gain
             if self._bot.learning_paused:
-                left = min(left, _PATIENCE_WHEN_PAUSED)
-            if here.no_effect_streak > _STUCK_STEPS * (8 if here.room and not here.is_asked else 1):
+                left = min(left, tuning.PATIENCE_WHEN_PAUSED)
+            if here.no_effect_streak > tuning.STUCK_STEPS * (
+                tuning.STUCK_FACTOR_AMONG_ROOMS if here.room and not here.is_asked else 1
+            ):
                 self._moves.blame_last_effect()
                 return
 
@@ -212,6 +224,11 @@ class Troupe:
 
     def share(self) -> bytes:
         return self.world.take_changes()
+
+    def take_yields(self) -> Yields:
+        yields, self._yields = self._yields, Yields()
+        self._novelty.move_counts_to(yields)
+        return yields
 
     def absorb(self, learned: bytes) -> None:
         self.world.merge(learned)

@@ -113,6 +113,7 @@ class Store(Database):
             "model_exit",
             "curve",
             "places",
+            "yields",
         )
         summary = json.dumps(
             {

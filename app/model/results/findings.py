@@ -9,6 +9,7 @@ from playtroupe.model.errors import ExitCode
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.results.triage import Mark, Triage
+from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 
 
@@ -131,6 +132,7 @@ class Result:
     curve: tuple[tuple[float, int, int], ...] = ()
     """Seconds, actions and states, as the bots went."""
     places: tuple[Place, ...] = ()
+    yields: Yields = field(default_factory=Yields)
 
     @property
     def impressions(self) -> tuple[Impression, ...]:

@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from playtroupe.model.actions import Action, action_from_data, action_to_data
+from playtroupe.search import tuning
 
 _LONGEST_ROUTE = 3000
-_TOURNAMENT = 12
 _MOST_STORED_STEPS = 400_000
 
 
@@ -59,6 +59,11 @@ class Cell(NamedTuple):
     length: int
     rank: int
     """Higher is better, whatever the length."""
+
+    @property
+    def key(self) -> str:
+        """What returns to it are counted under."""
+        return f"{self.kind} {self.name} {self.rank}"
 
     def without_detours(self, start: int, careful: bool = False) -> list[Action]:
         """Its route from action `start` on, less every round that came back to the same mark.
@@ -125,9 +130,13 @@ class Archive:
         if not names:
             return None
         drawn = (
-            names[-1 - int(len(names) * chance.random() ** (1 + draw % 3))] for draw in range(_TOURNAMENT)
+            names[-1 - int(len(names) * chance.random() ** (1 + draw % 3))]
+            for draw in range(tuning.TOURNAMENT)
         )
-        return max((cells[name] for name in drawn), key=lambda cell: appeal(cell) * chance.uniform(0.5, 1))
+        return max(
+            (cells[name] for name in drawn),
+            key=lambda cell: appeal(cell) * chance.uniform(tuning.LEAST_LUCK, 1),
+        )
 
     def of(self, kind: FrontierKind) -> Collection[Cell]:
         return self._cells[kind].values()

@@ -1,22 +1,17 @@
 """Choosing a frontier and getting back to it, by a shorter way if one will do."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from playtroupe.model.actions import Action
+from playtroupe.search import tuning
 from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
 from playtroupe.search.player import Proposal
+from playtroupe.search.scheduling.scores import appeal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.roles import SPEEDRUNNER
 
-_NEAR, _DRAWS_FOR_A_NEAR_FRONTIER = 120, 4
 _MISSES_TO_GIVE_UP_A_ROUTE = 4
-_WEIGHT_OF_RANK = {FrontierKind.DEPTH: 3, FrontierKind.PEAK: 0}
-
-
-def _key(cell: Cell) -> str:
-    return f"{cell.kind} {cell.name} {cell.rank}"
 
 
 def _stands_at(trace: Trace, cell: Cell, index: int) -> bool:
@@ -29,23 +24,12 @@ class Navigator:
         self.replaying = False
         """On a known route, which teaches nothing."""
 
-    def _appeal(self, cell: Cell) -> float:
-        """Rare, seldom set out from, well equipped and near."""
-        seen, rarity = self._world.seen, 1.0
-        if cell.kind in (FrontierKind.LINE, FrontierKind.AMOUNT) and (played := seen[f"under {cell.name}"]):
-            rarity = 4 / (20 + played) ** 0.9
-        elif cell.kind in (FrontierKind.LINE, FrontierKind.PLACE, FrontierKind.EQUIPPED, FrontierKind.AMOUNT):
-            rarity = 1 / math.log2(4 + seen[cell.name]) ** 2
-        status = (1 + max(0, cell.rank)) ** _WEIGHT_OF_RANK.get(cell.kind, 1)
-        distance = (100 + cell.length) ** (0.3 if cell.kind is FrontierKind.DEPTH else 0.5)
-        return float(rarity * status / (1 + self._world.returns[_key(cell)]) ** 0.7 / distance)
-
     def choose(self) -> Cell | None:
         """A long way back eats the budget, so it is mostly passed over, except in games that are about travel."""
         world, chance, weights = self._world, self._bot.chance, self._bot.role.frontiers
-        pick = partial(world.archive.pick, chance=chance, appeal=self._appeal)
+        pick = partial(world.archive.pick, chance=chance, appeal=partial(appeal, bot=self._bot))
         travels = world.replies["command prompt"] or world.habits["leaves a mark"]
-        for _ in range(_DRAWS_FOR_A_NEAR_FRONTIER):
+        for _ in range(tuning.DRAWS_FOR_A_NEAR_FRONTIER):
             (kind,) = chance.choices(list(weights), list(weights.values()))
             instead = (
                 FrontierKind.PEAK if kind is FrontierKind.DEPTH and not travels else FrontierKind.EQUIPPED
@@ -55,7 +39,7 @@ class Navigator:
                 not cell
                 or travels
                 or cell.kind is FrontierKind.DEPTH
-                or chance.random() * cell.length < _NEAR
+                or chance.random() * cell.length < tuning.NEAR_FRONTIER
             ):
                 break
             if cell.kind is FrontierKind.LINE and world.seen[f"under {cell.name}"] < cell.length:
@@ -66,7 +50,7 @@ class Navigator:
     def lead_to(self, cell: Cell, trace: Trace) -> Iterator[Proposal]:
         """`trace` is the episode so far, and grows as it is played."""
         start = len(trace.actions)
-        self._world.returns.add(_key(cell))
+        self._world.returns.add(cell.key)
         if start >= cell.length:
             return
         # A shortcut, or a route from before the game changed, is played as new: what it meets now is recorded.
@@ -76,7 +60,9 @@ class Navigator:
 
     def _shortcut(self, cell: Cell, start: int) -> list[Action]:
         """Each route is cut boldly once, and with care once. Outside rooms, news is part of being equipped."""
-        most = (cell.length - start) * (0.95 if self._bot.role is SPEEDRUNNER else 0.7)
+        most = (cell.length - start) * (
+            tuning.SPEEDRUNNERS_SHORTCUT if self._bot.role is SPEEDRUNNER else tuning.SHORTCUT
+        )
         bold = cell.kind is not FrontierKind.EQUIPPED or self._world.replies["command prompt"]
         for careful in (False, True) if bold else (True,):
             if not self._world.returns.add(f"shortcut {cell.kind} {cell.name} {cell.length} {careful}"):
@@ -110,5 +96,5 @@ class Navigator:
                 break
         if misses:
             self._world.habits.add("missed returns")
-            if self._world.returns.add(_key(cell), 3) > 10 or stale:
+            if self._world.returns.add(cell.key, tuning.MISSED_RETURN) > tuning.RETURNS_TO_DROP or stale:
                 self._world.archive.drop(cell)

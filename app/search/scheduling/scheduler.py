@@ -2,12 +2,11 @@
 
 import math
 
+from playtroupe.search import tuning
 from playtroupe.search.memory.tables import Tally
 from playtroupe.search.state.roles import ROLES, Role
 
-_EXPLORATION = 0.5
 _REWARD_UNIT = 1000
-_GAIN_WORTH_HALF = 10
 
 
 class Scheduler:
@@ -27,11 +26,11 @@ class Scheduler:
             if not episodes:
                 return math.inf
             mean = self._record[f"reward {role.name}"] / _REWARD_UNIT / episodes
-            return mean + _EXPLORATION * math.sqrt(2 * math.log(total) / episodes)
+            return mean + tuning.ROLE_EXPLORATION * math.sqrt(2 * math.log(total) / episodes)
 
         turn = offset % len(ROLES)
         return max((*ROLES[turn:], *ROLES[:turn]), key=bound)
 
     def reward(self, role: Role, gain: float) -> None:
         self._record.add(f"episodes {role.name}")
-        self._record.add(f"reward {role.name}", int(_REWARD_UNIT * gain / (gain + _GAIN_WORTH_HALF)))
+        self._record.add(f"reward {role.name}", int(_REWARD_UNIT * gain / (gain + tuning.GAIN_WORTH_HALF)))

@@ -1,4 +1,4 @@
-"""What the move pickers share: the weight of a move at a place, from how it fared there."""
+"""What the tactics share: the weight of a move at a place, from how it fared there."""
 
 import random
 from bisect import bisect
@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from playtroupe.perception.language import GOING_BACK, QUITTING
 from playtroupe.perception.lines import template_of
-from playtroupe.search.memory.outcomes import DIED, ENDED, FAILED, NOTHING
+from playtroupe.search import tuning
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.move_conditions import MoveConditions
@@ -21,9 +21,6 @@ from playtroupe.search.state.swarm import Swarm
 T = TypeVar("T")
 
 TRIES_OF_A_DEAD_CONTROL = 25
-_UNTRIED = 6.0
-_BY_OUTCOME = {NOTHING: 0.06, ENDED: 0.004, FAILED: 0.002, DIED: 0.15}
-_SECOND_CHANCE = {NOTHING: 0.15, ENDED: 0.05, FAILED: 0.01, DIED: 0.2}
 _DRAWS_BETWEEN_WEIGHINGS = 120
 
 
@@ -44,8 +41,15 @@ class BotState:
         """By site and move: what has been refused since anything last changed."""
         self.role: Role = MAPPER
         self.realtime = False
+        self.nowhere_to_walk = False
+        """The last plan on a map found no square worth going to."""
         self.learning_paused = False
         """At an odd size, or under an odd name, every line looks new and none of it is worth learning."""
+
+    def begin(self) -> None:
+        self.futile.clear()
+        self.conditions.begin()
+        self.swarm.begin()
 
     @property
     def had_effect(self) -> bool:
@@ -66,30 +70,44 @@ class BotState:
         elif at_place or on_topic:
             appeal = at_place or 2 * (on_topic or 0)
         elif here.player or not self.world.habits[f"made {label}"]:
-            return _UNTRIED * self.survival(label) * (1 if here.player else max(2, self.swarm.weight("", 2)))
+            return (
+                tuning.UNTRIED
+                * self.survival(label)
+                * (1 if here.player else max(2, self.swarm.weight("", 2)))
+            )
         else:
-            appeal = (_UNTRIED if here.view.transcript else 2) * self.survival(label)
-        return appeal * (0.1 if f"{here.site} {label}" in self.futile else self.swarm.weight(label, promise))
+            appeal = (tuning.UNTRIED if here.view.transcript else 2) * self.survival(label)
+        return appeal * (
+            tuning.FUTILE if f"{here.site} {label}" in self.futile else self.swarm.weight(label, promise)
+        )
 
     def _appeal_at(self, place: str, label: str, promise: int) -> float:
         world, key = self.world, f"{place} {label}"
         if not (tries := world.tries[key]):
             return 0
         outcome = world.outcomes[key]
-        if dead_end := _BY_OUTCOME.get(outcome):
+        if dead_end := tuning.DEAD_END.get(outcome):
             # It may have been the circumstances, and not the move.
-            return max(dead_end * 0.5, _SECOND_CHANCE[outcome] / tries * (promise == 2))
-        safety = max(0.05, 1 - world.tries[f"mishaps {key}"] / tries) ** 3
-        return self.prospects.pull(place, outcome) * (0.5 + 1 / tries) * safety
+            return max(dead_end, tuning.SECOND_CHANCE[outcome] / tries * (promise == 2))
+        safety = max(tuning.LEAST_SAFETY, 1 - world.tries[f"mishaps {key}"] / tries) ** tuning.CAUTION
+        return self.prospects.pull(place, outcome) * (tuning.WELL_TRIED + 1 / tries) * safety
 
     def survival(self, label: str) -> float:
         """Low for a move that tends to end the game wherever it is made."""
         endings = self.world.habits[f"ends {label}"]
-        return max(0.005, 1 - endings / (self.world.habits[f"made {label}"] + 0.2)) ** 3 if endings else 1.0
+        return (
+            max(
+                tuning.LEAST_SURVIVAL,
+                1 - endings / (self.world.habits[f"made {label}"] + tuning.BENEFIT_OF_THE_DOUBT),
+            )
+            ** tuning.CAUTION
+            if endings
+            else 1.0
+        )
 
     def taste(self, text: str) -> float:
         quits, goes_back = _leaves(text)
-        return 0.03 if quits else self.role.going_back if goes_back else 1.0
+        return tuning.QUITTING if quits else self.role.going_back if goes_back else 1.0
 
     def success(self, name: str, hope: float = 0.5) -> float:
         """How often a key, verb or kind of answer has had an effect."""
@@ -107,7 +125,7 @@ class BotState:
             return 1e-9
         habits, name = self.world.habits, f"control {template_of(control)}"
         on_trial = not habits[f"worked {name}"] and 0 < habits[f"tried {name}"] < TRIES_OF_A_DEAD_CONTROL
-        return 0.3 if on_trial else 1e-9
+        return tuning.CONTROL_ON_TRIAL if on_trial else 1e-9
 
     def weigh(self, candidates: Sequence[tuple[float, Proposal]]) -> list[float]:
         return [prior * max(self.appeal(move.label), self._doubt(move.control)) for prior, move in candidates]

@@ -1,10 +1,8 @@
 """How near each place is to something seldom seen, so that bots can head there without a replay."""
 
+from playtroupe.search import tuning
 from playtroupe.search.memory.tables import Tally
 
-_PER_STEP = 0.85
-_FADING = 0.9
-_SHARPNESS = 7
 _MOST_PLACES = 50_000
 
 
@@ -24,15 +22,21 @@ class Prospects:
         if len(values) > _MOST_PLACES:
             values.clear()
         for place in dict.fromkeys(walked):
-            values[place] = values.get(place, 0) * _FADING
+            values[place] = values.get(place, 0) * tuning.PROSPECT_FADING
         for before, after in zip(walked[-2::-1], walked[::-1], strict=False):
             if before != after:
-                values[before] = max(values[before], _PER_STEP * self._value(after))
+                values[before] = max(values[before], tuning.PROSPECT_PER_STEP * self._value(after))
 
     def pull(self, place: str, destination: str) -> float:
         """Above 1 for a step towards the rare, below 1 for a step away."""
         return (
-            0.5
+            tuning.PULL_OF_STAYING
             if place == destination
-            else min(3.0, max(0.15, (self._value(destination) / self._value(place)) ** _SHARPNESS))
+            else min(
+                tuning.MOST_PULL,
+                max(
+                    tuning.LEAST_PULL,
+                    (self._value(destination) / self._value(place)) ** tuning.PULL_SHARPNESS,
+                ),
+            )
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from playtroupe.model.actions import Text
 from playtroupe.perception.hints import number_range
 from playtroupe.perception.language import GUESS_HIGHER, GUESS_LOWER
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 
@@ -29,9 +30,9 @@ def _small(bot: BotState) -> int:
 def amount(bot: BotState) -> int:
     """For a command. All that the player has of something is a likely one."""
     draw, owned = bot.chance.random(), bot.here.status.values
-    if owned and draw < 0.2:
+    if owned and draw < tuning.ALL_OWNED_CHANCE:
         return abs(bot.chance.choice(list(owned.values())))
-    return 0 if draw > 0.96 else _small(bot)
+    return 0 if draw > tuning.SOME_AMOUNT_CHANCE else _small(bot)
 
 
 class Numbers:
@@ -76,24 +77,29 @@ class Numbers:
         if bounds := number_range(question.text):
             (low, high), reason = bounds, f"answers with a number from {bounds[0]} to {bounds[1]}"
             if high - low < 10:
-                values = {str(value): (3 / (1 + high - low), value) for value in range(low, high + 1)}
+                values = {
+                    str(value): (tuning.WHOLE_RANGE / (1 + high - low), value)
+                    for value in range(low, high + 1)
+                }
             else:
                 values = {"little": (1, low + 1), "some": (2, chance.randint(low, high))}
             values |= {
                 "least": (1, low),
                 "most": (2, high),
-                "too few": (0.1, low - 1),
-                "too many": (0.1, high + 1),
+                "too few": (tuning.OUT_OF_RANGE, low - 1),
+                "too many": (tuning.OUT_OF_RANGE, high + 1),
             }
         else:
             reason = "answers with a number"
-            values = {str(value): (1.5, value) for value in (_small(bot), _small(bot), _small(bot))}
-            values |= {"0": (0.3, 0), "any number": (0.5, chance.randrange(1000))}
+            values = {
+                str(value): (tuning.SMALL_NUMBER, value) for value in (_small(bot), _small(bot), _small(bot))
+            }
+            values |= {"0": (tuning.ZERO, 0), "any number": (tuning.ANY_NUMBER, chance.randrange(1000))}
             if shown := question.numbers + self.recent:
-                values["a seen number"] = (2, int(chance.choice(shown)))
+                values["a seen number"] = (tuning.SEEN_NUMBER, int(chance.choice(shown)))
             for name, value in list(bot.here.status.values.items())[:6]:
-                values[f"all {name}"] = (0.4, value)
-                values[f"over {name}"] = (0.05, value + 1)
+                values[f"all {name}"] = (tuning.ALL_OWNED, value)
+                values[f"over {name}"] = (tuning.MORE_THAN_OWNED, value + 1)
         return bot.pick(
             [
                 (prior, Proposal(Text(str(value)), reason, name, FAMILY))

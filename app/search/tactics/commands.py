@@ -5,6 +5,7 @@ import re
 from playtroupe.model.actions import Text
 from playtroupe.perception.hints import usages
 from playtroupe.perception.lines import Line
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.situation import NONSENSE
@@ -12,8 +13,6 @@ from playtroupe.search.tactics.answers import amount
 from playtroupe.search.tactics.parser.verbs import WITHOUT_OBJECT, is_direction
 
 FAMILY = "phrase"
-_SHAPES = {"w": 1.0, "n": 0.15, "wn": 0.2, "nw": 0.15, "ww": 0.05, "nn": 0.03}
-"""What follows a verb, as words and numbers."""
 _PLAIN = re.compile(r"[a-z]{1,20}(?: (?:[a-z]{1,20}|\d{1,9})){0,3}")
 _DIGITS = re.compile(r"\d+")
 _MOST_SUGGESTIONS = 40
@@ -116,7 +115,13 @@ class Commands:
         if (worth := self._worth.get(text)) is None:
             world = self._world
             varies = " " in text or len(world.words[f"replies {text}"]) > 1
-            worth = 1.0 if world.replies[f"acts {text}"] else 0.5 if varies else 0.1
+            worth = (
+                1.0
+                if world.replies[f"acts {text}"]
+                else tuning.VARYING_COMMAND
+                if varies
+                else tuning.CONSTANT_COMMAND
+            )
             worth = self._worth[text] = worth * self._is_meant(text) * self._bot.taste(text)
         return worth
 
@@ -125,11 +130,13 @@ class Commands:
         if self._probes:
             return Proposal(Text(self._probes.pop()), "checks which words mattered", "", FAMILY)
         for verb in (*world.vocabulary["stated"], *world.vocabulary["suggested"][:_MOST_SUGGESTIONS]):
-            if not world.habits[f"tried shape {verb} "] and bot.taste(verb) > 0.1:
+            if not world.habits[f"tried shape {verb} "] and bot.taste(verb) > tuning.SAFE_TASTE:
                 world.habits.add(f"tried shape {verb} ")
                 return Proposal(Text(verb), "tries a command that the game named", verb, FAMILY)
         known = [text for text in self.known if self._value(text)]
-        curiosity = (0.25 if bot.swarm.thorough else 0.04) + 150 / (250 + world.habits["composed"])
+        curiosity = (
+            tuning.CURIOSITY_WHEN_THOROUGH if bot.swarm.thorough else tuning.CURIOSITY
+        ) + tuning.EARLY_CURIOSITY.at(world.habits["composed"])
         if not known or bot.chance.random() < curiosity:
             world.habits.add("composed")
             drawn = (self._compose() for _ in range(_DRAWS))
@@ -157,17 +164,19 @@ class Commands:
         verbs = [
             verb for verb in verbs if not (bot.here.room and (is_direction(verb) or verb in WITHOUT_OBJECT))
         ]
-        if not verbs or chance.random() < 0.15:
+        if not verbs or chance.random() < tuning.LONE_WORD_CHANCE:
             word = chance.choice(self._recent) if self._recent and chance.random() < 0.5 else self._word()
-            return word if bot.taste(word) > 0.1 else "help"
+            return word if bot.taste(word) > tuning.SAFE_TASTE else "help"
         forms: dict[tuple[str, str], float] = {}
         for verb in chance.choices(verbs, k=6):
             stated = world.replies[f"shape {verb}"]
-            for shape, prior in _SHAPES.items():
+            for shape, prior in tuning.SHAPES.items():
                 # A verb that acts by itself, or whose arguments are stated, seldom takes others.
-                doubt = (0.2 if stated else 1) * (0.2 if world.replies[f"acts {verb}"] else 1)
-                hope = 8 if shape == stated else prior * doubt
-                promise = bot.success(f"shape {verb} {shape}", hope=1) ** 0.7
-                forms[verb, shape] = hope * promise * bot.taste(verb) ** 3
+                doubt = (tuning.OTHER_SHAPE if stated else 1) * (
+                    tuning.OTHER_SHAPE if world.replies[f"acts {verb}"] else 1
+                )
+                hope = tuning.STATED_SHAPE if shape == stated else prior * doubt
+                promise = bot.success(f"shape {verb} {shape}", hope=1) ** tuning.RECORD_OF_A_SHAPE
+                forms[verb, shape] = hope * promise * bot.taste(verb) ** tuning.CAUTION
         ((verb, shape),) = chance.choices(list(forms), list(forms.values()))
         return " ".join([verb, *(self._word() if slot == "w" else "#" for slot in shape)])

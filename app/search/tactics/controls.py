@@ -6,8 +6,10 @@ from playtroupe.model.keys import ARROWS
 from playtroupe.model.size import Size
 from playtroupe.perception.lines import template_of
 from playtroupe.perception.view import View
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.tactic import Tactic
 
 _MOST_WEIGHED, _STUCK = 40, 12
 _HOLDS_MS = (0, 0, 100, 300, 300, 1000)
@@ -24,12 +26,14 @@ def _is_set_back(before: View, after: View) -> bool:
     return now.count(0) > was.count(0) and len(now) <= len(was) and sum(now) < sum(was)
 
 
-class Controls:
+class Controls(Tactic):
+    name = "controls"
+
     def __init__(self, bot: BotState) -> None:
         self._bot = bot
         self._undoing: set[str] = set()
 
-    def _success(self, family: str, least: float = 0.02) -> float:
+    def _success(self, family: str, least: float = tuning.LEAST_SUCCESS) -> float:
         return max(least, self._bot.success(family, hope=1))
 
     def _use(self, control: Control, crowd: int) -> tuple[float, Proposal]:
@@ -38,9 +42,14 @@ class Controls:
         label = name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
         hold = bot.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
         offered = name if control.kind == "button" else ""
-        weight = 4 * bot.taste(name) * self._success(f"use {label}", 0.05) / max(1, crowd / 8)
+        weight = (
+            tuning.CONTROL
+            * bot.taste(name)
+            * self._success(f"use {label}", tuning.LEAST_TRUST)
+            / max(1, crowd / tuning.CROWD)
+        )
         if label in self._undoing and bot.here.view.seen.takes_keys and bot.here.no_effect_streak < _STUCK:
-            weight *= 0.001
+            weight *= tuning.UNDOING_CONTROL
         return weight, Proposal(Use(name, hold), f"uses “{name}”", label, f"use {label}", offered)
 
     def _point(self, surface: Size) -> tuple[int, int, str]:
@@ -60,15 +69,15 @@ class Controls:
         wheel = chance.choice(("wheel-down", "wheel-down", "wheel-up"))
         moves: list[tuple[float, Action, str, str]] = [
             (
-                6 * self._success(f"click at {self._bot.here.site}"),
+                tuning.CLICK * self._success(f"click at {self._bot.here.site}"),
                 Click(x, y),
                 "clicks on the picture",
                 f"click {region}",
             ),
-            (0.2, Click(x, y, "right"), "tries the other button", "right click"),
-            (0.5, Drag(x, y, to_x, to_y), "drags", "drag"),
-            (0.3, Drag(*middle, *end, touch=True), f"swipes {way}", f"swipe {way}"),
-            (0.1, Click(*middle, wheel), "scrolls", wheel),
+            (tuning.RIGHT_CLICK, Click(x, y, "right"), "tries the other button", "right click"),
+            (tuning.DRAG, Drag(x, y, to_x, to_y), "drags", "drag"),
+            (tuning.SWIPE, Drag(*middle, *end, touch=True), f"swipes {way}", f"swipe {way}"),
+            (tuning.SCROLL, Click(*middle, wheel), "scrolls", wheel),
         ]
         return [
             (weight * self._success(name), Proposal(action, why, name, name))
@@ -88,7 +97,7 @@ class Controls:
             if seen.reloads:
                 candidates.append(
                     (
-                        0.002 * bot.role.going_back**2,
+                        tuning.RELOAD * bot.role.going_back**2,
                         Proposal(Reload(), "reloads, to see what was saved", "reload"),
                     )
                 )
@@ -101,12 +110,16 @@ class Controls:
                 held = Proposal(
                     Key(name, bot.chance.choice(_HOLDS_MS[3:])), "holds a key down", name, f"hold {name}"
                 )
-                candidates.append(((6 if bot.realtime else 1) * self._success(held.family), held))
+                candidates.append(
+                    ((tuning.HELD_KEY if bot.realtime else 1) * self._success(held.family), held)
+                )
         return candidates
 
-    def learn(self, proposal: Proposal) -> None:
+    def learn(self, proposal: Proposal | None) -> None:
         """A button that sets the counters back, such as a restart, throws away what the keys have won."""
         here = self._bot.here
+        if not (proposal and proposal.label and here.before.seen.surface):
+            return
         if isinstance(proposal.action, Use) and _is_set_back(here.before, here.view):
             self._undoing.add(proposal.label)
         elif proposal.label.startswith("click "):
@@ -114,14 +127,18 @@ class Controls:
         elif isinstance(proposal.action, Key):
             self._bot.record(f"keyboard {here.site_before}", not here.no_effect)
 
-    def choose(self) -> Proposal | None:
+    def propose(self) -> list[Proposal] | None:
         """None where it is the keyboard's turn."""
         bot, seen = self._bot, self._bot.here.view.seen
+        if not (seen.controls or seen.surface):
+            return None
         candidates = self._candidates()
         offered = sum(weight for weight, _ in candidates)
         keyboard = (
-            20
+            tuning.KEYBOARD_AT_A_FIELD
             if seen.reads_lines
-            else 25 * self._success(f"keyboard {bot.here.site}", 0.05) * seen.takes_keys
+            else tuning.KEYBOARD
+            * self._success(f"keyboard {bot.here.site}", tuning.LEAST_TRUST)
+            * seen.takes_keys
         )
-        return bot.pick(candidates) if bot.chance.random() * (offered + keyboard) < offered else None
+        return [bot.pick(candidates)] if bot.chance.random() * (offered + keyboard) < offered else None

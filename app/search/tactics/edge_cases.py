@@ -2,10 +2,11 @@
 
 from playtroupe.model.actions import Key, Resize, Text, Wait
 from playtroupe.model.size import SMALLEST, Size
-from playtroupe.search.player import Proposal
+from playtroupe.search import tuning
+from playtroupe.search.player import EDGE_CASE, Proposal
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.tactic import Tactic
 
-FAMILY = "edge"
 _TEXTS = {
     "an empty answer": "",
     "a very long answer": "A" * 4000,
@@ -57,7 +58,10 @@ def odd_size(usual: Size, turn: int) -> Size:
 def odd_line(bot: BotState, lead: str = "") -> Proposal:
     """`lead` is a word that the game is known to take arguments after."""
     candidates = [
-        (1.0, Proposal(Text(f"{lead} {text}" if lead else text), f"tries {name}", f"{lead} {name}", FAMILY))
+        (
+            1.0,
+            Proposal(Text(f"{lead} {text}" if lead else text), f"tries {name}", f"{lead} {name}", EDGE_CASE),
+        )
         for name, text in _TEXTS.items()
     ]
     return bot.pick(candidates)
@@ -67,13 +71,28 @@ def has_untried_line(bot: BotState) -> bool:
     return any(not bot.world.tries[f"{bot.here.place}  {name}"] for name in _TEXTS)
 
 
-def odd_key(bot: BotState, usual: Size, may_resize: bool) -> Proposal:
-    chance = bot.chance
-    draw = chance.random()
-    if draw < 0.08 and may_resize:
-        size = usual if bot.here.view.seen.size != usual else odd_size(usual, chance.randrange(100))
-        return Proposal(Resize(size), "resizes the window", "resize", FAMILY)
-    if draw < 0.3 and bot.here.view.seen.timer_ms is not None:
-        return Proposal(Wait(chance.choice(_WAITS)), "tries the timing", "odd wait", FAMILY)
-    name = chance.choice(_KEYS)
-    return Proposal(Key(name), "presses a key that few games expect", name, FAMILY)
+class OddKeys(Tactic):
+    name = "odd keys"
+
+    def __init__(self, bot: BotState, usual: Size) -> None:
+        self._bot, self._usual = bot, usual
+
+    def propose(self) -> list[Proposal] | None:
+        bot = self._bot
+        due = bot.chance.random() < bot.role.edge_cases * tuning.ODD_KEY_SHARE
+        return (
+            [self._choose()]
+            if due and bot.world.seen[bot.here.place] > tuning.VISITS_BEFORE_ODD_KEYS
+            else None
+        )
+
+    def _choose(self) -> Proposal:
+        bot, chance, usual = self._bot, self._bot.chance, self._usual
+        draw = chance.random()
+        if draw < tuning.RESIZE_CHANCE and bot.role.edge_cases > tuning.EDGE_CASES_TO_RESIZE:
+            size = usual if bot.here.view.seen.size != usual else odd_size(usual, chance.randrange(100))
+            return Proposal(Resize(size), "resizes the window", "resize", EDGE_CASE)
+        if draw < tuning.ODD_WAIT_CHANCE and bot.here.view.seen.timer_ms is not None:
+            return Proposal(Wait(chance.choice(_WAITS)), "tries the timing", "odd wait", EDGE_CASE)
+        name = chance.choice(_KEYS)
+        return Proposal(Key(name), "presses a key that few games expect", name, EDGE_CASE)

@@ -1,37 +1,33 @@
 """Choosing a key: in a menu, from a hint, or from the keyboard at large."""
 
-import string
 from collections.abc import Iterator
 from functools import partial
 
 from playtroupe.model.actions import ENTER, Click, Key, Text, Wait
-from playtroupe.model.keys import ARROWS
 from playtroupe.perception.language import QUITTING
 from playtroupe.perception.lines import template_of
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState, Urn
+from playtroupe.search.tactics.line_input import LineInput
+from playtroupe.search.tactics.tactic import Tactic
 
-_PRIORS = {
-    **dict.fromkeys(string.punctuation + string.ascii_uppercase, 0.15),
-    **dict.fromkeys(string.ascii_lowercase + string.digits, 1.0),
-    **dict.fromkeys("hjklwasd?", 2.0),
-    **dict.fromkeys(ARROWS, 6.0),
-    **{"Enter": 6.0, "Space": 5.0, "Escape": 1.5, "Tab": 1.0, "q": 0.2, "Q": 0.05},
+_WINDOW_PRIORS = {
+    name: prior if prior > 1 else prior / tuning.RARER_IN_A_WINDOW for name, prior in tuning.KEYS.items()
 }
-_WINDOW_PRIORS = {name: prior if prior > 1 else prior / 8 for name, prior in _PRIORS.items()}
 _WAYS_OUT = ("Escape", "Enter", "Space", "Escape", "n", "y", "q", "r")
 _MOST_OFFERS = 40
-_REPEAT_CHANCE = 0.25
-_STUCK = 5
 _MOST_HIGHLIGHT_MOVES = 24
 _MENU = "menu"
 _WATCHING = "watch"
 _GLANCE_MS, _MOST_GLANCES = 200, 25
 
 
-class Keys:
-    def __init__(self, bot: BotState) -> None:
-        self._bot = bot
+class Keys(Tactic):
+    name = "keys"
+
+    def __init__(self, bot: BotState, line: LineInput) -> None:
+        self._bot, self._line = bot, line
         self._urns = {mode: Urn(partial(self._weights, mode)) for mode in ("map", "menu", "prompt", "screen")}
         self._last: Proposal | None = None
 
@@ -46,21 +42,23 @@ class Keys:
         bot = self._bot
         hinted = bot.world.vocabulary["keys"]
         # Graphical games use few keys, and each try costs twenty times what it does in a terminal.
-        usual = _WINDOW_PRIORS if bot.here.view.seen.surface else _PRIORS
+        usual = _WINDOW_PRIORS if bot.here.view.seen.surface else tuning.KEYS
         priors = usual | {
-            name: max(3.0, _PRIORS.get(name, 0)) for name in hinted if not bot.world.replies[f"quits {name}"]
+            name: max(tuning.HINTED_KEY, tuning.KEYS.get(name, 0))
+            for name in hinted
+            if not bot.world.replies[f"quits {name}"]
         }
         return {
-            name: prior * max(0.02, bot.success(f"{mode} {name}")) * bot.survival(name)
+            name: prior * max(tuning.LEAST_SUCCESS, bot.success(f"{mode} {name}")) * bot.survival(name)
             for name, prior in priors.items()
         }
 
-    def learn(self) -> None:
+    def learn(self, proposal: Proposal | None) -> None:
         """Keys named on any screen, a help page say, are worth trying on the others."""
         bot = self._bot
-        for line in bot.here.fresh:
+        for line in () if bot.here.view.seen.reads_lines else bot.here.fresh:
             for key, label in line.key_hints:
-                if bot.world.vocabulary.add("keys", key) and bot.taste(label) < 0.1:
+                if bot.world.vocabulary.add("keys", key) and bot.taste(label) < tuning.SAFE_TASTE:
                     bot.world.replies.put(f"quits {key}", "yes")
 
     def _offered(self) -> list[tuple[float, Proposal]]:
@@ -76,14 +74,22 @@ class Keys:
         if view.paging:
             named = [key for line in view.prose if line.pager for key, _ in line.key_hints]
             for key in ("Space", "Enter"):
-                offer(12 if key in named or not {"Space", "Enter"} & set(named) else 0.3, key, "reads on")
+                offer(
+                    tuning.PAGING_KEY
+                    if key in named or not {"Space", "Enter"} & set(named)
+                    else tuning.OTHER_PAGING_KEY,
+                    key,
+                    "reads on",
+                )
         if view.asks_yes_or_no:
             for key in "yn":
-                offer(8, key, "answers the question")
+                offer(tuning.YES_OR_NO_KEY, key, "answers the question")
         for key, label in here.options:
             if len(key) == 1:
                 offer(
-                    3 * bot.taste(label) * max(0.3, bot.success(f"{mode} {key}", hope=1)),
+                    tuning.OPTION_KEY
+                    * bot.taste(label)
+                    * max(tuning.LEAST_TRUST_IN_AN_OPTION, bot.success(f"{mode} {key}", hope=1)),
                     key,
                     f"chooses “{label}”",
                     template_of(label),
@@ -91,28 +97,41 @@ class Keys:
                 )
         lines = [*view.prose, view.prompt] if view.prompt else view.prose
         for line in lines:
-            urgency = 4 if line is view.prompt or (line in here.fresh and len(line.key_hints) <= 4) else 1
+            urgency = (
+                tuning.FRESH_HINT
+                if line is view.prompt or (line in here.fresh and len(line.key_hints) <= 4)
+                else 1
+            )
             if urgency > 1 and line is here.reply and "press" in line.words:
-                urgency = 20
+                urgency = tuning.ORDER_TO_PRESS
             for key, label in line.key_hints if len(offers) < _MOST_OFFERS else ():
                 weight = (
                     urgency
                     * bot.taste(label)
-                    * max(0.1 if urgency < 20 else 0.5, bot.success(f"{mode} {key}"))
-                    * (0.1 if view.menu else 1)
+                    * max(
+                        tuning.LEAST_TRUST_IN_A_HINT
+                        if urgency < tuning.ORDER_TO_PRESS
+                        else tuning.LEAST_TRUST_IN_AN_ORDER,
+                        bot.success(f"{mode} {key}"),
+                    )
+                    * (tuning.HINT_BESIDE_A_MENU if view.menu else 1)
                 )
                 # Of "R" and "r", the capital is a second guess, and is dropped once the small one has worked.
                 weight *= (
                     1
-                    if not key.isupper() or len(key) > 1 or bot.success(f"{mode} {key.lower()}") < 0.2
-                    else 0.15
+                    if not key.isupper()
+                    or len(key) > 1
+                    or bot.success(f"{mode} {key.lower()}") < tuning.SMALL_LETTER_WORKS
+                    else tuning.CAPITAL_TOO
                 )
                 weight *= 2 if label and urgency == 1 else 1
                 control = label if (key, label) in line.stated_controls else ""
                 offer(weight, key, f"follows the hint “{label or line.prose[:50]}”", control=control)
         candidates = list(offers.values())
         if view.menu:
-            trust = 3 * max(0.05, bot.success(f"menu {view.menu.items[0]}", hope=1))
+            trust = tuning.MENU_ITEM * max(
+                tuning.LEAST_TRUST, bot.success(f"menu {view.menu.items[0]}", hope=1)
+            )
             candidates += [
                 (trust * bot.taste(item), Proposal(ENTER, f"chooses “{item}”", item, _MENU, item))
                 for item in view.menu.items
@@ -122,15 +141,23 @@ class Keys:
             pause = (
                 bot.chance.choice((100, 300, 500, 1000)) if bot.realtime else min(view.seen.timer_ms, 60_000)
             )
-            weight = (10 if waiting else 3 if bot.realtime and not here.player else 1) * max(
-                0.5 if waiting else 0.02, bot.success("wait")
-            )
+            weight = (
+                tuning.WAIT_WHEN_TOLD
+                if waiting
+                else tuning.WAIT_IN_REAL_TIME
+                if bot.realtime and not here.player
+                else 1
+            ) * max(tuning.LEAST_TRUST_IN_AN_ORDER if waiting else tuning.LEAST_SUCCESS, bot.success("wait"))
             candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
             if bot.realtime and not here.player:
                 watch = Proposal(Wait(_GLANCE_MS), "watches until the game speaks", _WATCHING, _WATCHING)
-                candidates.append(((20 if waiting else 1) * bot.success("watching") ** 2, watch))
+                candidates.append(
+                    ((tuning.WATCH_WHEN_TOLD if waiting else 1) * bot.success("watching") ** 2, watch)
+                )
         if view.seen.takes_clicks and not view.seen.surface:
-            candidates.append((2 * max(0.05, bot.success("click")), self._click()))
+            candidates.append(
+                (tuning.CLICK_ON_TEXT * max(tuning.LEAST_TRUST, bot.success("click")), self._click())
+            )
         return candidates
 
     def way_out(self) -> Proposal | None:
@@ -165,29 +192,35 @@ class Keys:
     def _choose(self) -> Proposal:
         bot, here = self._bot, self._bot.here
         chance = bot.chance
-        if here.no_effect_streak >= _STUCK and chance.random() < 0.4:
+        if here.no_effect_streak >= tuning.KEYS_TO_BE_STUCK and chance.random() < tuning.WAY_OUT_CHANCE:
             name = chance.choice(_WAYS_OUT)
-            if chance.random() < bot.appeal(name) * 10:
+            if chance.random() < bot.appeal(name) * tuning.WAY_OUT:
                 return Proposal(Key(name), "looks for a way out", name, f"{self.mode} {name}")
         last = self._last
         getting_somewhere = here.place == here.place_before and not here.no_effect
         repeatable = last and last.action == here.action and last.family not in (_MENU, _WATCHING)
-        if last and repeatable and getting_somewhere and chance.random() < _REPEAT_CHANCE:
+        if last and repeatable and getting_somewhere and chance.random() < tuning.REPEAT_CHANCE:
             return last._replace(reason="keeps at it")
         offered = self._offered()
         weights = bot.weigh(offered)
         total = sum(weights)
         # What the screen offers comes first for as long as any of it is untried.
-        unlisted = 6 * bot.role.unlisted + 0.2
+        unlisted = tuning.UNLISTED_KEY * bot.role.unlisted + tuning.LEAST_UNLISTED_KEY
         if len(offered) > 2 and not here.player and not here.no_effect_streak:
-            unlisted *= max(0.25, 1000 / (1000 + bot.world.habits.add(f"keys at {here.site}")))
+            unlisted *= max(
+                tuning.LEAST_UNLISTED_SHARE,
+                tuning.UNLISTED_KEY_FADING.at(bot.world.habits.add(f"keys at {here.site}")),
+            )
         if offered and chance.random() * (total + unlisted) < total:
             return chance.choices(offered, weights)[0][1]
         return self._any_key()
 
-    def moves(self) -> Iterator[Proposal]:
+    def propose(self) -> Iterator[Proposal]:
+        self._bot.nowhere_to_walk &= self._bot.chance.random() < tuning.STILL_NOWHERE_TO_WALK
         self._last = self._choose()
-        return self.perform(self._last)
+        yield from self.perform(self._last)
+        if self._line.echoed:
+            yield Proposal(ENTER, "ends the line that the game is collecting")
 
     def perform(self, proposal: Proposal) -> Iterator[Proposal]:
         """The move, after whatever has to go before it."""

@@ -1,14 +1,18 @@
 """Answering a prompt that takes a whole line."""
 
-from playtroupe.model.actions import Text
+from playtroupe.model.actions import Text, Wait
 from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
 from playtroupe.perception.lines import Line, template_of
-from playtroupe.search.player import Proposal
+from playtroupe.search import tuning
+from playtroupe.search.player import MADE_UP, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics import answers, commands, edge_cases
+from playtroupe.search.tactics.line_input import LineInput
 from playtroupe.search.tactics.parser import grammar, verbs
 from playtroupe.search.tactics.parser.adventurer import Adventurer
+from playtroupe.search.tactics.tactic import Tactic
+from playtroupe.search.tactics.walking import Walker
 
 NAMES = ("Ada", "Bo", "Cy", "Di")
 _VISITS_BEFORE_NONSENSE = 6
@@ -16,11 +20,13 @@ _SHORT_LIST = range(4, 40)
 _NONSENSE_TRIES = 3
 
 
-class Prompts:
+class Prompts(Tactic):
     """Each kind of answer keeps a record at each prompt, so the kinds that it takes win out."""
 
-    def __init__(self, bot: BotState) -> None:
-        self._bot = bot
+    name = "prompts"
+
+    def __init__(self, bot: BotState, line: LineInput, walker: Walker) -> None:
+        self._bot, self._line, self._walker = bot, line, walker
         self.adventurer = Adventurer(bot)
         self._numbers, self._commands = answers.Numbers(bot), commands.Commands(bot)
         self.begin()
@@ -37,6 +43,8 @@ class Prompts:
         if self._bot.here.view.prompt:
             self._numbers.follow()
             self._commands.follow()
+        if self._bot.here.room:
+            self.adventurer.agenda.follow()
 
     def is_open(self, question: str) -> bool:
         """Whether the game takes any text at this prompt, and repeats it later."""
@@ -45,7 +53,7 @@ class Prompts:
     def learn(self, proposal: Proposal | None) -> None:
         here, world = self._bot.here, self._bot.world
         question = here.before.question_id
-        if proposal and proposal.family == "nonsense":
+        if proposal and proposal.family == MADE_UP:
             if here.view.question_id != question:
                 self._nonsense_taken_at.append(question)
             elif here.typed != NONSENSE and here.fresh and not self._is_refusal(here.fresh[0]):
@@ -66,7 +74,7 @@ class Prompts:
         if proposal and proposal.family == grammar.FAMILY:
             self.adventurer.grammar.learn()
         view = here.view
-        if proposal and proposal.family not in (edge_cases.FAMILY, "nonsense", "name") and self._free_form:
+        if proposal and not proposal.is_odd and proposal.family != "name" and self._free_form:
             self._commands.learn(proposal)
         for line in here.fresh if view.prompt and NONSENSE not in here.typed[1:] else ():
             if not world.seen[line.template] and not world.habits.add(f"read {here.masked(line)}"):
@@ -140,56 +148,112 @@ class Prompts:
         if self.is_open(view.question_id) or (
             ASKS_NAME.search(question.prose) and not view.asks_yes_or_no and not here.options
         ):
-            return {"name": 20, "empty": 0.5, "secret": 0.2 * bool(here.secrets), "number": 0.2}
+            return {
+                "name": tuning.ASKED_FOR,
+                "empty": tuning.NO_NAME,
+                "secret": tuning.ODD_NAME * bool(here.secrets),
+                "number": tuning.ODD_NAME,
+            }
         specific = bool(here.options) or view.asks_yes_or_no or view.paging
         numeric = bool(ASKS_NUMBER.search(question.text))
-        unlisted = bot.role.unlisted * (0.3 if specific or numeric else 0.1 if here.room else 1)
+        unlisted = bot.role.unlisted * (
+            tuning.UNASKED_AT_A_CLEAR_PROMPT
+            if specific or numeric
+            else tuning.UNASKED_AMONG_ROOMS
+            if here.room
+            else 1
+        )
         listed = bot.world.words[f"answers {view.question_id}"]
         # Among rooms the adventurer does better, unless the game has a short list of commands of its own.
-        commanding = 8 * (len(bot.world.vocabulary["stated"]) in _SHORT_LIST) if here.room else 30
+        commanding = (
+            tuning.OWN_COMMANDS_AMONG_ROOMS * (len(bot.world.vocabulary["stated"]) in _SHORT_LIST)
+            if here.room
+            else tuning.OWN_COMMANDS
+        )
         self._free_form = not (specific or numeric)
         return {
-            "option": 30 * bool(here.options),
-            "yes or no": 30 if view.asks_yes_or_no else unlisted * question.text.endswith("?"),
-            "empty": 40 if view.paging else 3 * unlisted,
-            "answer": (0.2 if here.room else 2 if specific else 5 if len(listed) > 8 else 15) * bool(listed),
-            "number": 20 if numeric and not here.options else 3 * unlisted,
-            "secret": (20 if ASKS_SECRET.search(question.prose) else 2 * unlisted) * bool(here.secrets),
-            "help": 0.02 if specific or here.room or bot.world.tries[f"{here.place} ?"] else 4,
+            "option": tuning.OFFERED * bool(here.options),
+            "yes or no": tuning.OFFERED if view.asks_yes_or_no else unlisted * question.text.endswith("?"),
+            "empty": tuning.ENTER_AT_A_PAGER if view.paging else tuning.UNASKED_ENTER * unlisted,
+            "answer": (
+                tuning.LISTED_AMONG_ROOMS
+                if here.room
+                else tuning.LISTED_AT_A_CLEAR_PROMPT
+                if specific
+                else tuning.LONG_LIST
+                if len(listed) > 8
+                else tuning.SHORT_LIST
+            )
+            * bool(listed),
+            "number": tuning.ASKED_FOR if numeric and not here.options else tuning.UNASKED_NUMBER * unlisted,
+            "secret": (
+                tuning.ASKED_FOR if ASKS_SECRET.search(question.prose) else tuning.UNASKED_SECRET * unlisted
+            )
+            * bool(here.secrets),
+            "help": tuning.HELP_AGAIN
+            if specific or here.room or bot.world.tries[f"{here.place} ?"]
+            else tuning.HELP,
             commands.FAMILY: unlisted if specific or numeric else commanding,
-            "arguments": 4 * unlisted,
-            grammar.FAMILY: unlisted if specific or numeric else 40 if here.room and not here.is_asked else 6,
+            "arguments": tuning.UNASKED_ARGUMENTS * unlisted,
+            grammar.FAMILY: unlisted
+            if specific or numeric
+            else tuning.ADVENTURER_AMONG_ROOMS
+            if here.room and not here.is_asked
+            else tuning.ADVENTURER,
         }
 
-    def choose(self) -> Proposal:
+    def propose(self) -> list[Proposal] | None:
+        bot, timer_ms = self._bot, self._bot.here.view.seen.timer_ms
+        if not self._line.is_wanted():
+            return None
+        bot.nowhere_to_walk = False
+        if timer_ms is not None and bot.chance.random() < tuning.WAIT_AT_A_PROMPT * bot.success(
+            "wait", hope=1
+        ):
+            return [
+                Proposal(Wait(min(max(timer_ms, 500), 60_000)), "waits to see what happens", "wait", "wait")
+            ]
+        return [(not bot.here.player and self._walker.looks_for_avatar()) or self._choose()]
+
+    def _choose(self) -> Proposal:
         bot, here, world = self._bot, self._bot.here, self._bot.world
         chance, question = bot.chance, here.view.question_id
         visits = world.habits.add(f"asked {question}")
         self._free_form = False
-        if not here.options and (answer := self._numbers.worked_out()) and chance.random() < 0.95:
+        if (
+            not here.options
+            and (answer := self._numbers.worked_out())
+            and chance.random() < tuning.WORKED_OUT_CHANCE
+        ):
             return answer
         families = self._families()
         if (
             visits >= _VISITS_BEFORE_NONSENSE
             and world.habits[f"nonsense {question}"] < _NONSENSE_TRIES
-            and chance.random() < 0.3
+            and chance.random() < tuning.MADE_UP_CHANCE
         ) or (visits and self._free_form and not world.habits[f"nonsense {question}"]):
             world.habits.add(f"nonsense {question}")
-            return Proposal(Text(NONSENSE), "learns how the game refuses", NONSENSE, "nonsense")
-        # Deep prompts are seldom passed, so every role tries what has not been tried at them.
-        odds = bot.role.edge_cases * (0.2 if here.room else 1)
+            return Proposal(Text(NONSENSE), "learns how the game refuses", NONSENSE, MADE_UP)
+        odds = bot.role.edge_cases * (tuning.EDGE_CASES_AMONG_ROOMS if here.room else 1)
         if chance.random() < odds or (
-            visits > 5 and not here.room and chance.random() < 0.25 and edge_cases.has_untried_line(bot)
+            visits > tuning.VISITS_BEFORE_ODD_LINES
+            and not here.room
+            and chance.random() < tuning.UNTRIED_EDGE_CASE_CHANCE
+            and edge_cases.has_untried_line(bot)
         ):
             leads = (
                 world.words[f"answers {question}"]
                 + world.vocabulary["verbs"][:20]
                 + ["take"] * bool(here.room)
             )
-            leads = [word for word in leads if bot.taste(word) > 0.1]
-            return edge_cases.odd_line(bot, chance.choice(leads) if leads and chance.random() < 0.3 else "")
+            leads = [word for word in leads if bot.taste(word) > tuning.SAFE_TASTE]
+            return edge_cases.odd_line(
+                bot, chance.choice(leads) if leads and chance.random() < tuning.ODD_ARGUMENT_CHANCE else ""
+            )
         weights = [
-            prior * max(0.01, bot.success(f"{question} {name}", hope=1)) ** (0.5 if here.room else 1.5)
+            prior
+            * max(tuning.LEAST_SUCCESS_OF_A_KIND, bot.success(f"{question} {name}", hope=1))
+            ** (tuning.RECORD_AMONG_ROOMS if here.room else tuning.RECORD)
             for name, prior in families.items()
         ]
         return self._answer(chance.choices(list(families), weights)[0])

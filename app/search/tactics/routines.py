@@ -1,19 +1,21 @@
 """Rounds of moves that are worth making again and again: to earn, to hoard, or to run into a limit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playtroupe.model.actions import Wait
+from playtroupe.model.actions import Key, Text, Wait
+from playtroupe.perception.hints import number_range
+from playtroupe.perception.lines import template_of
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.keys import Keys
+from playtroupe.search.tactics.tactic import Tactic
 
 _LONGEST_ROUND, _LONGEST_LOOK_BACK = 40, 150
 _KEPT_PER_COUNTER, _MOST_COUNTERS = 4, 60
-_ROUNDS = (2, 4, 8, 16, 50)
-_STREAKS, _BLIND_STREAKS = (2, 3, 5, 5, 12, 12, 30, 110), (3, 12, 5, 30)
 _MOST_STEPS = 400
-_STREAK_CHANCE = 0.012
 
 
 class Step(NamedTuple):
@@ -21,9 +23,6 @@ class Step(NamedTuple):
     move: Proposal
     mark: int
     """Where the player stood after it."""
-
-
-Performer = Callable[[Proposal], Iterator[Proposal]]
 
 
 @dataclass(slots=True)
@@ -42,9 +41,11 @@ def _without_detours(steps: list[Step]) -> list[Step]:
     return kept
 
 
-class Routines:
-    def __init__(self, bot: BotState, perform: Performer) -> None:
-        self._bot, self._perform = bot, perform
+class Routines(Tactic):
+    name, ends_turn = "routines", False
+
+    def __init__(self, bot: BotState, keys: Keys) -> None:
+        self._bot, self._keys, self._turns = bot, keys, 0
         self._known: dict[str, list[_Routine]] = {}
         self.begin()
 
@@ -61,9 +62,11 @@ class Routines:
             (name for name in self._known if frontier.startswith(name)), key=len, default=""
         )
 
-    def learn(self, move: Proposal) -> None:
+    def learn(self, move: Proposal | None) -> None:
         """When a move raises a counter past where it last left it, the steps between are a routine."""
         here, history = self._bot.here, self._history
+        if not move or not move.label or move.is_odd or here.player:
+            return
         if here.refused and here.reply:
             wanted = [name for name in self._known if name.rpartition("/")[2] in here.reply.words]
             self._wanted = self._bot.chance.choice(wanted) if wanted else ""
@@ -94,18 +97,43 @@ class Routines:
             known.sort(key=lambda routine: -routine.rate)
             del known[_KEPT_PER_COUNTER:]
 
-    def moves(self) -> Iterator[Proposal]:
+    def propose(self) -> Iterator[Proposal] | None:
+        bot, self._turns = self._bot, self._turns + 1
+        if self._turns <= tuning.TURNS_BEFORE_ROUTINES or bot.here.player or bot.learning_paused:
+            return None
+        return (
+            self._moves() if not bot.here.room or bot.chance.random() < tuning.ROUTINE_AMONG_ROOMS else None
+        )
+
+    def _perform(self, move: Proposal) -> Iterator[Proposal]:
+        """An earlier move again. An option may have another key by now."""
+        options = self._bot.here.options if move.control else ()
+        if key := next((key for key, label in options if template_of(label) == move.label), None):
+            typed = isinstance(move.action, Text) or len(key) > 1
+            move = move._replace(action=Text(key) if typed else Key(key))
+        elif move.label in ("least", "most") and (bounds := number_range(self._bot.here.view.question.text)):
+            move = move._replace(action=Text(str(bounds[move.label == "most"])))
+        return self._keys.perform(move)
+
+    def _moves(self) -> Iterator[Proposal]:
         """Mostly none."""
         bot, chance = self._bot, self._bot.chance
         draw, wanted, self._wanted = chance.random(), self._wanted, ""
-        if draw < _STREAK_CHANCE * (4 if bot.here.status.moved and not bot.swarm.thorough else 1):
+        if draw < tuning.STREAK_CHANCE * (
+            tuning.STREAK_AFTER_A_CHANGE if bot.here.status.moved and not bot.swarm.thorough else 1
+        ):
             yield from self._streak()
-        elif wanted and draw < 0.4:
-            yield from self._raise(wanted, chance.choice(_ROUNDS[:3]))
-        elif draw < _STREAK_CHANCE + bot.role.grinding * (0.3 if bot.swarm.thorough else 1) and self._known:
-            if not self._goal or chance.random() < 0.25:
+        elif wanted and draw < tuning.RAISE_WANTED_CHANCE:
+            yield from self._raise(wanted, chance.choice(tuning.ROUNDS[:3]))
+        elif (
+            draw
+            < tuning.STREAK_CHANCE
+            + bot.role.grinding * (tuning.GRINDING_WHEN_THOROUGH if bot.swarm.thorough else 1)
+            and self._known
+        ):
+            if not self._goal or chance.random() < tuning.OTHER_GOAL_CHANCE:
                 self._goal = self._choose_goal()
-            yield from self._raise(self._goal, chance.choice(_ROUNDS))
+            yield from self._raise(self._goal, chance.choice(tuning.ROUNDS))
 
     def _raise(self, name: str, rounds: int) -> Iterator[Proposal]:
         site = self._bot.here.site
@@ -143,12 +171,12 @@ class Routines:
         failures = 0
         for _ in range(min(rounds, _MOST_STEPS // len(routine.steps))):
             steps, before, rate = routine.steps, values.get(name, 0), routine.rate
-            if len(steps) > 1 and chance.random() < 0.4:
+            if len(steps) > 1 and chance.random() < tuning.SHORTEN_CHANCE:
                 steps = self._shortened(steps)
             routine.rate /= 2  # It stays so if the round ends the game.
             yield from self._round(steps, reason)
             gain = (value := values.get(name, 0)) - before
-            if gain / len(steps) >= 0.8 * rate and gain > 0:
+            if gain / len(steps) >= tuning.GOOD_ENOUGH * rate and gain > 0:
                 routine.steps = steps
             routine.rate = 0.7 * rate + 0.3 * max(0, gain) / len(steps) if steps is routine.steps else rate
             if value > habits[f"record {name}"]:
@@ -174,12 +202,12 @@ class Routines:
         steps = recent[chance.choice((starts[-1], chance.choice(starts))) :]
         # Where nothing on screen keeps count, one long streak of a move is enough.
         key = f"streak {steps[-1].move.label}"
-        blind = _BLIND_STREAKS[self._bot.world.habits[key] :][:1]
+        blind = tuning.BLIND_STREAKS[self._bot.world.habits[key] :][:1]
         for done in range(1, _MOST_STEPS // 2 // len(steps)):
             before = here.status.text
             yield from self._round(steps, "does it over and over")
             if done == 1 and (counted := here.status.text != before):
-                times = chance.choice(_STREAKS)
+                times = chance.choice(tuning.STREAKS)
             elif done == 1:
                 times = blind[0] if blind else 2
                 self._bot.world.habits.add(key)

@@ -7,8 +7,11 @@ from playtroupe.model.actions import Key, Text
 from playtroupe.perception import grid
 from playtroupe.perception.grid import Point, Tiles, tile_at
 from playtroupe.perception.language import GOING_BACK
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.line_input import LineInput
+from playtroupe.search.tactics.tactic import Tactic
 
 _WAYS = {
     (0, -1): ("Up", "k", "w", "8", "i", "n", "u", "north", "up"),
@@ -23,8 +26,6 @@ _STEPS_TO_KNOW_THE_AVATAR = 400
 _BUMPS_TO_KNOW_A_WALL = 6
 _SHOVES = 8
 _LONGEST_WALK = 60
-_FLOOR, _EDGE_OF_THE_KNOWN, _ODDITY, _STAIRS = 0.05, 4.0, 8.0, 300.0
-_NEARNESS = 4
 _MARGIN = 3
 
 
@@ -32,9 +33,11 @@ def _sign(point: Point) -> Point:
     return (point[0] > 0) - (point[0] < 0), (point[1] > 0) - (point[1] < 0)
 
 
-class Walker:
-    def __init__(self, bot: BotState) -> None:
-        self._bot = bot
+class Walker(Tactic):
+    name = "walking"
+
+    def __init__(self, bot: BotState, line: LineInput) -> None:
+        self._bot, self._line = bot, line
         self.begin()
 
     def begin(self) -> None:
@@ -46,7 +49,6 @@ class Walker:
         self._was_at: Point | None = None
 
     def follow(self) -> None:
-        """Keeps track on every step, also of a route that is only being replayed."""
         here = self._bot.here
         if here.depth != self._depth:
             self.begin()
@@ -54,7 +56,7 @@ class Walker:
         if here.player:
             self._visited.add(here.player)
 
-    def learn(self) -> None:
+    def learn(self, proposal: Proposal | None) -> None:
         bot, here = self._bot, self._bot.here
         was_at, self._was_at = self._was_at, here.player
         name = here.action.name if isinstance(here.action, Key) else here.typed
@@ -88,7 +90,7 @@ class Walker:
         if (
             unknown
             and bot.world.habits["avatar looks"] < _STEPS_TO_KNOW_THE_AVATAR / 2
-            and bot.chance.random() < 0.3
+            and bot.chance.random() < tuning.PROBE_THE_MAP_CHANCE
         ):
             return self._try_a_way(bot.chance.choice(list(_WAYS)))
         return None
@@ -113,24 +115,26 @@ class Walker:
             return False, 0
         if tile == " ":
             # Blank is either floor, which the player then leaves behind, or what has not been seen yet.
-            return (True, _FLOOR) if habits["leaves blank"] > habits["leaves a mark"] / 4 else (False, 0)
-        crossable = tries < _BUMPS_TO_KNOW_A_WALL or bot.success(f"tile {tile}") > 0.15
+            return (
+                (True, tuning.FLOOR) if habits["leaves blank"] > habits["leaves a mark"] / 4 else (False, 0)
+            )
+        crossable = tries < _BUMPS_TO_KNOW_A_WALL or bot.success(f"tile {tile}") > tuning.CROSSABLE
         if habits[f"deeper {tile}"]:
             return (
-                (crossable, _STAIRS)
+                (crossable, tuning.STAIRS)
                 if self._in_a_hurry
-                else (crossable and not habits[f"drops {tile}"], _FLOOR / 2)
+                else (crossable and not habits[f"drops {tile}"], tuning.FLOOR / 2)
             )
         if tile in rare and (crossable or habits[f"stirs {tile}"]):
-            return crossable, _ODDITY
-        return crossable, _FLOOR if crossable else 0
+            return crossable, tuning.ODDITY
+        return crossable, tuning.FLOOR if crossable else 0
 
     def _plan(self, start: Point, tiles: Tiles) -> list[Point]:
         """The way to the best square for its distance. A door is worth another shove: it may be unlocked now."""
         habits, counts = self._bot.world.habits, grid.tile_counts(tiles)
         rare = grid.rare_tiles(counts)
         ground = {tile: self._ground(tile, rare) for tile in (" ", *counts)}
-        edge_worth = _FLOOR if ground[" "][0] else _EDGE_OF_THE_KNOWN
+        edge_worth = tuning.FLOOR if ground[" "][0] else tuning.EDGE_OF_THE_KNOWN
         ceiling = max(edge_worth, *(worth for _, worth in ground.values()))
         stride = max(range(1, _MARGIN + 1), key=lambda columns: habits[f"stride {columns}"])
         # One flat list with a margin of walls is several times quicker to search than rows.
@@ -145,7 +149,7 @@ class Walker:
         origin = (start[1] + 1) * width + start[0] + _MARGIN
         came_from = {(y + 1) * width + x + _MARGIN: 0 for (x, y), n in self._bumps.items() if n >= _SHOVES}
         came_from[origin] = origin
-        ring, best, best_score, distance = [origin], origin, 0.0, _NEARNESS
+        ring, best, best_score, distance = [origin], origin, 0.0, tuning.NEARNESS
         while ring and ceiling / distance > best_score:
             reached, ring = ring, []
             for square in reached:
@@ -158,7 +162,7 @@ class Walker:
                     came_from[near] = square
                     if crossable:
                         ring.append(near)
-                    if worth == _FLOOR and " " in (
+                    if worth == tuning.FLOOR and " " in (
                         flat[near - 1],
                         flat[near + 1],
                         flat[near - width],
@@ -166,7 +170,8 @@ class Walker:
                     ):
                         worth = edge_worth
                     if worth / distance > best_score and (
-                        worth == _STAIRS or (near % width - _MARGIN, near // width - 1) not in self._visited
+                        worth == tuning.STAIRS
+                        or (near % width - _MARGIN, near // width - 1) not in self._visited
                     ):
                         best, best_score = near, worth / distance
             distance += 1
@@ -176,10 +181,27 @@ class Walker:
             best = came_from[best]
         return path[::-1]
 
-    def moves(self) -> Iterator[Proposal]:
+    def propose(self) -> Iterator[Proposal] | None:
+        bot, here = self._bot, self._bot.here
+        if not here.player or here.no_effect_streak >= tuning.BUMPS_TO_STOP_WALKING or bot.nowhere_to_walk:
+            return None
+        if here.view.seen.reads_lines:
+            if here.view.asks_yes_or_no or not bot.world.habits[f"nonsense {here.view.question_id}"]:
+                return None
+        elif self._line.is_wanted():
+            return None
+        return self._walk() if bot.chance.random() < bot.role.travel else None
+
+    def _walk(self) -> Iterator[Proposal]:
+        self._bot.nowhere_to_walk = True
+        for proposal in self._moves():
+            self._bot.nowhere_to_walk = False
+            yield proposal
+
+    def _moves(self) -> Iterator[Proposal]:
         bot, here = self._bot, self._bot.here
         unknown = [way for way in _WAYS if not self._key(way)]
-        if unknown and (len(unknown) > 1 or bot.chance.random() < 0.3):
+        if unknown and (len(unknown) > 1 or bot.chance.random() < tuning.PROBE_THE_MAP_CHANCE):
             yield self._try_a_way(bot.chance.choice(unknown))
             return
         if len(here.heard) > self._heard + 2:
@@ -258,8 +280,8 @@ class Walker:
             0.0
             if habits[f"shallower {tile} {name}"]
             else (
-                habits[f"deeper {tile} {name}"] * 50
-                + (3 if name == tile[0] else 1) * bot.success(f"use {tile} {name}")
+                habits[f"deeper {tile} {name}"] * tuning.KEY_THAT_LED_DEEPER
+                + (tuning.OWN_GLYPH if name == tile[0] else 1) * bot.success(f"use {tile} {name}")
             )
             * bot.survival(name)
             for name in names

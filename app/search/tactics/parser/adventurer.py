@@ -2,7 +2,8 @@
 
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS
-from playtroupe.search.player import Proposal
+from playtroupe.search import tuning
+from playtroupe.search.player import MADE_UP, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics.parser import verbs
@@ -13,7 +14,6 @@ _VISITS_BEFORE_HELP, _VISITS_BEFORE_PROBING = 3, 8
 _DRAWS_FOR_AN_UNTRIED_COMMAND = 6
 _COMMON_DIRECTIONS = 6
 _MOST_SCENES = 20_000
-_AGENDA_CHANCE = 0.93
 
 
 class Adventurer:
@@ -29,7 +29,7 @@ class Adventurer:
         self.agenda = Agenda(self._bot, self.grammar, self._looked_over)
         self._stay = 0
         self._room: str | None = None
-        self._lingering = self._bot.chance.choice((0.3, 1, 1, 3))
+        self._lingering = self._bot.chance.choice(tuning.LINGERING)
 
     def choose(self) -> Proposal:
         bot, here, world, chance = self._bot, self._bot.here, self._world, self._bot.chance
@@ -43,16 +43,20 @@ class Adventurer:
         had_an_effect = 0 < len(here.typed) < 40 and not here.no_effect and here.room == here.room_before
         if (
             had_an_effect
-            and chance.random() < 0.03 + bot.role.edge_cases
+            and chance.random() < tuning.TWICE_CHANCE + bot.role.edge_cases
             and not self.grammar.is_fatal(here.typed)
         ):
             return command(here.typed, "does it twice")
         if probe := self._probe():
-            return Proposal(Text(probe), "learns how the game refuses", probe, "nonsense")
-        if chance.random() < _AGENDA_CHANCE and (task := self.agenda.next()):
+            return Proposal(Text(probe), "learns how the game refuses", probe, MADE_UP)
+        if chance.random() < tuning.AGENDA_CHANCE and (task := self.agenda.next()):
             return task
         self._stay -= 1
-        return self._experiment() if self._stay >= 0 or chance.random() < 0.1 else self._leave()
+        return (
+            self._experiment()
+            if self._stay >= 0 or chance.random() < tuning.STAY_ON_CHANCE
+            else self._leave()
+        )
 
     @property
     def _experiments(self) -> str:
@@ -62,7 +66,7 @@ class Adventurer:
         """It stays longest where it has tried least with this much in hand."""
         here, world = self._bot.here, self._world
         self._room = here.room
-        usual_stay = 1 + 2000 / (100 + world.habits[self._experiments] + world.seen[here.place] / 20)
+        usual_stay = 1 + tuning.STAY.at(world.habits[self._experiments] + world.seen[here.place] / 20)
         self._stay = int(self._lingering * self._bot.chance.expovariate(1) * usual_stay)
         if here.room:
             world.replies.put(f"room of {here.place}", here.room)
@@ -90,8 +94,7 @@ class Adventurer:
         self._world.habits.add(self._experiments)
         for _ in range(_DRAWS_FOR_AN_UNTRIED_COMMAND):
             drawn.append(grammar.compose())
-            # What did nothing before may work now, so not only the untried gets a turn.
-            if not grammar.tries(drawn[-1]) or self._bot.chance.random() < 0.3:
+            if not grammar.tries(drawn[-1]) or self._bot.chance.random() < tuning.RETRY_CHANCE:
                 break
         text = min(drawn, key=lambda each: grammar.tries(each) + 100 * grammar.is_fatal(each))
         return command(text, "tries something new")
@@ -102,18 +105,23 @@ class Adventurer:
         weights: dict[str, float] = {}
         for index, (direction, text) in enumerate(zip(DIRECTIONS, grammar.directions(), strict=True)):
             prior, tries = (
-                (3 if index < _COMMON_DIRECTIONS else 1) * (4 if direction in named else 1),
+                (tuning.COMMON_DIRECTION if index < _COMMON_DIRECTIONS else 1)
+                * (tuning.NAMED_DIRECTION if direction in named else 1),
                 grammar.tries(text),
             )
-            weights[text] = prior * (0.01 / tries**0.3 if tries else 1)
+            weights[text] = prior * (tuning.TRIED_DIRECTION.at(tries) if tries else 1)
         if going := world.replies["goes by name"]:
             for text in (f"{going} {noun}" for noun in world.words[f"nouns {here.room}"]):
-                weights[text] = 0.01 / grammar.tries(text) ** 0.3 if grammar.tries(text) else 3
+                weights[text] = (
+                    tuning.TRIED_DIRECTION.at(grammar.tries(text))
+                    if grammar.tries(text)
+                    else tuning.COMMON_DIRECTION
+                )
         ways: dict[str, list[str]] = {}
         for text in world.words[f"exits {here.room}"]:
             ways.setdefault(world.outcomes[f"{here.place} {text}"], []).append(text)
         for place, texts in ways.items():
-            pull = 0.01 if grammar.is_fatal(texts[0]) else self._pull(place)
+            pull = tuning.FATAL_EXIT if grammar.is_fatal(texts[0]) else self._pull(place)
             weights |= {text: max(weights.get(text, 0), pull / len(texts)) for text in texts}
         return command(
             self._bot.chance.choices(list(weights), list(weights.values()))[0], "looks for another room"
@@ -123,7 +131,9 @@ class Adventurer:
         """Towards rooms seldom visited, in this episode and in all."""
         here, room = self._bot.here, self._world.replies[f"room of {place}"]
         if room in ("", here.room):
-            return 0.05
+            return tuning.EXIT_TO_THE_SAME_ROOM
         return float(
-            2 / (1 + here.room_visits[room]) ** 2 * (0.3 + 30 / (10 + self._world.seen[place]) ** 0.5)
+            2
+            / (1 + here.room_visits[room]) ** 2
+            * (tuning.ANY_ROOM + tuning.RARE_ROOM.at(self._world.seen[place]))
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from playtroupe.perception.language import NEEDS_SOMETHING
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.parser import verbs
@@ -13,7 +14,6 @@ _LOOKS = ("examine", "open", "read", "light", "search", "use")
 _FAILURES_PER_SUCCESS = 8
 _BLOCKED_AT_ONCE = 10
 _MOST_NOUNS_FOR_A_VERB = 12
-_TAKE_BACK_CHANCE = 0.8
 
 
 class Agenda:
@@ -39,7 +39,7 @@ class Agenda:
             portable = self._world.vocabulary["portable"]
             named = (word for line in here.fresh[:12] for word in line.words if word in portable)
             self._in_sight = list(dict.fromkeys((*self._in_sight, *named)))
-        elif nouns and self._lacks(nouns[0]) and self._bot.chance.random() < _TAKE_BACK_CHANCE:
+        elif nouns and self._lacks(nouns[0]) and self._bot.chance.random() < tuning.TAKE_BACK_CHANCE:
             self._parted_with.append(nouns[0])
 
     def next(self) -> Proposal | None:
@@ -82,7 +82,7 @@ class Agenda:
         failures = (
             habits[f"redid {where} {text}"] - _FAILURES_PER_SUCCESS * habits[f"worked redo {where} {text}"]
         )
-        return failures <= 0 or self._bot.chance.random() < 0.3 / failures
+        return failures <= 0 or self._bot.chance.random() < tuning.REDO_CHANCE / failures
 
     def _leaves_out(self, fact: str) -> bool:
         """Bugs wait for the player who skips a step, so the less thorough roles do."""
@@ -120,11 +120,13 @@ class Agenda:
         if world.replies[f"does {here.room} {blocked}"] in here.facts:
             return 0
         if self._grammar.is_fatal(blocked):
-            return 0.02
+            return tuning.HOPE_IN_A_FATAL_COMMAND
         reply = world.replies[f"blocks {here.room} {blocked}"]
         if not NEEDS_SOMETHING.search(reply):
             return 0 if is_stock(world, reply) else 1 / (1 + tries) ** 2
-        return (0.15 + 20 / (20 + tries)) * (0.1 if " " in blocked and is_stock(world, reply) else 1)
+        return (tuning.LEAST_HOPE + tuning.HOPE.at(tries)) * (
+            tuning.HOPE_IN_A_STOCK_REPLY if " " in blocked and is_stock(world, reply) else 1
+        )
 
     def _just_named(self) -> Proposal | None:
         """Once the game names it anew, a thing that was not there may be."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS, QUITTING, SHORT_DIRECTIONS
+from playtroupe.search import tuning
 from playtroupe.search.memory.outcomes import DIED, ENDED, FAILED
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState, Urn
@@ -80,8 +81,11 @@ class Grammar:
 
     def _verb_weights(self) -> dict[str, float]:
         bot, vocabulary, habits = self._bot, self._world.vocabulary, self._world.habits
-        priors = dict.fromkeys(vocabulary["likely verbs"], 0.6) | verbs.PRIORS
-        priors |= {verb: 1.5 if verb in verbs.UNDOING else 5.0 for verb in vocabulary["verbs"]}
+        priors = dict.fromkeys(vocabulary["likely verbs"], tuning.LIKELY_VERB) | verbs.PRIORS
+        priors |= {
+            verb: tuning.UNDOING_VERB if verb in verbs.UNDOING else tuning.OWN_VERB
+            for verb in vocabulary["verbs"]
+        }
         weights = {}
         for verb, prior in priors.items():
             if not (
@@ -112,17 +116,25 @@ class Grammar:
                     if target in things or not world.habits.add(f"held {text}"):
                         yield text
 
-    def _noun(self, in_hand: float = 0.45) -> str:
+    def _noun(self, in_hand: float = tuning.IN_HAND_CHANCE) -> str:
         chance, here, words = self._bot.chance, self._bot.here, self._world.words
         draw = chance.random()
         if here.held and draw < in_hand:
             return chance.choice(here.held)
-        things = [thing for thing in words[f"things {here.room}"] if thing not in here.held and draw < 0.93]
+        things = [
+            thing
+            for thing in words[f"things {here.room}"]
+            if thing not in here.held and draw < tuning.THING_CHANCE
+        ]
         return chance.choice(things or words[f"nouns {here.room}"] or here.held or ["all"])
 
     def _with_secret(self, secret: str) -> str:
         chance = self._bot.chance
-        verb = chance.choice(verbs.SPEAKING) if chance.random() < 0.6 else self._verbs.draw(chance)
+        verb = (
+            chance.choice(verbs.SPEAKING)
+            if chance.random() < tuning.SAY_IT_CHANCE
+            else self._verbs.draw(chance)
+        )
         forms = (
             "{secret}",
             "{verb} {secret}",
@@ -146,15 +158,23 @@ class Grammar:
         secrets = [
             word for word in here.secrets if word not in verbs.WITHOUT_OBJECT and word not in DIRECTIONS
         ]
-        if secrets and draw < 0.12:
+        if secrets and draw < tuning.SECRET_CHANCE:
             return self._with_secret(chance.choice(secrets))
-        if draw < 0.12 + 0.3 * bot.role.unlisted and (word := self._lone_word()):
+        if draw < tuning.SECRET_CHANCE + tuning.LONE_WORD_BY_ROLE * bot.role.unlisted and (
+            word := self._lone_word()
+        ):
             return word
         verb = self._verbs.draw(chance)
         joinings = self._joinings(verb)
         takes_two = min(1, 0.1 + 3 * bot.success(f"pair {verb}"), 20 * bot.success("pair"))
-        if here.held and chance.random() < (0.65 if joinings else 0.05) * takes_two:
+        if (
+            here.held
+            and chance.random() < (tuning.PAIR_CHANCE if joinings else tuning.BLIND_PAIR_CHANCE) * takes_two
+        ):
             return _pair(
-                verb, chance.choice(here.held), self._noun(0.25), chance.choice(joinings or ("with", "on"))
+                verb,
+                chance.choice(here.held),
+                self._noun(tuning.SECOND_IN_HAND_CHANCE),
+                chance.choice(joinings or ("with", "on")),
             )
         return f"{verb} {self._noun()}"

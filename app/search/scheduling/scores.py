@@ -1,0 +1,44 @@
+"""How much a frontier deserves another visit: the product of every score in `SCORES`."""
+
+import math
+from typing import Protocol
+
+from playtroupe.search import tuning
+from playtroupe.search.memory.archive import Cell, FrontierKind
+from playtroupe.search.state.bot import BotState
+
+_COUNTED_BY_PLAY = (FrontierKind.LINE, FrontierKind.AMOUNT)
+_COUNTED_BY_VISITS = (*_COUNTED_BY_PLAY, FrontierKind.PLACE, FrontierKind.EQUIPPED)
+
+
+class FrontierScore(Protocol):
+    def __call__(self, cell: Cell, bot: BotState) -> float:
+        """A factor above 0. It is only compared between frontiers of one kind, and 1 has no say."""
+
+
+def rarity(cell: Cell, bot: BotState) -> float:
+    seen = bot.world.seen
+    if cell.kind in _COUNTED_BY_PLAY and (played := seen[f"under {cell.name}"]):
+        return tuning.PLAY_SINCE.at(played)
+    return 1 / math.log2(4 + seen[cell.name]) ** 2 if cell.kind in _COUNTED_BY_VISITS else 1
+
+
+def rank(cell: Cell, bot: BotState) -> float:
+    """A peak's rank is in its own counter's units, so it has no say."""
+    power = {FrontierKind.DEPTH: tuning.POWER_OF_A_LEVEL, FrontierKind.PEAK: 0}.get(cell.kind, 1)
+    return float((1 + max(0, cell.rank)) ** power)
+
+
+def freshness(cell: Cell, bot: BotState) -> float:
+    return tuning.RETURNS.at(bot.world.returns[cell.key])
+
+
+def nearness(cell: Cell, bot: BotState) -> float:
+    return (tuning.WAY_TO_A_LEVEL if cell.kind is FrontierKind.DEPTH else tuning.WAY_BACK).at(cell.length)
+
+
+SCORES: list[FrontierScore] = [rarity, rank, freshness, nearness]
+
+
+def appeal(cell: Cell, bot: BotState) -> float:
+    return math.prod(score(cell, bot) for score in SCORES)
