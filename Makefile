@@ -12,11 +12,11 @@ run: setup
 	@$(BIN)/playtroupe
 
 test: setup system godot
-	$(BIN)/pytest -n 6 -m 'not slow' $(ARGS)
+	$(BIN)/pytest -n 4 -m 'not slow' $(ARGS)
 
 # Also the slow whole-program tests, which do not fit in CI's time.
 test-all: setup system godot
-	$(BIN)/pytest -n 6 $(ARGS)
+	$(BIN)/pytest -n 4 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,12 +1,17 @@
+import gc
 import os
 import subprocess
 from functools import cache
 
 import pytest
 
+from tests import warm_workers
 from tests.godot.support import ENGINE
 from tests.model_server import KEY, ModelServer
 from tests.support import GAMES, Project, need
+
+# As the command does. With all that the tests import, collections would take much of the time.
+gc.set_threshold(50_000, 50, 1000)
 
 
 @pytest.fixture
@@ -38,6 +43,13 @@ def nothing_of_the_users(tmp_path_factory):
         patch.setenv("PLAYTROUPE_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GODOT", ENGINE)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_workers():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("playtroupe.workers.lanes.start_helper", warm_workers.start_helper)
         yield
 
 

@@ -1,18 +1,22 @@
 """Runs the real command in a project folder of the test's own."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 import pytest
 import tomlkit
+
+from playtroupe.cli import run_command
 
 GAMES = Path(__file__).parent / "games"
 PLAYTROUPE = (sys.executable, "-m", "playtroupe")
@@ -104,6 +108,18 @@ class Project:
         )
 
     def cli(self, *arguments, **options):
+        """In this process, which saves its imports, unless it is given an environment, streams or a thread."""
+        if options.keys() - {"cwd"} or threading.current_thread() is not threading.main_thread():
+            return self.as_process(*arguments, **options)
+        out, err = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, chdir(options.get("cwd", self.folder)):
+            patch.setattr(sys, "argv", ["playtroupe", *map(str, arguments)])
+            patch.setattr(sys, "stdin", io.StringIO())
+            with redirect_stdout(out), redirect_stderr(err):
+                code = run_command()
+        return Ran(code, out.getvalue(), err.getvalue())
+
+    def as_process(self, *arguments, **options):
         with self.start(*arguments, **options) as process:
             try:
                 out, err = process.communicate(timeout=220)

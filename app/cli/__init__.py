@@ -89,7 +89,8 @@ def commands() -> None:
     """
 
 
-def _exit_code() -> int:
+def run_command() -> int:
+    """Runs what `sys.argv` says, and returns the exit code."""
     try:
         return int(commands.main(prog_name="playtroupe", standalone_mode=False) or 0)
     except click.UsageError as error:
@@ -117,7 +118,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # At the usual rate, collections take a tenth of the start and hold up the TUI's keys.
     gc.set_threshold(30_000, 20, 50)
-    code = _exit_code()
+    code = run_command()
     # Everything is closed by now, and the collections at exit would take as long again.
     gc.freeze()
     sys.exit(code)

@@ -2,7 +2,7 @@
 
 import sys
 
-from playtroupe.cli import _exit_code
+from playtroupe.cli import run_command
 from playtroupe.project.games import load_game
 from playtroupe.remote import tokens
 from tests.support import Project, Ran
@@ -41,4 +41,4 @@ class GameContext(Project):
         self.sit()
         self._patch.setattr(sys, "argv", ["playtroupe", *map(str, arguments)])
         self._capsys.readouterr()
-        return Ran(_exit_code(), *self._capsys.readouterr())
+        return Ran(run_command(), *self._capsys.readouterr())

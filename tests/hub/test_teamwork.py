@@ -122,7 +122,7 @@ def test_a_config_cannot_send_a_token_or_a_key_to_a_host_of_its_choice(desk, tea
 def test_an_unlinked_project_loads_and_writes_nothing_of_the_hubs(desk):
     script = (
         "import sys, playtroupe.cli as cli\n"
-        "sys.argv[1:] = 'run --actions 0 --workers 1'.split(); assert cli._exit_code() == 0\n"
+        "sys.argv[1:] = 'run --actions 0 --workers 1'.split(); assert cli.run_command() == 0\n"
         "print([m for m in sys.modules if {'httpx', 'fastapi', 'remote', 'team', 'hub'} & {*m.split('.')}])\n"
         "sys.modules['fastapi'] = None; sys.argv[1:] = ['hub', 'serve']; cli.main()"
     )

@@ -5,10 +5,10 @@ from tests.tui.driving import using
 
 
 async def test_the_balance_and_a_teammates_work_show_and_an_outage_can_be_retried(
-    context, alice, team, relay, monkeypatch
+    desk, alice, team, relay, monkeypatch
 ):
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0.001)
-    (found,) = context("bob").join(team, "bob", relay.url)(*BOTS, "--actions", 10).json["findings"]
+    (found,) = desk("bob").join(team, "bob", relay.url)(*BOTS, "--actions", 10).json["findings"]
     game = alice.sit()
     relay.cut()
     async with using(game) as user:

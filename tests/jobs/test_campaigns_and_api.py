@@ -103,7 +103,6 @@ def test_the_api_stops_when_asked(shop):
     assert (result.stop, result.exit_code, result.processes_left) == ("cancelled", 10, 0)
 
 
-@pytest.mark.slow
 def test_an_adapter_adds_state_goals_and_invariants_but_only_when_trusted(project):
     project.add("search/shop.py")
     project.write("adapter.py", ADAPTER)

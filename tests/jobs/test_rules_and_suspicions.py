@@ -58,24 +58,21 @@ def test_a_broken_invariant_is_verified_and_shrunk(project, fault, title, action
     assert project.cli("replay", finding["replay"]).code == 0
 
 
-@pytest.mark.slow
 def test_nan_where_a_number_stood_is_verified(project):
     ran = shop(project, "leak")
     assert summary(ran) == [("leaked-value", "verified")]
     assert "Gold: NaN" in ran.json["findings"][0]["title"]
 
 
-@pytest.mark.slow
 def test_a_dead_control_is_a_suspicion_and_stays_out_of_the_exit_code(project):
-    ran = shop(project, "dead", actions=4000)
+    ran = shop(project, "dead", actions=3000)
     assert (ran.code, summary(ran)) == (0, [("dead-control", "unconfirmed")])
     assert "Polish boots" in ran.json["findings"][0]["title"]
     assert ran.json["findings"][0]["quorum"] == {"reproduced": 3, "attempts": 3}
 
 
-@pytest.mark.slow
 def test_a_place_from_which_the_goal_cannot_be_reached_is_a_suspicion(project):
-    ran = shop(project, "trap", actions=4000, goals={"won": "You win"})
+    ran = shop(project, "trap", actions=3000, goals={"won": "You win"})
     assert (ran.code, summary(ran)) == (0, [("softlock", "unconfirmed")])
     assert "The pit is deep" in ran.json["findings"][0]["screen"]
 

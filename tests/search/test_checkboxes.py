@@ -6,6 +6,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.search.memory.world import World
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.keys import Keys
+from playtroupe.search.tactics.line_input import LineInput
 
 
 @pytest.mark.parametrize(
@@ -19,5 +20,5 @@ from playtroupe.search.tactics.keys import Keys
 def test_a_ticked_box_is_no_control_that_could_be_called_dead(screen, controls):
     bot = BotState(World(), random.Random(1))
     bot.here.update(None, Observation(screen, full_screen=True, cursor_visible=False))
-    keys = Keys(bot)
-    assert {move.control for _ in range(300) for move in keys.moves()} - {""} == controls
+    keys = Keys(bot, LineInput(bot))
+    assert {move.control for _ in range(300) for move in keys.propose()} - {""} == controls

@@ -88,7 +88,7 @@ class User:
         await self.sees(*texts)
 
     async def rests(self):
-        """Until no errand is left, and the screen has stopped changing."""
+        """Until no background work is left, and the screen has stopped changing."""
         before = None
         while not self.app.background.idle or before != self.screen:
             before = self.screen if self.app.background.idle else None

@@ -33,12 +33,12 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
         uncapped = user.pane.estimate.max_usd
         await user.does("home down down down right right", "At most $0.100", "Your budget is the cap")
         assert uncapped > 0.1
-        await user.does("s", "Personas need more of the brief: goals")
-
-        Briefs(game).path.write_text(BRIEF)
         await user.does("s", "Personas need a key")
         await user.fill("sk-ant-wrong")
-        await user.sees("Spend up to $0.100?")
+        await user.sees("Personas need more of the brief: goals")
+
+        Briefs(game).path.write_text(BRIEF)
+        await user.does("s", "Spend up to $0.100?")
         await user.does("enter", "Players and limits")
         assert user.job_state.job is None
         await user.does("s", "Spend up to $0.100?")
