@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
+.PHONY: bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -28,6 +28,8 @@ lint: setup
 	$(BIN)/gdformat --check --line-length 110 $(GDSCRIPT)
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-delete-null-pointer-checks \
 		-shared -fPIC drivers/process/preload/*.c -o /dev/null
+	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-builtin \
+		-shared -fPIC drivers/instruments/native/agent/*.c -o /dev/null
 	$(CC) -std=gnu11 -Wall -Wextra -Werror -ffreestanding -fsyntax-only drivers/sandbox/container/init/*.c
 
 wheel-test: setup
@@ -41,7 +43,7 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
-bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
+bench-real bench-changed bench-instruments bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.
@@ -57,7 +59,7 @@ screenshot: setup
 
 # The C parts are built in the checkout. While they are missing, each setup tries again: a compiler may have come.
 setup: $(UV)
-	@$(UV) sync --quiet --python $(PYTHON) $(if $(wildcard drivers/*/preload/*.so),,--reinstall-package playtroupe)
+	@$(UV) sync --quiet --python $(PYTHON) $(if $(wildcard drivers/instruments/native/*.so),,--reinstall-package playtroupe)
 	@$(BIN)/python tests/setup/link_source.py
 
 system:

@@ -55,6 +55,9 @@ class Settings(TypedDict, total=False):
     price: tuple[float, float] | None
     budget: float | None
     hub: bool
+    black_box: bool
+    changed: str | None
+    min_coverage: float | None
 
 
 def _game(target: PathLike | None, settings: Settings) -> Game:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from playtroupe.model.actions import Action
+from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
 
@@ -61,6 +62,17 @@ class Driver(Protocol):
 
     def close(self) -> int | None:
         """Returns how many processes outlived their episodes, or None if that could not be checked."""
+
+
+@runtime_checkable
+class SeesInside(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def code(self, setup: Setup) -> Code:
+        """The first call starts the game, to find its code."""
+
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> Episode:
+        """As `start`, with `signals` on each observation. With `explain`, they also say where errors were raised."""
 
 
 class Diagnosis(NamedTuple):

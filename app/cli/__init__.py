@@ -10,6 +10,7 @@ import click
 from playtroupe import __version__
 from playtroupe.cli.bench import bench
 from playtroupe.cli.briefs import brief, profile
+from playtroupe.cli.coverage import coverage
 from playtroupe.cli.doctor import doctor
 from playtroupe.cli.evidence import findings, minimize, replay, verify
 from playtroupe.cli.gate import check, keep
@@ -56,6 +57,7 @@ class _Hub(click.Group):
         triage,
         keep,
         check,
+        coverage,
         report,
         export,
         jobs,

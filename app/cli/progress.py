@@ -7,9 +7,11 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
+from playtroupe.model.results.coverage import share
 from playtroupe.model.results.events import (
     Acted,
     Consulted,
+    CoverageChanged,
     Event,
     FindingChanged,
     Phase,
@@ -38,6 +40,7 @@ class Progress:
         self._logged_at = 0.0
         self._spent: dict[str, float] = {}
         self._persona_steps = 0
+        self._covered = ""
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +64,8 @@ class Progress:
         found = f"{counted(len(self._findings), 'finding')} ({verified} verified)"
         if self._phase is Phase.PLAYING:
             rate = stats.actions / max(stats.play_seconds, 0.1)
-            counts = f"{stats.actions:,} actions ({rate:,.0f}/s), {stats.states:,} states, {found}"
+            extent = self._covered or f"{stats.states:,} states"
+            counts = f"{stats.actions:,} actions ({rate:,.0f}/s), {extent}, {found}"
             if self._spent:
                 counts += (
                     f", {counted(self._persona_steps, 'persona step')}, {dollars(sum(self._spent.values()))}"
@@ -88,6 +92,8 @@ class Progress:
                     self._spent[player] = cost_usd
                     if waiting not in ("", "thinking"):
                         self._write(f"{player}: {waiting}\n")
+                case CoverageChanged(coverage):
+                    self._covered = f"{share(coverage.covered, coverage.total)} of the code"
                 case Acted(persona=True):
                     self._persona_steps += 1
                 case PlayerChanged(player, PlayerState.FINISHED, detail) if detail:

@@ -7,8 +7,15 @@ import click
 
 from playtroupe.cli.shared import print_lines, trust_option
 
-_FORMATS = ("html", "markdown", "json", "junit")
-_BY_SUFFIX = {".html": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
+_FORMATS = ("html", "markdown", "json", "junit", "lcov")
+_BY_SUFFIX = {
+    ".html": "html",
+    ".md": "markdown",
+    ".json": "json",
+    ".xml": "junit",
+    ".info": "lcov",
+    ".lcov": "lcov",
+}
 _out_option = click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -46,6 +53,9 @@ def report(
     kind = "json" if as_json else kind or _BY_SUFFIX.get(out.suffix.lower() if out else "", "html")
     past = resuming.find_job(project := nearest_project(), job)
     game = resuming.game_of(project, past, trust)
+    if kind == "lcov":
+        _deliver(reporting.lcov_of(game, history.reopen(game, past)), out, reporting.LCOV_NAME)
+        return
     built = reporting.report_of(game, history.reopen(game, past), run, film=kind in ("html", "json"))
     if kind == "html" and out is None:
         print_lines([str(reporting.save_html(game, built))])

@@ -30,6 +30,13 @@ def _price(_: click.Context, __: click.Parameter, value: str | None) -> tuple[fl
     return (rates[0], rates[-1]) if rates else None
 
 
+def _percent(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    try:
+        return None if value is None else float(value.strip().removesuffix("%"))
+    except ValueError:
+        raise click.BadParameter("write it like 80, or 87.5") from None
+
+
 def _option(*names: str, help: str, **details: Any) -> Callable[[F], F]:
     return click.option(*names, help=help, **details)
 
@@ -67,6 +74,22 @@ _OPTIONS = (
         default=60,
         metavar="N",
         help="Time for proofs after play.  [default: 60]",
+    ),
+    _option(
+        "--changed",
+        is_flag=False,
+        flag_value="HEAD",
+        metavar="[GIT_REF]",
+        help="Aim play at the lines that differ from this revision.  [default: HEAD]",
+    ),
+    _option(
+        "--min-coverage",
+        callback=_percent,
+        metavar="PCT",
+        help="Exit with 1 if less of the game's code has run.",
+    ),
+    _option(
+        "--black-box", is_flag=True, help="Do not look inside the game: no coverage, and a weaker search."
     ),
     _option("--fresh", is_flag=True, help="Forget what earlier runs learned about the game."),
     _option(

@@ -5,9 +5,10 @@ import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from playtroupe.drivers.contract import Driver, Patience
-from playtroupe.evidence.session import Session
+from playtroupe.drivers.contract import Driver, Patience, SeesInside
+from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import ENTER, Action, Key, Text, Use, Wait
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
@@ -35,9 +36,11 @@ class Calibration:
     """The game fails before it can be played."""
     fails_plainly: bool = False
     """It also does so without our instruments."""
+    trial: "_Trial | None" = None
 
 
 class _Trial(NamedTuple):
+    setup: Setup
     first: Observation
     screens: tuple[object, ...]
     symptom: Symptom | None
@@ -74,9 +77,14 @@ def _next_input(config: Config, seen: Observation, index: int) -> Action | None:
 
 
 def _try(
-    driver: Driver, config: Config, setup: Setup, patience: Patience, seconds: float = _FAIR_SECONDS
+    driver: Driver,
+    config: Config,
+    setup: Setup,
+    patience: Patience,
+    seconds: float = _FAIR_SECONDS,
+    inside: Inside = Inside.NOTHING,
 ) -> _Trial:
-    with Session(driver, config, setup, patience) as session:
+    with Session(driver, config, setup, patience, inside) as session:
         first, played, deadline = session.latest, 0, time.monotonic() + seconds
         screens, gap = [first.look], session.episode.clock_gap()
         while not (session.latest.over or session.symptom):
@@ -88,7 +96,7 @@ def _try(
             screens.append(session.act(action).look)
         gap = gap or session.episode.clock_gap()
         actions = tuple(session.actions)
-        return _Trial(first, tuple(screens), session.symptom, actions, played, gap, session.latest)
+        return _Trial(setup, first, tuple(screens), session.symptom, actions, played, gap, session.latest)
 
 
 def _words(seen: Observation) -> set[str]:
@@ -184,4 +192,24 @@ def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
     exact = clock is Clock.VIRTUAL and trial.screens == _try(driver, config, setup, _BRIEF).screens
     if config.pace == "auto" and _runs_by_itself(driver, config, setup):
         setup = replace(setup, pace=Pace.REALTIME)
-    return Calibration(setup, trial.first, fallback, exact)
+    return Calibration(setup, trial.first, fallback, exact, trial=trial)
+
+
+def find_code(driver: Driver, config: Config, calibration: Calibration) -> Code:
+    """The game's code, once a trial has shown that it plays the same with instruments as without."""
+    if not isinstance(driver, SeesInside):
+        return Code(missing=f"the {config.driver} driver cannot see inside a game")
+    plain = calibration.trial
+    if plain is None:
+        return Code(missing="the game did not start")
+    if not (code := driver.code(plain.setup)).can_be_seen:
+        return code
+    probed = _try(driver, config, plain.setup, Patience(), inside=Inside.SIGNALS)
+    # An error's report may quote the line that raised it, with our probes in it.
+    shared = min(len(plain.screens), len(probed.screens)) - bool(plain.symptom or probed.symptom)
+    differs = calibration.repeats_exactly and plain.screens[:shared] != probed.screens[:shared]
+    if differs or (probed.symptom and not plain.symptom) or (probed.first.over and not plain.first.over):
+        return Code(missing="the game plays differently with our instruments in it, so they were left out")
+    if code.probes and not (probed.first.signals and probed.first.signals.hits):
+        return Code(missing="our instruments did not attach. A static program, for one, cannot load them")
+    return code

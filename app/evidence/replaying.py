@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
-from playtroupe.evidence.session import Session
+from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Wait
+from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
 from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles.invariants import needs_variables
 from playtroupe.oracles.softlock import MOST_PROBES
 
 
@@ -34,6 +36,9 @@ class Trial:
     """Of the last screen."""
     pictured_steps: int = 0
     """Of this many frames at the end, with `frames`."""
+    inside: Inside = Inside.NOTHING
+    reaches: frozenset[int] = frozenset()
+    """Probes. If there are any, it has reproduced once one of them runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +56,8 @@ class Outcome:
     slowest_step: float = 0.0
     screenshot: bytes | None = None
     symptom_step: int = 0
+    failures: tuple[FailedFrame, ...] = ()
+    """Where the last step raised errors, if the trial asked."""
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -70,7 +77,10 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
     expects, same_build = replay.expects, replay.build in ("", build)
     marks, frames, slowest = [], [], 0.0
     reproduced, symptom, symptom_step = False, None, 0
-    with Session(driver, launch, replay.setup, trial.patience) as session:
+    # A rule about variables cannot be judged without reading them. Nothing else is proven with instruments.
+    needed = trial.reaches or (isinstance(expects, Symptom) and needs_variables(expects))
+    inside = Inside.SIGNALS if needed and trial.inside is Inside.NOTHING else trial.inside
+    with Session(driver, launch, replay.setup, trial.patience, inside) as session:
         for action in _script(replay, session):
             seen = session.act(action) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
@@ -88,14 +98,17 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 watcher(action, seen)
             if session.symptom:
                 symptom, symptom_step = session.symptom, len(session.actions)
-            if isinstance(expects, Goal):
+            if trial.reaches:
+                hits = seen.signals.hits if seen.signals else ()
+                reproduced = any(hit >> COUNT_BITS in trial.reaches for hit in hits)
+            elif isinstance(expects, Goal):
                 due = not expects.at_end or len(session.actions) == len(replay.actions)
                 reproduced = due and matches(expects.pattern, seen.text)
             elif expects and (again := session.again(expects, same_build)):
                 reproduced, symptom = True, again
             if reproduced or seen.over:
                 break
-        if expects is None:
+        if expects is None and not trial.reaches:
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
         picture = session.episode.screenshot() if trial.screenshot else None
@@ -110,4 +123,5 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
         slowest,
         picture,
         symptom_step,
+        session.latest.signals.failures if session.latest.signals else (),
     )

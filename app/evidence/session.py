@@ -1,9 +1,10 @@
 """An episode with its oracles, and a record of what was done to it."""
 
+from enum import Enum
 from types import TracebackType
 from typing import Self
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, SeesInside
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
@@ -12,12 +13,26 @@ from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.judge import Judge
 
 
+class Inside(Enum):
+    """How much of the game's inside an episode shows, where its driver can show any."""
+
+    NOTHING, SIGNALS, FAILURES = range(3)
+
+
 class Session:
     def __init__(
-        self, driver: Driver, launch: Launch, setup: Setup, patience: Patience = FULL_PATIENCE
+        self,
+        driver: Driver,
+        launch: Launch,
+        setup: Setup,
+        patience: Patience = FULL_PATIENCE,
+        inside: Inside = Inside.NOTHING,
     ) -> None:
         self.setup = setup
-        self.episode = driver.start(setup, patience)
+        if inside is not Inside.NOTHING and isinstance(driver, SeesInside):
+            self.episode = driver.start_with_instruments(setup, patience, inside is Inside.FAILURES)
+        else:
+            self.episode = driver.start(setup, patience)
         self.actions: list[Action] = []
         self._judge = Judge(launch)
         self.latest = self.episode.observe()

@@ -45,10 +45,11 @@ def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
 
 def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Options) -> Campaign:
     campaign = Campaign(context.store, context.pool.game, context.pool.machine.build, setup, options)
-    inheritance = campaign.inheritance
+    inheritance, code = campaign.inheritance, context.coverage.code
     first = Assignment(
         0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, inheritance,
-        one_seed=options.start is not None,
+        one_seed=options.start is not None, code=code.fingerprint * code.can_be_seen, aims=context.coverage.aims,
+        guided=options.guided,
     )  # fmt: skip
     for each in workers:
         each.opened.result()
@@ -61,6 +62,9 @@ def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Op
     if options.live and os.isatty(0) and not options.cluster:
         for each in workers:
             each.submit(step_aside)
+    for way in context.coverage.old_ways_to_the_aims():
+        if replace(way.setup, seed=setup.seed) == setup:
+            context.exchange.offer_lead(way)
     if inheritance.worlds and options.strategy == "troupe":
         since = ", checking each route since the game or its settings changed" * inheritance.changed
         context.log.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")

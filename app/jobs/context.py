@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from playtroupe.jobs.coverage import CoverageTracker
 from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.player_switches import PlayerSwitches
 from playtroupe.model.results.events import Listener
@@ -21,5 +22,6 @@ class JobContext:
     prover: Prover
     switches: PlayerSwitches
     exchange: Exchange
+    coverage: CoverageTracker
     listener: Listener
     cancelled: Callable[[], bool]

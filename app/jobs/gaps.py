@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
+from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.text import counted
 from playtroupe.oracles.adapters import adapter_of
+from playtroupe.project.options import Options
 from playtroupe.proving.prover import Prover
 
 
 def unchecked_invariants(config: Config, checked: set[str]) -> Iterator[str]:
     for rule in (*config.invariants, *adapter_of(config).invariants):
         if rule.title not in checked:
-            yield f"Invariant {rule.title!r}: no step showed all that it names."
+            yield f"Invariant {rule.title!r}: no step showed all that it names, on screen or as variables."
 
 
 def unproven_goals(config: Config, prover: Prover, seen: set[str]) -> Iterator[str]:
@@ -32,3 +35,18 @@ def unjudged_steps(prover: Prover, unsettled_hangs: int) -> Iterator[str]:
             f"{counted(prover.long_thoughts, 'move')}: the game was still busy after timeouts.hang, but it has "
             "thought long over such moves and then answered. Raise the timeout to wait it out."
         )
+
+
+def unreached_code(code: Code, coverage: Coverage | None, options: Options) -> Iterator[str]:
+    """These may go to a hub, so they quote none of the code."""
+    if coverage is None:
+        yield f"Which of the game's code ran: {code.missing or 'it was not played'}."
+        if options.changed is not None:
+            yield f"The changes since {options.changed}: play could not be aimed at them."
+        return
+    if left := coverage.total - coverage.covered:
+        yield f"{left:,} of the game's {counted(coverage.total, 'line')} of code never ran."
+    if missed := sum(not ran for *_, ran in coverage.changed):
+        yield f"{missed:,} of the {counted(len(coverage.changed), 'line')} changed since {options.changed} never ran."
+    for file in code.left_out[:10]:
+        yield f"Which of this file's code ran: {file}."

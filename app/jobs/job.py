@@ -12,6 +12,7 @@ from playtroupe.evidence.calibration import Calibration
 from playtroupe.jobs import gaps
 from playtroupe.jobs.bots import play_bots
 from playtroupe.jobs.context import JobContext
+from playtroupe.jobs.coverage import CoverageTracker
 from playtroupe.jobs.exchange import Exchange
 from playtroupe.jobs.heartbeat import Heartbeat
 from playtroupe.jobs.personas.authorization import Authorization, authorize
@@ -26,6 +27,7 @@ from playtroupe.model.results.findings import Needs, Result, Stats, Status, Stop
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.version import __version__
 from playtroupe.project import resuming
+from playtroupe.project.changes import commit_of
 from playtroupe.project.options import Options, with_options
 from playtroupe.proving.baseline import Baseline
 from playtroupe.proving.findings_log import FindingsLog
@@ -106,6 +108,8 @@ class Job:
             raise UsageError("There is no goal to stop on.", "Add --goal REGEX, or [goals] to the config.")
         if self._options.out:
             check_out_folder(self._options.out)
+        if self._options.changed is not None:
+            commit_of(self.game.folder, self._options.changed)
         self._listener(PhaseBegan(Phase.CHECKING, {}))
         with ExitStack() as stack:
             try:
@@ -118,6 +122,7 @@ class Job:
                 )
                 workers = [pool.start_worker() for _ in range(self._options.worker_count())]
                 trial = preflight.preflight(pool, workers[0], self.seed)
+                pool.code = preflight.find_code(pool, workers[0], trial, self._options.black_box)
                 self._remote = cluster.enlist(pool, self._options) if cluster else None
             except Interrupted:
                 return self._result
@@ -182,8 +187,18 @@ class Job:
         for limitation in limitations:
             log.note(limitation)
         prover = Prover(pool, log, self._listener, self._seconds_left)
+        tracker = CoverageTracker(pool.code, self.game, self._options, store, self._listener)
         context = JobContext(
-            self.id, pool, store, log, prover, self.switches, Exchange(), self._listener, self._cancelled
+            self.id,
+            pool,
+            store,
+            log,
+            prover,
+            self.switches,
+            Exchange(),
+            tracker,
+            self._listener,
+            self._cancelled,
         )
         personas = PersonaRunner(context, authorization, self._options) if authorization else None
         provenance = {"version": __version__, "game_hash": pool.machine.build} | (
@@ -211,6 +226,7 @@ class Job:
             unsettled_hangs = prover.finish(hands)
         self._not_tested += gaps.unproven_goals(self.game.config, prover, self._goals_seen)
         self._not_tested += gaps.unjudged_steps(prover, unsettled_hangs)
+        self._not_tested += gaps.unreached_code(pool.code, self._result.coverage, self._options)
         findings = [replace(each, found_by=prover.finders_of(each)) for each in log.findings.values()]
         findings = list(map(self._baseline.marked, findings)) if self._baseline else findings
         result = replace(
@@ -222,6 +238,7 @@ class Job:
             not_tested=tuple(self._not_tested),
             notes=tuple(log.notes),
             provenance=provenance,
+            min_coverage=self._options.min_coverage,
         )
         result = personas.added_to(result) if personas else result
         self._result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
@@ -250,7 +267,13 @@ class Job:
             context.prover.routes.try_again(context.store.routes_of(self.game))
         bots = play_bots(context, workers, setup, options)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])
-        self._result = replace(self._result, curve=bots.curve, places=bots.places, yields=bots.yields)
+        self._result = replace(
+            self._result,
+            curve=bots.curve,
+            places=bots.places,
+            yields=bots.yields,
+            coverage=context.coverage.finish(self.id, context.pool.machine.build),
+        )
         self._goals_seen, checked = bots.goals_seen, bots.checked_invariants
         if personas:
             personas.wait((bots.furthest or start) if options.from_frontier else None)

@@ -40,6 +40,7 @@ def is_unplayable(stats: Stats, workers: int) -> bool:
 class Play:
     def __init__(self, workers: list[Worker], options: Options, context: JobContext) -> None:
         self._switches, self._exchange = context.switches, context.exchange
+        self._coverage = context.coverage
         self._roles = bot_roles(options)
         self._workers, self._options, self._config = workers, options, context.pool.game.config
         self._prover, self._listener, self._cancelled = context.prover, context.listener, context.cancelled
@@ -130,6 +131,7 @@ class Play:
         self._plot()
         self._exchange.take_in(report)
         self.notes |= report.notes
+        self._coverage.take(report.ways)
         self.yields.add(report.yields)
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)

@@ -25,5 +25,5 @@ def hub_url(text: str) -> str:
 class Link(Table):
     url: Annotated[str, AfterValidator(hub_url)]
     game: str = Field(pattern=NAME_PATTERN)
-    upload: tuple[Literal["video", "transcripts"], ...] = ()
+    upload: tuple[Literal["video", "transcripts", "source"], ...] = ()
     """What is uploaded only when it is asked for."""

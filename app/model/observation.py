@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Control
 from playtroupe.model.expressions import Value
 from playtroupe.model.size import STANDARD_SIZE, Size
@@ -116,6 +117,8 @@ class Observation:
     """What the user should know and is no bug, such as a request that was blocked."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG. Only steps that are sampled for a front end have one."""
+    signals: Signals | None = field(default=None, repr=False, compare=False)
+    """What the step did inside the game. Only an episode with instruments has them."""
 
     @property
     def look(self) -> tuple[str, int]:

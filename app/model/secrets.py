@@ -11,6 +11,7 @@ _SECRET_VARIABLES = frozenset(
     {KEY_VARIABLE, HUB_TOKEN_VARIABLE, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"}
 )
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?)(?:$|_)", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(r"(pass(?:word|wd|phrase)|credential)|(?:key|token|secret)s?$", re.IGNORECASE)
 _KNOWN_FORMS = re.compile(
     r"\bsk-(?:ant-[\w-]{8,}|[\w-]{32,})|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|pthub_)[\w-]{16,}"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"
@@ -31,12 +32,22 @@ def secrets_of(game_variables: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(value for name, value in variables if _SECRET_NAME.search(name))
 
 
-def redacted(text: str, *known: str) -> str:
+def is_named_as_secret(name: str, value: str) -> bool:
+    """For a game's variable. In games, a short `key` or `token` is one that was pressed or parsed."""
+    match = _SECRET_VARIABLE.search(name.rpartition(".")[2])
+    return bool(match and value) and (len(value) >= _SHORTEST_SECRET or bool(match and match[1]))
+
+
+def redacted(text: str, *known: str, keep_lines: bool = False) -> str:
     """A known secret is found where a screen has wrapped it, too. One as short as `x` would only garble the text."""
+
+    def mark(match: re.Match[str]) -> str:
+        return REDACTED + "\n" * match[0].count("\n") * keep_lines
+
     for secret in known:
         if len(secret) >= _SHORTEST_SECRET and secret in text.replace("\n", ""):
-            text = re.sub("\n?".join(map(re.escape, secret)), REDACTED, text)
-    return _KNOWN_FORMS.sub(REDACTED, text)
+            text = re.sub("\n?".join(map(re.escape, secret)), mark, text)
+    return _KNOWN_FORMS.sub(mark, text)
 
 
 def redacted_throughout(value: Any, known: Iterable[str] = ()) -> Any:

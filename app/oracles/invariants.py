@@ -1,6 +1,7 @@
-"""The designer's own rules, over what the screen shows and what an adapter exposes."""
+"""The designer's own rules, over what the screen shows, what an adapter exposes, and the game's variables."""
 
 import re
+from collections.abc import Mapping
 
 from playtroupe.model.actions import Text
 from playtroupe.model.config import Invariant, Launch
@@ -16,6 +17,20 @@ from playtroupe.perception.view import View
 _LABELLED = tuple(
     re.compile(rf"\b([A-Za-z]\w*){joint}\$?(-?\d+(?:,\d{{3}})*(?:\.\d+)?)\b") for joint in (" +", " *[:=] *")
 )
+_BY_VARIABLES = "variables"
+
+
+def needs_variables(symptom: Symptom) -> bool:
+    return symptom.kind is Kind.INVARIANT and symptom.trigger == _BY_VARIABLES
+
+
+def _variable(name: str, variables: Mapping[str, Value]) -> Value | None:
+    """A dotted name may leave out its owners, as `player.hp` does for `game.player.hp`, if only one fits."""
+    for whole in (name, f"self.{name}"):
+        if whole in variables:
+            return variables[whole]
+    fitting = [each for each in variables if each.endswith(f".{name}")] if "." in name else []
+    return variables[fitting[0]] if len({variables[each] for each in fitting}) == 1 else None
 
 
 def _typed_value(text: str) -> Value:
@@ -33,6 +48,9 @@ class Invariants(Oracle):
         self._rules = (*launch.invariants, *self._adapter.invariants)
         self._known: dict[str, Value] = {}
         self._shown_text = ""
+        names = (name for rule in self._rules for name in expression(rule.check).names)
+        self._names = {name.removeprefix(f"{BEFORE}.") for name in names}
+        self._inside: dict[str, Value] = {}
 
     def _shown(self, text: str, screen: str) -> dict[str, Value]:
         values = {
@@ -67,6 +85,11 @@ class Invariants(Oracle):
         )
         values = shown | {f"{BEFORE}.{name}": value for name, value in self._known.items()}
         self._known |= shown
+        # A name that the screen has ever shown means what it shows.
+        hidden = self._names - self._known.keys() if seen.signals and not seen.over else ()
+        was, variables = self._inside, seen.signals.variables if seen.signals else {}
+        self._inside = {name: value for name in hidden if (value := _variable(name, variables)) is not None}
+        values |= self._inside | {f"{BEFORE}.{name}": was[name] for name in was.keys() - self._known.keys()}
         self._shown_text = text
         return [broken for rule in self._rules if (broken := self._check(rule, step, said, values))][:1]
 
@@ -88,6 +111,6 @@ class Invariants(Oracle):
         if holds is not False:
             return None
         facts = ", ".join(f"{name} = {values[name]!r}" for name in check.names)
-        return Symptom(
-            Kind.INVARIANT, as_title(f"Broken: {rule.title} ({facts})"), rule.title, rule.check, trace=facts
-        )
+        read_inside = any(name.removeprefix(f"{BEFORE}.") in self._inside for name in check.names)
+        title = as_title(f"Broken: {rule.title} ({facts})")
+        return Symptom(Kind.INVARIANT, title, rule.title, rule.check, _BY_VARIABLES * read_inside, facts)

@@ -26,7 +26,7 @@ _HINTS = (
     "Node.js v",
 )
 _LIBRARY = re.compile(
-    r"/lib/python\d|-packages/|^<frozen|^node:|node_modules|^internal/|^(?:java|javax|jdk|sun|kotlin|System)[./]"
+    r"/lib/python\d|-packages/|^<frozen|/instruments/(?:_playtroupe|node)/|^node:|node_modules|^internal/|^(?:java|javax|jdk|sun|kotlin|System)[./]"
     r"|^/rustc/|/src/runtime/|sanitizer|/libc[.-]|sysdeps/"
 )
 _RECURSION = re.compile(r"RecursionError|StackOverflow|stack.overflow|call stack size|stack level too deep")

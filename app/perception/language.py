@@ -16,7 +16,7 @@ NOT_UNDERSTOOD = _any_of(
 REFUSAL = _any_of(
     r"can'?t|cannot|won'?t|don'?t|doesn'?t|isn'?t|aren'?t|haven'?t|couldn'?t|not|no|nothing|already|locked|needs?|must"
     r"|unable|too|blocks?|blocked|bars?|barred|shut|closed|fixed|stuck|refuses?|denied|error|missing|lacks?|insufficient|wrong|sorry|first|requires?"
-    r"|please|specify|which|what|in full|something\.$"
+    r"|please|specify|which|what"
 )
 NEEDS_SOMETHING = _any_of(
     r"locked|needs?|must|first|requires?|without|blocks?|blocked|barred|shut|closed|dark|yet|until"
@@ -31,9 +31,7 @@ VICTORY = _any_of(
 SECRET_FOUND = _any_of(
     r"(?:found|discovered?|revealed|unlocked) (?:a|the|an) (?:secret|easter egg)|secret (?:found|ending)"
 )
-QUITTING = _any_of(
-    r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye|self.destruct"
-)
+QUITTING = _any_of(r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye")
 GOING_BACK = _any_of(
     r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"
 )
@@ -51,7 +49,7 @@ YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 ASKS_NUMBER = _any_of(
-    r"how (?:many|much|far|long|old)|number|amount|quantity|bet|wager|guess|which room|level|size|\d ?(?:-|to) ?\d+"
+    r"how (?:many|much|far|long|old)|number|amount|quantity|bet|wager|guess|level|size|\d ?(?:-|to) ?\d+"
 )
 ASKS_NAME = _any_of(r"name|who are you|call(?:ed)? you|file(?: ?name)?")
 ASKS_SECRET = _any_of(r"password|passphrase|passcode|word|code|combination|pin|answer|riddle")

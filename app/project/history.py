@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Goal
+from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Finding, Place, Result, Route, Stop
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.model.results.triage import Entry
 from playtroupe.model.results.yields import Yield, Yields
+from playtroupe.store.coverage import Coverages
 from playtroupe.store.history import History
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store, short_id
@@ -48,6 +50,7 @@ def reopen(game: Game, job: PastJob) -> Result:
             store.findings(job.id),
             store.routes_of(game, job.id),
         )
+        files = Coverages(store, game).of_job(job.id)
     _, runs, written = opinions(game, job.id)
     names = [route.expects.name if isinstance(route.expects, Goal) else "" for route in routes]
     paths = [store.folder / "routes" / f"{short_id(game, name)}.json" for name in names]
@@ -66,6 +69,8 @@ def reopen(game: Game, job: PastJob) -> Result:
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),
         yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
+        coverage=Coverage(files, *summary.get("coverage") or ()) if files else None,
+        min_coverage=summary.get("min_coverage"),
         routes=tuple(map(Route, names, routes, paths)),
         conditions=summary.get("conditions", {}),
         not_tested=tuple(summary.get("not_tested", ())),
@@ -75,6 +80,15 @@ def reopen(game: Game, job: PastJob) -> Result:
         claims=tuple(claims(game, job.id)),
         summary=written,
     )
+
+
+def latest_coverage(game: Game) -> Coverage | None:
+    """Of the latest job that measured any."""
+    for job in past_jobs(game):
+        with closing(Store(game.project)) as store:
+            if files := Coverages(store, game).of_job(job.id):
+                return Coverage(files, *History(store).summary(job.id).get("coverage") or ())
+    return None
 
 
 def as_it_stands(game: Game, result: Result) -> Result:

@@ -62,6 +62,13 @@ class Options:
     resumes: str | None = None
     """The job whose findings, claims and personas' runs this one takes over."""
     restart_interrupted: bool = False
+    black_box: bool = False
+    """No instruments: the bots see only the screen, and nothing is known of coverage."""
+    guided: bool = True
+    """Otherwise the instruments only measure. A benchmark sees from that what black-box play reaches."""
+    changed: str | None = None
+    """A git revision. Play is aimed at the lines that differ from it."""
+    min_coverage: float | None = None
 
     @property
     def uses_a_model(self) -> bool:
@@ -89,6 +96,12 @@ class Options:
             raise UsageError("The cluster has no address.", "Give its scheduler's, like tcp://HOST:8786.")
         if self.persona_actions < 1 or not all(0 <= rate <= _DEAREST_RATE for rate in self.price or ()):
             raise UsageError("persona_actions is at least 1, and a price is a number from 0 up.")
+        if self.min_coverage is not None and not 0 <= self.min_coverage <= 100:
+            raise UsageError(f"min_coverage is {self.min_coverage}.", "Give a percentage from 0 to 100.")
+        if self.black_box and (self.changed is not None or self.min_coverage):
+            raise UsageError(
+                "--changed and --min-coverage need to see the game's code.", "Leave out --black-box."
+            )
         if self.from_frontier and not self.personas:
             raise UsageError("Only personas can start from the bots' frontier.", "Add --personas.")
         if self.supervisor and self.strategy != "troupe":

@@ -23,7 +23,7 @@ from playtroupe.store.runs import Runs
 from playtroupe.store.states import States
 from playtroupe.store.store import Store
 
-_NOT_ORDERS = ("live", "base_url", "price", "resumes", "restart_interrupted", "out", "cluster")
+_NOT_ORDERS = ("live", "base_url", "price", "resumes", "restart_interrupted", "out", "cluster", "guided")
 _JOB_ID = re.compile(r"[\w-]{1,40}")
 
 

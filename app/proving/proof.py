@@ -6,21 +6,36 @@ from dataclasses import replace
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.minimize import Minimizer, Shrunk
+from playtroupe.evidence.replaying import Trial
+from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import Verdict, try_without_instruments, verify
+from playtroupe.model.code.signals import FailedFrame
+from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Status
+from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.text import harmless
 from playtroupe.workers.pool import Pool
 
 # While shrinking a hang, a step this slow is taken for it. The result is then verified in full.
 _HASTY = Patience(step=0.35)
 SUSPICION = "A suspicion: the replay shows it, and only you can say whether it is intended."
 OUR_FAULT = "It shows only on Playtroupe's virtual clock, which may be its cause."
+OUR_INSTRUMENTS = (
+    "It shows only with Playtroupe's instruments in the game, which may be its cause. Try --black-box."
+)
 
 
 def verified(finding: Finding, pool: Pool, patience: Patience = FULL_PATIENCE) -> Finding:
     return judged(finding, verify(finding.replay, pool.game.config, pool.replay_all, patience))
+
+
+def blamed_on_instruments(finding: Finding, pool: Pool) -> Finding:
+    """For one that no plain replay shows."""
+    with_them = pool.replay(Trial(finding.replay, inside=Inside.SIGNALS))
+    return replace(finding, remark=OUR_INSTRUMENTS) if with_them.reproduced else finding
 
 
 def judged(finding: Finding, verdict: Verdict) -> Finding:
@@ -83,3 +98,32 @@ def controlled(finding: Finding, pool: Pool) -> Finding:
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)
     return replace(finding, needs=control.needs, remark="")
+
+
+def _source_at(site: str, code: Code) -> FailedFrame | None:
+    name, _, line = site.partition(" < ")[0].rpartition(":")
+    files = [file for file in code.files if f"/{file.path}".endswith(f"/{name}")]
+    if len(files) != 1 or not line.isdecimal():
+        return None
+    number = int(line)
+    function = next((each.name for each in files[0].functions[::-1] if each.first <= number <= each.last), "")
+    return FailedFrame(
+        files[0].path, number, function, "".join(files[0].text.split("\n")[number - 1 : number]).strip()
+    )
+
+
+def explained(finding: Finding, pool: Pool) -> Finding:
+    """With its failing line and locals. That takes one replay with instruments, which has no say in the verdict."""
+    if not pool.code.probes or finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION, Kind.STARTUP_FAILURE):
+        return finding
+    frame = _source_at(finding.symptom.site, pool.code)
+    outcome = pool.replay(Trial(finding.replay, inside=Inside.FAILURES))
+    # A step may also raise errors that the game catches, so the frame has to be where the finding is.
+    fitting = [each for each in outcome.failures if not frame or (each.path, each.line) == frame[:2]]
+    if outcome.reproduced and fitting:
+        return replace(finding, frame=fitting[-1])
+    if frame:
+        frame = frame._replace(
+            source=harmless(redacted(frame.source, *secrets_of(pool.game.config.env))[:200])
+        )
+    return replace(finding, frame=frame)

@@ -161,6 +161,8 @@ class Prover:
             self._wait_out(finding)
         else:
             finding = proof.verified(finding, self._pool)
+            if not finding.reproduced and self._pool.code.can_be_seen:
+                finding = proof.blamed_on_instruments(finding, self._pool)
             known = self._log.findings.get(first_id)
             if known is None or finding.reproduced >= known.reproduced:
                 self._log.put(finding)
@@ -189,6 +191,8 @@ class Prover:
             self._log.retire(again)
             return False
         self._log.put(again)
+        if again.replay.build != earlier.replay.build or not again.frame:
+            self._log.put(proof.explained(again, self._pool))
         # A rebuild may have moved its site, and with that its signature.
         self._log.alias(short_id(self._game, again.symptom.signature), again.id)
         if not again.minimal:

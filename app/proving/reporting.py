@@ -20,12 +20,14 @@ from playtroupe.project.timeline import feedback
 from playtroupe.proving.replays import playable
 from playtroupe.reports.asciicast import asciicast
 from playtroupe.reports.building import BOTS, build_report, of_one_run, without_secrets
+from playtroupe.reports.coverage import lcov
 from playtroupe.reports.documents import as_json
 from playtroupe.reports.export import add_file, with_copies
 from playtroupe.reports.model import Frame, Report
 from playtroupe.store.store import Store
 
 FORMATS = {"html": "report.html", "markdown": "report.md", "json": "report.json", "junit": "junit.xml"}
+LCOV_NAME = "coverage.info"
 _MOST_FRAMES, _MOST_PICTURES, _MOST_FILMED = 60, 15, 30
 # The frames before a hang are all that there is to see of it.
 _BRIEF = Patience(step=2.0)
@@ -128,6 +130,15 @@ def written(report: Report, kind: str) -> str:
     return writers[kind](report) if kind in writers else as_json(report.model_dump(mode="json"))
 
 
+def lcov_of(game: Game, result: Result) -> str:
+    if not (result.coverage and (text := lcov(result.coverage, game.folder))):
+        why = next(
+            (line for line in result.not_tested if "code ran" in line), "Its source files are not here."
+        )
+        raise InputError(f"Job {result.job} has no coverage to write. {why}", "Mend that, and play it again.")
+    return text
+
+
 def save_html(game: Game, report: Report) -> Path:
     with closing(Store(game.project)) as store:
         path = store.path("reports", "-".join(filter(None, (report.job, report.run))) + ".html")
@@ -152,6 +163,8 @@ def export(result: Result, game: Game, folder: Path, should_stop: Callable[[], b
         report = report_of(game, exported, should_stop=should_stop)
         for kind, name in FORMATS.items():
             add_file(folder, name, written(report, kind))
+        if result.coverage and (text := lcov(result.coverage, game.folder)):
+            add_file(folder, LCOV_NAME, text)
     except InputError as error:
         return replace(
             result, notes=(*result.notes, f"{error.cause} The results are in the project's store.")

@@ -29,12 +29,12 @@ class Shrinker:
         pool: Pool,
         log: FindingsLog,
         listener: Listener,
-        errands_for: Callable[[Finding], ProofQueue],
+        queue_for: Callable[[Finding], ProofQueue],
         seconds_left: Callable[[], float],
         patience: Callable[[], Patience],
     ) -> None:
         self._pool, self._log, self._listener = pool, log, listener
-        self._errands_for, self._seconds_left, self._patience = errands_for, seconds_left, patience
+        self._queue_for, self._seconds_left, self._patience = queue_for, seconds_left, patience
         self._shortest: dict[str, Replay] = {}
         self._refused: dict[str, set[int]] = {}
 
@@ -44,7 +44,7 @@ class Shrinker:
 
     def add(self, finding: Finding, turn: int = 0) -> None:
         urgency, size = (Urgency.SHRINK_MORE, 0) if turn else (Urgency.SHRINK, len(finding.replay.actions))
-        self._errands_for(finding).put(urgency, partial(self._take_turn, finding, turn), size)
+        self._queue_for(finding).put(urgency, partial(self._take_turn, finding, turn), size)
 
     def _start_of(self, finding: Finding) -> Replay:
         """Play may since have come upon a shorter way."""
@@ -96,12 +96,12 @@ class Shrinker:
         if more and self._seconds(hang, turn + 1) > _FIRST_TURN_SECONDS:
             self.add(finding, turn + 1)
         urgency = Urgency.CONTROL if finding.minimal else Urgency.LAST
-        self._errands_for(finding).put(urgency, partial(self._control, finding.id))
+        self._queue_for(finding).put(urgency, partial(self._control, finding.id))
 
     def _control(self, finding_id: str) -> None:
         finding = self._log.findings.get(finding_id)
         if finding and finding.status is Status.VERIFIED and finding.needs is Needs.UNTRIED:
-            checked = proof.controlled(finding, self._pool)
+            checked = proof.explained(proof.controlled(finding, self._pool), self._pool)
             with self._log.lock:
                 if (now := self._log.findings.get(finding_id)) and now.replay == finding.replay:
                     self._log.put(checked)

@@ -10,7 +10,7 @@ from playtroupe.model.results.triage import Severity
 from playtroupe.model.text import harmless
 from playtroupe.model.version import __version__
 from playtroupe.reports.markdown import block, code
-from playtroupe.reports.plain import proof_line
+from playtroupe.reports.plain import locals_line, proof_line, where_line
 
 _MOST_STEPS, _LONGEST_QUOTED_TEXT = 200, 300
 
@@ -49,7 +49,9 @@ def bug_report(finding: Finding, game: Game, kept: str | None = None) -> str:
         "Game": code(finding.game) + (f", build {code(finding.replay.build)}" * bool(finding.replay.build)),
         "Kind": f"{finding.status} {symptom.kind}",
         "Severity": "" if triage.severity is Severity.UNRATED else triage.severity,
-        "Where": symptom.site and code(symptom.site),
+        "Where": where_line(finding) and code(where_line(finding)),
+        "Code": finding.frame and finding.frame.source and code(finding.frame.source),
+        "Locals": finding.frame and finding.frame.locals and code(locals_line(finding.frame)),
         "Proof": proof_line(finding),
         "Conditions": f"seed {setup.seed}, {setup.clock} clock",
         "Found by": f"Playtroupe {__version__}, finding {finding.id}",

@@ -12,6 +12,7 @@ from playtroupe.model.text import counted
 from playtroupe.reports.documents import result_document
 from playtroupe.reports.model import Frame, Report
 from playtroupe.reports.plain import headline, proof_line, steps_line
+from playtroupe.reports.source_view import source_view
 
 BOTS = "bots"
 
@@ -41,6 +42,8 @@ def of_one_run(result: Result, run: str) -> Result:
         routes=(),
         curve=(),
         places=(),
+        coverage=None,
+        min_coverage=None,
         yields=Yields(),
     )
 
@@ -103,4 +106,6 @@ def build_report(
     document = redacted_throughout(document, secrets)
     for fields in document["findings"]:
         fields["frames"] = [without_secrets(frame, secrets) for frame in (frames or {}).get(fields["id"], ())]
-    return Report.model_validate(document)
+    report = Report.model_validate(document)
+    report._source = source_view(result.coverage, secrets)
+    return report

@@ -6,6 +6,7 @@ from typing import Any
 
 from playtroupe.model.actions import action_to_data
 from playtroupe.model.results.findings import Finding, Result, Route
+from playtroupe.reports.coverage import coverage_document
 from playtroupe.reports.opinions import claim_document, run_document, summary_document
 from playtroupe.reports.paths import from_here
 
@@ -42,6 +43,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "site": symptom.site,
         "other_sites": finding.other_sites,
         "trace": symptom.trace,
+        "frame": finding.frame and finding.frame._asdict() | {"locals": dict(finding.frame.locals)},
         "remark": finding.remark,
         "triage": asdict(finding.triage),
     }
@@ -65,6 +67,8 @@ def result_document(result: Result) -> dict[str, Any]:
         "impressions": [asdict(impression) for impression in result.impressions],
         "summary": summary_document(result.summary) if result.summary else None,
         "personas": [run_document(run) for run in result.personas],
+        "coverage": result.coverage and coverage_document(result.coverage),
+        "min_coverage": result.min_coverage,
         "search": {name: each._asdict() for name, each in sorted(result.yields.items())},
         "provenance": result.provenance,
         "not_tested": result.not_tested,

@@ -7,6 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from playtroupe.model.results.coverage import share
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
@@ -31,6 +32,8 @@ def html(report: Report) -> str:
     script = _asset("report.js")
     page = environment.from_string(_asset("report.html")).render(
         report=report,
+        source=report._source,
+        share=share,
         drawings=drawings,
         disclaimer=DISCLAIMER,
         css=Markup(_asset("report.css")),

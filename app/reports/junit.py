@@ -51,6 +51,11 @@ def _cases(report: Report) -> Iterable[_Case]:
     yield _Case(
         "play", f"{report.game} is played", "" if ended_well else "error", f"Play ended: {report.stop}"
     )
+    if least := report.min_coverage:
+        enough = report.coverage and 100 * report.coverage.covered >= least * report.coverage.total
+        yield _Case(
+            "coverage", f"at least {least:g}% of the code ran", "" if enough else "failure", report.headline
+        )
     for each in report.findings:
         why = "already kept" if each.known else each.triage.mark if each.status == "verified" else each.status
         text = "\n\n".join(

@@ -5,8 +5,9 @@ import re
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
-from playtroupe.reports.model import Claim, Finding, Report
+from playtroupe.reports.model import Claim, Coverage, Finding, Report
 
+_MOST_PARTS = 10
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|!~&$]|(?<=\w):(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
 
 
@@ -63,6 +64,7 @@ def _finding(finding: Finding) -> list[str]:
     facts = [
         f"{standing}, id {code(finding.id)}",
         *[f"Where: {code(finding.site)}"] * bool(finding.site),
+        *([f"Code: {code(finding.frame.source)}"] if finding.frame and finding.frame.source else []),
         f"Steps: {code(finding.steps_in_words)}",
         f"Proof: {finding.proof}",
         *[prose(finding.remark)] * bool(finding.remark),
@@ -76,6 +78,22 @@ def _claim(claim: Claim) -> str:
         return f"{head}, because {prose(claim.reason)}"
     facts = (f"Expected: {prose(claim.expected)}", f"Observed: {prose(claim.observed)}")
     return "\n  - ".join((head, *facts, f"Step {claim.step}: {code(claim.quote)}"))
+
+
+def _coverage(coverage: Coverage) -> list[str]:
+    parts = []
+    if changes := coverage.changed:
+        missed = [code(f"{each.path}:{each.line}") for each in changes.lines if not each.ran]
+        ran = f"{len(changes.lines) - len(missed)} of {counted(len(changes.lines), 'line')} ran"
+        never = f" Never ran: {', '.join(missed[:_MOST_PARTS])}{', …' * (len(missed) > _MOST_PARTS)}" * bool(
+            missed
+        )
+        parts.append(f"Changed since {code(changes.since)}: {ran}.{never}")
+    unreached = [
+        f"{code(f'{part.path}:{part.line}')}, {counted(part.lines, 'line')} in {code(part.name)}: {code(part.guard)}"
+        for part in coverage.unreached[:_MOST_PARTS]
+    ]
+    return [*parts, *["The largest parts that never ran:", _list(unreached)] * bool(unreached)]
 
 
 def markdown(report: Report) -> str:
@@ -99,6 +117,7 @@ def markdown(report: Report) -> str:
         "What people said": [
             _list([f"{prose(each.question)} {prose(each.answer)}" for each in report.human_feedback])
         ],
+        "Code": _coverage(report.coverage) if report.coverage else [],
         "Routes": [
             _list(
                 [

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 
 class Part(BaseModel):
@@ -33,6 +33,14 @@ class Triage(Part):
     revision: int
 
 
+class FailedFrame(Part):
+    path: str
+    line: int
+    function: str
+    source: str
+    locals: dict[str, str]
+
+
 class Finding(Part):
     id: str
     kind: str
@@ -60,6 +68,7 @@ class Finding(Part):
     trace: str
     remark: str
     triage: Triage
+    frame: FailedFrame | None = Field(default=None, description="The line of the game's own code that failed")
     steps_in_words: str = ""
     proof: str = ""
     frames: list[Frame] = Field(default=[], description="The end of its replay")
@@ -174,6 +183,44 @@ class Yield(Part):
     discoveries: int
 
 
+class FileCoverage(Part):
+    path: str = Field(description="From the game's folder, or in full if it lies elsewhere")
+    covered: int
+    total: int
+
+
+class Unreached(Part):
+    path: str
+    line: int
+    end_line: int
+    lines: int
+    name: str = Field(description="Of the function that it is in")
+    guard: str = Field(description="The condition that never held, or what else stands before it")
+    guard_line: int | None
+
+
+class ChangedLine(Part):
+    path: str
+    line: int
+    ran: bool
+
+
+class Changes(Part):
+    since: str
+    lines: list[ChangedLine]
+
+
+class Coverage(Part):
+    """Of the lines that can run. It adds up over jobs until a file changes."""
+
+    covered: int
+    total: int
+    this_job: int
+    files: list[FileCoverage]
+    unreached: list[Unreached] = Field(description="The hundred largest parts")
+    changed: Changes | None
+
+
 class Report(Part):
     format: Literal[1]
     job: str
@@ -204,3 +251,7 @@ class Report(Part):
     search: dict[str, Yield] = Field(
         default={}, description="By tactic and feedback of the bots. The names may change"
     )
+    min_coverage: float | None = Field(default=None, description="The percentage that the run had to reach")
+    coverage: Coverage | None = Field(default=None, description="Null where it could not be measured")
+    _source: dict[str, Any] = PrivateAttr(default={})
+    """For the HTML alone, so that no other form of the report carries the game's code."""

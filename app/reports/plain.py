@@ -2,16 +2,18 @@
 
 from itertools import groupby
 
+from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Needs, Result, Status, Stop
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.model.size import STANDARD_SIZE, WINDOW_SIZE
 from playtroupe.model.text import counted
+from playtroupe.reports import coverage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
 
-_MOST_STEPS_SHOWN = 14
+_MOST_STEPS_SHOWN, _MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN = 14, 6, 5
 _NEEDS = {
     Needs.UNTRIED: "not tried without Playtroupe's seed and clock",
     Needs.NOTHING: "also happens without Playtroupe's seed and clock",
@@ -46,11 +48,26 @@ def triage_line(triage: Triage) -> str:
     return "; ".join(filter(None, [", ".join(decided), *triage.notes]))
 
 
+def locals_line(frame: FailedFrame) -> str:
+    shown = [f"{name} = {value}" for name, value in frame.locals[:_MOST_LOCALS_SHOWN]]
+    return ", ".join(shown + ["…"] * (len(frame.locals) > _MOST_LOCALS_SHOWN))
+
+
+def where_line(finding: Finding) -> str:
+    """A compiled game's site is an address, so its line is given too."""
+    site, frame = finding.symptom.site, finding.frame
+    if not frame or site.endswith(f":{frame.line}"):
+        return site
+    return f"{frame.path}:{frame.line}" + f" in {frame.function}" * bool(frame.function)
+
+
 def finding_lines(finding: Finding) -> list[str]:
     symptom = finding.symptom
     others = f" (and {counted(len(finding.other_sites), 'other site')})" if finding.other_sites else ""
     rows = (
-        ("where", symptom.site and symptom.site + others),
+        ("where", where_line(finding) and where_line(finding) + others),
+        ("code", frame.source if (frame := finding.frame) else ""),
+        ("locals", locals_line(frame) if frame else ""),
         ("steps", steps_line(finding.replay)),
         ("proof", proof_line(finding)),
         ("note", finding.remark),
@@ -75,7 +92,12 @@ def headline(result: Result) -> str:
     text += f", {known} already kept" if known else ""
     text += f", {others} unproven" if others else ""
     text += f", {intended} intended" if intended else ""
-    return text + {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
+    text += {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
+    text += f". {coverage.summary(result.coverage)}" if result.coverage else ""
+    if result.covers_too_little:
+        text += ", which is" if result.coverage else ". Coverage was not measured, so it is"
+        text += f" under the minimum of {result.min_coverage:g}%"
+    return text
 
 
 def cleanup_line(result: Result) -> str:
@@ -97,6 +119,11 @@ def result_lines(result: Result) -> list[str]:
             f"    replay {from_here(route.path)}",
             "",
         ]
+    if result.coverage:
+        about = coverage.unreached_lines(result.coverage, _MOST_PARTS_SHOWN) + coverage.changed_lines(
+            result.coverage
+        )
+        lines += about + [""] * bool(about)
     lines += opinion_lines(result.personas, result.claims, result.summary)
     lines += [f"Not tested: {text}" for text in result.not_tested] + [
         f"Note: {text}" for text in result.notes
@@ -113,6 +140,8 @@ def result_lines(result: Result) -> list[str]:
         lines.append(
             "Only bots played. For what would confuse a player: playtroupe estimate --personas fresh-eyes"
         )
+    if result.coverage and not result.findings:
+        lines.append("See which code ran: playtroupe report, or playtroupe coverage")
     if result.findings:
         lines.append("Read it all in a browser: playtroupe report")
         lines.append(f"Watch one: playtroupe replay --watch {from_here(result.findings[0].path)}")

@@ -10,6 +10,7 @@ from playtroupe.model.results.events import Acted
 from playtroupe.model.results.findings import Place
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
+from playtroupe.search.reach import Way
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,12 @@ class Assignment:
     episode_actions: int | None = None
     one_seed: bool = False
     """Every episode has the seed of `setup`, since the opening only holds for that one."""
+    code: str = ""
+    """The fingerprint of the game's code, if it is to be played with instruments."""
+    aims: frozenset[int] = frozenset()
+    """Positions in it to play towards."""
+    guided: bool = True
+    """Otherwise the instruments only measure, which is how a benchmark sees what play without them reaches."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +92,7 @@ class Report:
     places: int = 0
     """How many the worker knows of. When this stands still, the bots are stuck."""
     frontier: Replay | None = None
+    ways: list[Way] = field(default_factory=list)
     yields: Yields = field(default_factory=Yields)
 
 

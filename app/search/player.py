@@ -13,6 +13,8 @@ from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search.batches import Conclusion
 
+NONSENSE = "zzqx"
+"""A word that no game knows."""
 EDGE_CASE, MADE_UP = "edge", "nonsense"
 
 

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from playtroupe.drivers.contract import Driver, Patience
+from playtroupe.drivers.contract import Driver, Patience, SeesInside
 from playtroupe.evidence.replaying import StepWatcher
-from playtroupe.evidence.session import Session
+from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Clock
@@ -23,6 +24,7 @@ from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.player import Player, Proposal
+from playtroupe.search.reach import Reach
 from playtroupe.search.troupe import Troupe
 
 _SECONDS_BETWEEN_SAMPLES, _SECONDS_BETWEEN_SCREENSHOTS = 0.06, 0.4
@@ -35,8 +37,14 @@ class Runner:
     ) -> None:
         self._watcher = watcher
         self._driver, self._config, self._assignment = driver, config, assignment
+        code = driver.code(assignment.setup) if assignment.code and isinstance(driver, SeesInside) else Code()
+        # A cluster's worker may have found other files, and its positions would then mean other lines.
+        code = code if code.fingerprint == assignment.code else Code()
+        self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
         self.player: Player = (
-            Troupe(config, assignment) if assignment.strategy == "troupe" else Baseline(config, assignment)
+            Troupe(config, assignment, code if assignment.guided else Code())
+            if assignment.strategy == "troupe"
+            else Baseline(config, assignment)
         )
         self._session: Session | None = None
         self._script: Iterator[Proposal] = iter(())
@@ -70,6 +78,7 @@ class Runner:
         report.sightings = list(self._sightings.values())
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
+        report.ways = self._reach.take()
         report.yields = self.player.take_yields()
         return report
 
@@ -78,7 +87,9 @@ class Runner:
         if session is None:
             lead = self._leads.popleft() if self._leads else None
             setup = self.player.plan(lead.setup if lead else None, batch.resting)
-            session = self._session = Session(self._driver, self._config, setup, Patience(batch.patience))
+            session = self._session = Session(
+                self._driver, self._config, setup, Patience(batch.patience), self._inside
+            )
             self._report.episodes += 1
             self._new_states = 0
             self._script = self._proposals(lead)
@@ -122,6 +133,7 @@ class Runner:
                 ).count += 1
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
             report.exit_codes[seen.exit.code] += 1
+        self._reach.note(session)
         if seen.notes:
             report.notes.update(seen.notes)
         if self._watcher:
@@ -156,7 +168,7 @@ class Runner:
                 self.player.objective,
                 action,
                 reason,
-                replace(seen, printed="", screenshot=self._screenshot(session, now)),
+                replace(seen, printed="", signals=None, screenshot=self._screenshot(session, now)),
             )
             report.steps.append(step)
 

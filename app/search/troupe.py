@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playtroupe.model.actions import Action, Text
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Pace, Setup
 from playtroupe.model.observation import Observation
@@ -24,6 +25,8 @@ from playtroupe.search.scheduling import frontiers
 from playtroupe.search.scheduling.returning import Navigator
 from playtroupe.search.scheduling.scheduler import Scheduler
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.code_view import CodeView
+from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.roles import ATTACKER, COMPLETIONIST
 from playtroupe.search.state.situation import Situation
 from playtroupe.search.tactics import edge_cases
@@ -34,17 +37,19 @@ _REFUSALS_TO_GIVE_UP = 200
 
 
 class Troupe:
-    def __init__(self, config: Config, assignment: Assignment) -> None:
+    def __init__(self, config: Config, assignment: Assignment, code: Code) -> None:
         self._config, self._assignment = config, assignment
         self.world = World()
-        self._bot = BotState(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"))
+        for packed in assignment.inheritance.worlds:
+            self.world.inherit(packed, assignment.inheritance.changed)
+        view = CodeView(code, assignment.aims, self.world) if code.can_be_seen else None
+        self._refusals = Refusals(view) if view and view.sees_every_step else None
+        self._bot = BotState(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"), view)
         self._bot.realtime = assignment.setup.pace is Pace.REALTIME
         self._moves, self._novelty = Moves(self._bot, config), Novelty(self._bot)
         self._scheduler, self._suspicions = Scheduler(self.world.roles), Suspicions(self._bot)
         self._navigator = Navigator(self._bot, self._moves.allows)
         self._adapter = adapter_of(config)
-        for packed in assignment.inheritance.worlds:
-            self.world.inherit(packed, assignment.inheritance.changed)
         if assignment.inheritance.worlds:
             self._bot.chance.seed(
                 f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
@@ -82,7 +87,7 @@ class Troupe:
             if given and COMPLETIONIST.name not in resting
             else self._scheduler.choose(self._assignment.index, resting)
         )
-        bot.here = Situation(self.world)
+        bot.here = Situation(self.world, self._refusals)
         self._moves.begin()
         self._navigator.replaying = False
         self._target = None if given else self._navigator.choose()
@@ -120,6 +125,8 @@ class Troupe:
     ) -> int | None:
         here, proposal = self._bot.here, self._proposal
         self._proposal = None
+        if self._bot.code:
+            self._bot.code.follow(action, seen, not self._navigator.replaying)
         here.update(action, seen)
         self._past_goal |= at_goal
         if seen.state or seen.milestones:
@@ -172,6 +179,8 @@ class Troupe:
         self._navigator.replaying = False
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
+        if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
+            self._moves.operands.focus(int(self._target.name))
         yield from self._explore()
         if self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back:
             yield from self._moves.farewell()
@@ -190,6 +199,9 @@ class Troupe:
             tuning.PATIENCE_PER_STEP_WHEN_BRIEF if brief else tuning.PATIENCE_PER_STEP
         )
         patience = min(tuning.MOST_PATIENCE, max(tuning.LEAST_PATIENCE * scale, for_the_way))
+        if self._bot.code and self._bot.code.code.probes:
+            scale *= tuning.PATIENCE_WITH_CODE
+            patience *= tuning.PATIENCE_WITH_CODE
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
         longest = (

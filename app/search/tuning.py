@@ -405,3 +405,58 @@ LONE_WORD_BY_ROLE = 0.3
 # Two nouns go with a verb that is known to join them.
 PAIR_CHANCE = 0.65
 BLIND_PAIR_CHANCE = 0.05
+
+# --- Inside the game ---
+
+# New code is surer news than a new line on the screen. A new count or value is seldom more than a step towards it.
+NEW_CODE = 1.5
+NEW_COUNT = 0.2
+NEARER = 0.3
+NEW_VALUE = 0.1
+# With the code in sight, it is soon clear that an episode brings nothing.
+PATIENCE_WITH_CODE = 0.4
+# Beside a role's own frontiers, whose weights add up to about 15.
+FRONTIERS_IN_THE_CODE = {"code": 12.0, "effect": 6.0, "value": 3.0}
+FRONTIERS_WHEN_AIMING = {"code": 60.0, "effect": 25.0, "value": 3.0}
+# A line's weight while some changed line has yet to run, against 1 otherwise.
+AIMED_LINE = 1000.0
+OTHER_LINE = 0.02
+REACHED_AIM = 20.0
+# Unreached code draws less on each branch and call that is between.
+PULL_PER_BRANCH = 0.3
+PULL_PER_CALL = 0.5
+# A large function is not that much likelier to be reached than a small one.
+POWER_OF_PULL = 0.5
+# A test that has always gone one way is ever less likely to go the other.
+RUNS = Decay(1, 5, 0.8)
+# What is left of an effect's or an answer's appeal when no unreached code is near.
+ANY_EFFECT = 0.5
+ANY_ANSWER = 0.01
+POWER_OF_NEARNESS = 0.3
+# A variable is noise if it changes in this share of the steps, or so often holds what was typed.
+RESTLESS_VARIABLE = 0.5
+CHANGES_TO_JUDGE_A_VARIABLE = 8
+ECHOING_VARIABLE = 0.6
+# More would flood the archive.
+VALUES_OF_A_VARIABLE = 12
+VARIABLES_A_STEP = 6
+# A comparison's weight, against 1 for all the other tactics. It is open while it guards unreached code.
+COMPARISON = 0.5
+OPEN_COMPARISON = 2.0
+FAR_FROM_AN_AIM = 0.05
+# The game is probably still in the state in which it made the comparison.
+FRESH_COMPARISON = 4.0
+STEPS_THAT_A_COMPARISON_IS_FRESH = 6
+TRIED_OPERAND = 0.05
+# A table of a thousand words would take the whole run.
+MISSES = Decay(16, 4, 2)
+MISSES_TO_DROP_A_COMPARISON = 60
+# The screen knows things that the code does not, such as where the player stands.
+PROMISING_CHANCE = 0.25
+PROMISING_CHANCE_WHEN_AIMING = 0.6
+# Words from the code are a long shot, which fades at a prompt where none has worked.
+CODE_WORD_CHANCE = Decay(4, 30)
+LONE_CODE_WORD_CHANCE = 0.35
+WORDS_DRAWN = 4
+# The chance that an answer is given again, by how often it has been refused at that place.
+REFUSED_AGAIN = Decay(1, 1, 2)

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from playtroupe.model.errors import StoreError
+from playtroupe.store.coverage import UNUSED_SOURCES
 from playtroupe.store.store import Store
 
 _LISTED = "(SELECT value FROM json_each(?))"
-_OF_A_JOB = ("job_findings", "job_orders", "states", "persona_runs", "summaries", "charges")
+_OF_A_JOB = ("job_findings", "job_orders", "states", "persona_runs", "summaries", "charges", "job_coverage")
 
 
 def findings_only_of(store: Store, jobs: list[str], kept: Collection[str]) -> list[str]:
@@ -34,6 +35,7 @@ def remove(store: Store, jobs: list[str], findings: list[str]) -> None:
         (f"DELETE FROM jobs WHERE id IN {_LISTED}", of_jobs),
         (f"DELETE FROM findings WHERE id IN {_LISTED}", of_findings),
         (f"DELETE FROM aliases WHERE finding IN {_LISTED}", of_findings),
+        (UNUSED_SOURCES, ()),
     )
     claims -= {claim for (claim,) in store.read("SELECT id FROM claims")}
     files = [("findings", f"{name}{suffix}") for name in findings for suffix in (".json", ".png")]

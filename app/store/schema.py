@@ -56,6 +56,17 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             job TEXT NOT NULL, game TEXT NOT NULL, player TEXT NOT NULL, model TEXT NOT NULL, usage TEXT NOT NULL,
             usd REAL NOT NULL, known INTEGER NOT NULL, charged_at REAL NOT NULL)""",
     ),
+    (
+        # One edition of one file, kept so that a job's report shows the code that it played.
+        "CREATE TABLE sources (id TEXT PRIMARY KEY, file BLOB NOT NULL)",
+        """CREATE TABLE job_coverage (
+            job TEXT NOT NULL, source TEXT NOT NULL, lines TEXT NOT NULL, PRIMARY KEY (job, source))""",
+        # The shortest way to each line that has run: so many steps of one of the ways.
+        """CREATE TABLE reached (
+            game TEXT NOT NULL, source TEXT NOT NULL, line INTEGER NOT NULL, way TEXT NOT NULL, steps INTEGER NOT NULL,
+            PRIMARY KEY (game, source, line)) WITHOUT ROWID""",
+        "CREATE TABLE ways (id TEXT PRIMARY KEY, replay BLOB NOT NULL)",
+    ),
 )
 
 

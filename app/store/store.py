@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.errors import InputError
 from playtroupe.model.formats.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.game import DATA_FOLDER, Game
@@ -114,11 +115,13 @@ class Store(Database):
             "curve",
             "places",
             "yields",
+            "min_coverage",
         )
         summary = json.dumps(
             {
                 "stats": asdict(result.stats),
                 "findings": {f.id: (f.known, f.found_by) for f in result.findings},
+                "coverage": result.coverage and (result.coverage.this_job, result.coverage.changed_since),
             }
             | {name: getattr(result, name) for name in fields}
         )
@@ -131,7 +134,7 @@ class Store(Database):
     def save_finding(self, finding: Finding, game: Game, job: str | None = None) -> Finding:
         """The database holds the replay too, so the file can always be made again."""
         text = replay_text(replace(finding.replay, expects=finding.symptom), game)
-        details = {name: getattr(finding, name) for name in (*_DETAILS, "other_sites", "remark")}
+        details = {name: getattr(finding, name) for name in (*_DETAILS, "other_sites", "remark", "frame")}
         row = (finding.id, game.key, time.time(), json.dumps(details | {"trace": finding.symptom.trace}))
         upsert = "ON CONFLICT (id) DO UPDATE SET details = excluded.details, replay = excluded.replay"
         self.write(
@@ -178,6 +181,8 @@ class Store(Database):
         symptom = replace(file.replay.expects, trace=fields.pop("trace"))
         fields |= {"status": Status(fields["status"]), "needs": Needs(fields["needs"])}
         fields |= {"other_sites": tuple(fields["other_sites"]), "triage": self.triage(finding_id)}
+        if frame := fields.get("frame"):
+            fields["frame"] = FailedFrame(*frame)._replace(locals=tuple(map(tuple, frame[-1])))
         return Finding(
             finding_id, symptom=symptom, replay=file.replay, path=path, screenshot=_screenshot(path), **fields
         ), file

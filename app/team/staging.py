@@ -40,9 +40,12 @@ def _route_file(game: Game, name: str) -> str:
     return f"replays/route-{short_id(game, name)}.json"
 
 
-def _for_others(report: Report, game: Game) -> Report:
+def _for_others(report: Report, game: Game, with_source: bool) -> Report:
     """Paths become the hub's names, and what personas did step by step is left to the transcripts."""
+    if report.coverage and not with_source:
+        report.coverage = report.coverage.model_copy(update={"files": [], "unreached": [], "changed": None})
     for finding in report.findings:
+        finding.frame = finding.frame if with_source else None
         finding.replay = f"replays/{finding.id}.json"
         finding.screenshot = finding.screenshot and f"screenshots/{finding.id}.png"
     for route in report.routes:
@@ -67,7 +70,7 @@ def stage(
 ) -> None:
     outbox.empty()
     folder, secrets = outbox.folder_of(None), secrets_of(game.config.env)
-    report = _for_others(report_of(game, result, should_stop=should_stop), game)
+    report = _for_others(report_of(game, result, should_stop=should_stop), game, "source" in opted_in)
     _write(folder / JOB_REPORT, written(report, "json"))
     _write(folder / "aggregate-report.md", written(report, "markdown"))
     _write(folder / CAPABILITIES, as_json({"conditions": report.conditions, "not_tested": report.not_tested}))
@@ -91,4 +94,4 @@ def stage(
                 _write(
                     folder / "transcript.jsonl", "".join(f"{json.dumps(s.model_dump())}\n" for s in run.steps)
                 )
-        _write(folder / RUN_REPORT, written(_for_others(own, game), "json"))
+        _write(folder / RUN_REPORT, written(_for_others(own, game, "source" in opted_in), "json"))

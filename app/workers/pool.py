@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from playtroupe.evidence.replaying import Outcome, Trial
+from playtroupe.model.code.source import Code
 from playtroupe.model.errors import Interrupted, LaunchError, PlaytroupeError
 from playtroupe.model.game import Game
 from playtroupe.workers import worker
@@ -80,6 +81,8 @@ class Pool:
         self.side_by_side = True
         """Whether a quorum may take several workers at once."""
         self.processes_left: int | None = 0
+        self.code = Code()
+        """What the job's instruments can see of the game."""
 
     def start_worker(self) -> Worker:
         return self.add(Worker(self._new_executor(), self.game))

@@ -4,6 +4,7 @@ import os
 import re
 
 from playtroupe.evidence.calibration import Calibration
+from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.text import last_lines
@@ -62,6 +63,12 @@ def preflight(pool: Pool, first: Worker, seed: int) -> Calibration:
     trial = first.result(first.submit(worker.calibrate, Setup(seed, pool.game.config.size)), pool.should_stop)
     refuse_if_not_the_games_fault(pool.game, trial)
     return trial
+
+
+def find_code(pool: Pool, first: Worker, trial: Calibration, black_box: bool) -> Code:
+    if black_box:
+        return Code(missing="--black-box turned the instruments off")
+    return first.result(first.submit(worker.find_code, trial), pool.should_stop)
 
 
 def conditions(pool: Pool, trial: Calibration) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver
 from playtroupe.evidence import calibration, replaying
+from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
@@ -39,6 +40,10 @@ def open_seat(seat: str, game: Game) -> Machine:
 
 def calibrate(seat: str, setup: Setup) -> calibration.Calibration:
     return calibration.calibrate(_seats[seat].driver, _seats[seat].game.config, setup)
+
+
+def find_code(seat: str, trial: calibration.Calibration) -> Code:
+    return calibration.find_code(_seats[seat].driver, _seats[seat].game.config, trial)
 
 
 def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:

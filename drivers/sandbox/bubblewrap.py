@@ -8,13 +8,16 @@ from playtroupe.drivers.process.copies import Copy
 from playtroupe.drivers.process.runtimes import homes, runtime_paths
 from playtroupe.drivers.sandbox.bubblewrap_support import ISOLATION, RESTORE_SIGNALS, Bubblewrap, can_overlay
 from playtroupe.drivers.sandbox.isolation import (
+    LENT_FOLDER,
+    LENT_INSIDE,
+    SIGNALS_FILE,
     SYSTEM,
-    Instruments,
+    Preload,
     Staged,
     game_paths,
-    instrumented,
     is_system,
     outermost,
+    preloading,
 )
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import DATA_FOLDER, Game
@@ -34,6 +37,7 @@ def _shown_paths(game: Game) -> list[Path]:
 
 class BubblewrapIsolation:
     wrappers = 2
+    lent = LENT_INSIDE
 
     def __init__(
         self,
@@ -123,7 +127,7 @@ class BubblewrapIsolation:
         self._copies.append(copy)
         return ["--bind", str(copy.path), str(folder)]
 
-    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+    def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         for copy in self._copies:
             copy.restore()
         argv = [self._bubblewrap.path, *self._arguments]
@@ -133,16 +137,19 @@ class BubblewrapIsolation:
         ]
         # The loader's variables are for the game alone, not for bubblewrap.
         inside = {name: value for name, value in env.items() if name.startswith("LD_")}
-        if instruments:
+        if preload:
             argv += [
                 "--ro-bind",
-                str(instruments.library),
+                str(preload.library),
                 _LIBRARY,
                 "--bind",
-                str(instruments.page),
+                str(preload.page),
                 _PAGE,
             ]
-            inside |= instrumented(env, _LIBRARY, _PAGE)
+            inside |= preloading(env, _LIBRARY, _PAGE)
+        if self.lent[1] in env.values():
+            argv += ["--ro-bind", str(self._scratch / LENT_FOLDER), self.lent[0]]
+            argv += ["--bind", str(self._scratch / SIGNALS_FILE), self.lent[1]]
         argv += [word for name, value in inside.items() for word in ("--setenv", name, value)]
         argv += ["--remount-ro", "/", "--", *(RESTORE_SIGNALS if self.shields_signals else ())]
         outside = {name: value for name, value in env.items() if name not in inside}

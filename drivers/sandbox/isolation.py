@@ -17,7 +17,12 @@ SYSTEM = (
 _COMMON_GROUND = (Path("/tmp"), Path("/var/tmp"), Path("/run"), Path("/var"), Path("/dev"), Path("/proc"))
 
 
-class Instruments(NamedTuple):
+# In a driver's scratch folder: what the agents need to read, and the file that they write to.
+LENT_FOLDER, SIGNALS_FILE = "shared/instruments", "signals"
+LENT_INSIDE = ("/run/playtroupe/instruments", "/run/playtroupe-signals")
+
+
+class Preload(NamedTuple):
     library: Path
     page: Path
 
@@ -33,8 +38,10 @@ class Isolation(Protocol):
     wrappers: int
     """How many processes of the sandbox's own stand above the game."""
     shields_signals: bool
+    lent: tuple[str, str]
+    """Where the game finds the lent folder and the signals file, if its variables name that file."""
 
-    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+    def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         """Puts the game's files back as they were, and gives what to launch."""
 
 
@@ -54,7 +61,7 @@ class Staging(NamedTuple):
     excuse: Excuse | None = None
 
 
-def instrumented(env: dict[str, str], library: str, page: str) -> dict[str, str]:
+def preloading(env: dict[str, str], library: str, page: str) -> dict[str, str]:
     """These lie on the game's stack. Other names or paths would move it, and change how kept memory bugs replay."""
     preloads = filter(None, (library, env.get("LD_PRELOAD")))
     return {"LD_PRELOAD": ":".join(preloads), "PLAYTROUPE_WORLD": page}

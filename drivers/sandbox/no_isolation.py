@@ -5,7 +5,14 @@ from pathlib import Path
 from playtroupe.drivers.process.copies import Copy, remove
 from playtroupe.drivers.process.program import named_files
 from playtroupe.drivers.process.runtimes import runtime_paths, runtime_variables
-from playtroupe.drivers.sandbox.isolation import Instruments, Staged, game_paths, instrumented
+from playtroupe.drivers.sandbox.isolation import (
+    LENT_FOLDER,
+    SIGNALS_FILE,
+    Preload,
+    Staged,
+    game_paths,
+    preloading,
+)
 from playtroupe.model.game import Game
 
 
@@ -20,6 +27,7 @@ class NoIsolation:
         self, game: Game, command: list[str], env: dict[str, str], scratch: Path, in_place: bool = False
     ) -> None:
         self._scratch = scratch
+        self.lent = (str(scratch / LENT_FOLDER), str(scratch / SIGNALS_FILE))
         paths = game_paths(game, command, runtime_paths(Path(command[0]), env))
         paths = [path for path in paths if not (in_place and path == game.folder)]
         self._copies = []
@@ -44,7 +52,7 @@ class NoIsolation:
                 return str(self._moved(path) or path)
         return word
 
-    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+    def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         for copy in self._copies:
             copy.restore()
         fresh = {"HOME": self._scratch / "home", "TMPDIR": self._scratch / "tmp"}
@@ -52,10 +60,10 @@ class NoIsolation:
             remove(folder)
             folder.mkdir()
         env = runtime_variables() | {name: str(folder) for name, folder in fresh.items()} | env
-        if instruments:
+        if preload:
             # The loader splits its list at spaces, which our installation's path may have.
             link = self._scratch / "libplaytroupe.so"
             if not link.is_symlink():
-                link.symlink_to(instruments.library)
-            env |= instrumented(env, str(link), str(instruments.page))
+                link.symlink_to(preload.library)
+            env |= preloading(env, str(link), str(preload.page))
         return Staged([*self._command, *arguments], str(self._cwd), env)

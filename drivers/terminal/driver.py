@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 from functools import cached_property
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.drivers.instruments.kit import Kit
+from playtroupe.drivers.instruments.page import Mode
+from playtroupe.drivers.instruments.reader import Reader
 from playtroupe.drivers.process import syscalls
 from playtroupe.drivers.process.preload import library_path
 from playtroupe.drivers.process.preload.shared_page import SharedPage
 from playtroupe.drivers.process.runtimes import is_private
-from playtroupe.drivers.sandbox.isolation import Instruments
+from playtroupe.drivers.sandbox.isolation import Preload
 from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.drivers.terminal import proc_watch
 from playtroupe.drivers.terminal.episode import TerminalEpisode
@@ -17,10 +21,13 @@ from playtroupe.drivers.terminal.rest import RestWaiter
 from playtroupe.drivers.terminal.screens import emulator
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
+from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Exit, Observation
 
+# An agent that is still at work after this is waited for. A game that is only busy is not.
+_SURVEY_PATIENCE = Patience(startup=3)
 _NOT_EXECUTED = (Exit(code=126), Exit(code=127))
 
 
@@ -53,23 +60,45 @@ class TerminalDriver:
         self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
         self._exact = wanted and staging.watchable
         self._window = QuietWindow()
+        self._kit: Kit | None = None
+        self._code: Code | None = None
         self._library = library_path() if self._exact else None
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock) if self._library else (Clock.REAL,)
 
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> TerminalEpisode:
+        return self._start(setup, patience, {}, None)
+
+    def code(self, setup: Setup) -> Code:
+        if self._code is None:
+            kit = self._kit = self._kit or Kit(
+                self._game, self._launcher.scratch, self._isolation.lent, self._should_stop
+            )
+            with closing(self._start(setup, _SURVEY_PATIENCE, kit.variables(self._env), None)) as episode:
+                self._code = kit.survey(episode.programs)
+        return self._code
+
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> TerminalEpisode:
+        if not (self.code(setup).can_be_seen and self._kit):
+            return self.start(setup, patience)
+        reader = self._kit.reader(Mode.EXPLAIN if explain else Mode.PLAY)
+        return self._start(setup, patience, self._kit.variables(self._env), reader)
+
+    def _start(
+        self, setup: Setup, patience: Patience, more_env: dict[str, str], reader: Reader | None
+    ) -> TerminalEpisode:
         config, launcher = self._game.config, self._launcher
         if setup.clock not in self.clocks():
             raise LaunchError(
                 f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
             )
-        page, instruments = None, None
+        page, preload = None, None
         if self._library and setup.clock is not Clock.REAL:
-            instruments = Instruments(self._library, launcher.scratch / "page")
-            page = SharedPage(instruments.page, setup.seed, setup.clock is Clock.VIRTUAL)
+            preload = Preload(self._library, launcher.scratch / "page")
+            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL)
         try:
-            launched = launcher.launch(self._order(setup, instruments))
+            launched = launcher.launch(self._order(setup, preload, more_env))
         except BaseException:
             if page:
                 page.close()
@@ -95,6 +124,7 @@ class TerminalDriver:
             sandboxed=sandboxed,
             patience=patience,
             excuse=self._staging.excuse,
+            reader=reader,
         )
         try:
             episode.begin()
@@ -104,13 +134,13 @@ class TerminalDriver:
             raise
         return episode
 
-    def _order(self, setup: Setup, instruments: Instruments | None) -> dict[str, object]:
+    def _order(self, setup: Setup, preload: Preload | None, more_env: dict[str, str]) -> dict[str, object]:
         config = self._game.config
         arguments = [config.seed.flag, str(setup.seed)] if config.seed.flag else []
-        env = self._env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
-        return self._isolation.prepare(arguments, env, instruments)._asdict() | {
+        env = self._env | more_env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
+        return self._isolation.prepare(arguments, env, preload)._asdict() | {
             "dimensions": (setup.size.rows, setup.size.cols),
-            "instrumented": instruments is not None,
+            "instrumented": preload is not None,
             "shield": self._isolation.shields_signals,
             "memory": config.limits.memory_mb << 20,
             "processes": config.limits.processes + self._isolation.wrappers,
@@ -150,4 +180,6 @@ class TerminalDriver:
         return self._build
 
     def close(self) -> int | None:
+        if self._kit:
+            self._kit.close()
         return self._launcher.close()

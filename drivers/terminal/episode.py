@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from playtroupe.drivers.contract import Patience
+from playtroupe.drivers.instruments.reader import Reader
 from playtroupe.drivers.process import lineage
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload.shared_page import SharedPage
@@ -39,6 +40,7 @@ class TerminalEpisode:
         sandboxed: bool,
         patience: Patience,
         excuse: Excuse | None = None,
+        reader: Reader | None = None,
     ) -> None:
         self._launch, self._setup, self._waiter, self._launcher, self._page = (
             launch,
@@ -52,6 +54,7 @@ class TerminalEpisode:
         self._patience = patience.step or launch.timeouts.hang
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
+        self._reader = reader
         self._closed = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
         if page and setup.clock is Clock.VIRTUAL:
@@ -74,6 +77,8 @@ class TerminalEpisode:
         if self._frozen:
             _signal_all(self._frozen, signal.SIGCONT)
             self._frozen = []
+        if self._reader:
+            self._reader.begin_step(_typed(action))
         self._waiter.watch.begin_step()
         match action:
             case Key(name, hold_ms):
@@ -124,7 +129,10 @@ class TerminalEpisode:
             page.refresh()
         changed = terminal.printed_bytes != self._drawn_bytes
         self._drawn_bytes = terminal.printed_bytes
-        last = self._latest
+        last, fault = self._latest, page.take_fault() if page else None
+        signals = self._reader.read() if self._reader else None
+        if fault and signals and self._reader:
+            signals = signals._replace(failures=signals.failures + self._reader.frames_of(fault))
         self._latest = Observation(
             text=screen.text() if changed else last.text,
             styled=screen.styled() if changed else last.styled,
@@ -141,9 +149,11 @@ class TerminalEpisode:
             activity=activity,
             input_unread=activity in STALLED and waiter.unread,
             exit=None if waiter.exit_status is None else self._exit(waiter.exit_status),
-            fault=page.take_fault() if page else None,
+            fault=fault,
             limit=waiter.limit,
             seconds=time.monotonic() - began,
+            signals=signals,
+            notes=self._reader.take_notes() if self._reader else (),
         )
         if self._excuse:
             self._latest = self._excuse(self._latest, step.first)
@@ -168,6 +178,12 @@ class TerminalEpisode:
         if self._sandboxed and not chosen and 128 < status < 128 + signal.SIGSYS + 1:
             return Exit(signal=signal_name(status - 128))
         return Exit(code=status)
+
+    def programs(self) -> list[Path]:
+        """The game's live processes, oldest first, each as the link in /proc to what it runs."""
+        keeper = self._launcher.pid
+        alive = lineage.descendants(keeper) if lineage.HAS_PROC else lineage.portable_descendants(keeper)
+        return [Path(f"/proc/{pid}/exe") for pid in sorted(alive)]
 
     def clock_gap(self) -> str | None:
         if self._page is None:
@@ -198,6 +214,12 @@ class TerminalEpisode:
             self._terminal.close()
             if self._page:
                 self._page.close()
+
+
+def _typed(action: Action) -> str:
+    if isinstance(action, Key):
+        return action.name if len(action.name) == 1 else " " * (action.name == "Space")
+    return action.text if isinstance(action, Text) else ""
 
 
 def _signal_all(processes: list[int], number: int) -> None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from playtroupe.model.actions import Action
 from playtroupe.model.observation import Observation
+from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Finding, Route, Stats
 from playtroupe.model.results.opinions import Claim, Impression
 
@@ -36,6 +37,11 @@ class PhaseBegan:
 @dataclass(frozen=True, slots=True)
 class Progressed:
     stats: Stats
+
+
+@dataclass(frozen=True, slots=True)
+class CoverageChanged:
+    coverage: Coverage
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +123,7 @@ class Noted:
 Event = (
     PhaseBegan
     | Progressed
+    | CoverageChanged
     | Acted
     | PlayerChanged
     | Consulted

@@ -5,8 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.errors import ExitCode
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.results.triage import Mark, Triage
 from playtroupe.model.results.yields import Yields
@@ -56,6 +58,8 @@ class Finding:
     """It is kept in the project, and the job was asked to fail only on what is new."""
     found_by: tuple[str, ...] = field(default=(), compare=False)
     """`bots`, and personas' names."""
+    frame: FailedFrame | None = None
+    """The line of the game's own code that failed."""
 
     @property
     def is_bug(self) -> bool:
@@ -133,10 +137,19 @@ class Result:
     """Seconds, actions and states, as the bots went."""
     places: tuple[Place, ...] = ()
     yields: Yields = field(default_factory=Yields)
+    coverage: Coverage | None = None
+    """None where it could not be measured. `not_tested` then says why."""
+    min_coverage: float | None = None
 
     @property
     def impressions(self) -> tuple[Impression, ...]:
         return tuple(impression for run in self.personas for impression in run.impressions)
+
+    @property
+    def covers_too_little(self) -> bool:
+        """What was not measured has not met the minimum either."""
+        least = self.min_coverage
+        return bool(least and (self.coverage.percent if self.coverage else 0) < least)
 
     @property
     def exit_code(self) -> ExitCode:
@@ -146,4 +159,6 @@ class Result:
             return self.model_exit
         if any(finding.is_bug for finding in self.findings):
             return ExitCode.FINDINGS
-        return ExitCode.ENVIRONMENT if self.stop is Stop.FAILED else ExitCode.CLEAN
+        if self.stop is Stop.FAILED:
+            return ExitCode.ENVIRONMENT
+        return ExitCode.FINDINGS if self.covers_too_little else ExitCode.CLEAN

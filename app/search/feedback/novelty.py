@@ -2,6 +2,7 @@
 
 from playtroupe.model.observation import Activity
 from playtroupe.model.results.yields import Yields
+from playtroupe.search.feedback.code import Nearness, NewCode, Variables
 from playtroupe.search.feedback.feedback import Feedback, Step
 from playtroupe.search.feedback.progress import Amounts, Counters, Equipment, Levels
 from playtroupe.search.feedback.screens import Lines, Places, States
@@ -9,7 +10,18 @@ from playtroupe.search.memory.archive import Trace
 from playtroupe.search.memory.tables import RecentSet
 from playtroupe.search.state.bot import BotState
 
-FEEDBACKS: list[type[Feedback]] = [Places, Lines, Equipment, Amounts, Counters, Levels, States]
+FEEDBACKS: list[type[Feedback]] = [
+    Places,
+    Lines,
+    Equipment,
+    Amounts,
+    Counters,
+    Levels,
+    States,
+    NewCode,
+    Nearness,
+    Variables,
+]
 
 
 class Novelty:

@@ -31,6 +31,16 @@ class FrontierKind(StrEnum):
     """One whole screen."""
     IDLE_CONTROL = "idle control"
     """An offered control doing nothing. No role sets out from it."""
+    CODE = "code"
+    """Just before a step that ran a line with unreached code behind it."""
+    EFFECT = "effect"
+    """Just after a step that ran new code, ran a loop more often, or brought a comparison nearer."""
+    VALUE = "value"
+    """One of the game's variables at one value."""
+
+
+OF_THE_CODE = (FrontierKind.CODE, FrontierKind.EFFECT)
+"""Their names are positions, which mean something only in one edition of the code."""
 
 
 _CAPACITY = {FrontierKind.STATE: 4000}
@@ -90,9 +100,9 @@ class Archive:
     def get(self, kind: FrontierKind, name: str) -> Cell | None:
         return self._cells[kind].get(name)
 
-    def offer(self, kind: FrontierKind, name: str, trace: Trace, rank: int = 0) -> bool:
-        """Keeps the trace so far if it is the best way there. Returns whether it beat an earlier rank."""
-        length, known = len(trace.actions), self._cells[kind].get(name)
+    def offer(self, kind: FrontierKind, name: str, trace: Trace, rank: int = 0, back: int = 0) -> bool:
+        """Keeps the trace, less `back` actions, if it is the best way there. Returns whether it beat a rank."""
+        length, known = len(trace.actions) - back, self._cells[kind].get(name)
         known = None if known and known.trace.stale else known
         if length > _LONGEST_ROUTE or (
             known and (known.rank > rank or (known.rank == rank and known.length <= length))

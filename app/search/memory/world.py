@@ -7,11 +7,12 @@ from typing import Any
 
 from playtroupe.model.errors import StoreError
 from playtroupe.model.schema import refuse_newer_format
-from playtroupe.search.memory.archive import Archive, cells_from
+from playtroupe.search.memory.archive import OF_THE_CODE, Archive, cells_from
 from playtroupe.search.memory.outcomes import DIED, ENDED, FAILED, NOTHING
 from playtroupe.search.memory.tables import Lists, Notes, Table, Tally
 
-WORLD_FORMAT = 1
+# 2 added the `code` table and the frontiers in the code. A world of format 1 is one that has none.
+WORLD_FORMAT = 2
 _OF_ONE_BUILD = ("ends ", "made ", "tried control ", "worked control ", "idle in ", "leads ", "goals seen")
 
 
@@ -34,6 +35,8 @@ class World:
         """By place: its nouns, exits, answers, the commands that worked, and those that were blocked."""
         self.vocabulary = Lists(longest=600)
         self.roles = Tally()
+        self.code = Tally()
+        """The hits and distances that have been met, in the edition of the code that `replies` names."""
         # These names are stored, whatever the attributes come to be called.
         self._tables: dict[str, Table] = {
             "seen": self.seen,
@@ -45,7 +48,16 @@ class World:
             "words": self.words,
             "vocabulary": self.vocabulary,
             "roles": self.roles,
+            "code": self.code,
         }
+
+    def belongs_to_code(self, fingerprint: str) -> None:
+        """Forgets what was learned of any other edition."""
+        if self.replies["code"] != fingerprint:
+            self.replies.put("code", fingerprint)
+            self.code.clear()
+            for cell in [cell for kind in OF_THE_CODE for cell in self.archive.of(kind)]:
+                self.archive.drop(cell)
 
     def take_changes(self) -> bytes:
         changes = {name: table.take_changes() for name, table in self._tables.items()}

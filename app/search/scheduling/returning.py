@@ -5,7 +5,7 @@ from functools import partial
 
 from playtroupe.model.actions import Action
 from playtroupe.search import tuning
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
+from playtroupe.search.memory.archive import OF_THE_CODE, Cell, FrontierKind, Trace
 from playtroupe.search.player import Proposal
 from playtroupe.search.scheduling.scores import appeal
 from playtroupe.search.state.bot import BotState
@@ -27,6 +27,14 @@ class Navigator:
     def choose(self) -> Cell | None:
         """A long way back eats the budget, so it is mostly passed over, except in games that are about travel."""
         world, chance, weights = self._world, self._bot.chance, self._bot.role.frontiers
+        if code := self._bot.code:
+            aiming = bool(code.unreached.aims - code.unreached.covered)
+            more = tuning.FRONTIERS_WHEN_AIMING if aiming else tuning.FRONTIERS_IN_THE_CODE
+            weights = weights | {FrontierKind(kind): weight for kind, weight in more.items()}
+            for done in [
+                cell for cell in world.archive.of(FrontierKind.CODE) if code.is_exhausted(int(cell.name))
+            ]:
+                world.archive.drop(done)
         pick = partial(world.archive.pick, chance=chance, appeal=partial(appeal, bot=self._bot))
         travels = world.replies["command prompt"] or world.habits["leaves a mark"]
         for _ in range(tuning.DRAWS_FOR_A_NEAR_FRONTIER):
@@ -60,6 +68,8 @@ class Navigator:
 
     def _shortcut(self, cell: Cell, start: int) -> list[Action]:
         """Each route is cut boldly once, and with care once. Outside rooms, news is part of being equipped."""
+        if cell.kind in (*OF_THE_CODE, FrontierKind.VALUE):
+            return []  # The screen does not show what these routes have achieved.
         most = (cell.length - start) * (
             tuning.SPEEDRUNNERS_SHORTCUT if self._bot.role is SPEEDRUNNER else tuning.SHORTCUT
         )

@@ -4,11 +4,11 @@ import math
 from typing import Protocol
 
 from playtroupe.search import tuning
-from playtroupe.search.memory.archive import Cell, FrontierKind
+from playtroupe.search.memory.archive import OF_THE_CODE, Cell, FrontierKind
 from playtroupe.search.state.bot import BotState
 
 _COUNTED_BY_PLAY = (FrontierKind.LINE, FrontierKind.AMOUNT)
-_COUNTED_BY_VISITS = (*_COUNTED_BY_PLAY, FrontierKind.PLACE, FrontierKind.EQUIPPED)
+_COUNTED_BY_VISITS = (*_COUNTED_BY_PLAY, FrontierKind.PLACE, FrontierKind.EQUIPPED, FrontierKind.VALUE)
 
 
 class FrontierScore(Protocol):
@@ -25,7 +25,11 @@ def rarity(cell: Cell, bot: BotState) -> float:
 
 def rank(cell: Cell, bot: BotState) -> float:
     """A peak's rank is in its own counter's units, so it has no say."""
-    power = {FrontierKind.DEPTH: tuning.POWER_OF_A_LEVEL, FrontierKind.PEAK: 0}.get(cell.kind, 1)
+    power = {
+        FrontierKind.DEPTH: tuning.POWER_OF_A_LEVEL,
+        FrontierKind.PEAK: 0,
+        FrontierKind.EFFECT: tuning.POWER_OF_NEARNESS,
+    }.get(cell.kind, 1)
     return float((1 + max(0, cell.rank)) ** power)
 
 
@@ -37,7 +41,17 @@ def nearness(cell: Cell, bot: BotState) -> float:
     return (tuning.WAY_TO_A_LEVEL if cell.kind is FrontierKind.DEPTH else tuning.WAY_BACK).at(cell.length)
 
 
-SCORES: list[FrontierScore] = [rarity, rank, freshness, nearness]
+def unreached_code(cell: Cell, bot: BotState) -> float:
+    if not bot.code or cell.kind not in OF_THE_CODE:
+        return 1
+    line = int(cell.name.partition(" ")[0])
+    pull = bot.code.unreached.pull.get(line, 0) ** tuning.POWER_OF_PULL
+    if cell.kind is FrontierKind.EFFECT:
+        return float(tuning.ANY_EFFECT + pull)
+    return float(1e-9 + pull * tuning.RUNS.at(bot.code.runs[line]))
+
+
+SCORES: list[FrontierScore] = [rarity, rank, freshness, nearness, unreached_code]
 
 
 def appeal(cell: Cell, bot: BotState) -> float:

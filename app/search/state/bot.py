@@ -12,6 +12,7 @@ from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
+from playtroupe.search.state.code_view import CodeView
 from playtroupe.search.state.move_conditions import MoveConditions
 from playtroupe.search.state.prospects import Prospects
 from playtroupe.search.state.roles import MAPPER, Role
@@ -32,8 +33,8 @@ def _leaves(text: str) -> tuple[bool, bool]:
 class BotState:
     """One bot's view of things during an episode."""
 
-    def __init__(self, world: World, chance: random.Random) -> None:
-        self.world, self.chance = world, chance
+    def __init__(self, world: World, chance: random.Random, code: CodeView | None = None) -> None:
+        self.world, self.chance, self.code = world, chance, code
         self.here = Situation(world)
         self.prospects = Prospects(world.seen)
         self.conditions, self.swarm = MoveConditions(), Swarm(chance)
@@ -50,6 +51,16 @@ class BotState:
         self.futile.clear()
         self.conditions.begin()
         self.swarm.begin()
+        if self.code:
+            self.code.begin()
+
+    @property
+    def prompt(self) -> str:
+        """Names what the game is asking: by the code that waits where that is known, else by the screen."""
+        here = self.here
+        return (self.code and self.code.signals.waits_at) or (
+            here.view.question_id if here.view.prompt else "keys"
+        )
 
     @property
     def had_effect(self) -> bool:

@@ -15,9 +15,9 @@ from playtroupe.perception.language import MEASURES_PROGRESS, NOT_UNDERSTOOD
 from playtroupe.perception.lines import Line, read_line, stable_id, template_of
 from playtroupe.perception.view import View
 from playtroupe.search.memory.world import World
+from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.status_values import StatusValues
 
-NONSENSE = "zzqx"
 _MOST_SECRETS = 6
 _STEPS_TO_KNOW_THE_CURSOR = 30
 _AVATAR = "avatar"
@@ -29,8 +29,9 @@ def _measures_progress(name: str) -> bool:
 
 
 class Situation:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, refusals: Refusals | None = None) -> None:
+        """Without `refusals`, the game's words have to say whether it refused."""
+        self._world, self._refusals = world, refusals
         self.view = self.before = View(Observation(""))
         self.action: Action | None = None
         self.place = self.place_before = ""
@@ -141,9 +142,13 @@ class Situation:
         self.player = self._find_player() if view.has_map else None
         self._read_depth()
         self.locate()
-        self.refused = bool(
-            self.reply and self.reply.refuses and self.site == self.site_before and not self.status.moved
+        by_code = self._refusals and isinstance(action, Text)
+        refuses = (
+            self._refusals.changed_nothing
+            if self._refusals and by_code
+            else self.reply and self.reply.refuses
         )
+        self.refused = bool(refuses and self.site == self.site_before and not self.status.moved)
         self.news = []
         if not self.no_effect:
             self._take_note()
@@ -171,6 +176,11 @@ class Situation:
             return False
         if not view.transcript and not self.typed:
             return view.state == self.before.state and view.seen.cursor == self.before.seen.cursor
+        if self._refusals and isinstance(self.action, Text):
+            reply = self.masked(self.reply) if self.reply else ""
+            return self._refusals.judge(self.typed, reply, same_question) and (
+                bool(self.room) or not self.status.moved
+            )
         if self.fresh and NOT_UNDERSTOOD.search(self.fresh[0].prose) and len(self.fresh[0].prose) < 90:
             return same_question or bool(self.room)
         if (

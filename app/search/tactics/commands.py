@@ -6,9 +6,8 @@ from playtroupe.model.actions import Text
 from playtroupe.perception.hints import usages
 from playtroupe.perception.lines import Line
 from playtroupe.search import tuning
-from playtroupe.search.player import Proposal
+from playtroupe.search.player import NONSENSE, Proposal
 from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics.answers import amount
 from playtroupe.search.tactics.parser.verbs import WITHOUT_OBJECT, is_direction
 

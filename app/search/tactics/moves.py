@@ -9,18 +9,22 @@ from playtroupe.model.observation import STALLED, Activity
 from playtroupe.perception.grid import Point
 from playtroupe.search import tuning
 from playtroupe.search.memory.outcomes import DEAD_ENDS, DIED, ENDED, FAILED, NOTHING
-from playtroupe.search.player import Permissions, Proposal
+from playtroupe.search.player import MADE_UP, Permissions, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics import edge_cases
+from playtroupe.search.tactics.by_code import CodeWords, Promising
 from playtroupe.search.tactics.configured import AllowedInputs, ExtraInputs
 from playtroupe.search.tactics.controls import Controls
 from playtroupe.search.tactics.keys import Keys
 from playtroupe.search.tactics.line_input import LineInput
+from playtroupe.search.tactics.operands import Operands
 from playtroupe.search.tactics.parser.notes import Notes
 from playtroupe.search.tactics.prompts import Prompts
 from playtroupe.search.tactics.routines import Routines
 from playtroupe.search.tactics.tactic import Tactic
 from playtroupe.search.tactics.walking import Walker
+
+_MOST_REFUSALS = 100_000
 
 
 class Moves:
@@ -29,18 +33,29 @@ class Moves:
         self._notes, self._line = Notes(bot), LineInput(bot)
         self._keys, walker = Keys(bot, self._line), Walker(bot, self._line)
         self.routines, self.prompts = Routines(bot, self._keys), Prompts(bot, self._line, walker)
+        self.operands: Operands | None = None
+        by_code: list[Tactic] = []
+        if bot.code and self._permissions.only is None:
+            self.operands, promising = (
+                Operands(bot, bot.code, self._line),
+                Promising(bot, bot.code, self._line),
+            )
+            by_code = [self.operands, CodeWords(bot, bot.code, self._line, promising), promising]
         # They are asked in this order, and the last always has a move.
         self._tactics: list[Tactic] = [
+            *by_code[:1],
             self.routines,
             AllowedInputs(bot, self._permissions.only),
             Controls(bot),
             ExtraInputs(bot, config.inputs),
+            *by_code[1:],
             walker,
             self.prompts,
             edge_cases.OddKeys(bot, config.size),
             self._keys,
         ]
         self._stalls: Counter[str] = Counter()
+        self._refused: dict[tuple[str, Action], int] = {}
         self.tactic = ""
         """The name of the one that chose the latest move."""
 
@@ -70,6 +85,11 @@ class Moves:
         for tactic in self._tactics:
             tactic.learn(proposal)
         self._line.learn()
+        if isinstance(here.action, Text):
+            if len(self._refused) > _MOST_REFUSALS:
+                self._refused.clear()
+            times = self._refused.get(answer := (here.place_before, here.action), 0)
+            self._refused[answer] = times + 1 if here.no_effect and times >= 0 else -1
         if not proposal or not proposal.label:
             return
         over, died = here.view.seen.over, any(line.ending == "death" for line in here.fresh)
@@ -138,6 +158,15 @@ class Moves:
             return False
         return self._permissions.allow(action, here.view.seen)
 
+    def _was_refused(self, proposal: Proposal) -> bool:
+        """An answer that has only ever been refused here gets ever fewer second chances."""
+        times = self._refused.get((self._bot.here.place, proposal.action), 0)
+        return (
+            times > 0
+            and proposal.family != MADE_UP
+            and self._bot.chance.random() > tuning.REFUSED_AGAIN.at(times)
+        )
+
     def next_moves(self) -> Iterator[Proposal]:
         """One move, or a few that belong together. It may be none."""
         bot = self._bot
@@ -150,6 +179,8 @@ class Moves:
                     if proposal.label:
                         self._learn_outcome(f"{bot.here.place} {proposal.label}", NOTHING, "")
                         bot.futile.add(f"{bot.here.site} {proposal.label}")
+                    return
+                if self._was_refused(proposal):
                     return
                 self.tactic = tactic.name
                 yield proposal

@@ -4,9 +4,8 @@ from playtroupe.model.actions import Text, Wait
 from playtroupe.perception.language import ASKS_NAME, ASKS_NUMBER, ASKS_SECRET
 from playtroupe.perception.lines import Line, template_of
 from playtroupe.search import tuning
-from playtroupe.search.player import MADE_UP, Proposal
+from playtroupe.search.player import MADE_UP, NONSENSE, Proposal
 from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics import answers, commands, edge_cases
 from playtroupe.search.tactics.line_input import LineInput
 from playtroupe.search.tactics.parser import grammar, verbs

@@ -7,7 +7,7 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.model.text import counted
-from playtroupe.reports.plain import proof_line
+from playtroupe.reports.plain import proof_line, where_line
 from playtroupe.tui.widgets.page import GAP, Para, bullet, labelled, say, section, verbatim
 from playtroupe.tui.words import Line, Span, fit, flat, length, terse
 
@@ -72,7 +72,8 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
         "Proof": proof_line(finding),
-        "Where": symptom.site,
+        "Where": where_line(finding),
+        "Code": finding.frame.source if finding.frame else "",
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",
         "Team": team,
         "Remark": finding.remark,
@@ -85,6 +86,10 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
         *section(f"Steps ({len(finding.replay.actions):,})", step_paras(finding.replay)),
         GAP,
         *(labelled(label, text) for label, text in facts.items() if text),
+        *section(
+            "Locals",
+            (say(f"{name} = {value}") for name, value in (finding.frame.locals if finding.frame else ())),
+        ),
         *section("Notes", map(bullet, finding.triage.notes)),
         *section("Screen before the last step", screen_paras("".join(finding.replay.screens[-2:-1]))),
         *section("Last screen", [] if only_the_trace else screen_paras(finding.screen)),

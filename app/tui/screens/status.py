@@ -1,5 +1,6 @@
 """The line that says how the job is going, whichever pane is in front."""
 
+from playtroupe.model.results.coverage import share
 from playtroupe.model.results.events import Phase
 from playtroupe.model.results.findings import Status, Stop
 from playtroupe.model.results.money import dollars
@@ -60,12 +61,15 @@ def status_line(context: GameContext, width: int) -> Line:
     verified = sum(finding.is_bug for finding in job_state.findings.values())
     others = sum(finding.status is not Status.VERIFIED for finding in job_state.findings.values())
     right = [(f"{dollars(job_state.cost_usd)}  ", "key")] * bool(job_state.cost_usd)
+    if coverage := job_state.coverage:
+        right.append((f"{share(coverage.covered, coverage.total)} of {'the ' * roomy}code  ", "info"))
     right += [(f"○ {others} unproven  ", "warn")] * (roomy and others > 0)
     right += [(f"● {verified} verified ", "bold bad" if verified else "muted")]
     done, clock = _progress(job_state)
     counts = (
         f" {counted(stats.actions, 'action')} ·" * roomy
-        + f" {job_state.rate:,.0f}/s · {counted(stats.states, 'state')} "
+        + f" {job_state.rate:,.0f}/s "
+        + f"· {counted(stats.states, 'state')} " * (roomy or not coverage)
     )
     counts *= bool(stats.actions) and (roomy or "persona" not in clock)
     room = width - length([*left, *right]) - len(clock + counts) - 2

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from playtroupe.model.results import events
+from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.events import Phase, PlayerState
 from playtroupe.model.results.findings import Finding, Result, Stats
 from playtroupe.model.text import counted
@@ -92,6 +93,7 @@ class JobState:
         self.cancelled = False
         self.conditions: dict[str, str] = {}
         self.stats = Stats()
+        self.coverage: Coverage | None = None
         self.everyone = Feed(EVERYONE)
         self.feeds: dict[str, Feed] = {}
         self.findings: dict[str, Finding] = {}
@@ -155,6 +157,8 @@ class JobState:
                 self.findings.pop(replaces or "", None)
                 self.findings[finding.id] = finding
                 self.shrinking.pop(finding.id, None)
+            case events.CoverageChanged(coverage):
+                self.coverage = coverage
             case events.Shrinking(finding, actions):
                 self.shrinking[finding] = actions
             case events.RouteFound(route):

@@ -10,7 +10,7 @@ from playtroupe.drivers.sandbox.container.engine import Engine, Image, find_engi
 from playtroupe.drivers.sandbox.container.init import init_path
 from playtroupe.drivers.sandbox.container.launcher import ContainerLauncher
 from playtroupe.drivers.sandbox.container.layout import HOME, OURS, PAGE, Layout
-from playtroupe.drivers.sandbox.isolation import Instruments, Staged, Staging, instrumented
+from playtroupe.drivers.sandbox.isolation import LENT_INSIDE, Preload, Staged, Staging, preloading
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.observation import Exit, Observation
@@ -29,6 +29,7 @@ _REMEDY = "Add the folder to container.writable, or let every user read the file
 class ContainerIsolation:
     wrappers = 0
     shields_signals = False
+    lent = LENT_INSIDE
 
     def __init__(self, game: Game, engine: Engine, image: Image, launcher: ContainerLauncher) -> None:
         config, container, init = game.config, game.config.container, init_path()
@@ -51,9 +52,9 @@ class ContainerIsolation:
         command += [*layout.options(), f"--entrypoint={layout.lend(init, 'init')}", image.digest]
         self.watchable = launcher.boot([*command, f"{OURS}/socket", *layout.resets()], name)
 
-    def prepare(self, arguments: list[str], env: dict[str, str], instruments: Instruments | None) -> Staged:
+    def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         """The init process puts the files back."""
-        ours = instrumented(env, self._library, PAGE) if instruments else {}
+        ours = preloading(env, self._library, PAGE) if preload else {}
         return Staged([*self.command, *arguments], self._cwd, env | ours)
 
 

@@ -11,6 +11,7 @@ from playtroupe.drivers.process.copies import Copy
 from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.drivers.sandbox.container.engine import Engine, Image, bind
 from playtroupe.drivers.sandbox.container.launcher import ContainerLauncher
+from playtroupe.drivers.sandbox.isolation import LENT_INSIDE, SIGNALS_FILE
 from playtroupe.model.config import Container
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import DATA_FOLDER, Game
@@ -82,9 +83,10 @@ class Layout:
             path: _open_to_all(self.shared / seed) + _ROOM_BYTES for path, seed in self._seeds.items()
         }
         self._lend_terminfo()
-        self._page = launcher.scratch / "page"
-        self._page.touch()
-        self._page.chmod(0o666)
+        self._pages = {PAGE: launcher.scratch / "page", LENT_INSIDE[1]: launcher.scratch / SIGNALS_FILE}
+        for page in self._pages.values():
+            page.touch()
+            page.chmod(0o666)
         self.shared.chmod(0o755)
 
     def _extract(self, image: Image, launcher: ContainerLauncher) -> None:
@@ -144,7 +146,10 @@ class Layout:
         return options
 
     def options(self) -> list[str]:
-        ours = [bind(self.shared, OURS), bind(self._page, PAGE, writable=True)]
+        ours = [
+            bind(self.shared, OURS),
+            *(bind(page, inside, writable=True) for inside, page in self._pages.items()),
+        ]
         return [*ours, *(self._engine.tmpfs(*each) for each in self._rooms.items()), *self._users_mounts()]
 
     def resets(self) -> list[str]:

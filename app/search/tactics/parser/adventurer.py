@@ -3,9 +3,8 @@
 from playtroupe.model.actions import Text
 from playtroupe.perception.language import DIRECTIONS
 from playtroupe.search import tuning
-from playtroupe.search.player import MADE_UP, Proposal
+from playtroupe.search.player import MADE_UP, NONSENSE, Proposal
 from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.agenda import Agenda
 from playtroupe.search.tactics.parser.grammar import Grammar, command

@@ -4,8 +4,8 @@ import re
 
 from playtroupe.perception.language import GOING_BACK, PLACE_OPENING, QUITTING, REFUSAL, STOP_WORDS
 from playtroupe.perception.lines import Line, stable_id
+from playtroupe.search.player import NONSENSE
 from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.situation import NONSENSE
 from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.results import Results, refuses
 from playtroupe.search.tactics.parser.verbs import is_direction

@@ -3,7 +3,7 @@
 import re
 
 from playtroupe.perception.language import DIRECTIONS, SHORT_DIRECTIONS
-from playtroupe.search.state.situation import NONSENSE
+from playtroupe.search.player import NONSENSE
 
 TAKING = frozenset({"take", "get", "grab", "pick up", "carry"})
 LOOKING = frozenset("examine,x,look at,look,read,inspect,l,inventory,i,help,score,?".split(","))

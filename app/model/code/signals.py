@@ -1,0 +1,63 @@
+"""What one step did inside the game."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from playtroupe.model.expressions import Value
+
+COUNT_BITS = 3
+"""A hit is a probe's number, shifted by this, and how often it ran: 1, 2, 3, 4 or more, 8, 16, 32, 128."""
+
+
+class Compared(StrEnum):
+    EQUAL = "equal"
+    """Or a member, or a key."""
+    ORDER = "order"
+    PART = "part"
+    """One is looked for in the other."""
+    PATTERN = "pattern"
+    LENGTH = "length"
+    NUMBER = "number"
+    """The input was read as a number."""
+
+
+class Comparison(NamedTuple):
+    site: int
+    where: int
+    """Its position, or -1."""
+    kind: Compared
+    ours: str | int
+    """The input or a part of it, as the game held it."""
+    theirs: tuple[str | int, ...]
+
+
+class Distance(NamedTuple):
+    """Two numbers were compared, and were nearer than before in this episode."""
+
+    site: int
+    where: int
+    gap: int
+    """Exact up to 8 and coarser above, and negative where the first was the smaller."""
+
+
+class FailedFrame(NamedTuple):
+    path: str
+    line: int
+    function: str
+    source: str
+    locals: tuple[tuple[str, str], ...] = ()
+
+
+class Signals(NamedTuple):
+    hits: tuple[int, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    """Of the step's input. One that an episode has already reported is left out."""
+    distances: tuple[Distance, ...] = ()
+    variables: Mapping[str, Value] = {}
+    """By dotted name in small letters, as they stood when the game last waited for input."""
+    changed: tuple[str, ...] = ()
+    waits_at: str = ""
+    """Names the place in the code that waits for input, where that is known."""
+    failures: tuple[FailedFrame, ...] = ()
+    """Where errors were raised. Only a replay that is asked to explain has these."""

@@ -1,0 +1,58 @@
+"""How much of a game's own code has run."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from playtroupe.model.code.source import SourceFile
+
+
+class FileCoverage(NamedTuple):
+    source: SourceFile
+    lines_run: frozenset[int]
+    changed: tuple[int, ...] = ()
+    """Of the lines that can run, those that differ from the revision."""
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def covered(self) -> int:
+        return len(self.lines_run)
+
+    @property
+    def total(self) -> int:
+        return len(self.source.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """It adds up over jobs, file by file, until a file changes."""
+
+    files: tuple[FileCoverage, ...]
+    this_job: int = 0
+    """How many lines the latest job ran by itself."""
+    changed_since: str | None = None
+    """The git revision that the job was aimed against."""
+
+    @property
+    def covered(self) -> int:
+        return sum(file.covered for file in self.files)
+
+    @property
+    def total(self) -> int:
+        return sum(file.total for file in self.files)
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.covered / self.total
+
+    @property
+    def changed(self) -> list[tuple[str, int, bool]]:
+        """Each changed line's path and number, and whether it ran."""
+        return [(file.path, line, line in file.lines_run) for file in self.files for line in file.changed]
+
+
+def share(covered: int, total: int) -> str:
+    """Rounded down, so that only all of it is 100%."""
+    return f"{100 * covered // max(1, total)}%"

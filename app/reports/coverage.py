@@ -1,0 +1,79 @@
+"""Coverage in words, as JSON and as LCOV."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from playtroupe.model.results.coverage import Coverage, share
+from playtroupe.model.text import counted
+from playtroupe.reports.unreached import Unreached, unreached
+
+_MOST_PARTS, _MOST_SPANS = 100, 12
+
+
+def coverage_document(coverage: Coverage) -> dict[str, Any]:
+    changed = [{"path": path, "line": line, "ran": ran} for path, line, ran in coverage.changed]
+    return {
+        "covered": coverage.covered,
+        "total": coverage.total,
+        "this_job": coverage.this_job,
+        "files": [
+            {"path": file.path, "covered": file.covered, "total": file.total} for file in coverage.files
+        ],
+        "unreached": [part._asdict() for part in unreached(coverage)[:_MOST_PARTS]],
+        "changed": None
+        if coverage.changed_since is None
+        else {"since": coverage.changed_since, "lines": changed},
+    }
+
+
+def summary(coverage: Coverage) -> str:
+    counts = f"{coverage.covered:,} of {counted(coverage.total, 'line')}"
+    alone = f", {coverage.this_job:,} in this job" * (coverage.this_job < coverage.covered)
+    return f"{share(coverage.covered, coverage.total)} of its code ran ({counts}{alone})"
+
+
+def span(part: Unreached) -> str:
+    return f"{part.path}:{part.line}" + f"-{part.end_line}" * (part.end_line > part.line)
+
+
+def _places(lines: list[tuple[str, int, bool]]) -> str:
+    shown = groupby(lines[:_MOST_SPANS], key=lambda each: each[0])
+    places = [f"{path}:{','.join(str(line) for _, line, _ in group)}" for path, group in shown]
+    return " ".join(places) + f" and {len(lines) - _MOST_SPANS:,} more" * (len(lines) > _MOST_SPANS)
+
+
+def changed_lines(coverage: Coverage) -> list[str]:
+    if (since := coverage.changed_since) is None:
+        return []
+    if not (changed := coverage.changed):
+        return [f"No line of the game's code differs from {since}, so play was not aimed."]
+    ran, missed = [each for each in changed if each[2]], [each for each in changed if not each[2]]
+    return [
+        f"Changed since {since}: {len(ran):,} of {counted(len(changed), 'line')} ran.",
+        *[f"    ran        {_places(ran)}"] * bool(ran),
+        *[f"    never ran  {_places(missed)}"] * bool(missed),
+    ]
+
+
+def unreached_lines(coverage: Coverage, most: int) -> list[str]:
+    parts = unreached(coverage)
+    lines = ["The largest parts that never ran:" if len(parts) > most else "Never ran:"] * bool(parts)
+    for part in parts[:most]:
+        lines += [f"    {span(part)}, {counted(part.lines, 'line')} in {part.name}", f"        {part.guard}"]
+    return lines
+
+
+def _records(coverage: Coverage, folder: Path) -> Iterator[str]:
+    # genhtml stops at a file that it cannot open.
+    for file in (file for file in coverage.files if file.total and (folder / file.path).is_file()):
+        yield from ("TN:", f"SF:{(folder / file.path).resolve()}")
+        for line in file.source.lines:
+            yield f"DA:{line},{int(line in file.lines_run)}"
+        yield from (f"LF:{file.total}", f"LH:{file.covered}", "end_of_record")
+
+
+def lcov(coverage: Coverage, folder: Path) -> str:
+    """`folder` is the game's. A line that ran has the count 1, however often it did."""
+    return "".join(f"{record}\n" for record in _records(coverage, folder))

@@ -1,0 +1,178 @@
+"""The game's code: which parts have never run, and each file line by line."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from playtroupe.model.results.coverage import Coverage, FileCoverage, share
+from playtroupe.model.results.events import CoverageChanged, Event
+from playtroupe.model.results.findings import Route
+from playtroupe.model.secrets import redacted, secrets_of
+from playtroupe.model.text import counted
+from playtroupe.project import history
+from playtroupe.proving.line_routes import route_to
+from playtroupe.reports import coverage as words
+from playtroupe.reports.paths import from_here
+from playtroupe.reports.plain import steps_line
+from playtroupe.reports.unreached import Unreached, unreached
+from playtroupe.tui.panes.pane import Pane
+from playtroupe.tui.state.context import GameContext
+from playtroupe.tui.widgets.group import Group
+from playtroupe.tui.widgets.rows import Moved, Rows
+from playtroupe.tui.words import Line, fit, meter, plain
+
+Part = Unreached | FileCoverage
+_NOT_YET = "Press s to play. This pane then shows which of the game's code has run."
+_MOST_PARTS, _LINES_BELOW = 200, 6
+
+
+def _part_row(part: Part, width: int) -> Line:
+    if isinstance(part, FileCoverage):
+        done = f" {share(part.covered, part.total):>4} "
+        return [(done, "bold"), *meter(part.covered / part.total, 5), (f" {fit(part.path, width - 12)}", "")]
+    place = fit(f"{part.path.rpartition('/')[2]}:{part.line}", min(24, width // 3))
+    return [
+        (f" ✗ {counted(part.lines, 'line'):<9}", "bad"),
+        (f"{place} ", "muted"),
+        (fit(part.guard, width - 13 - len(place)), ""),
+    ]
+
+
+def _identity(part: Part) -> object:
+    return part.path if isinstance(part, FileCoverage) else (part.path, part.line)
+
+
+class CodePane(Pane):
+    HEADING = "Code"
+    ABOUT = (
+        "The parts of the game's code that have never run, the largest first, and then its files. "
+        "In the source, ✓ has run, ✗ has not, and ▌ has changed. It adds up over jobs until a file changes."
+    )
+    BINDINGS = [
+        Binding("tab", "app.focus_next", "Source", tooltip="Go to the source, to move through its lines"),
+        Binding("r", "route", "Replay to here", tooltip="Make a short replay that reaches the chosen line"),
+    ]
+
+    def __init__(self, context: GameContext) -> None:
+        super().__init__(context)
+        self.parts: Rows[Part] = Rows(self.HEADING, _part_row, _NOT_YET)
+        self.source: Rows[int] = Rows("Source", self._source_row, "", id="source")
+        self._files: dict[str, FileCoverage] = {}
+        self._file: FileCoverage | None = None
+        self._text: list[str] = []
+        self._can_run: frozenset[int] = frozenset()
+        self._loading = self._outdated = False
+
+    def compose(self) -> ComposeResult:
+        yield Group(self.parts, self.source, classes="split")
+        yield self.notice
+
+    def visit(self, at: object) -> None:
+        self.take_focus(self.parts)
+        self._reload()
+
+    def hear(self, event: Event | None) -> None:
+        if self.display and (event is None or isinstance(event, CoverageChanged)):
+            self._reload()
+
+    def _reload(self) -> None:
+        context, state = self.context, self.context.job_state
+        result = context.reopened or state.result
+
+        def read() -> tuple[Coverage | None, list[Unreached]]:
+            coverage = (
+                result.coverage
+                if result
+                else state.coverage
+                if state.job
+                else history.latest_coverage(context.game)
+            )
+            return coverage, unreached(coverage)[:_MOST_PARTS] if coverage else []
+
+        def loaded(found: tuple[Coverage | None, list[Unreached]]) -> None:
+            self._loading = False
+            self._show(*found)
+            if result and not found[0]:
+                self.notice.say(
+                    " ".join(f"Not tested: {each}" for each in result.not_tested if "code ran" in each),
+                    "warn",
+                )
+            if self._outdated:
+                self._reload()
+
+        # In a large game, events come faster than they can be worked out.
+        self._outdated = self._loading
+        if not self._loading:
+            self._loading = True
+            self.in_background(read, loaded)
+
+    def _show(self, coverage: Coverage | None, parts: list[Unreached]) -> None:
+        self._files = {file.path: file for file in (coverage.files if coverage else ()) if file.total}
+        chosen = self.parts.current and _identity(self.parts.current)
+        self.parts.put([*parts, *self._files.values()], _identity)
+        title = [words.summary(coverage), *words.changed_lines(coverage)[:1]] if coverage else [self.HEADING]
+        self.parts.border_title = plain(" · ".join(title))
+        self._show_source(keep_place=chosen == (self.parts.current and _identity(self.parts.current)))
+
+    @on(Moved)
+    def _moved(self, moved: Moved) -> None:
+        if moved.control is self.parts:
+            self._show_source(keep_place=False)
+        self.refresh_bindings()
+
+    def _show_source(self, keep_place: bool) -> None:
+        part, before = self.parts.current, self._file
+        file = self._file = self._files[part.path] if part else None
+        if not (file and before and file.source is before.source):
+            text = (
+                redacted(file.source.text, *secrets_of(self.context.game.config.env), keep_lines=True)
+                if file
+                else ""
+            )
+            self._text, self._can_run = (
+                text.rstrip("\n").split("\n"),
+                frozenset(file.source.lines if file else ()),
+            )
+            self.source.put(list(range(1, len(self._text) + 1)) if text else sorted(self._can_run))
+        self.source.border_title = plain(
+            f"{words.span(part)} in {part.name}"
+            if isinstance(part, Unreached)
+            else part.path
+            if part
+            else "Source"
+        )
+        self.source.refresh()
+        if not keep_place:
+            line = (part.guard_line or part.line) if isinstance(part, Unreached) else 1
+            # By way of a later line, so that what the guard stands before is in sight too.
+            self.source.go_to(min(line + _LINES_BELOW, len(self._text)) - 1)
+            self.source.find(lambda each: each >= line)
+
+    def _source_row(self, number: int, width: int) -> Line:
+        file, text = self._file, "".join(self._text[number - 1 : number]).expandtabs(4)
+        ran, can_run = bool(file and number in file.lines_run), number in self._can_run
+        return [
+            ("▌" if file and number in file.changed else " ", "key"),
+            (f"{number:>{len(str(len(self._text)))}} ", "muted"),
+            ("✓ ", "good") if ran else ("✗ ", "bold bad") if can_run else ("  ", ""),
+            (" " * (len(text) - len(text.lstrip())), ""),
+            (fit(text.strip(), width), "" if ran else "bad" if can_run else "muted"),
+        ]
+
+    def can(self, action: str) -> bool:
+        reached = self._file is not None and self.source.current in self._file.lines_run
+        return action != "route" or (reached and not self.context.job_state.job)
+
+    def action_route(self) -> None:
+        def made(route: Route) -> None:
+            steps = f"{counted(len(route.replay.actions), 'step')}: {steps_line(route.replay)}"
+            self.notice.done(
+                f"{route.name} is reached in {steps}\nplaytroupe replay --watch {from_here(route.path)}"
+            )
+
+        if (file := self._file) and (line := self.source.current):
+            self.notice.say(f"Finding a short way to {file.path}:{line}…", "muted")
+            context = self.context
+            self.in_background(
+                lambda: route_to(context.game, file.source, line, context.should_stop), made, slow=True
+            )

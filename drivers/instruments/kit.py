@@ -1,0 +1,145 @@
+"""One driver's instruments: finds out which of them fit the game, and lends them to its episodes."""
+
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from playtroupe.drivers.instruments.cache import Cache
+from playtroupe.drivers.instruments.native import library_path
+from playtroupe.drivers.instruments.native import planning as native
+from playtroupe.drivers.instruments.node import planning as node
+from playtroupe.drivers.instruments.page import Mode, Page
+from playtroupe.drivers.instruments.plan import Plan
+from playtroupe.drivers.instruments.python import planning as python
+from playtroupe.drivers.instruments.reader import Reader
+from playtroupe.drivers.sandbox.isolation import LENT_FOLDER, SIGNALS_FILE
+from playtroupe.model.code.source import Code
+from playtroupe.model.errors import Interrupted
+from playtroupe.model.game import Game
+from playtroupe.model.secrets import redacted, secrets_of
+
+_VARIABLES_FOR_SEARCH, _VARIABLES_FOR_RULES = 100, 3000
+_LONGEST_SURVEY_SECONDS = 300
+_PYTHON, _NODE = re.compile(r"(?:python|pypy)[\d.]*"), re.compile(r"node(?:js)?")
+_OTHER_RUNTIME = re.compile(
+    r"(ruby|perl|lua(?:jit)?|php|java|dotnet|mono|deno|bun|tclsh|guile|sbcl|racket)[\d.]*"
+)
+_SYSTEM_PROGRAM = re.compile(
+    r"(?:/usr)?/s?bin/(?:(?:ba|da|z|k|a)?sh|busybox|env|cat|sleep|make|stty)$|.*/bwrap$|/run/playtroupe/"
+)
+_NO_COMPILER = "our library for it was not built; install a C compiler, then install Playtroupe again"
+
+
+def _why_not_python(command: tuple[str, ...]) -> str:
+    flags = [word for word in command[1:3] if re.fullmatch(r"-[A-Za-z]*[IESc][A-Za-z]*", word)]
+    if flags and _PYTHON.fullmatch(Path(command[0]).name.strip("{}")):
+        return f"Python does not load our instruments with {flags[0]}"
+    return "Python did not load our instruments. They need CPython 3.9 or later, started without -I, -E or -S"
+
+
+class Kit:
+    def __init__(
+        self, game: Game, scratch: Path, inside: tuple[str, str], should_stop: Callable[[], bool]
+    ) -> None:
+        """`inside` is where the game finds the lent folder and the page."""
+        self._game, self._inside, self._should_stop = game, inside, should_stop
+        self._folder, self._page_path = scratch / LENT_FOLDER, scratch / SIGNALS_FILE
+        self._cache, self._library = Cache(game), library_path()
+        passed_on = {name: os.environ.get(name, "") for name in game.config.inherit_env}
+        self._redact: Callable[[str], str] = lambda text: redacted(text, *secrets)
+        secrets = secrets_of(passed_on | game.config.env)
+        self._plan = Plan("")
+        self._readers: dict[Mode, Reader] = {}
+        self._folder.mkdir(parents=True, exist_ok=True)
+        python.lend_agent(self._folder, self._cache)
+        if self._library:
+            shutil.copyfile(self._library, self._folder / "libplaytroupe-signals.so")
+            node.lend_agent(self._folder)
+        self._open_to_all()
+        self._survey = Page(self._page_path, Mode.SURVEY)
+
+    def _open_to_all(self) -> None:
+        """A container's user may not be ours."""
+        for path in (self._folder, *self._folder.rglob("*")):
+            path.chmod(0o755)
+
+    def variables(self, env: dict[str, str]) -> dict[str, str]:
+        """What to add to the game's environment. Before the survey, that is for every agent that can make one."""
+        agents = {"Python": [python], "Node": [node], "native": [native]}.get(self._plan.language)
+        added = {"PLAYTROUPE_SIGNALS": self._inside[1]}
+        for agent in agents or ([python, node] if self._library else [python]):
+            added |= agent.variables(env, self._inside[0])
+        return added
+
+    def survey(self, programs: Callable[[], list[Path]]) -> Code:
+        """Call it once the game has been started with `variables`. `programs` gives its processes' links in /proc."""
+        deadline = time.monotonic() + _LONGEST_SURVEY_SECONDS
+        while self._survey.read_header() == 1 and programs() and time.monotonic() < deadline:
+            if self._should_stop():
+                raise Interrupted
+            time.sleep(0.02)
+        try:
+            plan = self._plan_from_survey() if self._survey.read_header() else self._plan_from(programs())
+        except Interrupted:
+            raise
+        except (
+            Exception
+        ) as error:  # Its input is the game's, and no fault in that may keep the game from being played.
+            plan = Plan(
+                "", missing=f"its code could not be read ({str(error)[:100] or type(error).__name__})"
+            )
+        if not plan.missing and not any(plan.probes):
+            plan = Plan(
+                "",
+                missing=f"none of its files could be measured: {', '.join(plan.left_out[:3]) or 'none was found'}",
+            )
+        self._plan = plan
+        self._open_to_all()
+        return plan.code(is_secret=lambda word: self._redact(word) != word)
+
+    def _plan_from_survey(self) -> Plan:
+        head, _, blobs = self._survey.survey().partition(b"\n")
+        report = json.loads(head)
+        if report["language"] == "Python":
+            return python.plan(report, blobs, self._folder, self._cache)
+        return node.plan(report, self._folder, self._cache)
+
+    def _plan_from(self, programs: list[Path]) -> Plan:
+        """No agent has answered. The game is then the last of its processes that is no shell or tool."""
+        own = (
+            each
+            for each in reversed(programs)
+            if each.exists() and not _SYSTEM_PROGRAM.match(str(each.readlink()))
+        )
+        running = next(own, None)
+        name = running.readlink().name if running else ""
+        if _PYTHON.fullmatch(name) or (not running and _PYTHON.search(self._game.config.command[0])):
+            return Plan("", missing=_why_not_python(self._game.config.command))
+        if not running or _OTHER_RUNTIME.fullmatch(name):
+            return Plan("", missing="only Python, Node and compiled programs can be seen from inside")
+        if not self._library:
+            return Plan("", missing=_NO_COMPILER)
+        if _NODE.fullmatch(name):
+            return Plan(
+                "", missing="Node did not load our instruments. They need a script file, and NODE_OPTIONS"
+            )
+        return native.plan(running, self._game, self._folder, self._cache)
+
+    def reader(self, mode: Mode) -> Reader:
+        """For the next episode."""
+        if mode not in self._readers:
+            config, plan = self._game.config, self._plan
+            most = _VARIABLES_FOR_RULES if config.invariants or config.adapter else _VARIABLES_FOR_SEARCH
+            page = Page(self._page_path, mode, len(plan.probes), len(plan.sites), most)
+            self._readers[mode] = Reader(page, plan, self._redact)
+        self._readers[mode].begin_episode()
+        return self._readers[mode]
+
+    def close(self) -> None:
+        self._survey.close()
+        for reader in self._readers.values():
+            reader.close()

@@ -1,0 +1,114 @@
+/* Logs what the game's own code compares its input with, through the C library. That needs no debug information. */
+#include "page.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_TEXT = 40, REMEMBERED = 1 << 13 };
+
+static uint32_t logged[REMEMBERED];
+
+static char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
+
+/* Up to the end of its line. */
+static size_t length_of(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && length <= LONGEST_TEXT && (unsigned char)text[length] >= ' ') length++;
+    return length;
+}
+
+/* Whether the text starts one of the input's words. Many games cut words short. */
+static bool is_input(const char *text, size_t length) {
+    const char *input = page->input;
+    size_t typed = page->input_length < sizeof page->input ? page->input_length : 0;
+    for (size_t start = 0; length && start + length <= typed; start++) {
+        if (start && input[start - 1] != ' ') continue;
+        size_t same = 0;
+        while (same < length && lower(input[start + same]) == lower(text[same])) same++;
+        if (same == length) return true;
+    }
+    return false;
+}
+
+static char *append(char *end, const char *text, size_t length) {
+    while (length--) *end++ = *text++;
+    return end;
+}
+
+static void log_comparison(uintptr_t site, const char *ours, size_t our_length, const char *theirs, size_t length) {
+    uint32_t hash = site + (our_length < page->input_length ? lower(page->input[0]) : 0);
+    for (size_t i = 0; i < length; i++) hash = hash * 16777619 ^ theirs[i];
+    if (!length || length > LONGEST_TEXT || logged[hash % REMEMBERED] == hash) return;
+    logged[hash % REMEMBERED] = hash;
+    char record[2 * LONGEST_TEXT + 48], digits[20], *first = digits + sizeof digits;
+    do *--first = '0' + site % 10;
+    while (site /= 10);
+    char *end = append(append(record, "compared\x1f", 9), first, digits + sizeof digits - first);
+    end = append(append(end, "\x1fs", 2), ours, our_length);
+    end = append(append(append(end, "\x1fs", 2), theirs, length), "\x1e", 1);
+    uint32_t at = page->log_length;
+    if (at > LOG_BYTES - sizeof record) return;
+    append((char *)page + page->log_at + at, record, end - record);
+    page->log_length = at + (end - record);
+}
+
+static inline bool is_the_game(void *caller) {
+    return page && page->input_length && (uintptr_t)caller >= program_start && (uintptr_t)caller < program_end;
+}
+
+/* `whole` is how far each may be read, where `compared` is how much of it counts. */
+static void look(void *caller, const char *one, const char *other, size_t compared, size_t whole) {
+    if (!is_the_game(caller) || !compared) return;
+    uintptr_t site = (uintptr_t)caller - program_base;
+    size_t first = length_of(one, compared), second = length_of(other, compared);
+    if (is_input(one, first)) log_comparison(site, one, first, other, length_of(other, whole));
+    else if (is_input(other, second)) log_comparison(site, other, second, one, length_of(one, whole));
+}
+
+#define CALLER __builtin_return_address(0)
+
+EXPORT int strcmp(const char *one, const char *other) {
+    look(CALLER, one, other, SIZE_MAX, SIZE_MAX);
+    return REAL(strcmp)(one, other);
+}
+
+EXPORT int strcasecmp(const char *one, const char *other) {
+    look(CALLER, one, other, SIZE_MAX, SIZE_MAX);
+    return REAL(strcasecmp)(one, other);
+}
+
+/* A table's word may have no end mark, so no more of it is read than the game reads. */
+EXPORT int strncmp(const char *one, const char *other, size_t length) {
+    look(CALLER, one, other, length, length);
+    return REAL(strncmp)(one, other, length);
+}
+
+EXPORT int strncasecmp(const char *one, const char *other, size_t length) {
+    look(CALLER, one, other, length, length);
+    return REAL(strncasecmp)(one, other, length);
+}
+
+EXPORT int memcmp(const void *one, const void *other, size_t length) {
+    look(CALLER, one, other, length, length);
+    return REAL(memcmp)(one, other, length);
+}
+
+EXPORT int bcmp(const void *one, const void *other, size_t length) {
+    look(CALLER, one, other, length, length);
+    return REAL(memcmp)(one, other, length);
+}
+
+EXPORT char *strstr(const char *text, const char *part) {
+    look(CALLER, text, part, SIZE_MAX, SIZE_MAX);
+    return REAL(strstr)(text, part);
+}
+
+/* Games ask whether a key is among those that they take. */
+EXPORT char *strchr(const char *keys, int key) {
+    char pressed = key;
+    if (is_the_game(CALLER) && page->input_length == 1 && is_input(&pressed, 1)) {
+        for (size_t i = 0, count = length_of(keys, SIZE_MAX); i < count; i++)
+            log_comparison((uintptr_t)CALLER - program_base, &pressed, 1, keys + i, 1);
+    }
+    return REAL(strchr)(keys, key);
+}

@@ -1,0 +1,108 @@
+"""Reads a program's lines, functions and words, from the program or from its separate debug file."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from elftools.elf.elffile import ELFFile
+
+_LIBRARY = re.compile(
+    r"^/(?:rustc|rust/deps|usr/include|usr/lib)/|/\.cargo/(?:registry|git)/|/\.rustup/|/<|/sysdeps/"
+)
+_STRING = re.compile(rb"(?<=\0)[A-Za-z][A-Za-z'-]{1,15}(?: [A-Za-z]{1,12})?(?=\0)")
+_LENGTH = re.compile(r"\d+")
+_DEBUG_FILES = Path("/usr/lib/debug/.build-id")
+_MOST_WORDS = 3000
+
+
+def _plain_name(symbol: str) -> str:
+    """`_ZN4game6attack17h0123456789abcdefE` is `attack`."""
+    names: list[str] = []
+    at = 0
+    while symbol.startswith(("_Z", "_R")) and (length := _LENGTH.search(symbol, at)):
+        if names and length.start() != at:
+            break
+        at = length.end() + int(length[0])
+        names.append(symbol[length.end() : at])
+    names = [name for name in names if name.isidentifier() and not re.fullmatch("h[0-9a-f]{16}", name)]
+    return names[-1] if names else symbol.partition(".")[0]
+
+
+def _debug_file(program: Any, path: Path) -> Path | None:
+    notes = program.get_section_by_name(".note.gnu.build-id")
+    build_ids = [note["n_desc"] for note in notes.iter_notes()] if notes else []
+    places = [_DEBUG_FILES / each[:2] / f"{each[2:]}.debug" for each in build_ids]
+    if link := program.get_section_by_name(".gnu_debuglink"):
+        places.append(path.with_name(Path(os.fsdecode(link.data().partition(b"\0")[0]) or "none").name))
+    return next(filter(Path.is_file, places), None)
+
+
+def _rows(dwarf: Any) -> Iterator[tuple[int, str, int]]:
+    """Each address at which a statement starts, with its file and line."""
+    for unit in dwarf.iter_CUs():
+        attributes = unit.get_top_DIE().attributes
+        folder, name = (
+            os.fsdecode(value)
+            if isinstance(value := getattr(attributes.get(each), "value", b""), bytes)
+            else ""
+            for each in ("DW_AT_comp_dir", "DW_AT_name")
+        )
+        if _LIBRARY.search(os.path.join(folder, name)) or not (table := dwarf.line_program_for_CU(unit)):  # noqa: PTH118
+            continue
+        # Before version 5, the lists leave out the unit's own folder and file.
+        implied = [None] * (table["version"] < 5)
+        folders = [os.fsdecode(each or b"") for each in (*implied, *table["include_directory"])]
+        files = [
+            each and os.path.normpath(Path(folder, folders[each.dir_index], os.fsdecode(each.name)))
+            for each in (*implied, *table["file_entry"])
+        ]
+        files = [file if file and not _LIBRARY.search(file) else None for file in files]
+        discarded = None
+        for state in (entry.state for entry in table.get_entries() if entry.state):
+            # Code that the linker threw away is left at address 0, and runs on into real addresses.
+            discarded = not state.address if discarded is None else discarded
+            if state.end_sequence:
+                discarded = None
+            elif state.is_stmt and state.line and not discarded and (file := files[state.file]):
+                yield state.address, file, state.line
+
+
+def _functions(debug: Any, rows: list[tuple[int, str, int]]) -> Iterator[tuple[str, str, int, int]]:
+    symbols = debug.get_section_by_name(".symtab")
+    for symbol in symbols.iter_symbols() if symbols else ():
+        start, size = symbol["st_value"], symbol["st_size"]
+        inside = rows[bisect_left(rows, (start,)) : bisect_left(rows, (start + size,))]
+        if inside and symbol["st_info"]["type"] == "STT_FUNC":
+            _, file, first = inside[0]
+            yield file, _plain_name(symbol.name), first, max(line for _, each, line in inside if each == file)
+
+
+def read(stream: BinaryIO, path: Path) -> dict[str, Any]:
+    program: Any = ELFFile(stream)
+    data = [section.data() for section in map(program.get_section_by_name, (".rodata", ".data")) if section]
+    words = list(dict.fromkeys(word.decode() for each in data for word in _STRING.findall(each)))[
+        :_MOST_WORDS
+    ]
+    facts = {
+        "entry": program["e_entry"],
+        "base": next(program.iter_segments("PT_LOAD"))["p_vaddr"],
+        "words": words,
+        "rows": [],
+        "functions": [],
+    }
+    separate = None if program.get_section_by_name(".debug_line") else _debug_file(program, path)
+    with separate.open("rb") if separate else os.fdopen(os.dup(stream.fileno()), "rb") as file:
+        debug: Any = ELFFile(file)
+        if not debug.get_section_by_name(".debug_line"):
+            return facts
+        code = [
+            range(each["p_vaddr"], each["p_vaddr"] + each["p_filesz"])
+            for each in program.iter_segments("PT_LOAD")
+            if each["p_flags"] & 1
+        ]
+        dwarf = debug.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+        rows = sorted({row for row in _rows(dwarf) if any(row[0] in part for part in code)})
+        return facts | {"rows": rows, "functions": list(_functions(debug, rows))}

@@ -1,0 +1,276 @@
+"""Puts probes into a JavaScript file. Text is only inserted, and never a line break, so traces keep their lines."""
+
+from bisect import bisect
+from itertools import accumulate
+from typing import Any
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+_LANGUAGE = Language(tree_sitter_javascript.language())
+_LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
+_LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
+_FUNCTIONS = frozenset(
+    "function_declaration generator_function_declaration function_expression generator_function arrow_function"
+    " method_definition".split()
+)
+_NEVER_RUN = frozenset(
+    "comment hash_bang_line empty_statement import_statement function_declaration"
+    " generator_function_declaration".split()
+)
+_DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration"})
+_LITERALS = frozenset({"string", "number", "regex"})
+_NO_VALUES = frozenset({"null", "undefined", "true", "false", "private_property_identifier", "super"})
+_OPERATORS = {
+    **dict.fromkeys(("==", "===", "!=", "!==", "in"), "equal"),
+    **dict.fromkeys(("<", "<=", ">", ">="), "order"),
+}
+_METHODS = {
+    **dict.fromkeys(("has", "get", "hasOwnProperty"), "equal"),
+    **dict.fromkeys(("includes", "indexOf", "startsWith", "endsWith"), "part"),
+    **dict.fromkeys(("test", "exec", "match"), "pattern"),
+}
+_READING_NUMBERS = frozenset({"parseInt", "parseFloat", "Number", "isNaN"})
+_SPEAKING = (b"console.", b"require", b"process.stdout")
+_LONGEST_WORD, _MOST_WORDS, _LINES_OF_A_MAIN_FUNCTION = 24, 3, 15
+
+
+class CannotRewrite(ValueError):
+    pass
+
+
+def _text(node: Node | None) -> str:
+    return (node.text or b"").decode() if node else ""
+
+
+class _Rewriter:
+    def __init__(self, source: bytes, key: str) -> None:
+        self._key = key
+        self._line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
+        self.insertions: list[tuple[int, int, str]] = []
+        self.probes: list[list[int]] = []
+        self.sites: list[tuple[int, str]] = []
+        self.functions: list[tuple[str, int, int]] = []
+        self.words: dict[str, int] = {}
+        self.classes: list[str] = []
+        self._class = ""
+
+    def _line(self, node: Node, end: bool = False) -> int:
+        return bisect(self._line_ends, node.end_byte - 1 if end else node.start_byte) + 1
+
+    def _wrap(self, node: Node, before: str, after: str) -> None:
+        """Nodes are wrapped from the outside in. At one place, what closes comes before what opens."""
+        number = len(self.insertions) + 1
+        self.insertions += [(node.start_byte, number, before), (node.end_byte, -number, after)]
+
+    def _counter(self, *lines: int) -> str:
+        self.probes.append(list(lines))
+        return f"$h_{self._key}[{len(self.probes) - 1}]++"
+
+    def _site(self, node: Node, kind: str) -> int:
+        self.sites.append((self._line(node), kind))
+        return len(self.sites) - 1
+
+    def _hook(self, hook: str, site: int, node: Node, more: str = "") -> None:
+        self._wrap(node, f" ${hook}_{self._key}({site},(", f"){more})")
+
+    def _pair(self, first: Node, second: Node, kind: str) -> None:
+        if {first.type, second.type} & _NO_VALUES or second.type == "spread_element":
+            return
+        for value, other in ((first, second), (second, first)):
+            if other.type in _LITERALS and "\n" not in (literal := _text(other)):
+                if value.type not in _LITERALS and not _text(value).startswith("typeof"):
+                    self._hook("c", self._site(value, kind), value, f",{literal}")
+                return
+        site = self._site(first, kind)
+        self._hook("l", site, first)
+        self._hook("r", site, second)
+
+    def visit(self, node: Node, keeps_variables: bool = True, speaking: bool = False) -> None:
+        kind = node.type
+        if kind in _LISTS:
+            self._statements(node, keeps_variables)
+        elif kind == "string":
+            word = _text(node)[1:-1]
+            plain = word.isprintable() and word == word.strip() and "\\" not in word
+            if plain and not speaking and 0 < len(word) <= _LONGEST_WORD and len(word.split()) <= _MOST_WORDS:
+                self.words.setdefault(word, self._line(node))
+            return
+        elif kind == "import_statement":
+            return
+        elif kind == "call_expression":
+            speaking = self._call(node)
+        elif kind in _FUNCTIONS:
+            keeps_variables, speaking = self._function(node), False
+        elif handle := _HANDLERS.get(kind):
+            handle(self, node)
+        # Only a function's own block keeps its variables: the blocks within it come and go.
+        keeps = keeps_variables and kind in _FUNCTIONS
+        for child in node.named_children:
+            if child.named_child_count or child.type == "statement_block":
+                self.visit(child, keeps, speaking)
+
+    def _statements(self, node: Node, keeps_variables: bool) -> None:
+        is_case = node.type.startswith("switch")
+        in_prologue = not is_case
+        for statement in node.children_by_field_name("body") if is_case else node.named_children:
+            kind = statement.type
+            if kind == "export_statement":
+                inner = statement.child_by_field_name("declaration") or statement.child_by_field_name("value")
+                kind = inner.type if inner else "import_statement"
+            else:
+                inner = statement
+            is_directive = kind == "expression_statement" and statement.children[0].type == "string"
+            if kind in _NEVER_RUN or (in_prologue and is_directive) or inner is None:
+                continue
+            in_prologue = False
+            readers = self._readers(inner) if keeps_variables and kind in _DECLARATIONS else ""
+            self._wrap(statement, f"{self._counter(self._line(statement))};", readers)
+
+    def _readers(self, declaration: Node) -> str:
+        readers = ""
+        for each in declaration.named_children:
+            name, value = each.child_by_field_name("name"), each.child_by_field_name("value")
+            is_code = value and (value.type in _FUNCTIONS or _text(value).startswith("require("))
+            if name and name.type == "identifier" and not is_code:
+                readers += f';$v_{self._key}("{_text(name)}",()=>{_text(name)});'
+        return readers
+
+    def _function(self, node: Node) -> bool:
+        """Returns whether its variables are likely to last: it waits, loops or is long."""
+        parent, body = node.parent, node.child_by_field_name("body")
+        assert parent and body
+        owners = (node.child_by_field_name("name"), *map(parent.child_by_field_name, ("name", "key", "left")))
+        name = _text(next(filter(None, owners), None)).rpartition(".")[2].strip("\"'")
+        first, last = self._line(node), self._line(node, end=True)
+        if name == "constructor":
+            name = self._class
+        if name.isidentifier():
+            opening = (
+                body.named_children[0] if body.type == "statement_block" and body.named_children else body
+            )
+            self.functions.append((name, self._line(opening), last))
+            if parent.type == "pair" or parent.type == "object":
+                self.words.setdefault(name, first)
+        if body.type != "statement_block":
+            self._wrap(body, f"({self._counter(self._line(body))},", ")")
+        elif name[:1].isupper() and b"this." in (body.text or b"") and node.type != "arrow_function":
+            # The newest instance of a class goes by the class's name, whether or not a variable holds it.
+            self.classes.append(name)
+            self.insertions.append((body.end_byte - 1, 1, f';$v_{self._key}("{name}",()=>this);'))
+        loops = any(each.type in ("while_statement", "do_statement") for each in body.named_children)
+        is_long = last - first >= _LINES_OF_A_MAIN_FUNCTION and any(
+            word in (body.text or b"") for word in (b"=>", b"function")
+        )
+        return node.children[0].type == "async" or loops or is_long
+
+    def _note_class(self, node: Node) -> None:
+        self._class = _text(node.child_by_field_name("name"))
+        self.classes.append(self._class)
+
+    def _as_block(self, body: Node | None, after: str = "") -> None:
+        if body and body.type != "statement_block":
+            self._wrap(body, f"{{{self._counter(self._line(body))};", f"}}{after}")
+        elif body:
+            self._wrap(body, "", after)
+
+    def _if(self, node: Node) -> None:
+        otherwise = node.child_by_field_name("alternative")
+        self._as_block(
+            node.child_by_field_name("consequence"), "" if otherwise else f"else{{{self._counter()}}}"
+        )
+        if otherwise:
+            self._as_block(next(each for each in otherwise.named_children if each.type != "comment"))
+
+    def _loop(self, node: Node) -> None:
+        self._as_block(node.child_by_field_name("body"))
+
+    def _ternary(self, node: Node) -> None:
+        for branch in filter(None, map(node.child_by_field_name, ("consequence", "alternative"))):
+            self._wrap(branch, f"({self._counter()},", ")")
+
+    def _switch(self, node: Node) -> None:
+        subject, body = node.child_by_field_name("value"), node.child_by_field_name("body")
+        assert subject and body
+        site = self._site(subject, "equal")
+        self._hook("l", site, next(each for each in subject.named_children if each.type != "comment"))
+        for value in filter(None, (case.child_by_field_name("value") for case in body.named_children)):
+            self._hook("s", self._site(value, "equal"), value, f",{site}")
+
+    def _binary(self, node: Node) -> None:
+        left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
+        assert left and operator and right
+        if operator.type in ("&&", "||"):
+            self._wrap(right, f"({self._counter()},", ")")
+        elif kind := _OPERATORS.get(operator.type):
+            owner = left.child_by_field_name("object")
+            if (
+                owner
+                and right.type == "number"
+                and _text(left).endswith(".length")
+                and owner.type == "identifier"
+            ):
+                site = self._site(left, "length")
+                self._wrap(left, f"($c_{self._key}({site},{_text(owner)},{_text(right)}),", ")")
+            self._pair(left, right, kind)
+
+    def _subscript(self, node: Node) -> None:
+        """Only a lookup in a named table: the others are mostly cells of a board."""
+        table, index = node.child_by_field_name("object"), node.child_by_field_name("index")
+        is_a_name = index and index.type not in (*_LITERALS, "binary_expression") and len(_text(index)) > 2
+        if table and index and table.type == "identifier" and is_a_name:
+            self._hook("c", self._site(index, "equal"), index, f",{_text(table)}")
+
+    def _call(self, node: Node) -> bool:
+        """Returns whether it prints or imports, so that its strings are no words to type."""
+        function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        assert function and arguments
+        first = next((each for each in arguments.named_children if each.type != "comment"), None)
+        if first and arguments.type == "arguments" and first.type != "spread_element":
+            owner = function.child_by_field_name("object") if function.type == "member_expression" else None
+            name = _text(function.child_by_field_name("property") if owner else function)
+            if name in _READING_NUMBERS:
+                self._hook("c", self._site(first, "number"), first)
+            elif owner and name in _METHODS and "?." not in _text(function):
+                self._pair(owner, first, _METHODS[name])
+        return (function.text or b"").startswith(_SPEAKING)
+
+
+_HANDLERS = {
+    **dict.fromkeys(_LOOPS, _Rewriter._loop),
+    **dict.fromkeys(("class", "class_declaration"), _Rewriter._note_class),
+    "if_statement": _Rewriter._if,
+    "ternary_expression": _Rewriter._ternary,
+    "switch_statement": _Rewriter._switch,
+    "binary_expression": _Rewriter._binary,
+    "subscript_expression": _Rewriter._subscript,
+}
+
+
+def rewrite(text: str, key: str) -> dict[str, Any]:
+    """The probed text and what is known of the file. `key` makes the names of its hooks its own."""
+    source = text.encode(errors="replace")
+    parser, rewriter = Parser(_LANGUAGE), _Rewriter(source, key)
+    root = parser.parse(source).root_node
+    if root.has_error:
+        raise CannotRewrite("its syntax is not plain JavaScript")
+    try:
+        rewriter.visit(root)
+    except RecursionError:
+        raise CannotRewrite("it is nested too deeply") from None
+    pieces: list[bytes] = []
+    done = 0
+    for at, _, inserted in sorted(rewriter.insertions):
+        pieces += (source[done:at], inserted.encode())
+        done = at
+    probed = b"".join(pieces) + source[done:]
+    if parser.parse(probed).root_node.has_error:
+        raise CannotRewrite("our probes did not fit into it")
+    return {
+        "probed": probed.decode(),
+        "probes": rewriter.probes,
+        "sites": rewriter.sites,
+        "functions": rewriter.functions,
+        "words": list(rewriter.words.items()),
+        "classes": rewriter.classes,
+    }

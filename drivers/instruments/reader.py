@@ -1,0 +1,145 @@
+"""Turns what an agent wrote during a step into `Signals`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from playtroupe.drivers.instruments.page import FIELD, Page
+from playtroupe.drivers.instruments.plan import Plan
+from playtroupe.model.code.signals import Compared, Comparison, Distance, FailedFrame, Signals
+from playtroupe.model.code.source import file_and_line
+from playtroupe.model.expressions import Value
+from playtroupe.model.observation import Fault
+from playtroupe.model.secrets import REDACTED, is_named_as_secret
+from playtroupe.model.text import harmless
+
+_LONGEST_LOCAL, _MOST_REMEMBERED = 80, 50_000
+
+
+def _value(text: str) -> Value:
+    """The first letter is its type: text, a number or a truth value."""
+    kind, body = text[:1], text[1:]
+    if kind == "n":
+        with suppress(ValueError):
+            return int(body) if body.lstrip("-").isdecimal() else float(body)
+    return body.lower() == "true" if kind == "b" else body
+
+
+class Reader:
+    """One serves all of a driver's episodes, so that what it has parsed once stays parsed."""
+
+    def __init__(self, page: Page, plan: Plan, redact: Callable[[str], str]) -> None:
+        self._page, self._plan, self._redact = page, plan, redact
+        self._records: dict[str, Comparison | Distance | FailedFrame | None] = {}
+        self._assignments: dict[str, tuple[str, Value]] = {}
+        self._unmeasured: set[str] = set()
+        self.begin_episode()
+
+    def begin_episode(self) -> None:
+        self._page.reset()
+        self._rows: set[str] = set()
+        self._variables: dict[str, Value] = {}
+        self._waits_at = ""
+
+    def begin_step(self, typed: str) -> None:
+        self._page.begin_step(typed)
+
+    def close(self) -> None:
+        self._page.close()
+
+    def take_notes(self) -> tuple[str, ...]:
+        if not self._unmeasured:
+            return ()
+        paths, self._unmeasured = sorted(self._unmeasured), set()
+        return tuple(f"The game loaded {path}, which is not counted in its coverage." for path in paths)
+
+    def read(self) -> Signals:
+        page = self._page
+        page.read_header()
+        changed = self._read_variables(rows) if (rows := page.variables()) else ()
+        records = [self._records.get(text) or self._parse(text) for text in page.log()]
+        if not records:
+            return Signals(page.hits(), (), (), self._variables, changed, self._waits_at)
+        return Signals(
+            page.hits(),
+            tuple(each for each in records if type(each) is Comparison),
+            tuple(each for each in records if type(each) is Distance),
+            self._variables,
+            changed,
+            self._waits_at,
+            tuple(each for each in records if type(each) is FailedFrame),
+        )
+
+    def frames_of(self, fault: Fault) -> tuple[FailedFrame, ...]:
+        """Of a compiled game: its innermost line on the stack."""
+        (program, base), place_of = self._plan.program, self._plan.place_of
+        for depth, frame in enumerate(fault.frames if place_of else ()):
+            name, _, offset = frame.rpartition("+")
+            # The callers' addresses are those to return to, which may be on the next line.
+            if (
+                place_of
+                and name == program
+                and (where := place_of(base + int(offset, 16) - bool(depth))) >= 0
+            ):
+                file, line = file_and_line(where)
+                spans = self._plan.files[file].functions
+                function = next((each.name for each in spans if each.first <= line <= each.last), "")
+                return (self._failure(file, line, function, []),)
+        return ()
+
+    def _read_variables(self, rows: list[str]) -> tuple[str, ...]:
+        self._waits_at, now = rows[0], set(rows[1:])
+        if now == self._rows:
+            return ()
+        known, variables = self._assignments, dict(self._variables)
+        for row in self._rows - now:
+            variables.pop((known.get(row) or self._assignment(row))[0], None)
+        new = dict(known.get(row) or self._assignment(row) for row in sorted(now - self._rows))
+        self._rows, self._variables = now, variables | new
+        return tuple(new)
+
+    def _assignment(self, row: str) -> tuple[str, Value]:
+        if len(self._assignments) > _MOST_REMEMBERED:
+            self._assignments.clear()
+        name, _, text = row.partition(FIELD)
+        if isinstance(value := _value(text), str):
+            value = REDACTED if is_named_as_secret(name, value) else self._redact(value)
+        pair = self._assignments[row] = (name.lower(), value)
+        return pair
+
+    def _parse(self, text: str) -> Comparison | Distance | FailedFrame | None:
+        if len(self._records) > _MOST_REMEMBERED:
+            self._records.clear()
+        record: Comparison | Distance | FailedFrame | None = None
+        with suppress(ValueError, IndexError, OverflowError):
+            match text.split(FIELD):
+                case ["compared", site, ours, *theirs]:
+                    record = self._comparison(int(site), ours, theirs)
+                case ["near", site, gap]:
+                    record = Distance(int(site), self._plan.sites[int(site)][0], int(gap))
+                case ["raised", file, line, function, *rows]:
+                    record = self._failure(int(file), int(line), function, rows)
+                case ["unmeasured", path]:
+                    self._unmeasured.add(harmless(path[:200]))
+        self._records[text] = record
+        return record
+
+    def _comparison(self, site: int, ours: str, theirs: list[str]) -> Comparison:
+        plan = self._plan
+        where, kind = (plan.place_of(site - 1), Compared.EQUAL) if plan.place_of else plan.sites[site]
+        kind = Compared.PATTERN if theirs and theirs[0][:1] == "p" else kind
+        values = (int(each) if isinstance(each, float) else each for each in map(_value, (ours, *theirs)))
+        own, *others = values
+        # What the bots type ends up in replays, which are shared.
+        harmless_ones = (each for each in others if not isinstance(each, str) or self._redact(each) == each)
+        return Comparison(site, where, kind, own, tuple(harmless_ones))
+
+    def _failure(self, file: int, line: int, function: str, rows: list[str]) -> FailedFrame:
+        source = self._plan.files[file]
+        shown = []
+        for name, text in zip(rows[::2], rows[1::2], strict=False):
+            value = self._assignment(f"{name}{FIELD}{text}")[1]
+            written = repr(value) if text[:1] == "s" and value != REDACTED else str(value)
+            cut = written if len(written) <= _LONGEST_LOCAL else f"{written[: _LONGEST_LOCAL - 1]}…"
+            shown.append((harmless(name), harmless(cut)))
+        text = self._redact("".join(source.text.split("\n")[line - 1 : line]).strip())
+        return FailedFrame(source.path, line, harmless(function), harmless(text[:200]), tuple(shown))
