@@ -121,8 +121,7 @@ class Job:
                     Pool(self.game, lambda: self._seconds_left() <= 0, self._new_executor)
                 )
                 workers = [pool.start_worker() for _ in range(self._options.worker_count())]
-                trial = preflight.preflight(pool, workers[0], self.seed)
-                pool.code = preflight.find_code(pool, workers[0], trial, self._options.black_box)
+                trial, pool.code = preflight.try_out(pool, workers[0], self.seed, self._options)
                 self._remote = cluster.enlist(pool, self._options) if cluster else None
             except Interrupted:
                 return self._result

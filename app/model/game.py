@@ -35,6 +35,8 @@ class Setup:
     size: Size = STANDARD_SIZE
     clock: Clock = Clock.VIRTUAL
     pace: Pace = Pace.TURNS
+    seeds_v8: bool = False
+    """Node's `Math.random` starts from the seed alone. Otherwise instruments would change its numbers."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,10 +61,12 @@ def _finding(finding: Finding) -> list[str]:
             *{finding.triage.mark} - {"open"},
         ]
     )
+    known = ", ".join(map(" = ".join, finding.frame.locals.items())) if finding.frame else ""
     facts = [
         f"{standing}, id {code(finding.id)}",
         *[f"Where: {code(finding.site)}"] * bool(finding.site),
         *([f"Code: {code(finding.frame.source)}"] if finding.frame and finding.frame.source else []),
+        *[f"Locals: {code(known)}"] * bool(known),
         f"Steps: {code(finding.steps_in_words)}",
         f"Proof: {finding.proof}",
         *[prose(finding.remark)] * bool(finding.remark),

@@ -31,6 +31,11 @@ def _guard(outline: Outline, line: int) -> tuple[str, int | None]:
     owner, after, opened_by, _ = outline.lines[line]
     if not after:
         return "nothing that ran calls it" if owner else "the file was never loaded", None
+    own = _quoted(outline, line)
+    if not opened_by and own.startswith(("except", "catch")):
+        return f"nothing was raised for: {own}", line
+    if not opened_by and own.startswith(("elif", "else if")):
+        return f"else, after: {_quoted(outline, after)}", after
     if not opened_by:
         return f"play never got past: {_quoted(outline, after)}", after
     opening = _quoted(outline, opened_by)

@@ -451,9 +451,17 @@ TRIED_OPERAND = 0.05
 # A table of a thousand words would take the whole run.
 MISSES = Decay(16, 4, 2)
 MISSES_TO_DROP_A_COMPARISON = 60
+# The chance of repeating what brought a comparison nearer, by the steps that this has taken in vain.
+APPROACH_CHANCE = Decay(400, 20, 2)
+LONGEST_APPROACH_ROUND = 12
+LONGEST_APPROACH = 150
+IDLE_APPROACH_ROUNDS = 3
 # The screen knows things that the code does not, such as where the player stands.
 PROMISING_CHANCE = 0.25
 PROMISING_CHANCE_WHEN_AIMING = 0.6
+# Where most other answers are refused, it is better to go on with one that is not.
+PROMISING_PER_WASTE = 0.85
+WASTE_LEARNING = 0.02
 # Words from the code are a long shot, which fades at a prompt where none has worked.
 CODE_WORD_CHANCE = Decay(4, 30)
 LONE_CODE_WORD_CHANCE = 0.35

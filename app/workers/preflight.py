@@ -8,6 +8,7 @@ from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.text import last_lines
+from playtroupe.project.options import Options
 from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool, Worker
 
@@ -58,17 +59,23 @@ def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
         )
 
 
-def preflight(pool: Pool, first: Worker, seed: int) -> Calibration:
+def preflight(pool: Pool, first: Worker, seed: int, seeds_v8: bool = False) -> Calibration:
     first.opened.result()
-    trial = first.result(first.submit(worker.calibrate, Setup(seed, pool.game.config.size)), pool.should_stop)
+    setup = Setup(seed, pool.game.config.size, seeds_v8=seeds_v8)
+    trial = first.result(first.submit(worker.calibrate, setup), pool.should_stop)
     refuse_if_not_the_games_fault(pool.game, trial)
     return trial
 
 
-def find_code(pool: Pool, first: Worker, trial: Calibration, black_box: bool) -> Code:
-    if black_box:
-        return Code(missing="--black-box turned the instruments off")
-    return first.result(first.submit(worker.find_code, trial), pool.should_stop)
+def try_out(pool: Pool, first: Worker, seed: int, options: Options) -> tuple[Calibration, Code]:
+    """The trial launch, and the game's code."""
+    trial = preflight(pool, first, seed, bool(options.start and options.start.setup.seeds_v8))
+    if options.black_box:
+        return trial, Code(missing="--black-box turned the instruments off")
+    # A way to start from only holds for the random numbers that it was played with.
+    if not options.start and first.result(first.submit(worker.language, trial), pool.should_stop) == "Node":
+        trial = preflight(pool, first, seed, seeds_v8=True)
+    return trial, first.result(first.submit(worker.find_code, trial), pool.should_stop)
 
 
 def conditions(pool: Pool, trial: Calibration) -> dict[str, str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from playtroupe.drivers import open_driver
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import Driver, SeesInside
 from playtroupe.evidence import calibration, replaying
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
@@ -40,6 +40,11 @@ def open_seat(seat: str, game: Game) -> Machine:
 
 def calibrate(seat: str, setup: Setup) -> calibration.Calibration:
     return calibration.calibrate(_seats[seat].driver, _seats[seat].game.config, setup)
+
+
+def language(seat: str, trial: calibration.Calibration) -> str:
+    driver = _seats[seat].driver
+    return driver.code(trial.setup).language if trial.trial and isinstance(driver, SeesInside) else ""
 
 
 def find_code(seat: str, trial: calibration.Calibration) -> Code:

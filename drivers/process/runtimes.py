@@ -65,6 +65,9 @@ def _installation(program: Path) -> list[Path]:
             next(prefix.glob(mark), None) for mark in _PREFIX_MARKS
         )
         found.append(prefix if installed and prefix.name != ".local" else program)
+        if "node_modules" in program.parts:
+            # Its libraries lie beside it.
+            found.append(Path(*program.parts[: program.parts.index("node_modules") + 1]))
         if not program.is_symlink():
             break
         program = Path(os.path.normpath(program.parent / program.readlink()))

@@ -96,7 +96,7 @@ class TerminalDriver:
         page, preload = None, None
         if self._library and setup.clock is not Clock.REAL:
             preload = Preload(self._library, launcher.scratch / "page")
-            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL)
+            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8)
         try:
             launched = launcher.launch(self._order(setup, preload, more_env))
         except BaseException:

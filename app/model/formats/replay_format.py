@@ -1,4 +1,4 @@
-"""The replay file, format 1."""
+"""The replay file. Format 2 adds `seeds_v8`, and a file without that is still written as format 1."""
 
 import base64
 import json
@@ -16,7 +16,7 @@ from playtroupe.model.replay import Goal, Region, Replay, image_of, with_image
 from playtroupe.model.schema import ActionField, Pattern, SizeField, Table, refuse_newer_format, validated
 from playtroupe.model.symptoms import Kind, Symptom
 
-REPLAY_FORMAT = 1
+REPLAY_FORMAT = 2
 _MOST_SCREEN_BYTES = 256 << 20
 
 Column = Annotated[int, Field(ge=0, le=100_000)]
@@ -56,7 +56,7 @@ class _Goal(Table):
 
 
 class _File(Table):
-    format: Literal[1]
+    format: Literal[1, 2]
     game: Launch | None = None
     demo: str | None = None
     project: str | None = None
@@ -66,6 +66,7 @@ class _File(Table):
     size: SizeField
     clock: Clock
     pace: Pace = Pace.TURNS
+    seeds_v8: bool = False
     finding: _Finding | None = None
     goal: _Goal | None = None
     status: Literal["open", "fixed"] = "open"
@@ -87,7 +88,7 @@ class ReplayFile(NamedTuple):
 def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
     """One step a line, so that it reads and diffs well."""
     setup, expects = replay.setup, replay.expects
-    fields: dict[str, Any] = {"format": REPLAY_FORMAT}
+    fields: dict[str, Any] = {"format": REPLAY_FORMAT if setup.seeds_v8 else 1}
     if game.demo:
         fields["demo"] = game.demo
     else:
@@ -98,6 +99,7 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
         "image": image_of(replay.build) or None,
     }
     fields |= {"seed": setup.seed, "size": str(setup.size), "clock": setup.clock, "pace": setup.pace}
+    fields["seeds_v8"] = setup.seeds_v8 or None
     if isinstance(expects, Symptom):
         # The trace stays in the store: it names this machine's paths.
         fields["finding"] = {"signature": expects.signature} | {
@@ -156,7 +158,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     hashes = (file.first_screen, *(step.screen for step in file.steps))
     marks = (file.first_saw, *(step.saw for step in file.steps))
     replay = Replay(
-        Setup(file.seed, file.size, file.clock, file.pace),
+        Setup(file.seed, file.size, file.clock, file.pace, file.seeds_v8),
         tuple(step.action for step in file.steps),
         expects,
         with_image(file.build, file.image),

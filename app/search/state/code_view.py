@@ -38,6 +38,9 @@ class CodeView:
         self.new_lines: list[int] = []
         self.moved: list[str] = []
         """The variables that it changed, but for those that hold the input or change whatever is done."""
+        self.got_on = False
+        """One of those has a value that it has not had in this episode."""
+        self._values: set[tuple[str, str]] = set()
         self.waited_at = ""
         self.runs: Counter[int] = Counter()
         """By line with code behind it: in how many steps it has run."""
@@ -58,6 +61,7 @@ class CodeView:
             if key.isdigit() and (probe := int(key) >> COUNT_BITS) < len(self.code.probes):
                 self._cover(probe)
         self._read, self.signals = len(table), _NO_SIGNALS
+        self._values.clear()
         self._weigh()
 
     def _cover(self, probe: int) -> list[int]:
@@ -103,15 +107,18 @@ class CodeView:
 
     def _read_variables(self, action: Action | None) -> None:
         typed = (action.text if isinstance(action, Text) else str(action)).strip().lower()
-        self.moved = []
-        for name in self.signals.changed if action else ():
-            self._changes[name] += 1
-            value = str(self.signals.variables[name]).strip("[] ").replace(",", "").lower()
-            self._echoes[name] += bool(value) and (
-                value in typed or (len(typed) == 1 and value == str(ord(typed)))
-            )
-            if not self.is_noise(name):
-                self.moved.append(name)
+        self.moved, self.got_on = [], False
+        for name in self.signals.changed:
+            value = str(self.signals.variables[name]).strip("[] ").replace(",", "").lower().removesuffix(".0")
+            if action:
+                self._changes[name] += 1
+                self._echoes[name] += bool(value) and (
+                    value in typed or (len(typed) == 1 and value == str(ord(typed)))
+                )
+                if not self.is_noise(name):
+                    self.moved.append(name)
+                    self.got_on |= value != typed and (name, value) not in self._values
+            self._values.add((name, value))
 
     def is_noise(self, name: str) -> bool:
         """It counts turns or time, is random, or only holds what was typed."""

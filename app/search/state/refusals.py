@@ -18,9 +18,9 @@ class Refusals:
         return bool(code.signals.variables) and not code.moved and code.signals.waits_at == code.waited_at
 
     def judge(self, typed: str, reply: str, same_question: bool) -> bool:
-        """It has refused when different answers all run the same code, get the same reply, and change nothing."""
+        """It has refused when different answers all run the same code, get the same reply, and gain nothing."""
         code = self._code
-        if not same_question or code.signals.waits_at != code.waited_at or code.moved:
+        if not same_question or code.signals.waits_at != code.waited_at or code.got_on:
             return False
         if len(self._answers) > _MOST_REMEMBERED:
             self._answers.clear()

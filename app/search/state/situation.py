@@ -177,9 +177,12 @@ class Situation:
         if not view.transcript and not self.typed:
             return view.state == self.before.state and view.seen.cursor == self.before.seen.cursor
         if self._refusals and isinstance(self.action, Text):
-            reply = self.masked(self.reply) if self.reply else ""
+            first = self.reply or next(iter(self.fresh), None)
+            # What is quoted back makes every refusal read differently.
+            quotes = first and len(self.typed) > 1 and self.typed[:20].strip() in first.text
+            reply = "" if quotes or not first else self.masked(first)
             return self._refusals.judge(self.typed, reply, same_question) and (
-                bool(self.room) or not self.status.moved
+                bool(self.room) or not self.status.moved or self._refusals.changed_nothing
             )
         if self.fresh and NOT_UNDERSTOOD.search(self.fresh[0].prose) and len(self.fresh[0].prose) < 90:
             return same_question or bool(self.room)

@@ -11,6 +11,7 @@ from playtroupe.search.tactics.line_input import LineInput
 from playtroupe.search.tactics.substitution import key_for
 from playtroupe.search.tactics.tactic import Tactic
 
+_FAMILY = "promising"
 _MOST_ANSWERS, _MOST_PROMPTS, _COMPARED, _LONGEST_ANSWER, _MOST_LINES = 150, 2000, 8, 40, 12
 
 
@@ -21,6 +22,7 @@ class _Answer:
     """The most promising of those that it has run."""
     uses: int = 0
     ends: int = 0
+    """How often it has ended the game or been refused."""
 
 
 class Promising(Tactic):
@@ -33,6 +35,8 @@ class Promising(Tactic):
         self._answers: dict[str, dict[Action, _Answer]] = {}
         self._paths: dict[str, set[int]] = {}
         self._asked_at = self._prompt = ""
+        self._wasted: dict[str, float] = {}
+        """By prompt: the share of the other tactics' latest answers that were refused."""
 
     def follow(self) -> None:
         self._asked_at, self._prompt = self._prompt, self._bot.prompt
@@ -42,33 +46,33 @@ class Promising(Tactic):
 
     def learn(self, proposal: Proposal | None) -> None:
         code, here = self._code, self._bot.here
-        if (
-            not isinstance(action := here.action, Key | Text)
-            or len(here.typed) > _LONGEST_ANSWER
-            or here.no_effect
-        ):
+        if isinstance(here.action, Text) and proposal and proposal.family != _FAMILY:
+            wasted = self._wasted.get(self._asked_at, 0.0)
+            self._wasted[self._asked_at] = wasted + tuning.WASTE_LEARNING * (here.no_effect - wasted)
+        if not isinstance(action := here.action, Key | Text) or len(here.typed) > _LONGEST_ANSWER:
             return
         if len(self._answers) > _MOST_PROMPTS:
-            self._answers, self._paths = {}, {}
+            self._answers, self._paths, self._wasted = {}, {}, {}
         answers, paths = (
             self._answers.setdefault(self._asked_at, {}),
             self._paths.setdefault(self._asked_at, set()),
         )
         answer = answers.get(action)
         is_new = code.path.id not in paths if code.sees_every_step else bool(code.new_hits)
-        if is_new and (answer or code.new_lines or len(answers) < _MOST_ANSWERS):
+        if is_new and not here.no_effect and (answer or code.new_lines or len(answers) < _MOST_ANSWERS):
             paths.add(code.path.id)
             answer = answer or answers.setdefault(action, _Answer(action, ()))
             lines = sorted({*answer.lines, *code.path.branches}, key=lambda line: (code.runs[line], line))
             answer.lines = tuple(lines[:_MOST_LINES])
         if answer:
             answer.uses += 1
-            answer.ends += here.view.seen.over
+            answer.ends += here.view.seen.over or here.no_effect
 
     def propose(self) -> list[Proposal] | None:
         chance = self._bot.chance
         aiming = self._code.unreached.aims
-        if chance.random() >= (tuning.PROMISING_CHANCE_WHEN_AIMING if aiming else tuning.PROMISING_CHANCE):
+        usual = tuning.PROMISING_CHANCE_WHEN_AIMING if aiming else tuning.PROMISING_CHANCE
+        if chance.random() >= max(usual, tuning.PROMISING_PER_WASTE * self._wasted.get(self._prompt, 0.0)):
             return None
         known = self.known()
         known = known if len(known) <= _COMPARED else chance.sample(known, _COMPARED)
@@ -84,7 +88,7 @@ class Promising(Tactic):
         ):
             return None
         label = action.text if isinstance(action, Text) else str(action)
-        return [Proposal(action, "heads for code that has never run", label, "promising")]
+        return [Proposal(action, "heads for code that has never run", label, _FAMILY)]
 
 
 class CodeWords(Tactic):

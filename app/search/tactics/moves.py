@@ -12,6 +12,7 @@ from playtroupe.search.memory.outcomes import DEAD_ENDS, DIED, ENDED, FAILED, NO
 from playtroupe.search.player import MADE_UP, Permissions, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics import edge_cases
+from playtroupe.search.tactics.approach import Approach
 from playtroupe.search.tactics.by_code import CodeWords, Promising
 from playtroupe.search.tactics.configured import AllowedInputs, ExtraInputs
 from playtroupe.search.tactics.controls import Controls
@@ -34,21 +35,23 @@ class Moves:
         self._keys, walker = Keys(bot, self._line), Walker(bot, self._line)
         self.routines, self.prompts = Routines(bot, self._keys), Prompts(bot, self._line, walker)
         self.operands: Operands | None = None
-        by_code: list[Tactic] = []
+        first: list[Tactic] = []
+        later: list[Tactic] = []
         if bot.code and self._permissions.only is None:
             self.operands, promising = (
                 Operands(bot, bot.code, self._line),
                 Promising(bot, bot.code, self._line),
             )
-            by_code = [self.operands, CodeWords(bot, bot.code, self._line, promising), promising]
+            first = [Approach(bot, bot.code), self.operands]
+            later = [CodeWords(bot, bot.code, self._line, promising), promising]
         # They are asked in this order, and the last always has a move.
         self._tactics: list[Tactic] = [
-            *by_code[:1],
+            *first,
             self.routines,
             AllowedInputs(bot, self._permissions.only),
             Controls(bot),
             ExtraInputs(bot, config.inputs),
-            *by_code[1:],
+            *later,
             walker,
             self.prompts,
             edge_cases.OddKeys(bot, config.size),

@@ -35,7 +35,6 @@ class Operands(Tactic):
     def __init__(self, bot: BotState, code: CodeView, line: LineInput) -> None:
         self._bot, self._code, self._line = bot, code, line
         self._sites: dict[str, dict[int, _Site]] = {}
-        self._known: set[tuple[str, Comparison, str]] = set()
         self._words = [word for word, _ in code.code.words if word.isalpha()]
         self._tested: dict[int, list[tuple[str, int]]] = {}
         """A compiled game tests keys and numbers with no call that we could watch, so its source has to name them."""
@@ -48,6 +47,7 @@ class Operands(Tactic):
 
     def begin(self) -> None:
         self._prompt, self._focus, self._chosen = "", -1, None
+        self._earlier: list[tuple[str, Action]] = []
         self._step += tuning.STEPS_THAT_A_COMPARISON_IS_FRESH
         if len(self._sites) > _MOST_PROMPTS:
             self._sites.clear()
@@ -64,12 +64,25 @@ class Operands(Tactic):
         if not isinstance(action, Key | Text):
             return
         for comparison in code.signals.comparisons:
-            self._note(asked_at, action, comparison)
+            self._note(*self._answer_in(comparison, asked_at, action), comparison)
+        self._earlier = [(asked_at, action), *self._earlier[:1]]
         for line in code.path.branches if self._tested else ():
             for word, where in self._tested.get(line, ()):
                 if code.unreached.is_open(where):
                     value = int(word) if word.isdecimal() and len(word) > 1 else word
                     self._note(asked_at, action, Comparison(-where, line, Compared.EQUAL, "", (value,)))
+
+    def _answer_in(self, comparison: Comparison, prompt: str, action: Action) -> tuple[str, Action]:
+        """The latest answer, unless an earlier one is what was compared."""
+        ours = str(comparison.ours).strip().lower()
+        if isinstance(action, Text) and ours in action.text.lower():
+            return prompt, action
+        earlier = (
+            each
+            for each in self._earlier
+            if isinstance(each[1], Text) and each[1].text.strip().lower() == ours
+        )
+        return next(earlier, (prompt, action))
 
     def _note(self, prompt: str, action: Action, comparison: Comparison) -> None:
         sites = self._sites.setdefault(prompt, {})

@@ -63,7 +63,7 @@ def _tested_values(lines: list[str]) -> Iterator[tuple[str, int]]:
 
 
 def _counted_line(line: int, lines: list[str], starts: set[int]) -> int:
-    """As gcov does, it gives a function's opening brace to its name. A closing one is no code of its own."""
+    """As gcov does, it gives a function's opening brace to its name. Other brackets are no code of their own."""
     text = lines[line - 1].strip() if line <= len(lines) else "unknown"
     if text == "{" and line in starts:
         return next((each for each in range(line - 1, max(0, line - 9), -1) if "(" in lines[each - 1]), line)

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -59,10 +60,19 @@ struct shared_page *shared_page(void) {
 
 bool time_is_virtual(void) { return shared_page() && shared->virtual_time; }
 
+/* V8 would draw Math.random's seed from a stream that every new symbol and hashed object also draws from. */
+static void seed_v8(void) {
+    void (*set_flags)(const char *) = dlsym(RTLD_DEFAULT, "_ZN2v82V818SetFlagsFromStringEPKc");
+    char flag[40];
+    snprintf(flag, sizeof flag, "--random-seed=%d", (int)(shared->seed >> 34) + 1);
+    if (set_flags) set_flags(flag);
+}
+
 __attribute__((constructor)) static void start(void) {
     if (!shared_page()) return;
     pthread_atfork(before_fork, NULL, in_forked_child);
     watch_faults();
+    if (shared->seeds_v8) seed_v8();
 }
 
 EXPORT long syscall(long number, ...) {

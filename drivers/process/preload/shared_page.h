@@ -68,7 +68,8 @@ struct shared_page {
     uint64_t seed;
     int64_t epoch;      /* the wall clock at the start */
     int64_t real_start; /* the real monotonic clock at the start */
-    int32_t virtual_time;
+    int16_t virtual_time;
+    int16_t seeds_v8;
     int32_t timers_used;
     int32_t chosen_exit_code; /* tells exit(139) from a signal that a wrapper reports as 139 */
     int32_t has_real_timers;  /* the game made a kind of timer that is not virtual */

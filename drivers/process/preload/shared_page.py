@@ -21,7 +21,7 @@ SLEEP, INPUT, ALARM = range(3)
 _FIRST_DATE = 1_767_225_600  # 2026-01-01
 _DATES = 365 * 86_400
 
-_HEADER = struct.Struct("=qQqqiiii")
+_HEADER = struct.Struct("=qQqqhhiii")
 _FAULT = struct.Struct("=iiii")
 _FRAME = struct.Struct("=56sQ")
 _TIMER = struct.Struct("=qqii")
@@ -42,13 +42,13 @@ class Timer(NamedTuple):
 
 
 class SharedPage:
-    def __init__(self, path: Path, seed: int, virtual_time: bool) -> None:
+    def __init__(self, path: Path, seed: int, virtual_time: bool, seeds_v8: bool = False) -> None:
         bits = hashlib.sha256(str(seed).encode()).digest()
         key, date = int.from_bytes(bits[:8]), int.from_bytes(bits[8:16])
         # A whole millisecond, so that the microseconds a game spends reading the clock rarely carry over.
         epoch = _FIRST_DATE * SECOND + date % (_DATES * 1000) * MILLISECOND
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-        header = _HEADER.pack(0, key, epoch, time.monotonic_ns(), virtual_time, 0, 0, 0)
+        header = _HEADER.pack(0, key, epoch, time.monotonic_ns(), virtual_time, seeds_v8, 0, 0, 0)
         self._bytes = header.ljust(_FILE_SIZE, b"\0")
         os.pwrite(self._file, self._bytes, 0)
         self.now = 0

@@ -6,16 +6,19 @@ const page = require("./page.cjs");
 
 const [MOST_MEMBERS, LONGEST_TEXT, MOST_LOOKS] = [200, 60, 600];
 const logged = new Set();
-let [step, looks, line, firstWord, forms] = [0, 0, "", "", new Set()];
+let [step, looks, line, firstWord, forms, earlier] = [0, 0, "", "", new Set(), []];
 
 function readInput() {
   const typed = page.typed();
+  earlier = [...earlier.slice(-1), line];
   [step, looks, line] = [page.step(), 0, typed.trim().toLowerCase()];
   const words = line.split(/[\s,]+/);
   firstWord = words[0];
   forms = new Set([typed, line, ...words, line.slice(0, 1), line.slice(0, 2), line.slice(0, 3), words.slice(1).join(" ")]);
   for (const word of words) if (/^\d+$/.test(word)) forms.add(Number(word));
   if (typed.length === 1) forms.add(typed.charCodeAt(0));
+  // A game may ask several questions before it looks at any answer.
+  for (const each of earlier) if (each.length > 1) forms.add(each);
   forms.delete("");
 }
 

@@ -20,6 +20,7 @@ _header = page.header
 _step = _looks = 0
 _line, _first_word = "", ""
 _forms: set[Any] = set()
+_earlier: list[str] = []
 _logged: set[object] = set()
 _gaps: set[tuple[int, int]] = set()
 
@@ -27,6 +28,7 @@ _gaps: set[tuple[int, int]] = set()
 def _read_input() -> None:
     global _step, _looks, _line, _first_word, _forms
     typed = page.typed()
+    _earlier[:] = [*_earlier[-1:], _line]
     _step, _looks, _line = _header[page.STEP], 0, typed.strip().lower()
     words = _line.replace(",", " ").split()
     _first_word = words[0] if words else ""
@@ -39,6 +41,8 @@ def _read_input() -> None:
         _line[:2],
         _line[:3],
         " ".join(words[1:]),
+        # A game may ask several questions before it looks at any answer.
+        *(each for each in _earlier if len(each) > 1),
     } - {""}
     _forms = forms
     _forms.update(int(word) for word in words if word.isdecimal())
