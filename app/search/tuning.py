@@ -462,9 +462,11 @@ PROMISING_CHANCE_WHEN_AIMING = 0.6
 # Where most other answers are refused, it is better to go on with one that is not.
 PROMISING_PER_WASTE = 0.85
 WASTE_LEARNING = 0.02
+VARIATION_CHANCE = 0.35
 # Words from the code are a long shot, which fades at a prompt where none has worked.
 CODE_WORD_CHANCE = Decay(4, 30)
 LONE_CODE_WORD_CHANCE = 0.35
+TABLE_KEY_CHANCE = 0.5
 WORDS_DRAWN = 4
 # The chance that an answer is given again, by how often it has been refused at that place.
 REFUSED_AGAIN = Decay(1, 1, 2)

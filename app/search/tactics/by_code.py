@@ -8,10 +8,11 @@ from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.code_view import CodeView
 from playtroupe.search.tactics.line_input import LineInput
-from playtroupe.search.tactics.substitution import key_for
+from playtroupe.search.tactics.substitution import key_for, varied
 from playtroupe.search.tactics.tactic import Tactic
 
 _FAMILY = "promising"
+_LEAST_TABLE, _MOST_KEYS = 6, 2000
 _MOST_ANSWERS, _MOST_PROMPTS, _COMPARED, _LONGEST_ANSWER, _MOST_LINES = 150, 2000, 8, 40, 12
 
 
@@ -87,6 +88,13 @@ class Promising(Tactic):
             != self._line.is_wanted()
         ):
             return None
+        if isinstance(action, Text) and chance.random() < tuning.VARIATION_CHANCE:
+            # An answer often has to lie near the one before it, as where a piece goes does.
+            last = self._bot.here.typed
+            near_last = (
+                self._asked_at != self._prompt and chance.random() < 0.5 and varied(last, chance) != last
+            )
+            action = Text(varied(last if near_last else action.text, chance))
         label = action.text if isinstance(action, Text) else str(action)
         return [Proposal(action, "heads for code that has never run", label, _FAMILY)]
 
@@ -100,14 +108,23 @@ class CodeWords(Tactic):
         self._bot, self._code, self._line, self._promising = bot, code, line, promising
         self._misses: dict[str, int] = {}
         self._tried_at = ""
+        self._keys: list[str] = []
+        """Of the tables that input has been looked up in. They may come from data, and fit other prompts too."""
+        self._tables: set[tuple[int, int]] = set()
 
     def follow(self) -> None:
+        for site, _, _, _, theirs in self._code.signals.comparisons:
+            if len(theirs) >= _LEAST_TABLE and (site, len(theirs)) not in self._tables:
+                self._tables.add((site, len(theirs)))
+                self._keys = list(dict.fromkeys([*self._keys, *map(str, theirs)]))[-_MOST_KEYS:]
         if self._tried_at and self._code.new_lines:
             self._misses[self._tried_at] //= 4
         self._tried_at = ""
 
     def _word(self) -> str:
         """Of a few, one beside code that has yet to run."""
+        if self._keys and self._bot.chance.random() < tuning.TABLE_KEY_CHANCE:
+            return self._bot.chance.choice(self._keys)
         drawn = self._bot.chance.choices(self._code.code.words, k=tuning.WORDS_DRAWN)
         return next(
             (word for word, where in drawn if where >= 0 and self._code.unreached.is_open(where)), drawn[0][0]

@@ -13,6 +13,7 @@ from playtroupe.search.tactics.substitution import substitutes
 from playtroupe.search.tactics.tactic import Tactic
 
 FAMILY = "operand"
+_GAPS_OF_A_BUSY_TEST = 3
 _MOST_SITES, _MOST_CANDIDATES, _MOST_PROMPTS = 400, 200, 2000
 
 
@@ -42,6 +43,7 @@ class Operands(Tactic):
             if where >= 0:
                 self._tested.setdefault(code.unreached.decided_at(where), []).append((word, where))
         self._step = 0
+        self._gaps: dict[int, set[int]] = {}
         self._chosen: _Site | None = None
         self.begin()
 
@@ -61,16 +63,25 @@ class Operands(Tactic):
         self._prompt, self._step = self._bot.prompt, self._step + 1
         if chosen := self._chosen:
             chosen.misses, self._chosen = 0 if code.new_lines else chosen.misses + 1, None
+        for site, _, gap in code.signals.distances:
+            self._gaps.setdefault(site, set()).add(gap)
         if not isinstance(action, Key | Text):
             return
         for comparison in code.signals.comparisons:
-            self._note(*self._answer_in(comparison, asked_at, action), comparison)
+            if not self._is_coincidence(comparison, action):
+                self._note(*self._answer_in(comparison, asked_at, action), comparison)
         self._earlier = [(asked_at, action), *self._earlier[:1]]
         for line in code.path.branches if self._tested else ():
             for word, where in self._tested.get(line, ()):
                 if code.unreached.is_open(where):
                     value = int(word) if word.isdecimal() and len(word) > 1 else word
                     self._note(asked_at, action, Comparison(-where, line, Compared.EQUAL, "", (value,)))
+
+    def _is_coincidence(self, comparison: Comparison, action: Action) -> bool:
+        """A test that sees many numbers of the game's own is bound to see one that is also in the input."""
+        whole = action.text.strip() if isinstance(action, Text) else str(comparison.ours)
+        busy = len(self._gaps.get(comparison.site, ())) >= _GAPS_OF_A_BUSY_TEST
+        return busy and isinstance(comparison.ours, int) and str(comparison.ours) != whole
 
     def _answer_in(self, comparison: Comparison, prompt: str, action: Action) -> tuple[str, Action]:
         """The latest answer, unless an earlier one is what was compared."""

@@ -25,6 +25,8 @@ _CURSES_KEYS = {
 _CURSES_KEYS |= {338: "PageDown", 339: "PageUp", 360: "End", **{264 + n: f"F{n}" for n in range(1, 13)}}
 _ARROW_SEQUENCE = re.compile(r"\x1b?[\[O]([A-D])")
 _LONGEST_ANSWER, _MOST_MEMBERS, _SAMPLES = 60, 60, 4
+# In an answer this short, such as a square of a board, each character may be read by itself.
+_LONGEST_CODE = 4
 
 
 def key_for(value: str | int) -> Key | None:
@@ -111,6 +113,9 @@ def _in_place_of(typed: str, ours: str | int, value: str) -> Iterator[str]:
     places = places or [index for index, word in enumerate(words) if word.lower().startswith(spelled)][:1]
     if spelled == " ".join(typed.lower().split()[1:]) and len(words) > 3:
         yield f"{words[0]} {value}"
+    if len(spelled) == len(value) == 1 < len(typed) <= _LONGEST_CODE and spelled in typed.lower():
+        at = typed.lower().index(spelled)
+        yield f"{typed[:at]}{value}{typed[at + 1 :]}"
     for index in places[:2]:
         yield "".join([*words[:index], value, *words[index + 1 :]])
     if not places or (places == [0] and len(words) > 1):
@@ -134,3 +139,18 @@ def substitutes(
             for text in _in_place_of(action.text, action.text if is_a_code else ours, " ".join(filled)):
                 if text.isprintable() and len(text) <= _LONGEST_ANSWER:
                     yield Text(text)
+
+
+def varied(text: str, chance: random.Random) -> str:
+    """With one number, or one letter beside a number, changed a little. Text without digits stays as it is."""
+    if not (parts := list(re.finditer(r"[0-9]{1,9}|\b[A-Za-z](?=[ ,]?[0-9])", text))):
+        return text
+    part, step = chance.choice(parts), chance.choice((-2, -1, -1, 1, 1, 1, 2))
+    if part[0].isdecimal():
+        number = int(part[0])
+        new = str(
+            chance.choice((number * 2, number // 2, number + step)) if number > 9 else abs(number + step)
+        )
+    else:
+        new = letter if (letter := chr(ord(part[0]) + step)).isalpha() else part[0]
+    return text[: part.start()] + new + text[part.end() :]
