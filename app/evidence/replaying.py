@@ -58,6 +58,7 @@ class Outcome:
     symptom_step: int = 0
     failures: tuple[FailedFrame, ...] = ()
     """Where the last step raised errors, if the trial asked."""
+    checked_rules: frozenset[str] = frozenset()
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -76,6 +77,7 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
     replay, build = trial.replay, driver.build()
     expects, same_build = replay.expects, replay.build in ("", build)
     marks, frames, slowest = [], [], 0.0
+    checked_rules: set[str] = set()
     reproduced, symptom, symptom_step = False, None, 0
     # A rule about variables cannot be judged without reading them. Nothing else is proven with instruments.
     needed = trial.reaches or (isinstance(expects, Symptom) and needs_variables(expects))
@@ -94,6 +96,7 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 )
             if action and not seen.input_unread:
                 slowest = max(slowest, seen.seconds)
+            checked_rules |= session.checked_invariants
             if watcher:
                 watcher(action, seen)
             if session.symptom:
@@ -124,4 +127,5 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
         picture,
         symptom_step,
         session.latest.signals.failures if session.latest.signals else (),
+        frozenset(checked_rules),
     )

@@ -18,6 +18,7 @@ _KNOWN_FORMS = re.compile(
     r"|(?<=Bearer )[\w.~+/=-]{20,}|(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
 )
+_ASSIGNED_STRING = re.compile(r"""\b(\w{1,60})(["'\]]{0,2} {0,9}[:=] {0,9})(["'`])([^"'`\n]{1,400})\3""")
 _SHORTEST_SECRET = 8
 REDACTED = "[secret]"
 
@@ -58,3 +59,13 @@ def redacted_throughout(value: Any, known: Iterable[str] = ()) -> Any:
     if isinstance(value, list | tuple):
         return [redacted_throughout(inner, known) for inner in value]
     return redacted(value, *known) if type(value) is str else value
+
+
+def redacted_source(text: str, *known: str) -> str:
+    """Also hides a string that is assigned to a name such as `password`. Every line keeps its number."""
+
+    def hide(match: re.Match[str]) -> str:
+        name, joint, quote, value = match.groups()
+        return f"{name}{joint}{quote}{REDACTED}{quote}" if is_named_as_secret(name, value) else match[0]
+
+    return _ASSIGNED_STRING.sub(hide, redacted(text, *known, keep_lines=True))

@@ -15,6 +15,7 @@ from playtroupe.model.game import KEPT_FOLDER, Clock
 from playtroupe.model.replay import Goal, Replay, change_between, image_of
 from playtroupe.model.results.checks import Check, Standing
 from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles.invariants import needs_variables
 from playtroupe.project.keeping import kept_files, note_fixed
 from playtroupe.project.subjects import Subject, load_subject
 from playtroupe.proving.replays import NO_CLOCK, playable
@@ -51,6 +52,8 @@ def _of_a_finding(replay: Replay, expected: Symptom, outcome: Outcome) -> tuple[
     )
     if other and not other.is_suspicion and outcome.symptom_step >= last - (expected.kind == "hang"):
         return failing, f"It now fails in another way: {other.title}", None
+    if step is None and needs_variables(expected) and expected.identity not in outcome.checked_rules:
+        return Standing.NOT_JUDGED, "The variables that the rule names could not be read.", None
     if step is None:
         return Standing.FIXED, "", None
     saw = (

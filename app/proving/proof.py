@@ -14,7 +14,7 @@ from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Status
-from playtroupe.model.secrets import redacted, secrets_of
+from playtroupe.model.secrets import redacted_source, secrets_of
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import harmless
 from playtroupe.workers.pool import Pool
@@ -121,9 +121,9 @@ def explained(finding: Finding, pool: Pool) -> Finding:
     # A step may also raise errors that the game catches, so the frame has to be where the finding is.
     fitting = [each for each in outcome.failures if not frame or (each.path, each.line) == frame[:2]]
     if outcome.reproduced and fitting:
-        return replace(finding, frame=fitting[-1])
+        frame = fitting[-1]
     if frame:
         frame = frame._replace(
-            source=harmless(redacted(frame.source, *secrets_of(pool.game.config.env))[:200])
+            source=harmless(redacted_source(frame.source, *secrets_of(pool.game.config.env))[:200])
         )
     return replace(finding, frame=frame)

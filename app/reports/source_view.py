@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from playtroupe.model.results.coverage import Coverage
-from playtroupe.model.secrets import redacted
+from playtroupe.model.secrets import redacted_source
 
 _MOST_LINES, _LONGEST_LINE = 40_000, 300
 
@@ -22,7 +22,7 @@ def source_view(coverage: Coverage | None, secrets: Sequence[str]) -> dict[str, 
     for file in sorted(
         coverage.files if coverage else (), key=lambda each: (not each.changed, each.covered - each.total)
     ):
-        rows = redacted(file.source.text, *secrets, keep_lines=True).rstrip("\n").split("\n")
+        rows = redacted_source(file.source.text, *secrets).rstrip("\n").split("\n")
         if file.source.text and len(rows) <= left:
             left -= len(rows)
             states = dict.fromkeys(file.source.lines, "never") | dict.fromkeys(file.lines_run, "ran")

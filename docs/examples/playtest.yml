@@ -13,6 +13,8 @@ jobs:
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -26,8 +28,9 @@ jobs:
       - name: Replay what is kept
         if: hashFiles('playtroupe-kept/*.json') != ''
         run: playtroupe check --allow-known --no-record --junit playtest-results/check.xml
-      - name: Look for new bugs
-        run: playtroupe run --seconds 60 --baseline --out playtest-results
+      # For a pull request, HEAD is its merge commit, and HEAD^ is the branch that it goes into.
+      - name: Look for new bugs, most of all in what changed
+        run: playtroupe run --seconds 60 --changed HEAD^ --baseline --out playtest-results
       - name: Show the report
         if: always()
         run: cat playtest-results/report.md >> "$GITHUB_STEP_SUMMARY" || true

@@ -56,6 +56,11 @@ def is_private(folder: Path) -> bool:
     return any(home.resolve().is_relative_to(folder.resolve()) for home in homes())
 
 
+def node_modules_of(path: Path) -> list[Path]:
+    """The libraries of a package that npm has installed lie beside it."""
+    return [folder for folder in path.parents if folder.name == "node_modules"][-1:]
+
+
 def _installation(program: Path) -> list[Path]:
     """What a program needs around it, along its chain of links."""
     found = []
@@ -65,9 +70,7 @@ def _installation(program: Path) -> list[Path]:
             next(prefix.glob(mark), None) for mark in _PREFIX_MARKS
         )
         found.append(prefix if installed and prefix.name != ".local" else program)
-        if "node_modules" in program.parts:
-            # Its libraries lie beside it.
-            found.append(Path(*program.parts[: program.parts.index("node_modules") + 1]))
+        found += node_modules_of(program)
         if not program.is_symlink():
             break
         program = Path(os.path.normpath(program.parent / program.readlink()))

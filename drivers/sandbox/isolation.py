@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.program import named_files
-from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.drivers.process.runtimes import is_private, node_modules_of
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.observation import Observation
 
@@ -87,6 +87,7 @@ def game_paths(game: Game, command: list[str], runtimes: list[Path]) -> list[Pat
         )
         if installed or is_private(path) or path in _COMMON_GROUND or not (path.is_file() or path.is_dir()):
             continue
+        paths += node_modules_of(path)
         for each in {path, path.resolve()}:
             alone = each.is_dir() or is_private(each.parent) or each.parent in _COMMON_GROUND
             paths.append(each if alone else each.parent)

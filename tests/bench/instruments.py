@@ -6,6 +6,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -57,6 +58,7 @@ def rates(listed, actions):
 
         with closing(open_driver(game)) as driver:
             setup, steps = calibrate(driver, game.config, Setup(1, game.config.size)).setup, []
+            setup = replace(setup, seeds_v8=True)
             assignment = Assignment(0, 1, setup, one_seed=True, code=driver.code(setup).fingerprint)
             with closing(Runner(driver, game.config, assignment, watch)) as runner:
                 runner.run(Batch(20, actions, 1.5))

@@ -45,7 +45,7 @@ def test_a_failure_to_start(trouble, start, title):
     finding = only_finding(ran)
     assert finding["kind"] == "startup-failure"
     assert title in finding["title"]
-    assert ran.json["not_tested"] == ["Play: the game failed before it took any input."]
+    assert ran.json["not_tested"][0] == "Play: the game failed before it took any input."
 
 
 def test_quits_stories_daemons_and_bad_bytes_are_no_findings(trouble, tmp_path):

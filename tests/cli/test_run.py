@@ -60,8 +60,9 @@ def test_one_worker_a_seed_and_a_cap_give_the_same_run_twice(tmp_path):
         project.add("cellar.py")
         project.configure(command=["{python}", "cellar.py"], inputs=[{"line": "go east"}])
         report = project.run(actions=300, seed=7).json
-        findings = [(f["id"], f["steps"], f["seed"], f["sightings"]) for f in report["findings"]]
-        return report["stats"] | {"play_seconds": 0}, findings
+        # Which of two equally short replays is kept depends on when the proof began.
+        findings = [(f["id"], f["actions"], f["sightings"]) for f in report["findings"]]
+        return report["stats"] | {"play_seconds": 0}, findings, report["search"], report["coverage"]
 
     first = outcome("one")
     assert first[1]

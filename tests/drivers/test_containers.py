@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import signal
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -19,6 +21,7 @@ from playtroupe.project.subjects import load_finding, load_subject
 from playtroupe.proving.replays import replay
 from playtroupe.workflows.doctor import of_container
 from tests.drivers.harness import play
+from tests.inside.gates import GATES, line_of, lines_run, play_inside
 from tests.podman import Podman
 from tests.support import Project, eventually, need
 
@@ -93,6 +96,7 @@ def test_the_game_is_confined_and_each_episode_starts_clean(podman, driver_for, 
     assert details["HostConfig"]["Memory"] and details["HostConfig"]["PidsLimit"]
     assert sorted(each["Destination"] for each in details["Mounts"]) == [
         "/run/playtroupe",
+        "/run/playtroupe-signals",
         "/run/playtroupe-world",
     ]
 
@@ -205,6 +209,13 @@ def test_a_finding_is_proven_and_its_replay_knows_the_image(podman, project):
     assert replayed.notes == (
         f"This was recorded in the image {earlier}, and now runs in the image {podman.digest}.",
     )
+
+
+def test_the_instruments_work_inside(driver_for, folder):
+    shutil.copy(GATES / "gate.c", folder)
+    subprocess.run([need("gcc"), "-g", "gate.c", "-o", "gate"], cwd=folder, check=True)
+    code, (_, rest) = play_inside(driver_for("./gate", **inside(folder="/game")), "rest")
+    assert line_of("gate.c", "hp++") in lines_run(code, rest) and rest.signals.comparisons
 
 
 def test_the_doctor_names_what_is_in_force(project):

@@ -135,6 +135,18 @@ def test_a_script_outside_the_folder_brings_its_neighbours(start, any_stage, tmp
     assert sorted(os.listdir(tmp_path / "code")) == ["dice.py", "probe.py"]  # noqa: PTH208
 
 
+def test_a_locally_installed_node_game_brings_its_libraries(start, tmp_path):
+    modules = tmp_path / "elsewhere" / "node_modules"
+    for name, text in {"game": "console.log(require('dice'))", "dice": "module.exports = 'six'"}.items():
+        (modules / name).mkdir(parents=True)
+        (modules / name / "index.js").write_text(f"#!/usr/bin/env node\n{text}")
+    (modules / "game" / "index.js").chmod(0o755)
+    (modules / ".bin").mkdir()
+    (modules / ".bin" / "game").symlink_to("../game/index.js")
+    for command in ([modules / ".bin" / "game"], [need("node"), modules / "game" / "index.js"]):
+        assert start(*command).observe().text.strip() == "six"
+
+
 def test_the_home_is_not_shown_as_a_games_folder(driver_for, any_stage, home):
     (home / "diary").touch()
     shutil.copy(GAMES / "probe.py", home)

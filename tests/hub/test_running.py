@@ -166,3 +166,14 @@ def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub
         file.unlink()
     assert alice("hub", "findings").code == 0
     assert triage.finding(alice.sit(), found.id).triage.mark == bob.findings()[0].triage.mark == "confirmed"
+
+
+@pytest.mark.parametrize("upload", [[], ["source"]])
+def test_the_source_stays_here_unless_it_is_asked_for(upload, alice, team, relay):
+    alice.write(
+        "game.py", "hoard = 41 + 1\nif input('> ') == 'far fetched':\n    print(1)\nraise SystemError\n"
+    )
+    alice.set_up(command=["{python}", "game.py"], hub={"url": relay.url, "game": team.game, "upload": upload})
+    job = alice(*BOTS, "--actions", 2).json["job"]
+    sent = b"".join(team.bob.artifact(job, each) for each in team.bob.artifacts(job))
+    assert b'"covered"' in sent and [b"far fetched" in sent, b"hoard" in sent] == [bool(upload)] * 2

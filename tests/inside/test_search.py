@@ -53,6 +53,15 @@ def test_a_rule_may_name_variables(suffix, gate):
     (found,) = project.run(actions=10).json["findings"]
     assert found["status"] == "verified" and "player.hp = 11" in found["title"]
     assert "Reproduced" in project.cli("replay", found["id"]).out
+    project.cli("keep", found["id"])
+    game = project.folder / f"gate.{suffix}"
+    standings = []
+    for old, new in (("max_hp", "most_hp"), ("hp += 1", "hp += 0")):
+        original = game.read_text()
+        game.write_text(original.replace(old, new))
+        standings += [each["status"] for each in project.cli("check", "--json", "--no-record").json["checks"]]
+        game.write_text(original)
+    assert standings == ["not-judged", "fixed"]
     assert any("player.hp" in each for each in project.run("--black-box", actions=5).json["not_tested"])
 
 

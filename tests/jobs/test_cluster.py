@@ -29,7 +29,7 @@ def game_at(folder, level="the cellar"):
     project = Project(folder)
     project.write("game.py", GAME)
     project.write("level.txt", level)
-    project.configure(command=["{python}", "-S", "game.py"], vary_size=False, clock="virtual", pace="turns")
+    project.configure(command=["{python}", "game.py"], vary_size=False, clock="virtual", pace="turns")
     return project
 
 
@@ -130,6 +130,7 @@ def test_a_worker_killed_in_mid_run_costs_only_its_batch(cluster, project):
     assert [(each.symptom.title, each.status) for each in result.findings] == [
         ("ValueError: planted", "verified")
     ]
+    assert result.coverage.percent == 100
     assert result.conditions["cluster"] == "2 players on 2 Dask workers"
     assert result.conditions["sandbox"].startswith("bubblewrap")
     assert [note.split()[1] for note in result.notes if "was lost" in note] == ["doomed"]

@@ -133,6 +133,9 @@ def test_the_example_workflows_own_steps_run(clone):
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "GITHUB_STEP_SUMMARY": "summary",
     }
+    commit = "-c user.name=t -c user.email=t@localhost commit --allow-empty -m game"
+    for words in ("init", "add .", commit, commit):
+        subprocess.run(["git", *words.split()], cwd=clone.folder, check=True, capture_output=True)
     for command in commands:
         command = command.replace("--seconds 60", "--actions 150 --seed 1")
         subprocess.run(["bash", "-ec", command], cwd=clone.folder, env=env, check=True)

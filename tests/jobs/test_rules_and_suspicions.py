@@ -33,7 +33,10 @@ def summary(ran):
 def test_a_sound_game_breaks_no_rule_and_its_ending_and_secret_are_kept(project):
     ran = shop(project, "", actions=1500, invariants=[*RULES, "mana > 0"])
     assert (ran.code, summary(ran)) == (0, [])
-    assert ran.json["not_tested"] == ["Invariant 'mana > 0': no step showed all that it names."]
+    assert [each.partition(":")[0] for each in ran.json["not_tested"]] == [
+        "Invariant 'mana > 0'",
+        "Which of the game's code ran",
+    ]
     routes = {route["name"]: route["actions"] for route in ran.json["routes"]}
     assert routes == {"ending: You win": 7, "secret: found a secret passage": 7}
 

@@ -290,3 +290,14 @@ def test_the_supervisor_gets_bots_past_a_riddle_and_can_report_nothing(play, mod
     assert [finding.symptom.title for finding in result.findings] == ["LookupError: no lever"]
     assert (result.claims, result.summary) == ((), None)
     assert "and six, doubled?" in model.requests[0].said
+
+
+def test_a_persona_sees_nothing_of_the_code(play, stall, model):
+    stall.write(
+        "game.py", "hoard = 'under the mat'\nwhile input('Word? ') != 'far fetched':\n    print('No.')\n"
+    )
+    stall.configure(command=[sys.executable, "game.py"], vary_size=False, pace="turns", clock="virtual")
+    result = play(script(act("hello"), call("give_up", reason="No idea.", answers=["No."])), actions=5)
+    sent = " ".join(str(request.body) for request in model.requests)
+    assert result.coverage and "Word?" in sent
+    assert not any(word in sent for word in ("hoard", "under the mat", "far fetched", "game.py:"))

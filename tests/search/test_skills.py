@@ -5,6 +5,7 @@ import random
 import pytest
 
 from playtroupe.model.actions import Text
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Activity, Exit, Observation
@@ -22,7 +23,7 @@ def observed(printed, over=False):
 
 
 def wins(game, budget, seed=1):
-    troupe = Troupe(Config(command=["game"], vary_size=False), Assignment(0, 1, Setup(seed)))
+    troupe = Troupe(Config(command=["game"], vary_size=False), Assignment(0, 1, Setup(seed)), Code())
     while budget > 0:
         running = game(random.Random(troupe.plan().seed))
         troupe.see(None, observed(next(running)), None, False)

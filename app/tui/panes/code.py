@@ -7,7 +7,7 @@ from textual.binding import Binding
 from playtroupe.model.results.coverage import Coverage, FileCoverage, share
 from playtroupe.model.results.events import CoverageChanged, Event
 from playtroupe.model.results.findings import Route
-from playtroupe.model.secrets import redacted, secrets_of
+from playtroupe.model.secrets import redacted_source, secrets_of
 from playtroupe.model.text import counted
 from playtroupe.project import history
 from playtroupe.proving.line_routes import route_to
@@ -125,9 +125,7 @@ class CodePane(Pane):
         file = self._file = self._files[part.path] if part else None
         if not (file and before and file.source is before.source):
             text = (
-                redacted(file.source.text, *secrets_of(self.context.game.config.env), keep_lines=True)
-                if file
-                else ""
+                redacted_source(file.source.text, *secrets_of(self.context.game.config.env)) if file else ""
             )
             self._text, self._can_run = (
                 text.rstrip("\n").split("\n"),
