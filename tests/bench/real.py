@@ -116,12 +116,12 @@ def main():
     parser.add_argument(
         "--seconds", type=float, default=600, help="a game that needs longer is cut short, and says so"
     )
-    parser.add_argument("--no-black-box", action="store_true")
+    parser.add_argument("--black-box-seeds", type=int, help="by default, as many as --seeds")
     given = parser.parse_args()
 
     def runs(game, guided):
         bounds = {"actions": given.actions, "seconds": given.seconds, "proof_seconds": given.proof_seconds}
-        seeds = range(1, given.seeds + 1)
+        seeds = range(1, (given.seeds if guided else given.black_box_seeds or given.seeds) + 1)
         return [
             pool.submit(play, game, Options(seed=seed, workers=1, guided=guided, **bounds)) for seed in seeds
         ]
@@ -130,7 +130,7 @@ def main():
 
     def rows():
         for game, *sides in started:
-            inside, outside = ([run.result() for run in side or sides[0]] for side in sides)
+            inside, outside = ([run.result() for run in side] for side in sides)
             results.append((game, inside, outside))
             problem = next(filter(None, (run.problem for run in (*inside, *outside))), "")
             if not game.set_aside:
@@ -148,10 +148,7 @@ def main():
                 yield "(set aside)", group_of(game), *[""] * 5, "cut short"
 
     with ProcessPoolExecutor(given.at_once) as pool:
-        started = [
-            (game, runs(game, True), [] if given.no_black_box else runs(game, False))
-            for game in chosen_games(given)
-        ]
+        started = [(game, runs(game, True), runs(game, False)) for game in chosen_games(given)]
         print_table(
             ("Game", "Group", "Lines", "Reached", "Black box", "Bugs", "Black box", "Problem"), rows()
         )

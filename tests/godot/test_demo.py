@@ -2,7 +2,9 @@
 
 import shutil
 
+import playtroupe
 from playtroupe.model.actions import Use
+from playtroupe.model.results.events import FindingChanged
 from playtroupe.project.games import demo_folder, load_game
 from tests.godot.support import need_godot
 from tests.tui.driving import using
@@ -16,13 +18,21 @@ async def test_a_menu_bug_and_a_movement_bug_are_proven_and_shown(project, monke
     shutil.copytree(demo_folder("godot"), project.folder, dirs_exist_ok=True)
     # Every replay starts the engine, so the other two bugs are left to the test below.
     project.configure(driver="godot", target=".", ignore=[{"title": "'cat'"}])
-    ran = project.run("--proof-seconds", 150, actions=600)
-    found = {finding["title"]: finding for finding in ran.json["findings"]}
-    assert (ran.code, found.keys()) == (1, {MENU_BUG, FALL})
-    assert found[MENU_BUG]["site"] == "res://menu.gd:28"
+    shrunk = set()
+
+    def hear(event):
+        if isinstance(event, FindingChanged) and event.finding.minimal:
+            shrunk.add(event.finding.id)
+
+    # Shrinking the route to the demo's ending would take longer than all the rest.
+    bounds = {"seconds": 150, "proof_seconds": 150, "actions": 600, "seed": 1, "workers": 1}
+    result = playtroupe.playtest(
+        project.folder, on_event=hear, should_stop=lambda: len(shrunk) == 2, **bounds
+    )
+    found = {finding.symptom.title: finding for finding in result.findings}
+    assert found.keys() == {MENU_BUG, FALL} and found[MENU_BUG].symptom.site == "res://menu.gd:28"
     for finding in found.values():
-        assert finding["status"] == "verified"
-        assert finding["actions"] <= 4 and finding["minimal"]
+        assert finding.status == "verified" and len(finding.replay.actions) <= 4 and finding.minimal
     monkeypatch.chdir(project.folder)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     async with using(load_game(), size=(140, 50)) as user:

@@ -9,7 +9,6 @@ from . import page, variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 _MOST_MEMBERS, _LONGEST_TEXT, _MOST_LOOKS = 200, 60, 600
@@ -123,7 +122,7 @@ def _names_beside(owner: Any, name: Any) -> tuple[Any, list[str]]:
     return _first_word, [each for each in names if not each.startswith("_")]
 
 
-def hooks(first_site: int) -> dict[str, Callable[..., Any]]:
+def hooks(first_site: int) -> dict[str, Any]:
     """For one file. Each returns its value unchanged, and the comparison itself stays in the game's own frame."""
     budgets, held = page.budgets[first_site:], {}
 
@@ -163,4 +162,5 @@ def hooks(first_site: int) -> dict[str, Callable[..., Any]]:
             look(site, verb, (names,), False)
         return name
 
-    return {each.__name__: each for each in (against_constants, against, hold, against_held, name_of_held)}
+    functions = (against_constants, against, hold, against_held, name_of_held)
+    return {"budgets": budgets, **{each.__name__: each for each in functions}}

@@ -103,11 +103,12 @@ class Expressions:
         self._speaking = kind is ast.JoinedStr or (
             _called(node) in _SPEAKING if kind is ast.Call else speaking
         )
+        inner_sites = len(self.sites)
         self.visit_fields(node)
         self._speaking = speaking
         if kind is ast.Compare:
-            self._compare(node)
-        elif kind is ast.Call:
+            return self._watched(node, is_nested=len(self.sites) > inner_sites + 2)
+        if kind is ast.Call:
             self._visit_call(node)
         elif kind is ast.IfExp:
             node.body, node.orelse = self.counted(node.body, []), self.counted(node.orelse, [])
@@ -130,6 +131,17 @@ class Expressions:
                 child[:] = [self.visit(each) if isinstance(each, ast.AST) else each for each in child]
             elif isinstance(child, ast.AST):
                 setattr(node, name, self.visit(child))
+
+    def _watched(self, node: ast.Compare, is_nested: bool) -> ast.expr:
+        """In a hot loop the step's budget is soon spent, and the plain comparison then runs with no call."""
+        place, first = place_of(node), len(self.sites)
+        plain = ast.Compare(node.left, node.ops, list(node.comparators), **place)
+        self._compare(node)
+        # Both forms hold the operands' code, so each level of nesting would double it.
+        if is_nested or len(self.sites) != first + 1:
+            return node
+        budget = ast.Subscript(self.name("budgets", place), ast.Constant(first, **place), _LOAD, **place)
+        return ast.IfExp(budget, node, plain, **place)
 
     def _compare(self, node: ast.Compare) -> None:
         operator, sides = type(node.ops[0]), [node.left, *node.comparators]
