@@ -447,6 +447,8 @@ FAR_FROM_AN_AIM = 0.05
 # The game is probably still in the state in which it made the comparison.
 FRESH_COMPARISON = 4.0
 STEPS_THAT_A_COMPARISON_IS_FRESH = 6
+# The game's own values are compared with each other too, and may just happen to equal the input.
+POSSIBLE_COINCIDENCE = 0.1
 TRIED_OPERAND = 0.05
 # A table of a thousand words would take the whole run.
 MISSES = Decay(16, 4, 2)

@@ -13,7 +13,7 @@ from playtroupe.search.tactics.substitution import substitutes
 from playtroupe.search.tactics.tactic import Tactic
 
 FAMILY = "operand"
-_GAPS_OF_A_BUSY_TEST = 3
+_GAPS_OF_A_BUSY_TEST, _MOST_WORDS = 3, 100_000
 _MOST_SITES, _MOST_CANDIDATES, _MOST_PROMPTS = 400, 200, 2000
 
 
@@ -28,6 +28,8 @@ class _Site:
     latest: list[Action] = field(default_factory=list)
     misses: float = 0
     met_at: int = 0
+    reads_input: bool = False
+    """It has compared something that only the input can have held, so its matches are no coincidence."""
 
 
 class Operands(Tactic):
@@ -43,6 +45,7 @@ class Operands(Tactic):
             if where >= 0:
                 self._tested.setdefault(code.unreached.decided_at(where), []).append((word, where))
         self._step = 0
+        self._games_own = {word.lower() for word, _ in code.code.words}
         self._gaps: dict[int, set[int]] = {}
         self._chosen: _Site | None = None
         self.begin()
@@ -105,6 +108,12 @@ class Operands(Tactic):
                 self._code.unreached.decided_at(where) if where >= 0 else -1
             )
         is_fresh, site.met_at = site.met_at == self._step, self._step
+        if isinstance(ours := comparison.ours, int):
+            site.reads_input |= len(self._gaps.get(comparison.site, ())) < _GAPS_OF_A_BUSY_TEST
+        else:
+            site.reads_input |= isinstance(action, Key) or ours.lower() not in self._games_own
+        if len(self._games_own) < _MOST_WORDS:
+            self._games_own.update(str(each).lower() for each in comparison.theirs)
         if site.misses > tuning.MISSES_TO_DROP_A_COMPARISON and not self._is_open(site):
             return
         found = [
@@ -129,6 +138,7 @@ class Operands(Tactic):
         if not site.untried and not (fresh and site.latest):
             return 0
         weight = tuning.OPEN_COMPARISON if site.line in unreached.behind else tuning.COMPARISON
+        weight *= 1 if site.reads_input else tuning.POSSIBLE_COINCIDENCE
         if unreached.aims:
             weight *= tuning.FAR_FROM_AN_AIM + unreached.pull.get(site.line, 0) ** tuning.POWER_OF_PULL
         weight *= (tuning.FRESH_COMPARISON if fresh else 1) * (1 if site.untried else tuning.TRIED_OPERAND)
