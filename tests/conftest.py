@@ -1,3 +1,4 @@
+from multiprocessing import resource_tracker
 import gc
 import os
 import subprocess
@@ -48,6 +49,8 @@ def nothing_of_the_users(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def quick_workers():
+    # It needs a real stderr to start with, which a running TUI does not have.
+    resource_tracker.ensure_running()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("playtroupe.workers.lanes.start_helper", warm_workers.start_helper)
         yield

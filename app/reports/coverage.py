@@ -35,7 +35,9 @@ def summary(coverage: Coverage) -> str:
 
 
 def span(part: Unreached) -> str:
-    return f"{part.path}:{part.line}" + f"-{part.end_line}" * (part.end_line > part.line)
+    """An installed game's files go by their place in its package."""
+    path = part.path.rpartition("-packages/")[2].rpartition("node_modules/")[2]
+    return f"{path}:{part.line}" + f"-{part.end_line}" * (part.end_line > part.line)
 
 
 def _places(lines: list[tuple[str, int, bool]]) -> str:

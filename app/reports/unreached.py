@@ -34,7 +34,7 @@ def _guard(outline: Outline, line: int) -> tuple[str, int | None]:
     own = _quoted(outline, line)
     if not opened_by and own.startswith(("except", "catch")):
         return f"nothing was raised for: {own}", line
-    if not opened_by and own.startswith(("elif", "else if")):
+    if not opened_by and _quoted(outline, after).startswith(("if ", "if(", "elif ", "else if", "case ")):
         return f"else, after: {_quoted(outline, after)}", after
     if not opened_by:
         return f"play never got past: {_quoted(outline, after)}", after

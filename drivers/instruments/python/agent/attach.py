@@ -35,7 +35,7 @@ def code_file(folder: str, key: str) -> str:
 def _probed(path: str) -> CodeType | None:
     real = os.path.realpath(path)
     if real not in _files:
-        if real.startswith(_roots) and "-packages/" not in real:
+        if real.startswith(_roots) and real.endswith(".py") and "-packages/" not in real:
             page.log("unmeasured", os.path.relpath(real))
         return None
     number, name, key, first_probe, first_site = _files[real]
