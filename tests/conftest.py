@@ -1,8 +1,8 @@
-from multiprocessing import resource_tracker
 import gc
 import os
 import subprocess
 from functools import cache
+from multiprocessing import resource_tracker
 
 import pytest
 

@@ -4,10 +4,12 @@ import sys
 
 import pytest
 
+import playtroupe
 from playtroupe.model.actions import Text
 from playtroupe.model.config import Launch
 from playtroupe.model.expressions import Expression
 from playtroupe.model.observation import Observation
+from playtroupe.model.results.events import FindingChanged
 from playtroupe.oracles.judge import Judge
 
 RULES = [
@@ -83,19 +85,17 @@ def test_a_place_from_which_the_goal_cannot_be_reached_is_a_suspicion(project):
 @pytest.mark.parametrize(("arguments", "found"), [(["freeze"], [("softlock", "verified")]), ([], [])])
 def test_a_screen_that_ignores_every_key_is_a_softlock_unless_it_is_the_end(project, arguments, found):
     project.add("search/corridor.py")
-    ran = project.run(
-        "--size",
-        "80x24",
-        "--proof-seconds",
-        30,
-        "--",
-        sys.executable,
-        "-S",
-        "corridor.py",
-        *arguments,
-        actions=1500,
-    )
-    assert summary(ran) == found
+    project.configure(command=[sys.executable, "-S", "corridor.py", *arguments])
+    proven = []
+
+    def hear(event):
+        if isinstance(event, FindingChanged) and event.finding.status == "verified":
+            proven.append(event)
+
+    # Shrinking a walk through a maze is slow, and is not what is tested.
+    bounds = {"seconds": 150, "actions": 1500, "seed": 1, "workers": 1, "size": "80x24"}
+    result = playtroupe.playtest(project.folder, on_event=hear, should_stop=lambda: bool(proven), **bounds)
+    assert [(each.symptom.kind, each.status) for each in result.findings] == found
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def _part_row(part: Part, width: int) -> Line:
     if isinstance(part, FileCoverage):
         done = f" {share(part.covered, part.total):>4} "
         return [(done, "bold"), *meter(part.covered / part.total, 5), (f" {fit(part.path, width - 12)}", "")]
-    place = fit(f"{part.path.rpartition('/')[2]}:{part.line}", min(24, width // 3))
+    place = fit(f"{part.path.rpartition('/')[2]}:{part.line}", min(24, width // 4 + 2))
     return [
         (f" ✗ {counted(part.lines, 'line'):<9}", "bad"),
         (f"{place} ", "muted"),
@@ -154,7 +154,7 @@ class CodePane(Pane):
             (f"{number:>{len(str(len(self._text)))}} ", "muted"),
             ("✓ ", "good") if ran else ("✗ ", "bold bad") if can_run else ("  ", ""),
             (" " * (len(text) - len(text.lstrip())), ""),
-            (fit(text.strip(), width), "" if ran else "bad" if can_run else "muted"),
+            (fit(text.strip(), width).rstrip(), "" if ran else "bad" if can_run else "muted"),
         ]
 
     def can(self, action: str) -> bool:
