@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import cache
 
 from playtroupe.drivers.process import lineage, syscalls
 from playtroupe.drivers.process.syscalls import Waiting
@@ -12,7 +11,6 @@ _ON_FILES = (Waiting.FILES, Waiting.FILES_TIMED, Waiting.FILES_BRIEFLY)
 _ONLY_LISTENING = Rest(listening=True, may_be_writing=False)
 
 
-@cache
 class _Thread:
     """Its files stay open, which makes a look several times cheaper."""
 

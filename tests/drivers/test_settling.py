@@ -1,5 +1,8 @@
+from contextlib import closing
+
 import pytest
 
+from playtroupe.drivers.terminal.proc_watch import ProcWatch
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.errors import Interrupted, LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
@@ -82,3 +85,12 @@ def test_an_unknown_way_to_settle_is_refused(driver_for, monkeypatch):
     monkeypatch.setenv("PLAYTROUPE_SETTLE", "quite")
     with pytest.raises(LaunchError, match="quiet"):
         driver_for("cat")
+
+
+def test_a_process_id_may_come_round_again(start):
+    episode = start("sh", "-c", "echo Ready; read line")
+    keeper = episode._launcher.pid
+    for _ in range(2):
+        with closing(ProcWatch(keeper, keeper, 0, virtual_time=False)) as watch:
+            assert watch.processor_seconds() > 0
+    assert episode.act(Text("")).over
