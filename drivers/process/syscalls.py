@@ -4,6 +4,7 @@ import os
 import platform
 import struct
 from enum import Enum
+from functools import cache
 
 from playtroupe.drivers.process import lineage
 
@@ -96,6 +97,7 @@ def waiting(line: bytes, task: str, virtual_time: bool) -> Waiting:
     return Waiting.OTHER if line else Waiting.FILES_TIMED
 
 
+@cache
 def can_be_watched() -> bool:
     """Whether /proc says what each thread is waiting for."""
     counts = lineage.read_proc("/proc/self/schedstat").split()
