@@ -42,7 +42,7 @@ test-model: setup system
 bench: setup system
 	$(BENCH).speed
 
-# The rest take from 2 to 45 minutes. docs/performance.md and docs/benchmarks.md describe them.
+# The rest take from 2 to 90 minutes. docs/performance.md and docs/benchmarks.md describe them.
 bench-real bench-changed bench-instruments bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
