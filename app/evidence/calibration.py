@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import Driver, Patience, SeesInside
+from playtroupe.evidence.failed_starts import not_the_games_fault
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import ENTER, Action, Key, Text, Use, Wait
 from playtroupe.model.code.source import Code
@@ -13,6 +14,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import STALLED, Observation
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 
@@ -37,6 +39,8 @@ class Calibration:
     fails_plainly: bool = False
     """It also does so without our instruments."""
     trial: "_Trial | None" = None
+    obstacle: Obstacle | None = None
+    """The game cannot be played here, through no bug of its own."""
 
 
 class _Trial(NamedTuple):
@@ -53,6 +57,10 @@ class _Trial(NamedTuple):
     @property
     def responds(self) -> bool:
         return len(set(self.screens)) > 1
+
+    @property
+    def took_no_input(self) -> bool:
+        return not self.played and self.last.over
 
     @property
     def unplayable(self) -> bool:
@@ -162,6 +170,16 @@ def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
     return False
 
 
+def _obstacle(config: Config, trial: _Trial) -> Obstacle | None:
+    if trial.took_no_input:
+        return not_the_games_fault(config, trial.last)
+    # A page with nothing to press. One with buttons may work without what it missed, which play will show.
+    first = trial.first
+    if first.obstacle and not (trial.responds or first.controls):
+        return first.obstacle._replace(screen=first.text)
+    return None
+
+
 def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
     clocks = driver.clocks()
     if config.clock != "auto":
@@ -186,6 +204,8 @@ def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
             if not (objection := _objection(driver, config, setup, trial, control)):
                 break
         fallback = fallback or objection
+    if obstacle := _obstacle(config, trial):
+        return Calibration(setup, trial.first, fallback, obstacle=obstacle)
     if trial.unplayable and (control is None or control.unplayable or control.first.exit):
         failure = Replay(setup, trial.actions, trial.symptom)
         return Calibration(setup, trial.first, fallback, failure=failure, fails_plainly=control is not None)

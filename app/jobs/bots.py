@@ -10,6 +10,7 @@ from playtroupe.jobs.exchange import as_lead
 from playtroupe.jobs.play import Play, bot_roles
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.game import Setup
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import player_name
 from playtroupe.model.results.findings import Place, Stats, Stop
@@ -34,6 +35,7 @@ class BotsOutcome(NamedTuple):
     curve: tuple[tuple[float, int, int], ...]
     places: tuple[Place, ...]
     yields: Yields
+    obstacle: Obstacle | None
 
 
 def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
@@ -106,4 +108,5 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
         play.curve,
         conclusion.places,
         play.yields,
+        play.obstacle,
     )

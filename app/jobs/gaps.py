@@ -4,11 +4,32 @@ from collections.abc import Iterator
 
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.results.coverage import Coverage
+from playtroupe.model.results.findings import Result, Stop
 from playtroupe.model.text import counted
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.project.options import Options
 from playtroupe.proving.prover import Prover
+
+# A game whose code has mostly run is small, and not stuck.
+_PERCENT_OF_A_SMALL_GAME = 75
+
+
+def obstacle_to(result: Result, stuck: Obstacle | None, first_screen: str) -> Obstacle | None:
+    """Why the job does not count as a test of the game. `stuck` is what held the bots up."""
+    if result.stop in (Stop.CANCELLED, Stop.FAILED) or any(run.actions for run in result.personas):
+        return None
+    if result.stop is Stop.UNPLAYABLE:
+        return Obstacle(
+            "the program ends without taking input, or is allowed none",
+            "Check the command's arguments, and `keys` and `never_press` in the config.",
+            first_screen,
+        )
+    if not result.stats.actions:
+        return Obstacle("no action was played", "Give it more --seconds or --actions.")
+    small = result.coverage and result.coverage.percent >= _PERCENT_OF_A_SMALL_GAME
+    return None if small or result.routes else stuck
 
 
 def unchecked_invariants(config: Config, checked: set[str]) -> Iterator[str]:

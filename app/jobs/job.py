@@ -21,6 +21,7 @@ from playtroupe.jobs.personas.pricing import Consent
 from playtroupe.jobs.player_switches import PlayerSwitches
 from playtroupe.model.errors import Interrupted, StoreError, UsageError
 from playtroupe.model.game import Game, Setup
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan
 from playtroupe.model.results.findings import Needs, Result, Stats, Status, Stop
@@ -74,6 +75,7 @@ class Job:
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
         self._not_tested: list[str] = []
         self._goals_seen: set[str] = set()
+        self._stuck: Obstacle | None = None
 
     def _listener(self, event: Event) -> None:
         if self._heartbeat:
@@ -209,6 +211,9 @@ class Job:
                 needs = Needs.NOTHING if trial.fails_plainly else Needs.UNTRIED
                 prover.add(Sighting(trial.failure.expects, trial.failure, trial.first_screen.text), needs)
                 self._not_tested.append("Play: the game failed before it took any input.")
+            elif trial.obstacle:
+                self._not_tested.append(f"Play: {trial.obstacle.cause}.")
+            if trial.failure or trial.obstacle:
                 stop, stats = Stop.UNPLAYABLE, Stats(episodes=1)
                 self._release(pool, workers)
             else:
@@ -240,7 +245,9 @@ class Job:
             min_coverage=self._options.min_coverage,
         )
         result = personas.added_to(result) if personas else result
-        self._result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
+        result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
+        obstacle = preflight.obstacle(trial) or gaps.obstacle_to(result, self._stuck, trial.first_screen.text)
+        self._result = replace(result, obstacle=obstacle)
 
     def _release(self, pool: Pool, workers: list[Worker]) -> None:
         for each in workers:
@@ -274,6 +281,7 @@ class Job:
             coverage=context.coverage.finish(self.id, context.pool.machine.build),
         )
         self._goals_seen, checked = bots.goals_seen, bots.checked_invariants
+        self._stuck = bots.obstacle
         if personas:
             personas.wait((bots.furthest or start) if options.from_frontier else None)
             for recorder in personas.recorders.values():

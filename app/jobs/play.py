@@ -7,12 +7,14 @@ from dataclasses import replace
 
 from playtroupe.jobs.context import JobContext
 from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.results.events import PlayerState, Progressed, player_name
 from playtroupe.model.results.findings import Stats, Stop
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
+from playtroupe.search.headway import Headway
 from playtroupe.search.state.roles import ROLES
 from playtroupe.workers import worker
 from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
@@ -57,6 +59,14 @@ class Play:
         self.checked_invariants: set[str] = set()
         self.exit_codes: Counter[int] = Counter()
         self.yields = Yields()
+        self._headways: dict[int, Headway] = {}
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        together = Headway()
+        for each in self._headways.values():
+            together.add(each)
+        return together.obstacle()
 
     @property
     def stats(self) -> Stats:
@@ -133,6 +143,7 @@ class Play:
         self.notes |= report.notes
         self._coverage.take(report.ways)
         self.yields.add(report.yields)
+        self._headways[index] = report.headway
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Control
 from playtroupe.model.expressions import Value
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.size import STANDARD_SIZE, Size
 from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import printed_text
@@ -96,7 +97,7 @@ class Observation:
     exit: Exit | None = None
     fault: Fault | None = None
     limit: str | None = None
-    """The limit that it went over: `memory` or `processes`."""
+    """The limit that it went over: `memory`, `processes` or `writes`."""
     seconds: float = 0.0
     """The real time that the step took."""
 
@@ -115,6 +116,8 @@ class Observation:
     errors: tuple[Complaint, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know and is no bug, such as a request that was blocked."""
+    obstacle: Obstacle | None = None
+    """Why the driver expects that play will get nowhere, such as an engine that did not load."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG. Only steps that are sampled for a front end have one."""
     signals: Signals | None = field(default=None, repr=False, compare=False)

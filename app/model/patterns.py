@@ -15,6 +15,11 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 
 def checked_pattern(pattern: str) -> str:
+    if "\b" in pattern:
+        raise ValueError(
+            "holds a backspace, which is what \\b means between double quotes, so it would never match. "
+            f"Use single quotes: '{pattern.replace(chr(8), chr(92) + 'b')}'"
+        )
     try:
         _compiled(pattern)
     except (regex.error, RecursionError, OverflowError) as error:

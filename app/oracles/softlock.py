@@ -2,7 +2,9 @@
 
 import re
 import string
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 from playtroupe.model.actions import Action, Click, Key, Text, Use, Wait
 from playtroupe.model.config import Launch
@@ -12,6 +14,7 @@ from playtroupe.model.size import Size
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.language import DEATH, VICTORY
+from playtroupe.perception.view import View
 
 _IDLE_INPUTS_TO_SUSPECT = 12
 _LEAVING = ("Escape", "x", "X", "q", "Q")
@@ -28,6 +31,8 @@ _THE_END = re.compile(
 )
 _PATIENT_WAIT = Wait(60_000)
 _REAL_WAIT = Wait(1500)
+_USUAL_ANSWERS = (*string.ascii_lowercase, *map(str, (*range(3, 11), 20, 50, 100)), "yes", "no", "YES", "NO")
+_MOST_LIKELY_ANSWERS, _ANSWERS_REMEMBERED = 50, 20
 MOST_PROBES = len(_KEYS) + len(_LEAVING) + 2
 
 
@@ -38,8 +43,18 @@ def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
     return [*keys, *(Use(control.name) for control in seen.controls[:40]), *points, Click(0, 0, "wheel-down")]
 
 
+def _offered_answers(seen: Observation) -> Iterator[str]:
+    view = View(seen)
+    for line in (view.question, *reversed(view.lines)):
+        yield from (offer.key for offer in (*line.options, *line.key_hints))
+        yield from (*line.answers, *line.numbers)
+
+
 class Softlock(Oracle):
-    """After a dozen different inputs with no effect it tries all the rest, and those that may quit come last."""
+    """After a dozen different inputs with no effect it tries them all, and those that may quit come last.
+
+    The dozen are tried again, since one of them may have paused the game.
+    """
 
     def __init__(self, launch: Launch) -> None:
         self._never = launch.never_press
@@ -48,14 +63,21 @@ class Softlock(Oracle):
         self._idle: set[Action] = set()
         self._probes: Iterator[Action] | None = None
         self._cleared: set[object] = set()
+        self._accepted: deque[str] = deque(maxlen=_ANSWERS_REMEMBERED)
+        self._redraws = False
+
+    def _lines(self, seen: Observation) -> list[Action]:
+        likely = dict.fromkeys((*reversed(self._accepted), *_offered_answers(seen)))
+        lines = dict.fromkeys((*_LINES, *islice(likely, _MOST_LIKELY_ANSWERS), *_USUAL_ANSWERS))
+        return [Text(line) for line in lines if line not in (*_LEAVING, "quit")]
 
     def _all_inputs(self, seen: Observation) -> Iterator[Action]:
-        inputs: list[Action] = [*map(Text, _LINES)] if seen.reads_lines else [*map(Key, _KEYS)]
+        inputs: list[Action] = self._lines(seen) if seen.reads_lines else [*map(Key, _KEYS)]
         if seen.surface:
             inputs = _window_inputs(seen, seen.surface)
         inputs.append(_REAL_WAIT if seen.timer_ms is None else _PATIENT_WAIT)
         inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
-        return (each for each in inputs if each not in self._idle and str(each) not in self._never)
+        return (each for each in inputs if str(each) not in self._never)
 
     def examine(self, step: Step) -> list[Symptom]:
         symptom = self._examine(step.action, step.seen)
@@ -72,9 +94,12 @@ class Softlock(Oracle):
         # A refusal that is printed again may scroll into the very same screen, but it is an answer.
         answered = not silent_line and not seen.full_screen and "\n" in seen.printed
         if look != self._look or answered or action is None or seen.activity is not Activity.READY:
-            self._look, self._probes = look, None
+            self._look, self._probes, self._redraws = look, None, False
             self._idle.clear()
+            if isinstance(action, Text):
+                self._accepted.append(action.text)
             return None
+        self._redraws |= seen.reads_lines and isinstance(action, Text) and not silent_line
         if isinstance(action, Text) or not seen.reads_lines:
             self._idle.add(action)
         if self._probes is None:
@@ -91,7 +116,9 @@ class Softlock(Oracle):
             self.probe = probe
             return None
         self._probes = None
-        return self._symptom("no input changes anything", SUSPECTED if self._never or seen.surface else "")
+        # A prompt that draws its refusal again is listening, and may want an answer that we did not think of.
+        untried = self._never or seen.surface or self._redraws
+        return self._symptom("no input changes anything", SUSPECTED if untried else "")
 
     def _symptom(self, title: str, doubt: str) -> Symptom:
         tried = f"{len(self._idle)} different inputs in a row left the screen as it was."

@@ -14,6 +14,7 @@ from playtroupe.oracles.masking import as_title, without_values
 
 _LONGEST_TRACE = 6000
 _LONGEST_LINE = 1000
+_LONGEST_MESSAGE = 4000
 _HINTS = (
     "raceback",
     "  at ",
@@ -27,7 +28,7 @@ _HINTS = (
 )
 _LIBRARY = re.compile(
     r"/lib/python\d|-packages/|^<frozen|/instruments/(?:_playtroupe|node)/|^node:|node_modules|^internal/|^(?:java|javax|jdk|sun|kotlin|System)[./]"
-    r"|^/rustc/|/src/runtime/|sanitizer|/libc[.-]|sysdeps/"
+    r"|^/rustc/|/src/runtime/|sanitizer|/libc[.-]|sysdeps/|/lib/ruby/|/gems/|^<internal:|/share/lua/|^\[C\]"
 )
 _RECURSION = re.compile(r"RecursionError|StackOverflow|stack.overflow|call stack size|stack level too deep")
 
@@ -96,6 +97,37 @@ def _javascript(text: str) -> Report | None:
     return None
 
 
+_JVM_STACK = re.compile(
+    r"(?:^\s+at [\w$.<>/@-]+\((?:[\w$]+\.\w+(?::\d+)?|Native Method|Unknown Source)\)$\n?)+", re.M
+)
+_JVM_ERROR = re.compile(r'(?:Exception in thread "[^"\n]*" |^)(((?:[a-z]\w*\.)*[A-Z][\w$]*)(?:: .*)?)$', re.M)
+
+
+def _jvm(text: str) -> Report | None:
+    """For an exception with any name. Its message may run over several lines."""
+    if not (stack := _JVM_STACK.search(text)):
+        return None
+    heads = list(_JVM_ERROR.finditer(text, max(0, stack.start() - _LONGEST_MESSAGE), stack.start()))
+    uncaught = [head for head in heads if head[0].startswith("Exception in thread")]
+    if not heads:
+        return None
+    head = (uncaught or heads)[-1]
+    return Report(head[2], head[1], _frames(_AT_FRAMES[0], stack[0]), head.start())
+
+
+_V8_STACK = re.compile(r"(?:^    at (?:.+ \()?\S+:\d+:\d+\)?(?: \{)?$\n?)+", re.M)
+_NODE_ERROR = re.compile(
+    r"^ *\^+\n\n(([A-Z][\w$]*)(?: \[\w+\])?(?:: .*)?)$|^((AssertionError) \[\w+\]: .*)$", re.M
+)
+
+
+def _node_long_message(text: str) -> Report | None:
+    """An assertion puts its whole diff between the error's name and the stack."""
+    if not ((head := _NODE_ERROR.search(text)) and (stack := _V8_STACK.search(text, head.end()))):
+        return None
+    return Report(head[2] or head[4], head[1] or head[3], _frames(_AT_FRAMES[1], stack[0]), head.start())
+
+
 def _at_frames(text: str) -> Report | None:
     for report in _AT_ERROR.finditer(text):
         # Node quotes the line that threw before the report, and that line may name an error too.
@@ -129,13 +161,30 @@ def _rust(text: str) -> Report | None:
 
 
 _GO = re.compile(r"((?:panic|fatal error): .+)\n(?:.*\n){0,20}?goroutine \d+ .*\[.*\]:\n")
+_GO_STANDARD = frozenset(
+    "archive bufio bytes cmp compress container context crypto database encoding errors flag fmt hash image internal "
+    "io iter log maps math net os path reflect regexp runtime slices sort strconv strings sync syscall text time "
+    "unicode".split()
+)
 _GO_FRAME = re.compile(r"^(\S+)\(.*\)\n\s+(\S+\.go):(\d+)", re.M)
+
+
+def _is_go_library(frame: Frame) -> bool:
+    """The standard library's packages lie under GOROOT/src, or under nothing with -trimpath, and name no host."""
+    folders, _, last = frame.function.rpartition("/")
+    package = f"{folders}/{last.partition('.')[0]}".lstrip("/")
+    folder = frame.file.rpartition("/")[0]
+    standard = package.partition("/")[0] in _GO_STANDARD and (
+        folder == package or folder.endswith(f"/src/{package}")
+    )
+    return standard or "@v" in folder or "/vendor/" in folder
 
 
 def _go(text: str) -> Report | None:
     if not (match := _GO.search(text)):
         return None
     frames = [Frame(m[2], m[1], m[3]) for m in _GO_FRAME.finditer(text, match.end()) if m[1] != "panic"]
+    frames = [frame for frame in frames if not _is_go_library(frame)] or frames
     from_runtime = match[1].startswith(("panic: runtime error: ", "fatal error: "))
     error = without_values(": ".join(match[1].split(": ")[:3])) if from_runtime else "panic"
     return Report(error, match[1], frames, match.start())
@@ -145,6 +194,7 @@ _SANITIZER = re.compile(
     r"(?:==\d+==\s?ERROR|WARNING): "
     r"((?:Address|Thread|Memory|Leak|UndefinedBehavior)Sanitizer): (data race|[\w-]+)"
 )
+_SUMMARY = re.compile(r"^SUMMARY: (\w+Sanitizer: (?:data race|[A-Za-z][\w-]+))", re.M)
 _SANITIZER_FRAME = re.compile(r"#\d+ (?:0x\w+ )?(?:in )?(\S*) +\(?([^\s:+]+)[:+](\w+)")
 _UNDEFINED = re.compile(r"(\S+):(\d+):\d+: runtime error: (.+)")
 
@@ -154,30 +204,48 @@ def _sanitizer(text: str) -> Report | None:
         stack = text[match.end() :].partition("\n\n")[0]
         frames = [Frame(m[2], m[1], m[3]) for m in _SANITIZER_FRAME.finditer(stack)]
         error = f"{match[1]}: {match[2]}"
-        return Report(error, error, frames, match.start(), Kind.CRASH)
+        # The first line may be a sentence. The summary has the fault's name.
+        summary = _SUMMARY.search(text, match.end())
+        return Report(error, summary[1] if summary else error, frames, match.start(), Kind.CRASH)
     if match := _UNDEFINED.search(text):
         error = without_values(match[3].partition(":")[0])
         return Report(error, f"runtime error: {match[3]}", [Frame(match[1], "", match[2])], match.start())
     return None
 
 
-_RUBY = re.compile(r"(\S+\.rb):(\d+):in [`']([^'\n]+)': (.*) \(([A-Z][\w:]*)\)$", re.M)
-_LUA = re.compile(r"(\S+\.lua):(\d+): (.+)\nstack traceback:")
+_RUBY = re.compile(r"(\S+):(\d+):in [`']([^'\n]+)': (.*) \(([A-Z][\w:]*)\)$", re.M)
+_RUBY_FRAME = re.compile(r"^\s+from (?P<file>.+?):(?P<line>\d+):in [`'](?P<function>[^'\n]+)'$", re.M)
 
 
-def _ruby_or_lua(text: str) -> Report | None:
-    if match := _RUBY.search(text):
-        return Report(
-            match[5], f"{match[5]}: {match[4]}", [Frame(match[1], match[3], match[2])], match.start()
-        )
-    if match := _LUA.search(text):
-        return Report("error", match[3], [Frame(match[1], "", match[2])], match.start())
-    return None
+def _ruby(text: str) -> Report | None:
+    if not (match := _RUBY.search(text)):
+        return None
+    frames = [Frame(match[1], match[3], match[2]), *_frames(_RUBY_FRAME, text[match.end() :])]
+    return Report(match[5], f"{match[5]}: {match[4]}", frames, match.start())
+
+
+_LUA = re.compile(
+    r"^(?:.*?lua[\w.]*: )?(?:.*?(\S+):(\d+): )?(.+)\nstack traceback:\n((?:\s+\S.*: in .+\n?)+)", re.M
+)
+_LUA_FRAME = re.compile(r"^\s+(?P<file>\S+):(?P<line>\d+): in (?P<function>)", re.M)
+
+
+def _lua(text: str) -> Report | None:
+    """`error` may be given a table, or told to leave the place out of its message."""
+    if "stack traceback:" not in text or not (match := _LUA.search(text)):
+        return None
+    frames = [Frame(match[1], "", match[2])] if match[1] else []
+    return Report(
+        "error",
+        match[3].strip("()") if not frames else match[3],
+        frames + _frames(_LUA_FRAME, match[4]),
+        match.start(),
+    )
 
 
 _READERS: tuple[Callable[[str], Report | None], ...] = (
     *(_python, _sanitizer, _rust, _go),
-    *(_javascript, _at_frames, _node_value, _ruby_or_lua),
+    *(_javascript, _at_frames, _jvm, _node_long_message, _node_value, _ruby, _lua),
 )
 
 

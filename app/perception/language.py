@@ -35,6 +35,7 @@ QUITTING = _any_of(r"quit|exit game|exit$|give up|resign|abandon|surrender|termi
 GOING_BACK = _any_of(
     r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"
 )
+LOADING = _any_of(r"loading|please wait|connecting|downloading|initiali[sz]ing|starting up")
 PAGER = re.compile(
     r"--\s?more\s?--|[\[(<]more[\])>]|\(end\)|\(\d+ of \d+\)|any key"
     r"|(?:press|hit|type) [\[<(]?(?:enter|return|space(?: ?bar)?)[\]>)]?(?: key)?(?: to (?:continue|go on"

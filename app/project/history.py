@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from playtroupe.model.game import Game
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Goal
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Finding, Place, Result, Route, Stop
@@ -71,6 +72,7 @@ def reopen(game: Game, job: PastJob) -> Result:
         yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
         coverage=Coverage(files, *summary.get("coverage") or ()) if files else None,
         min_coverage=summary.get("min_coverage"),
+        obstacle=Obstacle(*summary["obstacle"]) if summary.get("obstacle") else None,
         routes=tuple(map(Route, names, routes, paths)),
         conditions=summary.get("conditions", {}),
         not_tested=tuple(summary.get("not_tested", ())),

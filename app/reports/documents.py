@@ -60,6 +60,7 @@ def result_document(result: Result) -> dict[str, Any]:
         "game": result.game,
         "seed": result.seed,
         "stop": result.stop,
+        "could_not_test": result.obstacle and result.obstacle._asdict(),
         "stats": asdict(result.stats),
         "findings": [finding_document(finding) for finding in result.findings],
         "routes": [route_document(route) for route in result.routes],

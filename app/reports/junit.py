@@ -47,10 +47,13 @@ def _xml(name: str, cases: Sequence[_Case], seconds: float) -> str:
 
 
 def _cases(report: Report) -> Iterable[_Case]:
-    ended_well = report.stop not in ("cancelled", "failed", "unplayable")
-    yield _Case(
-        "play", f"{report.game} is played", "" if ended_well else "error", f"Play ended: {report.stop}"
-    )
+    played = _Case("play", f"{report.game} is played")
+    if obstacle := report.could_not_test:
+        text = f"{obstacle.screen}\n\n{obstacle.next_step}".strip()
+        played = played._replace(outcome="error", message=f"Could not test: {obstacle.cause}", text=text)
+    elif report.stop in ("cancelled", "failed", "unplayable"):
+        played = played._replace(outcome="error", message=f"Play ended: {report.stop}")
+    yield played
     if least := report.min_coverage:
         enough = report.coverage and 100 * report.coverage.covered >= least * report.coverage.total
         yield _Case(

@@ -142,7 +142,10 @@ def markdown(report: Report) -> str:
         ],
     }
     whose = f", {prose(report.run)}" if report.run else ""
-    parts = [f"# {prose(report.game)}: {report.headline}", f"Job {code(report.job)}{whose}", *_answer(report)]
+    parts = [f"# {prose(report.game)}: {prose(report.headline)}", f"Job {code(report.job)}{whose}"]
+    if obstacle := report.could_not_test:
+        parts += [obstacle.screen and block(obstacle.screen), prose(obstacle.next_step)]
+    parts += _answer(report)
     for heading, content in sections.items():
         parts += [f"## {heading}", *content] if any(content) else []
     return harmless("\n\n".join(filter(None, parts))) + "\n"

@@ -221,6 +221,12 @@ class Coverage(Part):
     changed: Changes | None
 
 
+class Obstacle(Part):
+    cause: str
+    next_step: str
+    screen: str
+
+
 class Report(Part):
     format: Literal[1]
     job: str
@@ -243,6 +249,9 @@ class Report(Part):
     conditions: dict[str, str]
     cleanup: Cleanup
     headline: str = ""
+    could_not_test: Obstacle | None = Field(
+        default=None, description="Set when the game was not really played"
+    )
     question: str = Field(default="", description="The brief's, as it stood")
     tested: list[str] = []
     curve: list[tuple[float, int, int]] = Field(default=[], description="Seconds, actions and states so far")

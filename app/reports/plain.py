@@ -8,12 +8,12 @@ from playtroupe.model.results.findings import Finding, Needs, Result, Status, St
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.model.size import STANDARD_SIZE, WINDOW_SIZE
-from playtroupe.model.text import counted
+from playtroupe.model.text import counted, last_lines
 from playtroupe.reports import coverage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
 
-_MOST_STEPS_SHOWN, _MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN = 14, 6, 5
+_MOST_STEPS_SHOWN, _MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN, _MOST_ROWS_SHOWN = 14, 6, 5, 12
 _NEEDS = {
     Needs.UNTRIED: "not tried without Playtroupe's seed and clock",
     Needs.NOTHING: "also happens without Playtroupe's seed and clock",
@@ -93,6 +93,8 @@ def headline(result: Result) -> str:
     text += f", {others} unproven" if others else ""
     text += f", {intended} intended" if intended else ""
     text += {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
+    if obstacle := result.obstacle:
+        text = f"Could not test: {obstacle.cause}" + f". {text}" * bool(result.findings)
     text += f". {coverage.summary(result.coverage)}" if result.coverage else ""
     if result.covers_too_little:
         text += ", which is" if result.coverage else ". Coverage was not measured, so it is"
@@ -110,9 +112,17 @@ def cleanup_line(result: Result) -> str:
     )
 
 
+def obstacle_lines(result: Result) -> list[str]:
+    if not (obstacle := result.obstacle):
+        return []
+    screen = (f"    {row}" for row in last_lines(obstacle.screen, _MOST_ROWS_SHOWN).splitlines())
+    return [f"Could not test: {obstacle.cause}.", *screen, obstacle.next_step, ""]
+
+
 def result_lines(result: Result) -> list[str]:
     stats = result.stats
-    lines = [line for finding in result.findings for line in (*finding_lines(finding), "")]
+    lines = obstacle_lines(result)
+    lines += [line for finding in result.findings for line in (*finding_lines(finding), "")]
     for route in result.routes:
         lines += [
             f"Route to {route.name}: {counted(len(route.replay.actions), 'action')}",
@@ -136,7 +146,7 @@ def result_lines(result: Result) -> list[str]:
         + f" It cost {dollars(stats.cost_usd)}." * bool(stats.cost_usd)
     )
     lines.append(f"{conditions_line(result.conditions)}. {cleanup_line(result)}".removeprefix(". "))
-    if result.summary is None:
+    if result.summary is None and not result.obstacle:
         lines.append(
             "Only bots played. For what would confuse a player: playtroupe estimate --personas fresh-eyes"
         )

@@ -10,6 +10,7 @@ from playtroupe.model.results.events import Acted
 from playtroupe.model.results.findings import Place
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
+from playtroupe.search.headway import Headway
 from playtroupe.search.reach import Way
 
 
@@ -94,6 +95,8 @@ class Report:
     frontier: Replay | None = None
     ways: list[Way] = field(default_factory=list)
     yields: Yields = field(default_factory=Yields)
+    headway: Headway = field(default_factory=Headway)
+    """Of all of this worker's batches so far."""
 
 
 @dataclass(frozen=True, slots=True)

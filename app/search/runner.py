@@ -23,6 +23,7 @@ from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
+from playtroupe.search.headway import Headway
 from playtroupe.search.player import Player, Proposal
 from playtroupe.search.reach import Reach
 from playtroupe.search.troupe import Troupe
@@ -55,6 +56,7 @@ class Runner:
         self._new_states = 0
         self._most_new_states: dict[str, int] = {}
         self._begun = False
+        self._headway = Headway()
         self._leads: deque[Replay] = deque()
 
     def run(self, batch: Batch) -> Report:
@@ -79,7 +81,7 @@ class Runner:
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
         report.ways = self._reach.take()
-        report.yields = self.player.take_yields()
+        report.yields, report.headway = self.player.take_yields(), self._headway
         return report
 
     def _step(self, batch: Batch) -> None:
@@ -134,6 +136,8 @@ class Runner:
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
             report.exit_codes[seen.exit.code] += 1
         self._reach.note(session)
+        if usual_size:
+            self._headway.see(action, seen)
         if seen.notes:
             report.notes.update(seen.notes)
         if self._watcher:

@@ -116,6 +116,7 @@ class Store(Database):
             "places",
             "yields",
             "min_coverage",
+            "obstacle",
         )
         summary = json.dumps(
             {

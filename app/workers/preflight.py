@@ -7,6 +7,7 @@ from playtroupe.evidence.calibration import Calibration
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.text import last_lines
 from playtroupe.project.options import Options
 from playtroupe.workers import worker
@@ -78,6 +79,15 @@ def try_out(pool: Pool, first: Worker, seed: int, options: Options) -> tuple[Cal
     return trial, first.result(first.submit(worker.find_code, trial), pool.should_stop)
 
 
+def obstacle(trial: Calibration) -> Obstacle | None:
+    """What keeps play from beginning."""
+    if trial.failure:
+        return Obstacle(
+            "the game fails before it takes any input", "Fix that, and run again.", trial.first_screen.text
+        )
+    return trial.obstacle
+
+
 def conditions(pool: Pool, trial: Calibration) -> dict[str, str]:
     return pool.machine.conditions | {"clock": str(trial.setup.clock), "pace": str(trial.setup.pace)}
 
@@ -89,6 +99,6 @@ def limitations(pool: Pool, trial: Calibration) -> list[str]:
         found.append(f"The game ran on the real clock with its own randomness{because}. Bugs may not replay.")
     elif clock is Clock.SEEDED:
         found.append(f"The game was seeded but ran on the real clock{because}. Timing bugs may not replay.")
-    elif not trial.repeats_exactly and not trial.failure:
+    elif not (trial.repeats_exactly or trial.failure or trial.obstacle):
         found.append("Two plays with one seed showed different screens, so some bugs may not replay.")
     return found

@@ -34,6 +34,10 @@ def sample(
             raise LaunchError(
                 f"{game.name}: {trial.failure.expects.title}", "Fix that or the command, and try again."
             )
+        if trial.obstacle:
+            raise LaunchError(
+                f"Could not test {game.name}: {trial.obstacle.cause}.", trial.obstacle.next_step
+            )
         config = game.config.model_copy(update={"vary_size": False})
         with closing(Runner(driver, config, Assignment(0, 1, trial.setup), watcher)) as runner:
             report = runner.run(Batch(seconds, actions, _PATIENCE_SECONDS))

@@ -5,6 +5,7 @@ import re
 import signal
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from playtroupe.drivers.contract import Patience
@@ -22,9 +23,13 @@ from playtroupe.model.config import Launch
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import STALLED, Activity, Exit, Observation
+from playtroupe.model.obstacle import Obstacle
 
 _CURSOR_VISIBLE = 25
 _PROBE_SECONDS = 0.5
+_WINDOW_LIBRARY = re.compile(
+    rb"/lib(?:SDL|glfw|raylib|sfml-window|allegro|Qt\dGui|gtk-|tk\d|GL\.|EGL\.|vulkan)"
+)
 _MOVES_BETWEEN_ROWS = re.compile(rb"\x1b\[[0-9;]*[HAfdF]")
 
 
@@ -55,7 +60,7 @@ class TerminalEpisode:
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
         self._reader = reader
-        self._closed = False
+        self._closed = self._has_listened = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
         if page and setup.clock is Clock.VIRTUAL:
             self._time = VirtualTime(waiter, page, launch.timeouts.hang)
@@ -155,6 +160,9 @@ class TerminalEpisode:
             signals=signals,
             notes=self._reader.take_notes() if self._reader else (),
         )
+        self._has_listened |= activity is Activity.READY and not waiter.unread and not step.exact
+        if not self._has_listened and self._latest.input_unread and self._has_a_window():
+            self._latest = replace(self._latest, obstacle=Obstacle.of_a_window())
         if self._excuse:
             self._latest = self._excuse(self._latest, step.first)
         return self._latest
@@ -184,6 +192,14 @@ class TerminalEpisode:
         keeper = self._launcher.pid
         alive = lineage.descendants(keeper) if lineage.HAS_PROC else lineage.portable_descendants(keeper)
         return [Path(f"/proc/{pid}/exe") for pid in sorted(alive)]
+
+    def _has_a_window(self) -> bool:
+        """With no display, SDL and its like draw into memory and carry on."""
+        with suppress(OSError):
+            return any(
+                _WINDOW_LIBRARY.search(each.with_name("maps").read_bytes()) for each in self.programs()
+            )
+        return False
 
     def clock_gap(self) -> str | None:
         if self._page is None:

@@ -63,11 +63,10 @@ class WebDriver:
         }
 
     def caveats(self) -> list[str]:
-        return (
-            []
-            if self._site.is_served
-            else [f"What the game keeps on {self._site.origin} is not reset between episodes."]
-        )
+        site = self._site
+        if not site.is_served:
+            return [f"What the game keeps on {site.origin} is not reset between episodes."]
+        return [f"The page was built for {site.base}, so it was served there."] * (site.base != "/")
 
     @cached_property
     def _build(self) -> str:

@@ -203,9 +203,14 @@ class WebEpisode:
         for note in look["notes"]:
             self._tab.troubles.note(note)
         errors, notes = self._tab.troubles.take(starting)
+        obstacle = (
+            self._tab.troubles.obstacle(bool(controls or look["keys"] or look["pointer"]))
+            if starting
+            else None
+        )
         if (
             not (text or controls or look["picture"])
-            and not errors
+            and not (errors or obstacle)
             and (starting or last.text or last.picture)
         ):
             errors = (Complaint(Kind.BLANK_SCREEN, "The page is blank", doubt=self._tab.troubles.doubt),)
@@ -230,6 +235,7 @@ class WebEpisode:
             milestones=milestones,
             errors=errors,
             notes=notes,
+            obstacle=obstacle,
         )
 
     def screenshot(self) -> bytes | None:

@@ -81,17 +81,17 @@ class GameServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, base: str = "/") -> None:
+        """`base` is a second place at which the folder is served."""
         super().__init__(("127.0.0.1", 0), _Handler)
-        self._folder = folder.resolve()
+        self._folder, self._base = folder.resolve(), base
         threading.Thread(target=self.serve_forever, args=(0.05,), name="game server", daemon=True).start()
 
     def file_for(self, name: str) -> Path | None:
         """Nothing outside the folder, through links either, and nothing hidden: not `.git`, `.env` or our store."""
         with suppress(OSError, ValueError, RuntimeError):
-            path = (self._folder / (name + "index.html" * name.endswith("/")).lstrip("/")).resolve(
-                strict=True
-            )
+            inside = (name + "index.html" * name.endswith("/")).removeprefix(self._base)
+            path = (self._folder / inside.lstrip("/")).resolve(strict=True)
             hidden = any(part.startswith(".") for part in path.relative_to(self._folder).parts)
             if not hidden and (path.is_file() or path.is_dir()) and os.access(path, os.R_OK):
                 return path

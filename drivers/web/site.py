@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import AfterValidator
 
@@ -17,6 +17,10 @@ from playtroupe.model.game import Game
 from playtroupe.model.schema import Table, validated
 
 _PORTS = {"http": 80, "https": 443}
+_CODE_ADDRESS = re.compile(
+    r"""<(?:script|base|link(?=[^>]*modulepreload))\b[^>]*?\b(?:src|href)=["']?/(?!/)([^\s"'?#>]{1,200})""",
+    re.I,
+)
 _MOST_HASHED_FILES, _LARGEST_HASHED_BYTES = 3000, 8 << 20
 
 
@@ -30,6 +34,18 @@ def origin_of(url: str) -> str:
     return f"{scheme}://{f'[{host}]' if ':' in host else host}" + f":{parts.port}" * (
         parts.port not in (None, _PORTS[scheme])
     )
+
+
+def base_path(page: Path) -> str:
+    """Where the page was built to be published, such as `/my-game/`, going by how it names its own code."""
+    for address in _CODE_ADDRESS.findall(page.read_text(errors="replace")):
+        parts = unquote(address).split("/")
+        if (page.parent / parts[0]).exists():
+            continue
+        for count in range(1, len(parts)):
+            if page.parent.joinpath(*parts[count:]).exists():
+                return f"/{'/'.join(parts[:count])}/"
+    return "/"
 
 
 class WebOptions(Table):
@@ -46,7 +62,7 @@ class Site:
             raise InputError(
                 "The web driver needs a target.", 'Set target = "dist", or a URL, in the config.'
             )
-        self.url, self.blank_url = target, "about:blank"
+        self.url, self.blank_url, self.base = target, "about:blank", "/"
         if not is_url(target):
             self._serve(game.folder / Path(target).expanduser())
         try:
@@ -65,8 +81,9 @@ class Site:
                 f"{self._folder} is or holds your home, which is never served.",
                 "Give the game a folder of its own.",
             )
-        self._server = GameServer(self._folder)
-        self.url = f"http://{HOST}/{'' if path.is_dir() else quote(page.name)}"
+        self.base = base_path(page)
+        self._server = GameServer(self._folder, self.base)
+        self.url = f"http://{HOST}{quote(self.base)}{'' if path.is_dir() else quote(page.name)}"
         self.blank_url = f"http://{HOST}{BLANK_PATH}"
 
     @property

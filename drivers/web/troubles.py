@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from playtroupe.drivers.web.site import Site, origin_of
 from playtroupe.model.observation import Complaint
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.symptoms import Kind
 
 OUR_SCRIPT = "playtroupe://instruments"
@@ -157,6 +158,16 @@ class Troubles:
     def doubt(self) -> str:
         return f"A script from {self._script_blocked} was blocked, which may be the cause." * bool(
             self._script_blocked
+        )
+
+    def obstacle(self, takes_input: bool) -> Obstacle | None:
+        """Ask it of the first screen."""
+        if not self._script_blocked or (takes_input and not self._missed_a_library):
+            return None
+        return Obstacle(
+            f"the game did not start, because its script from {self._script_blocked} was blocked",
+            f'Put a copy in the game\'s folder, or let it through: allow = ["{self._script_blocked}"] under '
+            "[options] in the config.",
         )
 
     def take(self, starting: bool) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:

@@ -7,7 +7,7 @@ from tests.support import Project
 
 def test_a_program_that_takes_no_input_is_given_up_on_and_named_as_untested(tmp_path):
     ran = Project(tmp_path).run("--", "echo", "Goodbye")
-    assert (ran.code, ran.json["stop"], ran.json["findings"]) == (0, "unplayable", [])
+    assert (ran.code, ran.json["stop"], ran.json["findings"]) == (3, "unplayable", [])
     assert ran.json["not_tested"][0] == "Play: the program ends without taking input, or is allowed none."
 
 

@@ -13,6 +13,24 @@ SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = {
     "asan-heap": ("AddressSanitizer: heap-buffer-overflow", "game.c:2"),
     "asan-segv": ("AddressSanitizer: SEGV", "game.c:2"),
+    "asan-double-free": ("AddressSanitizer: double-free", "game.c:2"),
+    "asan-bad-free": ("AddressSanitizer: bad-free", "game.c:2"),
+    "asan-too-big": ("AddressSanitizer: allocation-size-too-big", "game.c:7"),
+    "go-lib": ("panic: strings: negative Repeat count", "main.go:9"),
+    "go-trim": ("panic: strings: negative Repeat count", "main.go:9"),
+    "java-own": ("Game$IllegalMove: no piece on e9", "Game.java:6"),
+    "java-caught": ("Game$Stuck", "Game.java:7"),
+    "lua-table": ("error object is a table value", "maze:1"),
+    "lua-index": ("attempt to index a nil value (local 'room')", "maze:2"),
+    "lua-bare": ("the torch went out", "maze:3"),
+    "lua-lib": ("bad argument #2 to 'rep'", "maze:4"),
+    "node-assert": ("AssertionError [ERR_ASSERTION]: Expected values", "game.js:3"),
+    "ruby-core": ("ArgumentError: invalid value for Integer()", "quest:5"),
+    "ruby-deep": ("SystemStackError: stack level too deep", "quest"),
+    "ruby-lib": ("JSON::ParserError", "quest:4"),
+    "ruby-multi": ("BadMove: no door here", "quest:7"),
+    "ruby-nil": ("NoMethodError: undefined method `hp'", "quest:9"),
+    "ruby-set": ("ArgumentError: value must be enumerable", "quest:8"),
     "ubsan-overflow": ("runtime error: signed integer overflow", "game.c:6"),
     "go-index": ("panic: runtime error: index out of range [5] with length 1", "game.go:7"),
     "go-nil": ("panic: runtime error: invalid memory address", "game.go:4"),
@@ -84,6 +102,8 @@ def test_a_panic_that_quotes_the_player_is_one_bug(name, message):
         "Departures\n    at platform 9, 10:15:30\n",
         "Meet: the smuggler\n    at 10:15:30\n",
         "Error: the train has left\n    at 10:15:30\n",
+        "Note: the tide turns\n\tat dawn (Tuesday)\n",
+        "The scroll says:\nstack traceback:\n  none in sight\n",
         "The thread of fate panicked at the sight.\n",
         "WARNING: HandSanitizer: empty\n",
         "A runtime error: that is what the robot calls love.\n",
@@ -99,3 +119,8 @@ def test_a_torn_report_gives_nothing_or_a_printable_title(name, start, length, n
     text = sample(name)
     symptom = reported_error(text[:start] + noise + text[start + length :])
     assert symptom is None or not re.search(r"[\x00-\x1f\x7f-\x9f]", symptom.title)
+
+
+@pytest.mark.parametrize("name", ["java-own", "lua-table", "node-assert", "ruby-multi"])
+def test_a_report_is_found_after_a_prompt_on_the_same_line(name):
+    assert reported_error(f"Your move: {sample(name)}").site == EXPECTED[name][1]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.errors import ExitCode
+from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
@@ -140,6 +141,8 @@ class Result:
     coverage: Coverage | None = None
     """None where it could not be measured. `not_tested` then says why."""
     min_coverage: float | None = None
+    obstacle: Obstacle | None = None
+    """Set when the game was not really played. Such a result does not pass."""
 
     @property
     def impressions(self) -> tuple[Impression, ...]:
@@ -159,6 +162,6 @@ class Result:
             return self.model_exit
         if any(finding.is_bug for finding in self.findings):
             return ExitCode.FINDINGS
-        if self.stop is Stop.FAILED:
+        if self.stop is Stop.FAILED or self.obstacle:
             return ExitCode.ENVIRONMENT
         return ExitCode.FINDINGS if self.covers_too_little else ExitCode.CLEAN

@@ -50,7 +50,9 @@ class Suspicions:
             world.archive.offer(FrontierKind.IDLE_CONTROL, label, trace)
 
     def _had_no_effect(self) -> bool:
-        here = self._bot.here
+        here, code = self._bot.here, self._bot.code
+        if (code and code.moved) or here.view.seen.state != here.before.seen.state:
+            return False
         if not here.view.transcript:
             return here.no_effect
         # The same menu, printed again with nothing added.

@@ -22,7 +22,7 @@ from playtroupe.tui.panes.pane import Pane, Start, Visit
 from playtroupe.tui.state.context import GameContext
 from playtroupe.tui.widgets.group import Group
 from playtroupe.tui.widgets.job_list import JobAsked, JobList
-from playtroupe.tui.widgets.page import GAP, Page, Para, bullet, labelled, say, section
+from playtroupe.tui.widgets.page import GAP, Page, Para, bullet, labelled, say, section, verbatim
 from playtroupe.tui.widgets.rows import Moved, Picked, Rows
 from playtroupe.tui.widgets.team_jobs import TeamJobList, job_paras
 from playtroupe.tui.words import plain, when
@@ -34,6 +34,7 @@ def report_paras(result: Result) -> list[Para]:
     findings = (bullet(f"{f.status} {f.symptom.kind}: {f.symptom.title}", f.id) for f in result.findings)
     return [
         say(headline(result), "bold"),
+        *([*verbatim(stuck.screen, "muted"), say(stuck.next_step)] if (stuck := result.obstacle) else []),
         GAP,
         labelled("Bots", f"{', '.join(counts)} in {stats.play_seconds:.0f} s, seed {result.seed}"),
         *(

@@ -143,6 +143,8 @@ class LivePane(Pane):
                     if run.ending in _CUT
                 ]
                 self.notice.say("\n".join([news, *(cut[:2] or result.notes[-1:])]), "warn")
+            elif result.obstacle:
+                self.notice.say(f"{headline(result)}.\n{result.obstacle.next_step}", "warn")
             else:
                 self.notice.done(news)
 

@@ -23,6 +23,25 @@ window.open = () => {
   return { closed: false, close: nothing, focus: nothing, blur: nothing, postMessage: nothing, location: {}, document: popup };
 };
 
+// A service worker would outlive the episode. The page is told that it has one, which never takes control.
+if (window.ServiceWorkerContainer && window.origin !== "null") {
+  const done = async () => true;
+  const worker = Object.assign(new EventTarget(), { state: "activated", scriptURL: location.href, postMessage() {} });
+  const registration = Object.assign(new EventTarget(), {
+    scope: URL.parse(".", location.href)?.href,
+    active: worker,
+    installing: null,
+    waiting: null,
+    update: async () => registration,
+    unregister: done,
+    showNotification: done,
+    sync: { register: done },
+    pushManager: { getSubscription: async () => null },
+  });
+  navigator.serviceWorker.register = async () => registration;
+  Object.defineProperty(navigator.serviceWorker, "ready", { get: async () => registration });
+}
+
 // Each would cross to the driver, and a chatty game would crawl.
 for (const level of ["log", "info", "debug", "warn", "trace", "table", "dir"]) console[level] = () => {};
 

@@ -1,0 +1,18 @@
+"""What keeps a game from being tested."""
+
+from typing import NamedTuple
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    """A clause that follows "Could not test:"."""
+    next_step: str
+    screen: str = ""
+
+    @staticmethod
+    def of_a_window() -> "Obstacle":
+        return Obstacle(
+            "the game opens a window of its own, and takes no input from the terminal",
+            "Playtroupe plays terminal, web and Godot games. "
+            "Try the game's web build, or connect it through the bridge.",
+        )
