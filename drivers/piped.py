@@ -2,14 +2,12 @@
 
 import os
 import select
-import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from playtroupe.drivers.process import syscalls
 from playtroupe.drivers.process.launcher import Launched, Launcher
-from playtroupe.drivers.process.signals import signal_name
 from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
@@ -35,10 +33,14 @@ class Pipe:
     """One life of the program."""
 
     def __init__(
-        self, launcher: Launcher, launched: Launched, sandboxed: bool, should_stop: Callable[[], bool]
+        self,
+        launcher: Launcher,
+        launched: Launched,
+        exit_of: Callable[[int], Exit],
+        should_stop: Callable[[], bool],
     ) -> None:
         assert launched.pipes is not None
-        self._launcher, self._sandboxed, self._should_stop = launcher, sandboxed, should_stop
+        self._launcher, self._exit_of, self._should_stop = launcher, exit_of, should_stop
         self._terminal, (self._input, self._output) = launched.master, launched.pipes
         self._files = [launched.master, launched.slave, *launched.pipes]
         for file in launched.pipes:
@@ -106,9 +108,7 @@ class Pipe:
         if isinstance(detail, str):
             self.limit = detail
         elif event == "exited":
-            # The sandbox reports a signal as a shell does.
-            number = -detail if detail < 0 else detail - 128 if self._sandboxed else 0
-            self.exit = Exit(signal=signal_name(number)) if 0 < number <= signal.SIGSYS else Exit(code=detail)
+            self.exit = self._exit_of(detail)
 
     def close(self) -> None:
         """Returns once every process is gone."""
@@ -131,24 +131,15 @@ class PipedProgram:
         self._game, self._should_stop = game, should_stop
         portable = not syscalls.can_be_watched()
         self.staging = staging = staging_for(
-            game, portable=portable, needs_trust=needs_trust, in_place=in_place
+            game, should_stop, portable=portable, needs_trust=needs_trust, in_place=in_place
         )
-        self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
+        self._launcher = staging.launcher
         self.sandbox, self.caveats = staging.isolation.description, staging.caveats
 
     def start(self, arguments: list[str], env: dict[str, str]) -> Pipe:
-        limits = self._game.config.limits
-        order = self._isolation.prepare(arguments, self._env | env, None)._asdict() | {
-            "dimensions": (50, 500),
-            "instrumented": False,
-            "piped": True,
-            "shield": self._isolation.shields_signals,
-            "memory": limits.memory_mb << 20,
-            "processes": limits.processes + self._isolation.wrappers,
-        }
-        return Pipe(
-            self._launcher, self._launcher.launch(order), self._isolation.wrappers > 0, self._should_stop
-        )
+        order = self.staging.order(self._game.config.limits, arguments, env, None)
+        launched = self._launcher.launch(order | {"dimensions": (50, 500), "piped": True})
+        return Pipe(self._launcher, launched, self.staging.isolation.exit, self._should_stop)
 
     def close(self) -> int | None:
         """How many processes outlived their episodes."""

@@ -20,6 +20,11 @@ _WITHHELD = re.compile(
     r"|\b(?:EROFS|EACCES|EPERM|ECONNREFUSED)\b|/dev/\w|d-?bus|\bALSA\b|audio device",
     re.IGNORECASE,
 )
+# A relative name is one of the game's own files, and no library.
+_NO_LIBRARY = re.compile(
+    r"No module named|Cannot find (?:module|package) '[^./]|cannot load such file -- [^./]|module '.*' not found"
+    r"|NoClassDefFoundError|cannot open shared object"
+)
 # These start a game, and fail in their own words when they cannot.
 _LAUNCHERS = frozenset(
     "bun bundle cargo conda deno dotnet go gradle gradlew java make mono mvn npm npx pdm pipenv pnpm poetry uv uvx "
@@ -57,6 +62,13 @@ def not_the_games_fault(config: Config, seen: Observation) -> Obstacle | None:
             "the game fails as it starts, for want of something that the sandbox withholds",
             "It may write only in its own folder, its home and /tmp, and has no devices or services. "
             "Start it in a mode that needs none, or add the files that it reads to `show` in the config.",
+            said,
+        )
+    if error and _NO_LIBRARY.search(message):
+        return Obstacle(
+            "a library that the game needs was not found",
+            "Install it. If it is there, add its folder to `show` in the config, and any variable that points "
+            "to it to `inherit_env`.",
             said,
         )
     launcher = Path(config.command[0]).name if config.command else ""

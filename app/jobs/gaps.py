@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.obstacle import Obstacle
+from playtroupe.model.patterns import BACKSPACE
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Result, Stop
 from playtroupe.model.text import counted
@@ -30,6 +31,17 @@ def obstacle_to(result: Result, stuck: Obstacle | None, first_screen: str) -> Ob
         return Obstacle("no action was played", "Give it more --seconds or --actions.")
     small = result.coverage and result.coverage.percent >= _PERCENT_OF_A_SMALL_GAME
     return None if small or result.routes else stuck
+
+
+def mistyped_patterns(config: Config) -> Iterator[str]:
+    patterns = [*config.goals.values(), *config.counters.values(), *config.volatile]
+    patterns += [rule.title or "" for rule in config.ignore]
+    patterns += [each or "" for rule in config.invariants for each in (rule.when, rule.after)]
+    for meant in (each.replace(BACKSPACE, r"\b") for each in patterns if BACKSPACE in each):
+        yield (
+            f'The pattern "{meant}" holds a backspace, which is what \\b means between double quotes. '
+            f"It was read as the edge of a word. Write it with single quotes: '{meant}'."
+        )
 
 
 def unchecked_invariants(config: Config, checked: set[str]) -> Iterator[str]:

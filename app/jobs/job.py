@@ -185,7 +185,7 @@ class Job:
             self._release(pool, workers)
             workers, conditions = remote.players, remote.conditions(conditions)
             limitations, hands = limitations + remote.notes, Options().worker_count()
-        for limitation in limitations:
+        for limitation in (*gaps.mistyped_patterns(self.game.config), *limitations):
             log.note(limitation)
         prover = Prover(pool, log, self._listener, self._seconds_left)
         tracker = CoverageTracker(pool.code, self.game, self._options, store, self._listener)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 
 from playtroupe.model.expressions import checked_expression
 from playtroupe.model.link import Link
-from playtroupe.model.patterns import matches
+from playtroupe.model.patterns import BACKSPACE, matches
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
 from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.symptoms import Kind, Symptom
@@ -35,7 +35,7 @@ def _without_nul(text: str) -> str:
 
 
 def _named_goals(goals: object) -> object:
-    return {str(goal): goal for goal in goals} if isinstance(goals, list) else goals
+    return {str(goal).replace(BACKSPACE, r"\b"): goal for goal in goals} if isinstance(goals, list) else goals
 
 
 def _image_name(name: str) -> str:
@@ -74,6 +74,7 @@ class Timeouts(Table):
 class Limits(Table):
     memory_mb: int = Field(default=2048, ge=16)
     processes: int = Field(default=128, ge=1)
+    writes_mb: int = Field(default=1024, ge=1)
     output_mb: float = Field(default=4, gt=0)
     artifacts_mb: float = Field(default=200, ge=0)
 

@@ -7,19 +7,16 @@ import regex
 from playtroupe.model.errors import InputError
 
 SECONDS_PER_MATCH = 1.0
+BACKSPACE = "\b"
 
 
 @lru_cache(maxsize=512)
 def _compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern, regex.MULTILINE)
+    # No screen holds a backspace. It is what TOML and JSON make of the \b in "\bwin\b".
+    return regex.compile(pattern.replace(BACKSPACE, r"\b"), regex.MULTILINE)
 
 
 def checked_pattern(pattern: str) -> str:
-    if "\b" in pattern:
-        raise ValueError(
-            "holds a backspace, which is what \\b means between double quotes, so it would never match. "
-            f"Use single quotes: '{pattern.replace(chr(8), chr(92) + 'b')}'"
-        )
     try:
         _compiled(pattern)
     except (regex.error, RecursionError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""A game that goes over its limits of output, memory or processes."""
+"""A game that goes over its limits of output, memory, processes or files."""
 
 from playtroupe.model.observation import Activity
 from playtroupe.model.symptoms import Kind, Symptom
@@ -12,12 +12,10 @@ class Limits(Oracle):
         if seen.activity is Activity.FLOODING:
             title = f"Prints over {limits.output_mb:g} MB without waiting for input"
             return [Symptom(Kind.OUTPUT_FLOOD, title, "flood", trace=last_lines(seen.output[-1000:], 6))]
-        if seen.limit == "memory":
-            return [
-                Symptom(Kind.RESOURCE_LIMIT, f"Uses more than {limits.memory_mb} MB of memory", seen.limit)
-            ]
-        if seen.limit:
-            return [
-                Symptom(Kind.RESOURCE_LIMIT, f"Starts more than {limits.processes} processes", seen.limit)
-            ]
-        return []
+        if not seen.limit:
+            return []
+        title = {
+            "memory": f"Uses more than {limits.memory_mb} MB of memory",
+            "writes": f"Writes more than {limits.writes_mb} MB of files",
+        }.get(seen.limit, f"Starts more than {limits.processes} processes")
+        return [Symptom(Kind.RESOURCE_LIMIT, title, seen.limit)]

@@ -82,7 +82,7 @@ _AT_FRAMES = (
     re.compile(
         r"at (?:(?P<function>[^\n(]+) \()?(?P<file>(?=[^\n()]*[./\]>])[^\n()]+):(?P<line>\d+):\d+"
     ),  # JavaScript
-    re.compile(r"at (?P<function>[\w.<>`+|]+)\([^\n)]*\)(?: in (?P<file>.+):line (?P<line>\d+))?"),  # .NET
+    re.compile(r"at (?P<function>[\w.<>`+|$]+)\([^\n)]*\)(?: in (?P<file>.+):line (?P<line>\d+))?"),  # .NET
 )
 
 

@@ -1,11 +1,12 @@
 """One SQLite file in WAL mode, with its migrations, and errors that a user can act on."""
 
 import errno
+import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,21 @@ from playtroupe.model.errors import StoreError
 from playtroupe.store import schema
 
 _SECONDS_TO_WAIT_FOR_A_WRITER = 30
+_BYTES_LEFT_ON_A_FULL_DISK = 1 << 20
 
 
-def is_full(error: Exception) -> bool:
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def is_full(error: Exception, folder: Path) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    # SQLite reports an I/O error when it has no room for its shared memory, and for much else.
+    if _code(error) == sqlite3.SQLITE_IOERR:
+        with suppress(OSError):
+            return shutil.disk_usage(folder).free < _BYTES_LEFT_ON_A_FULL_DISK
+    return _code(error) == sqlite3.SQLITE_FULL
 
 
 class Database:
@@ -67,8 +77,14 @@ class Database:
             with self._lock:
                 yield
         except (OSError, sqlite3.Error) as error:
-            if is_full(error):
+            if is_full(error, self.folder):
                 raise StoreError(f"The disk that holds {self.folder} is full.", "Free some room.") from error
+            if _code(error) == sqlite3.SQLITE_IOERR:
+                raise StoreError(
+                    f"SQLite cannot read or write {self._path} ({getattr(error, 'sqlite_errorname', error)}).",
+                    "Network drives and folders shared with a virtual machine often cause this: use a local disk. "
+                    "Otherwise check your quota and `ulimit -f`.",
+                ) from error
             if type(error) is sqlite3.DatabaseError:
                 raise StoreError(f"{self._path} is damaged: {error}.", self.IF_DAMAGED) from error
             raise StoreError(

@@ -75,7 +75,7 @@ class Store(Database):
         try:
             write()
         except (OSError, sqlite3.Error) as error:
-            if not is_full(error):
+            if not is_full(error, self.folder):
                 raise
             self._disk_is_full = self.artifacts.trimmed = True
             self.artifacts.make_room()

@@ -1,7 +1,7 @@
 """The small, single-threaded process that launches games and outlives us just long enough to clean up.
 
 Orphans become its children, so having no child left proves that an episode is gone. It also holds games
-to their memory and process limits, whatever the driver is doing.
+to their limits, whatever the driver is doing.
 """
 
 import ctypes
@@ -19,6 +19,7 @@ from typing import Any
 from ptyprocess import PtyProcess
 
 from playtroupe.drivers.process import lineage, wire
+from playtroupe.drivers.process.writes import Writes
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _ADDR_NO_RANDOMIZE = 0x40000
@@ -50,7 +51,6 @@ def _prepare_child(order: dict[str, Any], pipes: tuple[int, ...]) -> None:
     for standard, pipe in enumerate(pipes):
         os.dup2(pipe, standard)
     _lower_limit(resource.RLIMIT_CORE, 1)  # 1, not 0, also keeps crash reporters away.
-    _lower_limit(resource.RLIMIT_FSIZE, order["memory"])
     if _LINUX:
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         # The kernel counts all of the user's threads. This only stops a fork bomb between two checks.
@@ -68,6 +68,7 @@ class Keeper:
         self._portable = portable or not lineage.HAS_PROC
         self._leader: int | None = None
         self._order: dict[str, Any] | None = None
+        self._writes = Writes([], [])
         if not self._portable:
             _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self._child_ended, alarm = os.pipe()
@@ -115,6 +116,7 @@ class Keeper:
             wire.send(self._link, ("failed", str(error)))
             return
         self._leader, self._order = process.pid, order
+        self._writes = Writes(order["mounts"], order["copies"])
         slave = os.open(_libc.ptsname(process.fd), os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
         wire.send(self._link, ("started", process.pid), (process.fd, slave, *ours))
         os.close(slave)
@@ -135,10 +137,14 @@ class Keeper:
 
     def _limit_passed(self, order: dict[str, Any]) -> str | None:
         if self._portable:
-            sizes = list(lineage.portable_descendants(os.getpid()).values())
+            sizes = lineage.portable_descendants(os.getpid())
         else:
-            sizes = [lineage.resident_bytes(pid) for pid in lineage.descendants(os.getpid())]
-        return lineage.limit_passed(sizes, order["processes"], order["memory"])
+            sizes = {pid: lineage.resident_bytes(pid) for pid in lineage.descendants(os.getpid())}
+        # The sandbox's own processes come first, and still see this machine's mounts while they set it up.
+        game = lineage.descendants(os.getpid()) if self._portable and order["mounts"] else list(sizes)
+        if self._writes.total(next(iter(game[order["wrappers"] :]), None)) > order["writes"]:
+            return "writes"
+        return lineage.limit_passed(list(sizes.values()), order["processes"], order["memory"])
 
     def end_episode(self) -> int:
         """Returns how many processes would not die."""

@@ -61,6 +61,10 @@ def environment(game: Game, base: dict[str, str] | None = None) -> dict[str, str
     path = base["PATH"].split(os.pathsep)
     path += [folder for folder in _GAME_PATHS if folder not in path]
     inherited = {name: ours[name] for name in config.inherit_env if name in ours}
+    if config.command and Path(config.command[0]).name == "uv":
+        # It would try to fetch packages, or to build the project, for each episode.
+        synced = (game.folder / ".venv/pyvenv.cfg").is_file()
+        base = base | {"UV_OFFLINE": "1"} | ({"UV_NO_SYNC": "1"} if synced else {})
     return base | {"PATH": os.pathsep.join(path)} | _FIXED | inherited | config.env
 
 

@@ -20,7 +20,16 @@ _IN_HOME = (
         ".nix-profile",
     ),
     *(".local/share/uv/tools", ".local/share/mise", ".local/share/fnm", ".local/share/gem/ruby", ".gem/ruby"),
-    *(".bun/bin", ".deno/bin", ".luarocks/lib", ".luarocks/share", ".tool-versions", "go/bin"),
+    *(
+        ".bun/bin",
+        ".deno/bin",
+        ".luarocks/lib",
+        ".luarocks/share",
+        ".dotnet/host",
+        ".dotnet/shared",
+        ".tool-versions",
+        "go/bin",
+    ),
 )
 _ROOT_VARIABLES = (
     "VIRTUAL_ENV",
@@ -37,6 +46,7 @@ _PREFIX_MARKS = (
     "lib/node_modules",
     "lib/ruby",
     "lib/jvm.cfg",
+    "pkg/tool",
     "lib/python3*/os.py",
 )
 
@@ -61,6 +71,39 @@ def node_modules_of(path: Path) -> list[Path]:
     return [folder for folder in path.parents if folder.name == "node_modules"][-1:]
 
 
+def hoisted_modules(folder: Path) -> list[Path]:
+    """In a workspace, libraries lie in a `node_modules` above the package, with links to its sister packages."""
+    if not (folder / "package.json").is_file():
+        return []
+    found = []
+    for above in (each for each in folder.parents if not is_private(each)):
+        if (modules := above / "node_modules").is_dir() and (above / "package.json").is_file():
+            found += [modules, above / "package.json"]
+    links = [
+        link.resolve()
+        for modules in (*found, folder / "node_modules")
+        for link in (*modules.glob("[!.]*"), *modules.glob("@*/*"))
+        if link.is_symlink()
+    ]
+    # A link may have been made to get at the user's other files.
+    return found + [
+        each for each in links if any(each.is_relative_to(root.parent) for root in found) and each.is_dir()
+    ]
+
+
+def tool_caches(command: list[str]) -> list[Path]:
+    """Where the tool that starts the game keeps the packages that it has fetched."""
+
+    def folder(variable: str, usual: str) -> Path:
+        return Path(os.environ.get(variable) or Path.home() / usual)
+
+    return {
+        "cargo": [folder("CARGO_HOME", ".cargo") / name for name in ("registry", "git")],
+        "go": [folder("GOPATH", "go") / "pkg/mod"],
+        "uv": [Path.home() / ".cache/uv"],
+    }.get(Path(command[0]).name, [])
+
+
 def _installation(program: Path) -> list[Path]:
     """What a program needs around it, along its chain of links."""
     found = []
@@ -71,6 +114,7 @@ def _installation(program: Path) -> list[Path]:
         )
         found.append(prefix if installed and prefix.name != ".local" else program)
         found += node_modules_of(program)
+        found += [program.parent] * (program.parent / "host/fxr").is_dir()  # .NET
         if not program.is_symlink():
             break
         program = Path(os.path.normpath(program.parent / program.readlink()))

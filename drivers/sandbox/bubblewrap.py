@@ -1,11 +1,12 @@
 """A game inside bubblewrap: what is shown, what is hidden, and where writes vanish."""
 
 import os
+import signal
 import stat
 from pathlib import Path
 
 from playtroupe.drivers.process.copies import Copy
-from playtroupe.drivers.process.runtimes import homes, runtime_paths
+from playtroupe.drivers.process.runtimes import hoisted_modules, homes, runtime_paths, tool_caches
 from playtroupe.drivers.sandbox.bubblewrap_support import ISOLATION, RESTORE_SIGNALS, Bubblewrap, can_overlay
 from playtroupe.drivers.sandbox.isolation import (
     LENT_FOLDER,
@@ -14,6 +15,7 @@ from playtroupe.drivers.sandbox.isolation import (
     SYSTEM,
     Preload,
     Staged,
+    exit_from,
     game_paths,
     is_system,
     outermost,
@@ -21,10 +23,17 @@ from playtroupe.drivers.sandbox.isolation import (
 )
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import DATA_FOLDER, Game
+from playtroupe.model.observation import Exit
 
 _SHARED_SCORES = ("/var/games", "/var/lib/games")
 _ROOTS_SECRETS = ("/etc/shadow", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
-_TEMPORARY_BYTES = str(512 << 20)
+# The keeper names the limit before a folder fills, which the game would report as an error of its own.
+_SPARE_MB = 512
+_ENDING = "/run/playtroupe/ending"
+# bubblewrap reports a signal and `exit(134)` alike. A shell in its place says when it was a signal.
+_NOTES_A_SIGNAL = ("/bin/sh", "-c", f'exec 3>&2 2>{_ENDING}; (exec "$@" 2>&3 3>&-); exit $?', "sh")
+# A shell says nothing of these two.
+_SILENT_SIGNALS = (signal.SIGINT, signal.SIGPIPE)
 _LIBRARY, _PAGE = "/run/playtroupe/libplaytroupe.so", "/run/playtroupe/world"
 
 
@@ -46,8 +55,9 @@ class BubblewrapIsolation:
         command: list[str],
         env: dict[str, str],
         scratch: Path,
-        in_place: bool = False,
+        kept: Path | None = None,
     ):
+        """What the game writes in the folder `kept` stays."""
         self._bubblewrap, self._command, self._scratch = bubblewrap, command, scratch
         self._copies: list[Copy] = []
         self.shields_signals = bubblewrap.restores_signals
@@ -55,22 +65,28 @@ class BubblewrapIsolation:
             self._command = ["/bin/sh", "-c", 'exec "$0" "$@"', *command]  # env would take it for a variable.
         runtimes = runtime_paths(Path(command[0]), env)
         own = game_paths(game, command, runtimes)
-        mounts = {
-            folder: ["--size", _TEMPORARY_BYTES, "--tmpfs", str(folder)]
-            for folder in (Path("/tmp"), *homes())
-        }
-        mounts.pop(Path("/"), None)
+        size = ["--size", str(game.config.limits.writes_mb + _SPARE_MB << 20)] * bubblewrap.sizes
+        empty = sorted({Path("/tmp"), *homes()} - {Path("/")})
+        mounts = {folder: [*size, "--tmpfs", str(folder)] for folder in empty}
         mounts[Path("/var/tmp")] = ["--dir", "/var/tmp"]
-        for path in outermost([*runtimes, *_shown_paths(game)]):
+        for path in outermost([*runtimes, *hoisted_modules(game.folder), *_shown_paths(game)]):
             if not is_system(path) and not any(path.is_relative_to(folder) for folder in own):
                 mounts[path] = ["--ro-bind", str(path), str(path)]
-        for path in own:
-            kept = in_place and path == game.folder
-            mounts[path] = ["--bind", str(path), str(path)] if kept else self._writable(path)
+        for path in {*own, *filter(None, [kept])}:
+            mounts[path] = ["--bind", str(path), str(path)] if path == kept else self._writable(path)
+        for path in filter(Path.is_dir, tool_caches(command)):
+            if can_overlay(bubblewrap, str(path)):
+                mounts[path] = self._writable(path)
+            elif path.name != "uv":  # It must write in its cache, so an empty one serves it better.
+                mounts[path] = ["--ro-bind", str(path), str(path)]
         for folder in map(Path, _SHARED_SCORES):
             if folder.is_dir():
                 mounts[folder] = self._writable_scores(folder)
-        shown = [path for path, mount in mounts.items() if mount[0] not in ("--size", "--dir")]
+        shown = [path for path, mount in mounts.items() if mount[0] not in ("--size", "--tmpfs", "--dir")]
+        overlays = [str(path) for path, mount in mounts.items() if "--tmp-overlay" in mount]
+        in_memory = [[str(path)] for path, mount in mounts.items() if "--tmpfs" in mount]
+        self._in_memory = [["/dev"], *in_memory, *[overlays] * bool(overlays)]
+        self._ending: Path | None = None
         self._data_folders = [
             folder / DATA_FOLDER
             for folder in sorted({game.project, *shown})
@@ -132,9 +148,8 @@ class BubblewrapIsolation:
             copy.restore()
         argv = [self._bubblewrap.path, *self._arguments]
         # Checked for each episode, because the store may be made after the driver.
-        argv += [
-            word for data in filter(os.path.isdir, self._data_folders) for word in ("--tmpfs", str(data))
-        ]
+        covered = [str(data) for data in self._data_folders if data.is_dir()]
+        argv += [word for data in covered for word in ("--tmpfs", data)]
         # The loader's variables are for the game alone, not for bubblewrap.
         inside = {name: value for name, value in env.items() if name.startswith("LD_")}
         if preload:
@@ -147,10 +162,26 @@ class BubblewrapIsolation:
                 _PAGE,
             ]
             inside |= preloading(env, _LIBRARY, _PAGE)
+        self._ending = None if preload else self._scratch / "ending"
+        if self._ending:
+            self._ending.write_bytes(b"")
+            argv += ["--as-pid-1", "--bind", str(self._ending), _ENDING]
         if self.lent[1] in env.values():
             argv += ["--ro-bind", str(self._scratch / LENT_FOLDER), self.lent[0]]
             argv += ["--bind", str(self._scratch / SIGNALS_FILE), self.lent[1]]
         argv += [word for name, value in inside.items() for word in ("--setenv", name, value)]
-        argv += ["--remount-ro", "/", "--", *(RESTORE_SIGNALS if self.shields_signals else ())]
+        argv += ["--remount-ro", "/", "--", *(_NOTES_A_SIGNAL if self._ending else ())]
+        argv += RESTORE_SIGNALS if self.shields_signals else ()
         outside = {name: value for name, value in env.items() if name not in inside}
-        return Staged([*argv, *self._command, *arguments], "/", {"HOME": str(homes()[0])} | outside)
+        return Staged(
+            [*argv, *self._command, *arguments],
+            "/",
+            {"HOME": str(homes()[0])} | outside,
+            [*self._in_memory, *([data] for data in covered)],
+            [str(copy.path) for copy in self._copies],
+        )
+
+    def exit(self, status: int) -> Exit:
+        number = status - 128
+        chosen = self._ending and number not in _SILENT_SIGNALS and not self._ending.stat().st_size
+        return exit_from(-number if 0 < number <= signal.SIGSYS and not chosen else status)

@@ -1,14 +1,16 @@
 """What a game can see and write. This is what bubblewrap, containers and the bare machine have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.program import named_files
 from playtroupe.drivers.process.runtimes import is_private, node_modules_of
+from playtroupe.drivers.process.signals import signal_name
+from playtroupe.model.config import Limits
 from playtroupe.model.game import DATA_FOLDER, Game
-from playtroupe.model.observation import Observation
+from playtroupe.model.observation import Exit, Observation
 
 SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/snap"),
@@ -31,6 +33,14 @@ class Staged(NamedTuple):
     argv: list[str]
     cwd: str
     env: dict[str, str]
+    mounts: Sequence[Sequence[str]] = ()
+    """Where the game's writes are held in memory, by file system."""
+    copies: Sequence[str] = ()
+    """Where they are held on the disk."""
+
+
+def exit_from(status: int) -> Exit:
+    return Exit(signal=signal_name(-status)) if status < 0 else Exit(code=status)
 
 
 class Isolation(Protocol):
@@ -43,6 +53,9 @@ class Isolation(Protocol):
 
     def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         """Puts the game's files back as they were, and gives what to launch."""
+
+    def exit(self, status: int) -> Exit:
+        """How the game ended, when what was launched has ended with this status."""
 
 
 Excuse = Callable[[Observation, bool], Observation]
@@ -59,6 +72,20 @@ class Staging(NamedTuple):
     watchable: bool = True
     """We are allowed to see what the game's processes wait for."""
     excuse: Excuse | None = None
+
+    def order(
+        self, limits: Limits, arguments: list[str], env: dict[str, str], preload: Preload | None
+    ) -> dict[str, object]:
+        """What the keeper needs for one launch, apart from the terminal's size."""
+        isolation = self.isolation
+        return isolation.prepare(arguments, self.env | env, preload)._asdict() | {
+            "instrumented": preload is not None,
+            "shield": isolation.shields_signals,
+            "wrappers": isolation.wrappers,
+            "memory": limits.memory_mb << 20,
+            "writes": limits.writes_mb << 20,
+            "processes": limits.processes + isolation.wrappers,
+        }
 
 
 def preloading(env: dict[str, str], library: str, page: str) -> dict[str, str]:

@@ -4,16 +4,18 @@ from pathlib import Path
 
 from playtroupe.drivers.process.copies import Copy, remove
 from playtroupe.drivers.process.program import named_files
-from playtroupe.drivers.process.runtimes import runtime_paths, runtime_variables
+from playtroupe.drivers.process.runtimes import hoisted_modules, runtime_paths, runtime_variables
 from playtroupe.drivers.sandbox.isolation import (
     LENT_FOLDER,
     SIGNALS_FILE,
     Preload,
     Staged,
+    exit_from,
     game_paths,
     preloading,
 )
 from playtroupe.model.game import Game
+from playtroupe.model.observation import Exit
 
 
 class NoIsolation:
@@ -24,20 +26,20 @@ class NoIsolation:
     shields_signals = False
 
     def __init__(
-        self, game: Game, command: list[str], env: dict[str, str], scratch: Path, in_place: bool = False
+        self, game: Game, command: list[str], env: dict[str, str], scratch: Path, kept: Path | None = None
     ) -> None:
         self._scratch = scratch
         self.lent = (str(scratch / LENT_FOLDER), str(scratch / SIGNALS_FILE))
         paths = game_paths(game, command, runtime_paths(Path(command[0]), env))
-        paths = [path for path in paths if not (in_place and path == game.folder)]
+        paths = [path for path in paths if path != kept]
         self._copies = []
-        for index, path in enumerate(paths):
-            (scratch / f"copy-{index}").mkdir()
-            self._copies.append(
-                Copy(path.resolve(), scratch / f"copy-{index}" / path.name, frozenset({scratch}))
-            )
+        for path in paths:
+            (parent := scratch / f"copy-{len(list(scratch.glob('copy-*')))}").mkdir()
+            self._copies.append(Copy(path.resolve(), parent / path.name, frozenset({scratch})))
         self._places = {path: copy.path for path, copy in zip(paths, self._copies, strict=True)}
-        self._cwd = game.folder if in_place else self._moved(game.folder) or scratch / "home"
+        self._cwd = game.folder if kept == game.folder else self._moved(game.folder) or scratch / "home"
+        if (modules := hoisted_modules(game.folder)) and self._cwd.is_relative_to(scratch):
+            (self._cwd.parent / "node_modules").symlink_to(modules[0])
         self._command = [self._word(word, game.folder) for word in command]
 
     def _moved(self, path: Path) -> Path | None:
@@ -66,4 +68,8 @@ class NoIsolation:
             if not link.is_symlink():
                 link.symlink_to(preload.library)
             env |= preloading(env, str(link), str(preload.page))
-        return Staged([*self._command, *arguments], str(self._cwd), env)
+        written = [*map(str, (*self._places.values(), *fresh.values()))]
+        return Staged([*self._command, *arguments], str(self._cwd), env, copies=written)
+
+    def exit(self, status: int) -> Exit:
+        return exit_from(status)

@@ -1,7 +1,11 @@
 """Chooses where a game runs: a container, bubblewrap or, with trust, the open."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 from playtroupe.drivers.process import program
 from playtroupe.drivers.process.launcher import Launcher
+from playtroupe.drivers.sandbox import building
 from playtroupe.drivers.sandbox.bubblewrap import BubblewrapIsolation
 from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
 from playtroupe.drivers.sandbox.isolation import Isolation, Staging
@@ -10,7 +14,14 @@ from playtroupe.model.errors import TrustRequired
 from playtroupe.model.game import Game
 
 
-def staging_for(game: Game, *, portable: bool, needs_trust: bool = True, in_place: bool = False) -> Staging:
+def staging_for(
+    game: Game,
+    should_stop: Callable[[], bool],
+    *,
+    portable: bool,
+    needs_trust: bool = True,
+    in_place: bool = False,
+) -> Staging:
     """The caller closes its launcher."""
     if game.config.container:
         from playtroupe.drivers.sandbox.container.isolation import container_staging
@@ -28,11 +39,15 @@ def staging_for(game: Game, *, portable: bool, needs_trust: bool = True, in_plac
             )
         caveats.append(f"The game ran without a sandbox: {sandbox.reason}.")
     launcher = Launcher(portable)
+
+    def isolate(game: Game, command: list[str], kept: Path | None) -> Isolation:
+        place = (game, command, env, launcher.scratch, kept)
+        return NoIsolation(*place) if isinstance(sandbox, NoSandbox) else BubblewrapIsolation(sandbox, *place)
+
     try:
-        place = (game, command, env, launcher.scratch, in_place)
-        isolation: Isolation = (
-            NoIsolation(*place) if isinstance(sandbox, NoSandbox) else BubblewrapIsolation(sandbox, *place)
-        )
+        if building.needs_building(command):
+            command = building.built(game, command, env, isolate, should_stop)
+        isolation = isolate(game, command, game.folder if in_place else None)
     except BaseException:
         launcher.close()
         raise

@@ -56,7 +56,7 @@ class TerminalDriver:
         self._game, self._should_stop = game, should_stop
         self._emulator, self._new_screen = emulator()
         wanted = _settles_exactly()
-        self._staging = staging = staging_for(game, portable=not wanted)
+        self._staging = staging = staging_for(game, should_stop, portable=not wanted)
         self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
         self._exact = wanted and staging.watchable
         self._window = QuietWindow()
@@ -114,21 +114,20 @@ class TerminalDriver:
         waiter = RestWaiter(
             terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop
         )
-        sandboxed = self._isolation.wrappers > 0
         episode = TerminalEpisode(
             config,
             setup,
             waiter,
             launcher,
             page,
-            sandboxed=sandboxed,
+            exit_of=self._isolation.exit,
             patience=patience,
             excuse=self._staging.excuse,
             reader=reader,
         )
         try:
             episode.begin()
-            _check_launch(episode.observe(), sandboxed)
+            _check_launch(episode.observe(), self._isolation.wrappers > 0)
         except BaseException:
             episode.close()
             raise
@@ -137,14 +136,9 @@ class TerminalDriver:
     def _order(self, setup: Setup, preload: Preload | None, more_env: dict[str, str]) -> dict[str, object]:
         config = self._game.config
         arguments = [config.seed.flag, str(setup.seed)] if config.seed.flag else []
-        env = self._env | more_env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
-        return self._isolation.prepare(arguments, env, preload)._asdict() | {
-            "dimensions": (setup.size.rows, setup.size.cols),
-            "instrumented": preload is not None,
-            "shield": self._isolation.shields_signals,
-            "memory": config.limits.memory_mb << 20,
-            "processes": config.limits.processes + self._isolation.wrappers,
-        }
+        env = more_env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
+        order = self._staging.order(config.limits, arguments, env, preload)
+        return order | {"dimensions": (setup.size.rows, setup.size.cols)}
 
     @property
     def _no_clock(self) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,6 @@ from playtroupe.drivers.instruments.reader import Reader
 from playtroupe.drivers.process import lineage
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload.shared_page import SharedPage
-from playtroupe.drivers.process.signals import signal_name
 from playtroupe.drivers.sandbox.isolation import Excuse
 from playtroupe.drivers.terminal import keyboard
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
@@ -42,7 +42,7 @@ class TerminalEpisode:
         launcher: Launcher,
         page: SharedPage | None,
         *,
-        sandboxed: bool,
+        exit_of: Callable[[int], Exit],
         patience: Patience,
         excuse: Excuse | None = None,
         reader: Reader | None = None,
@@ -55,7 +55,7 @@ class TerminalEpisode:
             page,
         )
         self._terminal = waiter.terminal
-        self._sandboxed, self._excuse = sandboxed, excuse
+        self._exit_of, self._excuse = exit_of, excuse
         self._patience = patience.step or launch.timeouts.hang
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
@@ -179,13 +179,9 @@ class TerminalEpisode:
         return self._latest.full_screen and b"\n" not in output
 
     def _exit(self, status: int) -> Exit:
-        if status < 0:
-            return Exit(signal=signal_name(-status))
-        # The sandbox reports a signal as a shell does. Our library notes when the game chose that code.
-        chosen = self._page is not None and self._page.chosen_exit_code == status
-        if self._sandboxed and not chosen and 128 < status < 128 + signal.SIGSYS + 1:
-            return Exit(signal=signal_name(status - 128))
-        return Exit(code=status)
+        # Our library notes when the game chose a code that looks like a signal's.
+        chosen = status >= 0 and self._page is not None and self._page.chosen_exit_code == status
+        return Exit(code=status) if chosen else self._exit_of(status)
 
     def programs(self) -> list[Path]:
         """The game's live processes, oldest first, each as the link in /proc to what it runs."""

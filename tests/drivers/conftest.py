@@ -102,11 +102,11 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def old_bubblewrap(tmp_path, monkeypatch):
-    """The real one, refusing overlays as versions before 0.11 do."""
+    """The real one, refusing overlays and sizes as version 0.6.1 does."""
     wrapper = tmp_path / "bwrap"
     need("bwrap", "bubblewrap")
     wrapper.write_text(
-        f'#!/bin/sh\ncase "$*" in *--overlay-src*) exit 1;; esac\nexec {shutil.which("bwrap")} "$@"\n'
+        f'#!/bin/sh\ncase "$*" in *--overlay-src*|*--size*) exit 1;; esac\nexec {shutil.which("bwrap")} "$@"\n'
     )
     wrapper.chmod(0o755)
     monkeypatch.setenv("PLAYTROUPE_BWRAP", str(wrapper))

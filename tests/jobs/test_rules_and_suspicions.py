@@ -1,16 +1,21 @@
 """Softlocks, leaked values, dead controls and the designer's invariants, from play to proof."""
 
 import sys
+from contextlib import closing
 
 import pytest
 
 import playtroupe
-from playtroupe.model.actions import Text
-from playtroupe.model.config import Launch
+from playtroupe.drivers import open_driver
+from playtroupe.evidence.session import Session
+from playtroupe.model.actions import Key, Text
+from playtroupe.model.config import Config, Launch
 from playtroupe.model.expressions import Expression
+from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.results.events import FindingChanged
 from playtroupe.oracles.judge import Judge
+from playtroupe.project.games import game_in
 
 RULES = [
     {"name": "gold is never negative", "check": "gold >= 0"},
@@ -148,3 +153,80 @@ def test_expressions(text, holds):
 def test_anything_else_is_refused(text):
     with pytest.raises(ValueError, match=r"not allowed|not an expression"):
         Expression(text)
+
+
+PAUSES = """
+import curses
+def play(window):
+    window.timeout(100)
+    at, paused = 0, False
+    while True:
+        paused ^= window.getch() == ord("p")
+        if not paused:
+            at += 1
+            window.erase()
+            window.addstr(0, at % 20, "o")
+curses.wrapper(play)
+"""
+REDRAWS = """
+def ask(wanted, question):
+    while print("\\x1b[2J\\x1b[HTHE FAIR\\nNot understood.") or input(question) != wanted:
+        pass
+ask("plugh", "Who goes there? ")
+ask({wanted!r}, {question!r})
+input("Welcome.")
+"""
+
+
+def after_idle_inputs(project, source, actions):
+    """What the oracles make of it, once they have tried all that they want to."""
+    project.write("game.py", source)
+    game = game_in(project.folder, Config(command=[sys.executable, "-S", "game.py"]))
+    with closing(open_driver(game)) as driver, Session(driver, game.config, Setup()) as session:
+        for action in actions:
+            session.act(action)
+        assert session.probe
+        while session.probe:
+            session.act(session.probe)
+        return session.symptom
+
+
+def test_the_key_that_paused_a_game_is_tried_again(project):
+    assert after_idle_inputs(project, PAUSES, [Key(name) for name in "apbcdefghijklm"]) is None
+
+
+@pytest.mark.parametrize(
+    ("wanted", "question", "suspected"),
+    [("plugh", "And again? ", False), ("250", "Stake up to 250: ", False), ("kettle", "Well? ", True)],
+)
+def test_a_prompt_that_draws_its_refusal_again_is_at_most_a_suspicion(project, wanted, question, suspected):
+    actions = [Text("plugh"), *(Text(f"word{n}") for n in range(12))]
+    symptom = after_idle_inputs(project, REDRAWS.format(wanted=wanted, question=question), actions)
+    assert symptom.is_suspicion if suspected else symptom is None
+
+
+def test_an_option_that_only_changes_a_variable_is_not_a_dead_control(project):
+    source = """
+hard, gold = False, 0
+while True:
+    choice = input(f"Gold: {gold}\\n1. Dig deep\\n2. Toggle traps\\n3. Polish boots\\n> ")
+    if choice == "1":
+        gold = (gold + 1) % 9
+        print("You dig", ["sand", "clay", "rock"][gold % 3])
+    elif choice == "2":
+        hard = not hard
+"""
+    project.write("game.py", source)
+    project.configure(command=[sys.executable, "game.py"], vary_size=False)
+    titles = [finding["title"] for finding in project.run(actions=1500).json["findings"]]
+    assert len(titles) == 1 and "Polish boots" in titles[0]
+
+
+def test_a_goal_with_backspaces_is_read_as_it_was_meant_and_says_so(project):
+    project.write(
+        "game.py", "while True: print('You win' if input('1. Go\\n2. Stay\\n> ') == '1' else 'A twin')"
+    )
+    project.configure(command=[sys.executable, "-S", "game.py"], goals=["\bwin\b"])
+    ran = project.run()
+    assert r"\bwin\b" in [route["name"] for route in ran.json["routes"]]
+    assert any("backspace" in note and r"'\bwin\b'" in note for note in ran.json["notes"])

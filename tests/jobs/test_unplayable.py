@@ -1,14 +1,74 @@
+import subprocess
+import sys
+
 import pytest
 
 from playtroupe.jobs.play import is_unplayable
 from playtroupe.model.results.findings import Stats
-from tests.support import Project
+from tests.support import need
 
 
-def test_a_program_that_takes_no_input_is_given_up_on_and_named_as_untested(tmp_path):
-    ran = Project(tmp_path).run("--", "echo", "Goodbye")
-    assert (ran.code, ran.json["stop"], ran.json["findings"]) == (3, "unplayable", [])
-    assert ran.json["not_tested"][0] == "Play: the program ends without taking input, or is allowed none."
+def played(project, source, *arguments, actions=150, flags=("-S",), **config):
+    project.write("game.py", source)
+    project.configure(command=[sys.executable, *flags, "game.py"], vary_size=False, **config)
+    return project.run(*arguments, actions=actions)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("print('Goodbye')", "ends without taking input"),
+        ("print('usage: game LEVEL_FILE')", "prints its usage"),
+        ("import argparse; p = argparse.ArgumentParser(); p.add_argument('level'); p.parse_args()", "usage"),
+        ("open('/usr/scores', 'w')", "the sandbox withholds"),
+        ("import not_installed", "a library that the game needs"),
+        ("raise RuntimeError('no display name and no $DISPLAY environment variable')", "opens a window"),
+        (
+            "while input('The password? ') != 'xk' + 'cd9':\n    print('Wrong.')",
+            "never got past “The password?”",
+        ),
+        (
+            "import os, tty\ntty.setcbreak(0)\nfor n in range(10**6):\n"
+            "    print('\\x1b[2J\\x1b[HLoading' + '.' * (n % 4), flush=True); os.read(0, 9)",
+            "a loading screen",
+        ),
+    ],
+    ids=["ends", "usage", "argparse", "withheld", "library", "display", "prompt", "loading"],
+)
+def test_a_game_that_was_not_played_does_not_pass_and_has_no_bug(project, source, cause):
+    ran = played(project, source, never_press=["Ctrl+c", "Ctrl+d"])
+    assert (ran.code, ran.json["findings"]) == (3, [])
+    assert cause in ran.json["could_not_test"]["cause"] and ran.json["could_not_test"]["next_step"]
+
+
+def test_the_cause_and_the_screen_come_first_and_reach_every_report(project):
+    project.write("game.py", "while True: input('Name the king: '); print('Not so.')")
+    bounds = ("--actions", 150, "--workers", 1, "--out", "out")
+    ran = project.cli("run", *bounds, "--", sys.executable, "-S", "game.py")
+    assert ran.out.startswith("Could not test: play never got past “Name the king:”.\n    ")
+    assert "Not so." in ran.out and "No verified finding" not in ran.out
+    reports = [each for each in (project.folder / "out").iterdir() if each.suffix in (".md", ".html", ".xml")]
+    assert len(reports) == 3 and all("Could not test" in each.read_text() for each in reports)
+
+
+def test_a_run_of_no_actions_does_not_pass(project):
+    ran = played(project, "while True: print(len(input('> ')))", actions=0)
+    assert (ran.code, ran.json["could_not_test"]["cause"]) == (3, "no action was played")
+
+
+def test_a_game_with_one_prompt_and_many_answers_was_played(project):
+    source = "n = 0\nwhile True:\n    n += len(input('Your move? '))\n    print('Gold:', n)"
+    ran = played(project, source)
+    assert (ran.code, ran.json["could_not_test"]) == (0, None)
+
+
+def test_a_game_in_a_window_is_told_so_and_does_not_hang(project):
+    project.write("sdl.c", "int unused;")
+    subprocess.run([need("cc"), "-shared", "sdl.c", "-o", "libSDL2.so"], cwd=project.folder, check=True)
+    source = "import ctypes, time\nctypes.CDLL('./libSDL2.so')\nprint('hello')\nwhile True: time.sleep(0.016)"
+    ran = played(project, source, timeouts={"startup": 1, "hang": 1})
+    assert (ran.code, ran.json["findings"]) == (3, [])
+    assert "opens a window" in ran.json["could_not_test"]["cause"]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 import copy
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from playtroupe.model.actions import action_from_data, action_to_data
 from playtroupe.model.config import Config
 from playtroupe.model.errors import InputError
+from playtroupe.model.expressions import Expression
 from playtroupe.model.formats.brief import Brief
 from playtroupe.model.formats.playtestr import manifest_config
 from playtroupe.model.formats.replay_format import parse_replay, replay_text
@@ -115,3 +118,34 @@ def test_deep_nesting_is_refused_by_name(tmp_path, read, start):
         path.write_text(start + "[" * depth + "]" * depth)
         with pytest.raises(InputError, match="nested more than 64 deep"):
             read(path)
+
+
+RULES = st.recursive(
+    st.sampled_from(["gold", "before.gold", "hero.hp", "name", "0", "3", "-2", "2.5", "'a'"]),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/%<>", "//", "==", "and", "or"]), inner)
+        | st.builds("{}({})".format, st.sampled_from(["abs", "not ", "-", "len"]), inner)
+    ),
+    max_leaves=5,
+)
+
+
+@SEEDED
+@given(RULES, st.integers(-3, 3))
+def test_a_rule_that_is_judged_means_what_python_says(rule, gold):
+    held = Expression(rule).holds({"gold": gold, "before.gold": 1, "hero.hp": 0, "name": "ab"})
+    names = {"gold": gold, "before": SimpleNamespace(gold=1), "hero": SimpleNamespace(hp=0), "name": "ab"}
+    # `and` and `or` give true or false here, and one of their sides in Python.
+    if held is not None and not re.search(r"\b(and|or)\b", rule):
+        assert held is bool(eval(rule, names))
+
+
+@SEEDED
+@given(RULES, st.integers(0, 40), st.text("()[].,:=_*@\\\0'\"\n lambdaforin", max_size=4))
+def test_a_mistyped_rule_is_read_or_refused(rule, where, slip):
+    try:
+        read = Expression(rule[:where] + slip + rule[where:])
+    except ValueError as error:
+        assert str(error)
+    else:
+        assert read.holds(dict.fromkeys(read.names, 1)) in (True, False, None)

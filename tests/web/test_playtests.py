@@ -140,3 +140,20 @@ def test_a_folder_needs_no_config_and_kill_9_leaves_no_browser(project):
 def test_what_cannot_work_is_exit_3_with_the_next_step(project, arguments, env, said):
     ran = project.run("demo:web", *arguments, env=env)
     assert ran.code == 3 and said in ran.json["next_step"]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<script src="/games/pebbles/assets/game.js"></script>',
+        '<script src="assets/game.js"></script><script>navigator.serviceWorker.register("worker.js")'
+        '.then(made => { made.addEventListener("updatefound", () => {}); return made.update(); })</script>',
+    ],
+    ids=["base path", "service worker"],
+)
+def test_a_healthy_page_that_expects_a_real_host_has_no_finding(project, head):
+    project.write("assets/game.js", "let n = 0; function pick() { count.textContent = 'Pebbles: ' + ++n; }")
+    project.write("index.html", f'{head}<p id="count">Pebbles: 0</p><button onclick="pick()">Pick</button>')
+    project.configure(driver="web", target=".", clock="virtual", pace="turns", goals=["Pebbles: 1"])
+    ran = project.run(actions=10)
+    assert (ran.code, ran.json["findings"], len(ran.json["routes"])) == (0, [], 1)

@@ -2,6 +2,7 @@
 #include "shared_page.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -51,6 +52,9 @@ EXPORT int setpgid(pid_t pid, pid_t group) { return REAL(setpgid)(real_pid(pid),
 EXPORT pid_t getpgid(pid_t pid) { return REAL(getpgid)(real_pid(pid)); }
 EXPORT pid_t getsid(pid_t pid) { return REAL(getsid)(real_pid(pid)); }
 EXPORT int tcsetpgrp(int file, pid_t group) { return REAL(tcsetpgrp)(file, real_pid(group)); }
+/* .NET asks these of its own id as it starts. */
+EXPORT int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set) { return REAL(sched_getaffinity)(real_pid(pid), size, set); }
+EXPORT int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set) { return REAL(sched_setaffinity)(real_pid(pid), size, set); }
 EXPORT pid_t waitpid(pid_t pid, int *status, int options) { return REAL(waitpid)(real_pid(pid), status, options); }
 
 /* F_SETOWN is how a game asks for SIGIO when a key comes. */

@@ -10,7 +10,7 @@ from playtroupe.drivers.sandbox.container.engine import Engine, Image, find_engi
 from playtroupe.drivers.sandbox.container.init import init_path
 from playtroupe.drivers.sandbox.container.launcher import ContainerLauncher
 from playtroupe.drivers.sandbox.container.layout import HOME, OURS, PAGE, Layout
-from playtroupe.drivers.sandbox.isolation import LENT_INSIDE, Preload, Staged, Staging, preloading
+from playtroupe.drivers.sandbox.isolation import LENT_INSIDE, Preload, Staged, Staging, exit_from, preloading
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.observation import Exit, Observation
@@ -56,6 +56,9 @@ class ContainerIsolation:
         """The init process puts the files back."""
         ours = preloading(env, self._library, PAGE) if preload else {}
         return Staged([*self.command, *arguments], self._cwd, env | ours)
+
+    def exit(self, status: int) -> Exit:
+        return exit_from(status)
 
 
 def excused(seen: Observation, first: bool) -> Observation:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 _LAUNCH, _END = 1, 2
-_ORDER, _REPLY, _PEER = struct.Struct("=8IQ"), struct.Struct("=ii"), struct.Struct("=iII")
+_ORDER, _REPLY, _PEER = struct.Struct("=8I"), struct.Struct("=ii"), struct.Struct("=iII")
 _MOST_WORDS, _MOST_BYTES = 8000, 1 << 17
 _ANSWER_SECONDS = 60
 
@@ -52,11 +52,10 @@ class Link:
         if len(words) > _MOST_WORDS or len(body) > _MOST_BYTES:
             raise ValueError("its arguments and variables take more than 128 kB")
         flags = (bool(order.get("piped")), order["instrumented"])
-        largest_file = min(order["memory"], 2**63 - 1)
-        self._send(_ORDER.pack(_LAUNCH, *order["dimensions"], *flags, *map(len, lists), largest_file) + body)
+        self._send(_ORDER.pack(_LAUNCH, *order["dimensions"], *flags, *map(len, lists)) + body)
 
     def end(self) -> None:
-        self._send(_ORDER.pack(_END, *[0] * 8))
+        self._send(_ORDER.pack(_END, *[0] * 7))
         while self.receive().kind != Said.ENDED:
             pass
 

@@ -23,7 +23,6 @@ enum { LAUNCH = 1, MOST_WORDS = 8192, SIGNAL_SET_BYTES = 8 };
 /* The words are the folder, then three lists that each end in an empty slot: paths to try, arguments, variables. */
 static struct {
     uint32_t kind, rows, columns, piped, instrumented, counts[3];
-    uint64_t largest_file;
     char words[1 << 17];
 } order;
 static char *lists[MOST_WORDS];
@@ -67,7 +66,6 @@ static void become_game(int terminal, int input, int output, int failure[2]) {
     CALL(dup3, output, 1, 0);
     CALL(dup3, terminal, 2, 0);
     set_limit(RLIMIT_CORE, 1);
-    set_limit(RLIMIT_FSIZE, order.largest_file);
     /* Seccomp rules let us turn address randomisation on, but seldom off, so the keeper starts us with it off. */
     CALL(personality, order.instrumented ? ADDR_NO_RANDOMIZE : PER_LINUX);
     failure[0] = NO_FOLDER;
