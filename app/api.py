@@ -131,8 +131,12 @@ def playtest(
 
 
 def check(
-    *paths: PathLike, game: PathLike | None = None, trust: bool = False, record: bool = False
+    *paths: PathLike,
+    game: PathLike | None = None,
+    trust: bool = False,
+    record: bool = False,
+    update: bool = False,
 ) -> list[Check]:
     """Replays kept files, or all that a project keeps in `playtroupe-kept/`; by default, the current project's."""
     files = [Path(path) for path in paths] or [Path()]
-    return list(gate.check(files, None if game is None else os.fspath(game), trust, record))
+    return list(gate.check(files, None if game is None else os.fspath(game), trust, record, update=update))

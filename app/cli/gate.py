@@ -35,8 +35,9 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     if as_json:
         print_document({"kept": list(map(from_here, paths))})
     else:
+        them = "it" if len(paths) == 1 else "them"
         closing = (
-            "Commit them. `playtroupe check` replays them." if paths else "That job has nothing to keep."
+            f"Commit {them}. `playtroupe check` replays {them}." if paths else "That job has nothing to keep."
         )
         print_lines([*(f"Kept {from_here(path)}" for path in paths), closing])
 
@@ -49,6 +50,7 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     "--allow-known", is_flag=True, help="Pass bugs that were never fixed, and fail only on what got worse."
 )
 @click.option("--no-record", is_flag=True, help="Do not mark newly fixed bugs in their files.")
+@click.option("--update", is_flag=True, help="Save the new steps of files whose way was found again.")
 @click.option("--junit", type=click.Path(path_type=Path), metavar="FILE", help="Also write JUnit XML.")
 @click.option("--game", metavar="GAME", help="Play them on this game, not on the one that each names.")
 @trust_option
@@ -57,6 +59,7 @@ def check(
     paths: tuple[Path, ...],
     allow_known: bool,
     no_record: bool,
+    update: bool,
     junit: Path | None,
     game: str | None,
     trust: bool,
@@ -70,7 +73,7 @@ def check(
     from playtroupe.reports.paths import from_here
 
     checks = []
-    for each in gate.check(paths or [Path()], game, trust, record=not no_record):
+    for each in gate.check(paths or [Path()], game, trust, record=not no_record, update=update):
         checks.append(each)
         lines = (
             f"{each.standing.replace('-', ' '):<14}{each.title}",
@@ -81,10 +84,8 @@ def check(
         add_file(junit.parent, junit.name, junit_of_checks(checks, allow_known))
     passed = all(each.passed or (allow_known and each.standing is Standing.STILL_FAILING) for each in checks)
     counts = Counter(each.standing.replace("-", " ") for each in checks)
-    print_lines(
-        [f"{'Passed' if passed else 'Failed'}: {', '.join(f'{n} {name}' for name, n in counts.items())}."],
-        err=as_json,
-    )
+    verdict = "Failed" if not passed else "Passed" if all(c.passed for c in checks) else "Nothing got worse"
+    print_lines([f"{verdict}: {', '.join(f'{n} {name}' for name, n in counts.items())}."], err=as_json)
     if as_json:
         listed = [
             {
@@ -93,6 +94,7 @@ def check(
                 "status": c.standing,
                 "detail": c.detail,
                 "diverged_at": c.diverged_at,
+                "healed": c.healed,
             }
             for c in checks
         ]

@@ -1,5 +1,6 @@
 """What the commands have in common: options, output and Ctrl+C."""
 
+import os
 import signal
 import sys
 import time
@@ -9,12 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from playtroupe.model.errors import PlaytroupeError
+from playtroupe.model.errors import ExitCode, PlaytroupeError
 from playtroupe.model.secrets import redacted, redacted_throughout, secrets_of
 from playtroupe.model.text import harmless
 
 if TYPE_CHECKING:
     from playtroupe.model.game import Game
+
+# `timeout` and `uv run` pass a signal on, so that one may come twice.
+_SECONDS_OF_AN_ECHO = 0.2
 
 trust_option = click.option("--trust", is_flag=True, help="Allow the game to run where there is no sandbox.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
@@ -71,13 +75,23 @@ def print_error_document(error: PlaytroupeError) -> None:
 
 @contextmanager
 def on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
-    """Ctrl+C, a closed terminal and `kill` all stop the work in good order."""
+    """Ctrl+C, a closed terminal and `kill` all stop the work in good order. A second one ends it at once."""
+    first: list[float] = []
+
+    def heard(number: int, _: object) -> None:
+        first.append(time.monotonic())
+        if number != signal.SIGHUP and first[-1] - first[0] > _SECONDS_OF_AN_ECHO:
+            # The store is safe at any moment, and the workers end when their sockets close.
+            os.write(2, b"\nStopped at once. `playtroupe findings` lists what was found.\n")
+            os._exit(ExitCode.CANCELLED)
+        cancel()
+
     numbers = [
         n
         for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN
     ]
-    before = [signal.signal(number, lambda *_: cancel()) for number in numbers]
+    before = [signal.signal(number, heard) for number in numbers]
     try:
         yield
     finally:

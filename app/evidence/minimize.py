@@ -76,7 +76,7 @@ class Minimizer:
         refused: set[int] | None = None,
     ) -> None:
         """`refused` carries the failed candidates over from an earlier turn."""
-        self.best = replace(replay, hashes=(), screens=(), volatile=())
+        self.best = replay.unmarked()
         self._replayer, self._has_budget, self._on_progress = replayer, has_budget, on_progress
         self._patience = patience
         self._refused = set() if refused is None else refused

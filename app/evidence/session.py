@@ -1,6 +1,8 @@
 """An episode with its oracles, and a record of what was done to it."""
 
+from dataclasses import replace
 from enum import Enum
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -9,6 +11,7 @@ from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
+from playtroupe.model.secrets import remember, without
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.judge import Judge
 
@@ -35,9 +38,29 @@ class Session:
             self.episode = driver.start(setup, patience)
         self.actions: list[Action] = []
         self._judge = Judge(launch)
-        self.latest = self.episode.observe()
+        self._secrets = launch.secrets
+        remember(self._secrets)
+        self.latest = self._without_secrets(self.episode.observe())
         self.symptom = self._judge.examine(None, self.latest)
         """What the latest step showed."""
+
+    def _without_secrets(self, seen: Observation) -> Observation:
+        """Here, before anything is cut to a title, hashed, stored or sent to a model."""
+        if not self._secrets:
+            return seen
+        hide = partial(without, self._secrets)
+        text = hide(seen.text, keep_lines=True)
+        return replace(
+            seen,
+            text=text,
+            # Colours may split a secret, so such a screen loses them.
+            styled=seen.styled if text == seen.text else text,
+            printed=hide(seen.printed),
+            errors=tuple(
+                each._replace(message=hide(each.message), trace=hide(each.trace)) for each in seen.errors
+            ),
+            notes=tuple(map(hide, seen.notes)),
+        )
 
     @property
     def symptoms(self) -> list[Symptom]:
@@ -58,7 +81,7 @@ class Session:
 
     def act(self, action: Action) -> Observation:
         self.actions.append(action)
-        self.latest = self.episode.act(action)
+        self.latest = self._without_secrets(self.episode.act(action))
         self.symptom = self._judge.examine(action, self.latest)
         return self.latest
 

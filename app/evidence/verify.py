@@ -1,21 +1,23 @@
 """The quorum of fresh replays, and the check that our own instruments are not to blame."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
-from playtroupe.evidence.replaying import Outcome, Trial
+from playtroupe.evidence.replaying import Outcome, Replayer, Trial
 from playtroupe.evidence.screens import recorded
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Clock, Pace
-from playtroupe.model.replay import Replay
+from playtroupe.model.replay import Rate, Replay
 from playtroupe.model.results.findings import Needs, Status
 from playtroupe.model.symptoms import Kind, Symptom
 
 QUORUM = 3
 _SECONDS_TO_SEE_A_KNOWN_HANG = 2.0
 _LONGEST_PACED_REPLAY = 100
+_SEEDS_THAT_ALL_FAIL, _SEEDS_FOR_A_RATE, _SECONDS_FOR_A_RATE = 5, 30, 4
 
 # Plays several trials, side by side if it can.
 ManyReplayer = Callable[[Sequence[Trial]], list[Outcome]]
@@ -61,17 +63,36 @@ def _fails_alike(expected: Symptom, outcome: Outcome) -> bool:
     return outcome.reproduced or (seen is not None and seen.kind is expected.kind is Kind.CRASH)
 
 
+def _patience_for(expected: object) -> Patience:
+    return (
+        Patience(_SECONDS_TO_SEE_A_KNOWN_HANG) if getattr(expected, "kind", None) is Kind.HANG else Patience()
+    )
+
+
+def rate_with_other_seeds(replay: Replay, replayer: Replayer) -> Rate:
+    """How much of a failure is luck. One that shows with each of the first few seeds is taken to need none."""
+    deadline, rate = time.monotonic() + _SECONDS_FOR_A_RATE, Rate(0, 0)
+    while rate.attempts < (_SEEDS_THAT_ALL_FAIL if rate.reproduced == rate.attempts else _SEEDS_FOR_A_RATE):
+        setup = replace(replay.setup, seed=replay.setup.seed + rate.attempts + 1)
+        outcome = replayer(Trial(replace(replay, setup=setup), _patience_for(replay.expects)))
+        rate = Rate(rate.reproduced + outcome.reproduced, rate.attempts + 1)
+        if rate.attempts >= QUORUM and time.monotonic() > deadline:
+            break
+    return rate
+
+
 def try_without_instruments(replay: Replay, replay_all: ManyReplayer) -> Control:
     expected = replay.expects
     if replay.setup.clock is Clock.REAL or not isinstance(expected, Symptom):
         return Control(Needs.NOTHING)
-    patience = Patience(_SECONDS_TO_SEE_A_KNOWN_HANG) if expected.kind is Kind.HANG else Patience()
+    patience, rate = _patience_for(expected), replay.other_seeds
 
     def on(clock: Clock, paced: bool = False) -> Outcome:
         moved = replace(replay, setup=replace(replay.setup, clock=clock), build="unknown")
         return replay_all([Trial(moved, patience, frames=True, paced=paced)])[0]
 
-    if _fails_alike(expected, on(Clock.REAL)):
+    # One play without our seed may be lucky, so it counts only for a failure that every seed gives.
+    if (rate is None or rate.reproduced == rate.attempts) and _fails_alike(expected, on(Clock.REAL)):
         return Control(Needs.NOTHING)
     if replay.setup.clock is Clock.SEEDED or _fails_alike(expected, on(Clock.SEEDED)):
         return Control(Needs.SEED)

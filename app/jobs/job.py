@@ -269,7 +269,7 @@ class Job:
             if not unproven.always_replays:
                 context.prover.add(Sighting(unproven.symptom, unproven.replay, unproven.screen))
         if not options.fresh:
-            context.prover.try_again(context.store.findings_of(self.game))
+            context.prover.try_again()
             context.prover.routes.try_again(context.store.routes_of(self.game))
         bots = play_bots(context, workers, setup, options)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])

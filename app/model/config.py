@@ -11,6 +11,7 @@ from playtroupe.model.expressions import checked_expression
 from playtroupe.model.link import Link
 from playtroupe.model.patterns import BACKSPACE, matches
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
+from playtroupe.model.secrets import given_secrets
 from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.symptoms import Kind, Symptom
 
@@ -109,7 +110,7 @@ class IgnoreRule(Table):
     def covers(self, symptom: Symptom) -> bool:
         return (
             self.kind in (None, symptom.kind)
-            and self.signature in (None, symptom.signature)
+            and self.signature in (None, symptom.signature, symptom.signature_by_site)
             and (self.title is None or matches(self.title, symptom.title))
         )
 
@@ -160,9 +161,10 @@ class Launch(Table):
     invariants: tuple[Invariant, ...] = ()
     adapter: Word | None = None
 
-    # Where `adapter` is, and whether it may run. The game sets them; no file can.
+    # Where the game and its `adapter` are, and whether that may run. The game sets them; no file can.
     _project: Path = Path()
     _trusted: bool = False
+    _folder: Path | None = None
 
     @model_validator(mode="after")
     def _names_a_game(self) -> Self:
@@ -184,8 +186,17 @@ class Launch(Table):
     def trusted(self) -> bool:
         return self._trusted
 
-    def belongs_to(self, project: Path, trusted: bool) -> None:
-        self._project, self._trusted = project, trusted
+    @property
+    def folder(self) -> Path | None:
+        """Where the game starts."""
+        return self._folder
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return given_secrets(self.env, self.inherit_env)
+
+    def belongs_to(self, project: Path, trusted: bool, folder: Path | None = None) -> None:
+        self._project, self._trusted, self._folder = project, trusted, folder
 
 
 class Config(Launch):

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from playtroupe.model.config import Config
+from playtroupe.model.secrets import remember
 from playtroupe.model.size import STANDARD_SIZE, Size
 
 DATA_FOLDER = ".playtroupe"
@@ -53,7 +54,8 @@ class Game:
     """What its replay asks for that the project's config does not. It then runs only with trust."""
 
     def __post_init__(self) -> None:
-        self.config.belongs_to(self.project, self.trusted)
+        self.config.belongs_to(self.project, self.trusted, self.folder)
+        remember(self.config.secrets)
 
     def real_path(self, name: str) -> Path:
         """Of a path that the config lets the game see. The sandboxes and the check of a replay must agree on it."""

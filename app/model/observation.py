@@ -116,12 +116,12 @@ class Observation:
     errors: tuple[Complaint, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know and is no bug, such as a request that was blocked."""
-    obstacle: Obstacle | None = None
-    """Why the driver expects that play will get nowhere, such as an engine that did not load."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A PNG. Only steps that are sampled for a front end have one."""
     signals: Signals | None = field(default=None, repr=False, compare=False)
     """What the step did inside the game. Only an episode with instruments has them."""
+    obstacle: Obstacle | None = None
+    """Why the driver expects that play will get nowhere, such as an engine that did not load."""
 
     @property
     def look(self) -> tuple[str, int]:

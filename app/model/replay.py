@@ -7,6 +7,8 @@ from playtroupe.model.actions import Action
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Symptom
 
+MOST_STEPS = 100_000
+
 
 def with_image(build: str, image: str) -> str:
     """The build of a game in a container ends in its image's digest."""
@@ -42,6 +44,32 @@ class Region(NamedTuple):
     end: int
 
 
+class Waymark(NamedTuple):
+    """What a step meant, by which it is found again in a game that has changed."""
+
+    chose: str = ""
+    """The label of the option that it picked."""
+    ran: tuple[str, ...] = ()
+    """Hashes of a few statements that it ran and other steps did not."""
+
+
+class Origin(NamedTuple):
+    """Where a replay's failure comes from. The code is known by hashes, so that no source is shared."""
+
+    asked: str = ""
+    """The question that the last input answered."""
+    any_input: bool = False
+    """Nonsense in place of that input fails too."""
+    function: str = ""
+    body: str = ""
+    statement: str = ""
+
+
+class Rate(NamedTuple):
+    reproduced: int
+    attempts: int
+
+
 @dataclass(frozen=True, slots=True)
 class Replay:
     setup: Setup
@@ -55,9 +83,18 @@ class Replay:
     """The text behind the hashes, kept for diffs while there is room."""
     volatile: tuple[Region, ...] = ()
     landmarks: tuple[str, ...] = ()
-    """In a kept file: a few words for each screen, by which the way is known after a change of looks."""
+    """A few words for each screen, by which the way is known after a change of looks."""
     fixed: bool = False
-    """In a kept file: the gate has seen the bug gone."""
+    """A recheck has shown that the bug is gone."""
+    waymarks: tuple[Waymark, ...] = ()
+    """One an action, once it has been marked."""
+    origin: Origin | None = None
+    other_seeds: Rate | None = None
+    """How often the same actions fail with other seeds, if that was measured."""
+
+    def unmarked(self) -> "Replay":
+        """Without what only holds for these very actions."""
+        return Replay(self.setup, self.actions, self.expects, self.build)
 
     def until(self, step: int) -> "Replay":
         """The way to a step, with nothing expected there."""

@@ -27,6 +27,9 @@ class Kind(StrEnum):
     """By a person. Its identity is the text on the screen that shows it."""
 
 
+_RAISED_BY_CODE = (Kind.CRASH, Kind.EXCEPTION, Kind.STARTUP_FAILURE, Kind.LOGGED_ERROR)
+
+
 @dataclass(frozen=True, slots=True)
 class Symptom:
     kind: Kind
@@ -38,18 +41,40 @@ class Symptom:
     trigger: str = ""
     """The shape of the input that set it off. It stands in for an unknown site."""
     trace: str = ""
+    statement: str = ""
+    """A hash of the source at the site, if that could be read. Unlike the site, it outlasts edits around it."""
+
+    def _digest(self, place: str) -> str:
+        return hashlib.sha256(f"{self.kind}\0{self.identity}\0{place}".encode(errors="replace")).hexdigest()[
+            :16
+        ]
 
     @property
     def signature(self) -> str:
-        parts = (self.kind, self.identity, self.site or self.trigger)
-        return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+        if not self.statement:
+            return self.signature_by_site
+        return self._digest(f"{self.file} {self.statement}")
+
+    @property
+    def signature_by_site(self) -> str:
+        """What every signature was in version 0.1, which ignore rules may still name."""
+        return self._digest(self.site or self.trigger)
+
+    @property
+    def file(self) -> str:
+        return self.site.partition(" < ")[0].rpartition(":")[0]
+
+    @property
+    def is_in_code(self) -> bool:
+        """Its site is a line or an address, which an edit may move."""
+        return bool(self.site) and self.kind in _RAISED_BY_CODE
 
     @property
     def is_suspicion(self) -> bool:
         return self.identity.startswith(SUSPECTED)
 
-    def same_failure(self, other: "Symptom", *, same_build: bool = True) -> bool:
-        """Sites are compared when both have one and the game has not changed in between."""
+    def same_failure(self, other: "Symptom") -> bool:
+        """In one build of the game. Sites are compared when both have one."""
         if (self.kind, self.identity) != (other.kind, other.identity):
             return False
-        return not (same_build and self.site and other.site) or self.site == other.site
+        return not (self.site and other.site) or self.site == other.site

@@ -17,6 +17,7 @@ from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reported import Reported
 from playtroupe.oracles.softlock import Softlock
+from playtroupe.oracles.statements import Sources
 from playtroupe.oracles.suspicions import DeadControls, Traps
 
 # The first of these that finds something has the step, and the rest are not asked.
@@ -37,6 +38,7 @@ class Judge:
         self._failures, self._misbehaviours, self._replay_checks = (
             [oracle(launch) for oracle in oracles] for oracles in (FAILURES, MISBEHAVIOURS, REPLAY_CHECKS)
         )
+        self._sources = Sources(launch.folder, launch.target)
         self.step = Step(Observation(""), Observation(""), drew=not launch.require_output)
         self.symptoms: list[Symptom] = []
         """What the latest step showed. An engine may report several errors at once."""
@@ -55,7 +57,10 @@ class Judge:
         self.symptoms, self.probe = [], None
         for oracle in self._failures:
             if found := oracle.examine(step):
-                self.symptoms, self.probe = [self._placed(found[0]), *found[1:]], None
+                self.symptoms, self.probe = (
+                    [*map(self._sources.placed, (self._placed(found[0]), *found[1:]))],
+                    None,
+                )
                 return self.symptoms[0]
             self.probe = self.probe or oracle.probe
         for oracle in () if self.probe else self._misbehaviours:
@@ -80,6 +85,5 @@ class Judge:
         for oracle in (*self._replay_checks, *self._misbehaviours, *self._failures):
             if (shown := oracle.reproduces(expected, self.step)) is not None:
                 return expected if shown else None
-        return next(
-            (each for each in self.symptoms if expected.same_failure(each, same_build=same_build)), None
-        )
+        same = Symptom.same_failure if same_build and not expected.statement else self._sources.same_bug
+        return next((each for each in self.symptoms if same(expected, each)), None)

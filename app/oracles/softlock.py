@@ -13,7 +13,7 @@ from playtroupe.model.observation import Activity, Observation
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.oracle import Oracle, Step
-from playtroupe.perception.language import DEATH, VICTORY
+from playtroupe.perception.language import DEATH, FAREWELL, VICTORY
 from playtroupe.perception.view import View
 
 _IDLE_INPUTS_TO_SUSPECT = 12
@@ -25,10 +25,7 @@ _KEYS = [
     if name not in _LEAVING
 ]
 _LINES = ("", "help", "?", "look", "y", "n", "1", "2", "0", "back", "north", "restart")
-_THE_END = re.compile(
-    r"\b(?:the end|thanks? (?:you )?for playing|good ?bye|final score|high scores?|ctrl.c|\^c)\b",
-    re.IGNORECASE,
-)
+_WAY_OUT = re.compile(r"\bctrl.c\b|\^c\b", re.IGNORECASE)
 _PATIENT_WAIT = Wait(60_000)
 _REAL_WAIT = Wait(1500)
 _USUAL_ANSWERS = (*string.ascii_lowercase, *map(str, (*range(3, 11), 20, 50, 100)), "yes", "no", "YES", "NO")
@@ -108,7 +105,7 @@ class Softlock(Oracle):
             self._cleared.add(look)
             # Where a terminal game takes clicks, or a game lists its moves, keys say nothing.
             if (not seen.surface and (seen.takes_clicks or seen.controls)) or any(
-                words.search(seen.text) for words in (DEATH, VICTORY, _THE_END)
+                words.search(seen.text) for words in (DEATH, VICTORY, FAREWELL, _WAY_OUT)
             ):
                 return None
             self._probes = self._all_inputs(seen)

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.model.errors import InputError
+from playtroupe.model.replay import MOST_STEPS
 
 LARGEST_FILE_BYTES = 64 << 20
 DEEPEST_NESTING = 64
+_MOST_VALUES = 10 * MOST_STEPS
 
 
 def read_text(path: Path) -> str:
@@ -75,8 +77,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_json(path: Path) -> object:
+    text = read_text(path)
+    if sum(map(text.count, ",[{")) > _MOST_VALUES:  # Each takes far more room once it is read.
+        raise InputError(
+            f"{path} holds over {_MOST_VALUES:,} values.",
+            f"Check that it is the file you meant. A replay may have up to {MOST_STEPS:,} steps.",
+        )
     try:
-        data: object = json.loads(read_text(path), object_pairs_hook=_without_repeats)
+        data: object = json.loads(text, object_pairs_hook=_without_repeats)
         _check_nesting(data)
     except RecursionError:
         raise _too_deep(path) from None

@@ -17,6 +17,7 @@ from playtroupe.model.schema import refuse_newer_format, validated
 from playtroupe.project.files import read_json, read_toml
 
 DEMO_PREFIX = "demo:"
+_MOST_CONFIGS = 50
 
 
 def _demos_folder() -> Path:
@@ -134,3 +135,9 @@ def configured_game(config: Path) -> Game | None:
     with suppress(InputError):
         return load_game(config) if config.is_file() else None
     return None
+
+
+def configured_games(project: Path) -> dict[str, Game]:
+    """By their files' names, the usual one first."""
+    paths = dict.fromkeys((project / CONFIG_NAME, *sorted(project.glob("*.toml"))[:_MOST_CONFIGS]))
+    return {path.name: game for path in paths if (game := configured_game(path))}

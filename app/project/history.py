@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
     new: list[Entry]
     persisting: list[Entry]
     gone: list[Entry]
-    """Their replays no longer show them."""
+    """A recheck has shown that they are fixed."""
     not_seen: list[Entry]
     """The later job did not meet them, which does not say that they are fixed."""
 
@@ -127,12 +127,7 @@ def compare(game: Game, one: PastJob, other: PastJob) -> Comparison:
         before, after = History(store).finding_ids(earlier.id), History(store).finding_ids(later.id)
         entries = Triages(store).entries(game)
         missing = [entry for entry in entries if entry.id in before and entry.id not in after]
-        gone = {
-            found.id
-            for entry in missing
-            for found, _ in store.find(entry.id)
-            if found.attempts and not found.reproduced
-        }
+        gone = {found.id for entry in missing for found, _ in store.find(entry.id) if found.replay.fixed}
     return Comparison(
         earlier,
         later,

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
+from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.model.config import CONFIG_NAME, Config, Limits
 from playtroupe.model.game import Game
-from playtroupe.project.games import configured_game
-
-_MOST_CONFIGS = 50
+from playtroupe.project.games import configured_games
 
 
 def _shown(game: Game) -> set[Path]:
@@ -33,9 +32,13 @@ def _excess(asking: Game, allowed: Game) -> str:
         return f"to read {min(paths)}"
     if origins := _origins(asked) - _origins(ours):
         return f"to reach {min(origins)}"
-    if asked.container and (variables := set(asked.inherit_env) - set(ours.inherit_env)):
+    if variables := set(asked.inherit_env) - set(ours.inherit_env):
         return f"for your variable {min(variables)}"
-    for name in ("memory_mb", "processes"):
+    # A game that starts in the user's home sees none of it, and one that starts a folder below would see that.
+    within = asking.folder.is_relative_to(allowed.folder) and not is_private(allowed.folder)
+    if not (within or asking.folder in (allowed.folder, allowed.project.resolve())):
+        return f"to start in {asking.folder}"
+    for name in ("memory_mb", "processes", "writes_mb"):
         if getattr(asked.limits, name) > max(getattr(ours.limits, name), getattr(Limits(), name)):
             return f"for a higher limits.{name}"
     most = ours.container.cpus if ours.container else None
@@ -46,10 +49,7 @@ def _excess(asking: Game, allowed: Game) -> str:
 
 def objection_to(game: Game) -> str:
     """What this replay's game asks for that no config of the project does, or nothing."""
-    usual = configured_game(game.project / CONFIG_NAME) or Game(
-        Config(command=("none",)), game.project, game.project
-    )
-    if not (excess := _excess(game, usual)):
-        return ""
-    others = filter(None, map(configured_game, sorted(game.project.glob("*.toml"))[:_MOST_CONFIGS]))
-    return excess if all(_excess(game, other) for other in others) else ""
+    configs = configured_games(game.project)
+    plain = Game(Config(command=("none",)), game.project, game.project.resolve())
+    excess = _excess(game, configs.get(CONFIG_NAME, plain))
+    return excess if excess and all(_excess(game, other) for other in configs.values()) else ""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from playtroupe.model.config import Config
+from playtroupe.model.config import CONFIG_NAME, Config
 from playtroupe.model.errors import InputError, StoreError
 from playtroupe.model.formats.playtestr import PlaytestrReplay
 from playtroupe.model.formats.replay_format import ReplayFile, parse_replay
@@ -14,7 +14,8 @@ from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.findings import Finding
 from playtroupe.model.schema import validated
 from playtroupe.project.files import read_json
-from playtroupe.project.games import game_in, load_demo, load_game
+from playtroupe.project.games import configured_games, game_in, load_demo, load_game
+from playtroupe.project.portable import config_name, portable
 from playtroupe.project.replay_trust import objection_to
 from playtroupe.store.store import Store
 
@@ -30,6 +31,8 @@ class Subject:
     finding: Finding | None = None
     """Set when the replay is a stored finding's."""
     notes: tuple[str, ...] = ()
+    own_game: Game | None = None
+    """What a kept file names, if it is played on a config that it is not known to belong to."""
 
 
 def nearest_project() -> Path:
@@ -42,8 +45,39 @@ def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
     if file.demo:
         return load_demo(file.demo, project)
     assert file.launch is not None
-    game = game_in(project, Config.model_construct(**vars(file.launch)), trusted)
+    config = Config.model_construct(**vars(file.launch))
+    # A secret's value is the project's, or else the user's own, which the config has to allow.
+    configs = configured_games(project).values()
+    values = {
+        name: each.config.env[name]
+        for name in file.secret_env
+        for each in reversed(configs)
+        if name in each.config.env
+    }
+    inherited = [name for name in file.secret_env if name not in values and name in os.environ]
+    config = config.model_copy(
+        update={"env": config.env | values, "inherit_env": (*config.inherit_env, *inherited)}
+    )
+    game = game_in(project, config, trusted)
     return replace(game, overreach=objection_to(game))
+
+
+def _kept(file: ReplayFile, path: Path, project: Path, trusted: bool) -> Subject:
+    """A kept file plays the project's config as it is now."""
+    own, name = _game_of(file, project, trusted), file.config
+    if file.demo or name == "":
+        return Subject(own, file.replay, path)
+    sure = config_name(own) if name is None else name
+    name = Path(sure or CONFIG_NAME).name
+    if not (project / name).is_file():
+        notes = [f"{name} is gone, so it played the command that it was kept with."] * bool(file.config)
+        return Subject(own, file.replay, path, notes=tuple(notes))
+    game = load_game(project / name, trusted)
+    if not sure and game.config.driver != own.config.driver:
+        return Subject(own, file.replay, path)
+    moved = portable(game).key != portable(own).key
+    notes = [f"It was kept with {own.name}, and played the command in {name}."] * moved
+    return Subject(game, file.replay, path, notes=tuple(notes), own_game=None if sure else own)
 
 
 def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
@@ -105,7 +139,9 @@ def _from_playtestr(data: object, path: Path, game: Game | None, trusted: bool) 
         notes = (
             "Only the manifest says how the game takes its seed, and none was found. Pass it with --game.",
         )
-    game = game or game_in(Path.cwd(), config, trusted)
+    if game is None:
+        game = game_in(Path.cwd(), config, trusted)
+        game = replace(game, overreach=objection_to(game))
     if file.seed is None:
         game = replace(game, config=game.config.model_copy(update={"seed": config.seed}))
     actions = tuple(action for step in file.actions for action in step.actions())
@@ -130,6 +166,8 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
             return _from_playtestr(data.get("replay", data), path, game, trusted)
         file = parse_replay(data, name)
         project = _project_of(path, file)
+        if game is None and path.resolve().parent.name == KEPT_FOLDER:
+            return _kept(file, path, project, trusted)
         stored = None if game else _finding_in(path, file, project)
         return Subject(game or _game_of(file, project, trusted), file.replay, path, stored)
     project = nearest_project()

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 
@@ -83,13 +84,31 @@ class FindingsLog:
     def _unsaved(self, error: StoreError) -> None:
         self.note(f"{error.cause} Some results are only in this report.")
 
-    def earlier(self, finding_id: str) -> Finding | None:
-        """The finding as an earlier job left it."""
-        return next((found for found, _ in self._store.find(finding_id)), None)
+    def stored(self) -> list[Finding]:
+        return self._store.findings_of(self._game)
+
+    def earlier(self, finding_id: str, among: Container[str] | None = None) -> Finding | None:
+        """The finding as the store has it, under this id or a later one."""
+        return next(
+            (found for found, _ in self._store.find(finding_id) if among is None or found.id in among), None
+        )
 
     def alias(self, other_id: str, finding_id: str) -> None:
-        if self.current_id(finding_id) != other_id:
-            self._merged[other_id] = finding_id
+        """Each end is followed to the id that it has now, so no circle can form."""
+        with self.lock:
+            if (other := self.current_id(other_id)) != (current := self.current_id(finding_id)):
+                self._merged[other] = current
+
+    def adopt(self, finding: Finding, sighted_as: str) -> None:
+        """An earlier job's finding, which takes in whatever this job has seen of it under another id."""
+        with self.lock:
+            other = self.current_id(sighted_as)
+            if other == finding.id:
+                self.put(finding)
+            elif other != sighted_as and other in self.findings:
+                self.put(self.findings[other], replaces=finding.id)  # Two earlier findings were one bug.
+            else:
+                self.put(finding, replaces=other)
 
     def current_id(self, finding_id: str) -> str:
         while finding_id in self._merged:
@@ -98,6 +117,10 @@ class FindingsLog:
 
     def put(self, finding: Finding, replaces: str | None = None) -> Finding:
         with self.lock:
+            if (
+                current := self.current_id(finding.id)
+            ) != finding.id:  # It was merged while it was being proven.
+                return self.findings.get(current, finding)
             if known := self.findings.get(finding.id):
                 sites = tuple(dict.fromkeys((*known.other_sites, *finding.other_sites)))[:_MOST_OTHER_SITES]
                 finding = replace(finding, other_sites=sites)
@@ -116,18 +139,23 @@ class FindingsLog:
             self._listener(FindingChanged(finding, replaces))
             return finding
 
-    def retire(self, finding: Finding) -> None:
+    def carry_over(self, finding: Finding) -> None:
+        """Into this job's result, with the store left as it is."""
+        with self.lock:
+            self.findings[finding.id] = finding
+            self._listener(FindingChanged(finding, None))
+
+    def retire(self, finding: Finding, remark: str) -> None:
         """An earlier job's finding that no longer replays. It stays in the store, and out of this job."""
-        try:
-            self._store.save_finding(
-                replace(finding, remark="Its replay no longer shows it every time."), self._game
-            )
-        except StoreError as error:
-            self._unsaved(error)
-        self.note(
-            f"The replay of {finding.id} now reproduces {finding.reproduced} of {finding.attempts} times: "
-            f"{finding.symptom.title}"
-        )
+        with self.lock:
+            if self.current_id(finding.id) in self.findings:
+                return
+            try:
+                self._store.save_finding(replace(finding, remark=remark), self._game)
+            except StoreError as error:
+                self._unsaved(error)
+            self.notes = [note for note in self.notes if not note.startswith(f"{finding.id} (")]
+            self.note(f"{finding.id} ({finding.symptom.title}): {remark}".strip())
 
     def twin_of(self, finding: Finding) -> Finding | None:
         with self.lock:

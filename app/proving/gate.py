@@ -2,87 +2,53 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver
-from playtroupe.evidence.landmarks import first_wrong_turn
-from playtroupe.evidence.replaying import Outcome, Trial, play
-from playtroupe.model.errors import InputError
-from playtroupe.model.game import KEPT_FOLDER, Clock
-from playtroupe.model.replay import Goal, Replay, change_between, image_of
+from playtroupe.evidence.labels import is_recognised
+from playtroupe.evidence.replaying import Trial, play
+from playtroupe.model.config import CONFIG_NAME
+from playtroupe.model.errors import InputError, LaunchError
+from playtroupe.model.game import KEPT_FOLDER, Game
+from playtroupe.model.replay import Goal, change_between, image_of
 from playtroupe.model.results.checks import Check, Standing
-from playtroupe.model.symptoms import Symptom
-from playtroupe.oracles.invariants import needs_variables
-from playtroupe.project.keeping import kept_files, note_fixed
+from playtroupe.project.keeping import kept_files, note_fixed, rewrite
 from playtroupe.project.subjects import Subject, load_subject
 from playtroupe.proving.replays import NO_CLOCK, playable
-
-_TRIES_ON_A_RUNNING_CLOCK = 3
-
-
-def _step_name(replay: Replay, step: int) -> str:
-    return f"step {step} ({replay.actions[step - 1]})" if 0 < step <= len(replay.actions) else "the start"
+from playtroupe.rechecking.recheck import recheck
 
 
-def _of_a_route(replay: Replay, outcome: Outcome) -> tuple[Standing, str, int | None]:
-    if outcome.reproduced:
-        return Standing.ROUTE_HOLDS, "", None
-    step = first_wrong_turn(replay.landmarks, [frame.text for frame in outcome.frames], len(replay.actions))
-    where = (
-        "Its goal does not show at the end."
-        if step is None
-        else f"It goes another way from {_step_name(replay, step)}."
-    )
-    return Standing.ROUTE_BROKEN, where + (f" {outcome.symptom.title}" if outcome.symptom else ""), step
-
-
-def _of_a_finding(replay: Replay, expected: Symptom, outcome: Outcome) -> tuple[Standing, str, int | None]:
-    failing, last = Standing.REGRESSED if replay.fixed else Standing.STILL_FAILING, len(replay.actions)
-    if outcome.reproduced:
-        return failing, "", None
-    screens, other = [frame.text for frame in outcome.frames], outcome.symptom
-    # A hang's last action is only the key that it left unread.
-    step = first_wrong_turn(
-        replay.landmarks,
-        screens,
-        min(last, len(screens)) if other and outcome.symptom_step >= last - 1 else last,
-    )
-    if other and not other.is_suspicion and outcome.symptom_step >= last - (expected.kind == "hang"):
-        return failing, f"It now fails in another way: {other.title}", None
-    if step is None and needs_variables(expected) and expected.identity not in outcome.checked_rules:
-        return Standing.NOT_JUDGED, "The variables that the rule names could not be read.", None
-    if step is None:
-        return Standing.FIXED, "", None
-    saw = (
-        f", where it once showed “{replay.landmarks[step]}”"
-        if step < len(replay.landmarks) and len(screens) > last
-        else ""
-    )
-    ended = "ends at" if len(screens) <= last else "goes another way from"
-    return Standing.NOT_JUDGED, f"The game now {ended} {_step_name(replay, step)}{saw}.", step
-
-
-def _check(subject: Subject, driver: Driver) -> Check:
+def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Check:
     began, replay = time.monotonic(), playable(subject.replay, driver.clocks())
     if (expects := replay.expects) is None:
         raise InputError(
             f"{subject.path} names neither a finding nor a goal.", f"Move it out of {KEPT_FOLDER}/."
         )
-    for _ in range(1 if replay.setup.clock is Clock.VIRTUAL else _TRIES_ON_A_RUNNING_CLOCK):
-        if (outcome := play(driver, subject.game.config, Trial(replay, frames=True))).reproduced:
-            break
-    if isinstance(expects, Goal):
-        title, (standing, detail, step) = f"Route to {expects.name}", _of_a_route(replay, outcome)
-    else:
-        title, (standing, detail, step) = expects.title, _of_a_finding(replay, expects, outcome)
-    if replay is not subject.replay and not outcome.reproduced:
+    standing, detail, step, healed = recheck(driver, subject.game.config, replay)
+    if standing is Standing.STILL_FAILING and replay.fixed:
+        standing = Standing.REGRESSED
+    if replay is not subject.replay and standing in (Standing.FIXED, Standing.ROUTE_BROKEN):
         standing, detail = Standing.NOT_JUDGED, NO_CLOCK
-    if replay.build and image_of(replay.build) != image_of(outcome.build):
-        detail = f"{detail} {change_between(replay.build, outcome.build)}".strip()
-    return Check(subject.path, title, standing, detail, time.monotonic() - began, step)
+    said = [*subject.notes, detail]
+    if replay.build and image_of(replay.build) != image_of(driver.build()):
+        said.append(change_between(replay.build, driver.build()) or "")
+    if healed and update:
+        said.append(rewrite(subject, replace(healed, fixed=replay.fixed)))
+    elif healed:
+        said.append("To save the new steps: playtroupe check --update")
+    if standing is Standing.FIXED and record and not replay.fixed:
+        said.append(note_fixed(subject.path))
+    title = f"Route to {expects.name}" if isinstance(expects, Goal) else expects.title
+    detail = " ".join(filter(None, said))
+    return Check(subject.path, title, standing, detail, time.monotonic() - began, step, healed is not None)
+
+
+def _starts_otherwise(subject: Subject, driver: Driver) -> bool:
+    first = play(driver, subject.game.config, Trial(playable(subject.replay, driver.clocks()).until(0)))
+    return not (first.symptom or is_recognised("".join(subject.replay.landmarks[:1]), first.screen))
 
 
 def gate_project(start: Path) -> Path:
@@ -95,8 +61,12 @@ def check(
     trusted: bool = False,
     record: bool = True,
     should_stop: Callable[[], bool] = lambda: False,
+    update: bool = False,
 ) -> Iterator[Check]:
-    """`paths` are kept files, or projects. With `record`, a file whose bug is gone is marked as fixed."""
+    """`paths` are kept files, or projects. With `record`, a file whose bug is gone is marked as fixed.
+
+    With `update`, a file whose way was found again gets the new steps.
+    """
     files = [
         file
         for path in paths
@@ -110,11 +80,23 @@ def check(
     subjects = [load_subject(str(file), game, trusted) for file in files]
     with ExitStack() as stack:
         drivers: dict[str, Driver] = {}
-        for subject in subjects:
-            launch = f"{subject.game.folder} {subject.game.config.launch().model_dump_json()}"
+
+        def driver_for(game: Game) -> Driver:
+            launch = f"{game.folder} {game.config.launch().model_dump_json()}"
             if launch not in drivers:
-                drivers[launch] = stack.enter_context(closing(open_driver(subject.game, should_stop)))
-            checked = _check(subject, drivers[launch])
-            if checked.standing is Standing.FIXED and record and not subject.replay.fixed:
-                checked = replace(checked, detail=note_fixed(subject.path))
+                drivers[launch] = stack.enter_context(closing(open_driver(game, should_stop)))
+            return drivers[launch]
+
+        for subject in subjects:
+            checked = _check(subject, driver_for(subject.game), record, update)
+            # The file may be of another of the project's games, which has no config.
+            if (
+                subject.own_game
+                and checked.diverged_at is not None
+                and _starts_otherwise(subject, driver_for(subject.game))
+            ):
+                note = f"It is not of the game in {CONFIG_NAME}, so it played its own command: {subject.own_game.name}."
+                own = replace(subject, game=subject.own_game, notes=(note,))
+                with suppress(LaunchError):
+                    checked = _check(own, driver_for(own.game), record, update)
             yield checked

@@ -8,7 +8,7 @@ from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.minimize import Minimizer, Shrunk
 from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.session import Inside
-from playtroupe.evidence.verify import Verdict, try_without_instruments, verify
+from playtroupe.evidence.verify import Verdict, rate_with_other_seeds, try_without_instruments, verify
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock
@@ -17,6 +17,7 @@ from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.secrets import redacted_source, secrets_of
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import harmless
+from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool
 
 # While shrinking a hang, a step this slow is taken for it. The result is then verified in full.
@@ -94,6 +95,9 @@ def is_unchanged(finding: Finding, smaller: Shrunk) -> bool:
 def controlled(finding: Finding, pool: Pool) -> Finding:
     if Clock.REAL not in pool.machine.clocks:
         return finding
+    if finding.replay.setup.clock is not Clock.REAL:
+        rate = rate_with_other_seeds(finding.replay, pool.replay)
+        finding = replace(finding, replay=replace(finding.replay, other_seeds=rate))
     control = try_without_instruments(finding.replay, pool.replay_all)
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)
@@ -113,11 +117,14 @@ def _source_at(site: str, code: Code) -> FailedFrame | None:
 
 
 def explained(finding: Finding, pool: Pool) -> Finding:
-    """With its failing line and locals. That takes one replay with instruments, which has no say in the verdict."""
+    """With its waymarks, failing line and locals. That takes a replay with instruments, with no say in the verdict."""
+    replay, outcome = pool.call(
+        worker.mark, replace(finding.replay, expects=finding.symptom), pool.code.can_be_seen
+    )
+    finding = replace(finding, replay=replay)
     if not pool.code.probes or finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION, Kind.STARTUP_FAILURE):
         return finding
     frame = _source_at(finding.symptom.site, pool.code)
-    outcome = pool.replay(Trial(finding.replay, inside=Inside.FAILURES))
     # A step may also raise errors that the game catches, so the frame has to be where the finding is.
     fitting = [each for each in outcome.failures if not frame or (each.path, each.line) == frame[:2]]
     if outcome.reproduced and fitting:

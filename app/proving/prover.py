@@ -11,15 +11,14 @@ from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Needs
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import counted
-from playtroupe.oracles.suspicions import needs_a_search
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
 from playtroupe.proving import proof
+from playtroupe.proving.earlier_findings import EarlierFindings
 from playtroupe.proving.findings_log import FindingsLog
 from playtroupe.proving.proof_queue import ProofQueue, Urgency
 from playtroupe.proving.route_keeper import RouteKeeper
 from playtroupe.proving.shrinker import Shrinker
 from playtroupe.search.batches import Sighting
-from playtroupe.store.store import short_id
 from playtroupe.workers.pool import Pool
 
 _ATTEMPTS_PER_SIGNATURE = 3
@@ -45,7 +44,6 @@ class Prover:
         self.ignored: Counter[str] = Counter()
         self.thoughts = Thoughts()
         self.long_thoughts = 0
-        self._tried_again: set[str] = set()
         self.routes = RouteKeeper(pool, log, self._quick, seconds_left)
         self._shrinker = Shrinker(
             pool,
@@ -55,6 +53,7 @@ class Prover:
             seconds_left,
             self._patience,
         )
+        self._earlier = EarlierFindings(pool, log, self._shrinker.add)
 
     @property
     def log(self) -> FindingsLog:
@@ -80,7 +79,7 @@ class Prover:
                 and sighting.symptom.kind is not Kind.HANG
                 and (earlier := self._log.earlier(first_id))
             ):
-                self._log.findings[earlier.id] = replace(earlier, remark="The proof is an earlier job's.")
+                self._log.carry_over(replace(earlier, remark="The proof is an earlier job's."))
         counts: Counter[str] = Counter()
         for finding_id, count in self._sightings.items():
             counts[self._log.current_id(finding_id)] += count
@@ -108,7 +107,7 @@ class Prover:
         if any(rule.covers(symptom) for rule in self._game.config.ignore):
             self.ignored[symptom.title] += sighting.count
             return
-        first_id = short_id(self._game, symptom.signature)
+        first_id = self._earlier.id_for(symptom)
         with self._log.lock:
             self._sightings[first_id] += sighting.count
             self._finders.add((first_id, sighting.player))
@@ -120,11 +119,11 @@ class Prover:
                 return
             self._attempts[first_id] += 1
             self._open[first_id] = sighting
-            earlier = self._log.earlier(first_id) if self._attempts[first_id] == 1 else None
             # A slow step is no finding until it has been waited out.
-            if symptom.kind is not Kind.HANG and self._attempts[first_id] == 1 and not earlier:
+            is_new = self._attempts[first_id] == 1 and not self._log.earlier(first_id)
+            if symptom.kind is not Kind.HANG and is_new:
                 self._log.put(self._finding(first_id, sighting))
-        self._queue(symptom).put(Urgency.VERIFY, lambda: self._verify(first_id, needs, earlier))
+        self._queue(symptom).put(Urgency.VERIFY, lambda: self._verify(first_id, needs))
 
     def _deserves_attempt(self, first_id: str, symptom: Symptom) -> bool:
         if self._attempts[first_id]:
@@ -153,51 +152,38 @@ class Prover:
         """A game that is known to think for long is given longer."""
         return Patience(self.thoughts.patience(self._game.config.timeouts.hang))
 
-    def _verify(self, first_id: str, needs: Needs, earlier: Finding | None) -> None:
+    def _verify(self, first_id: str, needs: Needs) -> None:
         finding = replace(self._finding(first_id, self._open[first_id]), needs=needs)
-        if earlier and (earlier.id in self._log.findings or self._still_holds(earlier)):
+        earlier = self._earlier.owner_of(first_id, finding.symptom) if self._attempts[first_id] == 1 else None
+        holds = earlier and self._earlier.still_holds(earlier)
+        if earlier:  # If its old steps miss it, it keeps its id and takes the new ones.
             self._log.alias(first_id, earlier.id)
-        elif finding.symptom.kind is Kind.HANG:
+            finding = replace(finding, id=earlier.id)
+        if not holds and self._log.current_id(first_id) == finding.id:
+            self._prove(finding)
+        del self._open[first_id]
+
+    def _prove(self, finding: Finding) -> None:
+        if finding.symptom.kind is Kind.HANG:
             self._wait_out(finding)
         else:
             finding = proof.verified(finding, self._pool)
             if not finding.reproduced and self._pool.code.can_be_seen:
                 finding = proof.blamed_on_instruments(finding, self._pool)
-            known = self._log.findings.get(first_id)
+            known = self._log.findings.get(finding.id)
             if known is None or finding.reproduced >= known.reproduced:
                 self._log.put(finding)
             if finding.always_replays:
                 self._shrinker.add(finding)
-        del self._open[first_id]
 
-    def try_again(self, findings: list[Finding]) -> None:
+    def try_again(self) -> None:
         """What earlier jobs proved is replayed first: the game may have been fixed, or not."""
-        clocks, rules = self._pool.machine.clocks, self._game.config.ignore
-        for finding in findings:
-            wanted = finding.always_replays and not any(rule.covers(finding.symptom) for rule in rules)
-            if wanted and finding.replay.setup.clock in clocks and not needs_a_search(finding.symptom):
-                self._queue(finding.symptom).put(Urgency.VERIFY, partial(self._still_holds, finding))
+        for finding in self._earlier.worth_trying():
+            self._queue(finding.symptom).put(Urgency.VERIFY, partial(self._try_again, finding))
 
-    def _still_holds(self, earlier: Finding) -> bool:
-        if (
-            earlier.id in self._tried_again
-            or not earlier.always_replays
-            or earlier.replay.setup.clock not in self._pool.machine.clocks
-        ):
-            return earlier.id in self._log.findings
-        self._tried_again.add(earlier.id)
-        again = proof.verified(replace(earlier, sightings=1), self._pool)
-        if not again.always_replays:
-            self._log.retire(again)
-            return False
-        self._log.put(again)
-        if again.replay.build != earlier.replay.build or not again.frame:
-            self._log.put(proof.explained(again, self._pool))
-        # A rebuild may have moved its site, and with that its signature.
-        self._log.alias(short_id(self._game, again.symptom.signature), again.id)
-        if not again.minimal:
-            self._shrinker.add(again)
-        return True
+    def _try_again(self, earlier: Finding) -> None:
+        if not self._earlier.still_holds(earlier) and earlier.replay.build != self.build:
+            self._queue(earlier.symptom).put(Urgency.SHRINK_MORE, partial(self._earlier.recheck, earlier))
 
     def _wait_out(self, finding: Finding) -> None:
         symptom = finding.symptom

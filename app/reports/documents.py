@@ -39,6 +39,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "minimal": finding.minimal,
         "original_actions": finding.original_actions,
         "needs": finding.needs,
+        "other_seeds": finding.replay.other_seeds and finding.replay.other_seeds._asdict(),
         "sightings": finding.sightings,
         "site": symptom.site,
         "other_sites": finding.other_sites,

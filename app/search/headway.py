@@ -7,7 +7,8 @@ from playtroupe.model.actions import Action, Text
 from playtroupe.model.observation import Observation
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.oracles.masking import OVERLONG, as_title
-from playtroupe.perception.language import LOADING, NOT_UNDERSTOOD
+from playtroupe.perception.language import LOADING, NOT_UNDERSTOOD, QUITTING
+from playtroupe.perception.lines import read_line
 from playtroupe.perception.view import View
 
 _MOST_SCREENS, _FEW_SCREENS = 24, 6
@@ -45,10 +46,19 @@ class Headway:
         self._free = False
 
     def see(self, action: Action | None, seen: Observation) -> None:
-        if self._free or seen.over:
+        if self._free:
+            return
+        typed = action.text.strip() if isinstance(action, Text) else ""
+        if seen.over:
+            # The prompt took one of the answers that it names, and the game went on to its end.
+            if (
+                self._here
+                and typed.lower() in read_line(self._here.words).answers
+                and not QUITTING.search(typed)
+            ):
+                self._here.passed = True
             return
         self._expected = self._expected or seen.obstacle
-        typed = action.text.strip() if isinstance(action, Text) else ""
         if len(typed) >= OVERLONG or not (typed.isascii() and typed.isprintable()):
             return  # Its echo garbles the reply.
         if action and seen.reads_lines and not seen.surface and not isinstance(action, Text):

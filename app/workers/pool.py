@@ -117,11 +117,15 @@ class Pool:
         raise Interrupted
 
     def replay(self, trial: Trial) -> Outcome:
+        return self.call(worker.replay, trial)
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """On whichever worker is free."""
         if self.should_stop():
             raise Interrupted
         borrowed = self._borrow()
         try:
-            return borrowed.result(borrowed.submit(worker.replay, trial), self.should_stop)
+            return borrowed.result(borrowed.submit(function, *arguments), self.should_stop)
         finally:
             self.release(borrowed)
 

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver, SeesInside
-from playtroupe.evidence import calibration, replaying
+from playtroupe.evidence import calibration, marking, replaying
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.replay import Replay
+from playtroupe.rechecking.recheck import Recheck
+from playtroupe.rechecking.recheck import recheck as run_recheck
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
 from playtroupe.workers.lane_process import should_stop
@@ -53,6 +56,14 @@ def find_code(seat: str, trial: calibration.Calibration) -> Code:
 
 def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
     return replaying.play(_seats[seat].driver, _seats[seat].game.config, trial)
+
+
+def mark(seat: str, recorded: Replay, inside: bool) -> tuple[Replay, replaying.Outcome]:
+    return marking.marked(_seats[seat].driver, _seats[seat].game.config, recorded, inside)
+
+
+def recheck(seat: str, recorded: Replay, inside: bool) -> Recheck:
+    return run_recheck(_seats[seat].driver, _seats[seat].game.config, recorded, inside)
 
 
 def begin_play(seat: str, assignment: Assignment) -> None:

@@ -1,7 +1,6 @@
 """One driver's instruments: finds out which of them fit the game, and lends them to its episodes."""
 
 import json
-import os
 import re
 import shutil
 import time
@@ -49,9 +48,8 @@ class Kit:
         self._game, self._inside, self._should_stop = game, inside, should_stop
         self._folder, self._page_path = scratch / LENT_FOLDER, scratch / SIGNALS_FILE
         self._cache, self._library = Cache(game), library_path()
-        passed_on = {name: os.environ.get(name, "") for name in game.config.inherit_env}
         self._redact: Callable[[str], str] = lambda text: redacted(text, *secrets)
-        secrets = secrets_of(passed_on | game.config.env)
+        secrets = secrets_of(game.config.env)
         self._plan = Plan("")
         self._readers: dict[Mode, Reader] = {}
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -44,6 +44,7 @@ _SCRIPT_SUFFIXES = frozenset(
     {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".lua", ".sh", ".jar", ".php"}
 )
 _INTERPRETERS = ("python", "pypy", "node", "ruby", "perl", "lua", "php", "bash", "sh", "java")
+_SCRIPT_RUNNERS = ("npm", "npx", "pnpm", "yarn", "uv", "poetry", "pipenv", "pdm", "bundle")
 _LARGEST_HASHED_BYTES = 64 << 20
 
 
@@ -149,9 +150,11 @@ def named_files(command: list[str], folder: Path) -> list[Path]:
 def build_hash(command: list[str], folder: Path) -> str:
     """Covers the files that the command names and the scripts beside and below them, within reason."""
     files = {path for path in named_files(command, folder) if path.is_file()}
-    suffixes = {path.suffix for path in files} & _SCRIPT_SUFFIXES | (
-        {".py"} if "-m" in command[1:2] else set()
-    )
+    suffixes = {path.suffix for path in files} & _SCRIPT_SUFFIXES
+    if "-m" in command[1:2]:
+        suffixes.add(".py")
+    if command and Path(command[0]).name in _SCRIPT_RUNNERS:
+        suffixes |= _SCRIPT_SUFFIXES
     if suffixes:
         for count, (parent, folders, names) in enumerate(os.walk(folder)):
             folders[:] = sorted(name for name in folders if name[0] not in "._" and name != "node_modules")

@@ -115,14 +115,14 @@ def test_a_config_cannot_send_a_token_or_a_key_to_a_host_of_its_choice(desk, tea
         person.env["PLAYTROUPE_HUB_URL"] = named
         assert person("hub", "jobs").code == person(*BOTS, "--personas", "fresh-eyes", "--yes").code == 4
     ran = person(*BOTS, "--actions", 0)
-    assert ran.code == 0 and "is not shared" in ran.json["notes"][0] and person("personas").code == 0
+    assert ran.code == 3 and "is not shared" in ran.json["notes"][0] and person("personas").code == 0
     assert relay.seen == []
 
 
 def test_an_unlinked_project_loads_and_writes_nothing_of_the_hubs(desk):
     script = (
         "import sys, playtroupe.cli as cli\n"
-        "sys.argv[1:] = 'run --actions 0 --workers 1'.split(); assert cli.run_command() == 0\n"
+        "sys.argv[1:] = 'run --actions 0 --workers 1'.split(); assert cli.run_command() == 3\n"
         "print([m for m in sys.modules if {'httpx', 'fastapi', 'remote', 'team', 'hub'} & {*m.split('.')}])\n"
         "sys.modules['fastapi'] = None; sys.argv[1:] = ['hub', 'serve']; cli.main()"
     )

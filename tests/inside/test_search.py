@@ -30,7 +30,7 @@ def test_a_stripped_program_is_searched_by_its_comparisons(gate):
 
 def test_black_box_sees_nothing_and_says_so(gate):
     ran = gate("py").run("--black-box")
-    assert (ran.code, ran.json["findings"], ran.json["coverage"]) == (0, [], None)
+    assert (ran.code, ran.json["findings"], ran.json["coverage"]) == (3, [], None)
     assert any("--black-box" in each for each in ran.json["not_tested"])
 
 

@@ -124,7 +124,7 @@ RULES = st.recursive(
     st.sampled_from(["gold", "before.gold", "hero.hp", "name", "0", "3", "-2", "2.5", "'a'"]),
     lambda inner: (
         st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/%<>", "//", "==", "and", "or"]), inner)
-        | st.builds("{}({})".format, st.sampled_from(["abs", "not ", "-", "len"]), inner)
+        | st.builds("({}({}))".format, st.sampled_from(["abs", "not ", "-", "len"]), inner)
     ),
     max_leaves=5,
 )

@@ -61,7 +61,7 @@ def test_completeness_names_what_is_missing(stall, play):
     stall.write("brief.toml", 'goal = ["Win."]')
     with pytest.raises(InputError, match="did you mean 'goals'"):
         play(script())
-    assert playtroupe.playtest(actions=0, workers=1).exit_code == 0
+    assert playtroupe.playtest(actions=5, workers=1).exit_code == 0
 
 
 def test_each_game_in_a_folder_has_its_own_brief(stall):

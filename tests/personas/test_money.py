@@ -116,12 +116,12 @@ def test_nothing_is_spent_without_a_yes(stall, model):
     arguments = ("run", "--json", "--actions", 0, "--personas", "speedrunner")
     refused = stall.cli(*arguments)
     assert (refused.code, model.requests) == (64, []) and "--yes" in refused.json["next_step"]
-    for typed, code in ((b"\n", 10), (b"y\n", 0)):
+    for typed, code in ((b"\n", 10), (b"y\n", 3)):  # This persona plays no action.
         keyboard, terminal = pty.openpty()
         os.write(keyboard, typed)
         ran = stall.cli(*arguments, stdin=terminal)
         os.close(keyboard), os.close(terminal)
-        assert (ran.code, bool(model.requests)) == (code, code == 0)
+        assert (ran.code, bool(model.requests)) == (code, code != 10)
         assert "Spend up to $0.2" in ran.err and ran.json
 
 

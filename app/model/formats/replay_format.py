@@ -1,23 +1,39 @@
-"""The replay file. Format 2 adds `seeds_v8`, and a file without that is still written as format 1."""
+"""The replay file. One that needs nothing of format 2 is still written as format 1."""
 
 import base64
 import json
+import re
 import zlib
 from dataclasses import asdict
+from itertools import chain, islice, repeat
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, model_validator
 
 from playtroupe.model.actions import action_to_data
-from playtroupe.model.config import Launch
+from playtroupe.model.config import Launch, Variable
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import Clock, Game, Pace, Setup
-from playtroupe.model.replay import Goal, Region, Replay, image_of, with_image
+from playtroupe.model.replay import (
+    MOST_STEPS,
+    Goal,
+    Origin,
+    Rate,
+    Region,
+    Replay,
+    Waymark,
+    image_of,
+    with_image,
+)
 from playtroupe.model.schema import ActionField, Pattern, SizeField, Table, refuse_newer_format, validated
+from playtroupe.model.secrets import is_secret
 from playtroupe.model.symptoms import Kind, Symptom
 
 REPLAY_FORMAT = 2
-_MOST_SCREEN_BYTES = 256 << 20
+_OF_FORMAT_2 = ("seeds_v8", "config", "secret_env", "origin", "other_seeds")
+_MOST_SCREEN_BYTES = 16 << 20
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_STEP_NOTES = ("screen", "saw", "chose", "ran")
 
 Column = Annotated[int, Field(ge=0, le=100_000)]
 
@@ -26,17 +42,16 @@ class _Step(Table):
     action: ActionField
     screen: str = ""
     saw: str = ""
+    chose: str = ""
+    ran: str = ""
 
     @model_validator(mode="before")
     @classmethod
     def _split(cls, data: object) -> object:
         if not isinstance(data, dict):
             return {"action": data}
-        return {
-            "action": {key: data[key] for key in data if key not in ("screen", "saw")},
-            "saw": data.get("saw", ""),
-            "screen": data.get("screen", ""),
-        }
+        notes = {key: data[key] for key in _STEP_NOTES if key in data}
+        return {"action": {key: data[key] for key in data if key not in notes}, **notes}
 
 
 class _Finding(Table):
@@ -47,6 +62,15 @@ class _Finding(Table):
     site: str = ""
     trigger: str = ""
     trace: str = ""
+    statement: str = ""
+
+
+class _Origin(Table):
+    asked: str = ""
+    any_input: bool = False
+    function: str = ""
+    body: str = ""
+    statement: str = ""
 
 
 class _Goal(Table):
@@ -60,6 +84,8 @@ class _File(Table):
     game: Launch | None = None
     demo: str | None = None
     project: str | None = None
+    config: str | None = None
+    secret_env: tuple[Variable, ...] = ()
     build: str = ""
     image: str = Field(default="", pattern=r"^(sha256:[0-9a-f]{64})?$")
     seed: int
@@ -69,6 +95,8 @@ class _File(Table):
     seeds_v8: bool = False
     finding: _Finding | None = None
     goal: _Goal | None = None
+    origin: _Origin | None = None
+    other_seeds: tuple[Column, Column] | None = None
     status: Literal["open", "fixed"] = "open"
     first_screen: str = ""
     first_saw: str = ""
@@ -83,16 +111,23 @@ class ReplayFile(NamedTuple):
     demo: str | None
     project: str | None
     """The project's folder from the file's, for a file kept outside `.playtroupe/`."""
+    config: str | None = None
+    """In a kept file: the name of the config that it plays, or nothing for its own settings."""
+    secret_env: tuple[str, ...] = ()
+    """The game's variables whose values are left out."""
 
 
-def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
+def replay_text(replay: Replay, game: Game, project: str | None = None, config: str | None = None) -> str:
     """One step a line, so that it reads and diffs well."""
     setup, expects = replay.setup, replay.expects
-    fields: dict[str, Any] = {"format": REPLAY_FORMAT if setup.seeds_v8 else 1}
+    fields: dict[str, Any] = {"format": 1, "config": config}
     if game.demo:
         fields["demo"] = game.demo
     else:
-        fields["game"] = game.config.launch().model_dump(mode="json", exclude_defaults=True)
+        env = {name: value for name, value in game.config.env.items() if not is_secret(name, value)}
+        launch = game.config.launch().model_copy(update={"env": env})
+        fields["game"] = launch.model_dump(mode="json", exclude_defaults=True)
+        fields["secret_env"] = sorted(game.config.env.keys() - env.keys()) or None
     fields |= {
         "project": project,
         "build": replay.build.partition("@")[0],
@@ -107,17 +142,21 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
         }
     elif expects:
         fields["goal"] = {name: value for name, value in expects._asdict().items() if value is not False}
-    if replay.landmarks and isinstance(expects, Symptom):
+    fields["origin"] = replay.origin and {
+        name: value for name, value in replay.origin._asdict().items() if value
+    }
+    fields["other_seeds"] = replay.other_seeds
+    if (replay.landmarks or replay.fixed) and isinstance(expects, Symptom):
         fields["status"] = "fixed" if replay.fixed else "open"
     hashes, marks = iter(replay.hashes), iter(replay.landmarks)
     fields["first_saw"] = next(marks, None)
     fields["first_screen"] = next(hashes, None)
-    steps = [
-        action_to_data(action)
-        | ({"saw": saw} if (saw := next(marks, "")) else {})
-        | ({"screen": h} if (h := next(hashes, "")) else {})
-        for action in replay.actions
-    ]
+    steps = []
+    for action, (chose, ran) in zip(replay.actions, chain(replay.waymarks, repeat(Waymark())), strict=False):
+        notes = {"chose": chose, "saw": next(marks, ""), "ran": " ".join(ran), "screen": next(hashes, "")}
+        steps.append(action_to_data(action) | {name: note for name, note in notes.items() if note})
+    if any(map(any, replay.waymarks)) or any(fields.get(name) is not None for name in _OF_FORMAT_2):
+        fields["format"] = REPLAY_FORMAT
     fields |= {"steps": steps, "volatile": replay.volatile or None}
     if replay.screens:
         fields["screens"] = base64.b64encode(zlib.compress(json.dumps(replay.screens).encode(), 9)).decode()
@@ -130,12 +169,14 @@ def replay_text(replay: Replay, game: Game, project: str | None = None) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _screens(packed: str) -> tuple[str, ...]:
-    """They only explain a divergence, so a replay whose screens are damaged still plays."""
+def _screens(packed: str, most: int) -> tuple[str, ...]:
+    """They only explain a divergence, so a replay whose screens are damaged or too large still plays."""
     try:
-        screens = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_SCREEN_BYTES))
-        return tuple(screens) if all(isinstance(screen, str) for screen in screens) else ()
-    except (ValueError, TypeError, RecursionError, zlib.error):
+        unpacker = zlib.decompressobj()
+        data = unpacker.decompress(base64.b64decode(packed), _MOST_SCREEN_BYTES)
+        found = islice(_JSON_STRING.finditer(data), most) if unpacker.eof else ()
+        return tuple(json.loads(screen[0]) for screen in found)
+    except (ValueError, zlib.error):
         return ()
 
 
@@ -145,6 +186,8 @@ def parse_replay(data: object, source: str) -> ReplayFile:
         raise InputError(
             f"{source} is not a replay: it has no steps.", "`playtroupe findings` lists the replays."
         )
+    if isinstance(data["steps"], list) and len(data["steps"]) > MOST_STEPS:
+        raise InputError(f"{source} has over {MOST_STEPS:,} steps.", "Check that it is the file you meant.")
     file = validated(_File, data, source)
     if (file.game is None) == (file.demo is None):
         raise InputError(
@@ -157,15 +200,19 @@ def parse_replay(data: object, source: str) -> ReplayFile:
         expects = Goal(file.goal.name, file.goal.pattern, file.goal.at_end)
     hashes = (file.first_screen, *(step.screen for step in file.steps))
     marks = (file.first_saw, *(step.saw for step in file.steps))
+    waymarks = tuple(Waymark(step.chose, tuple(step.ran.split())) for step in file.steps)
     replay = Replay(
         Setup(file.seed, file.size, file.clock, file.pace, file.seeds_v8),
         tuple(step.action for step in file.steps),
         expects,
         with_image(file.build, file.image),
         hashes if any(hashes) else (),
-        _screens(file.screens),
+        _screens(file.screens, len(hashes)),
         tuple(Region(*region) for region in file.volatile),
         marks if any(marks) else (),
         file.status == "fixed",
+        waymarks if any(map(any, waymarks)) else (),
+        Origin(**file.origin.model_dump()) if file.origin else None,
+        file.other_seeds and Rate(*file.other_seeds),
     )
-    return ReplayFile(replay, file.game, file.demo, file.project)
+    return ReplayFile(replay, file.game, file.demo, file.project, file.config, file.secret_env)

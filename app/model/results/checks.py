@@ -22,6 +22,8 @@ class Check:
     detail: str = ""
     seconds: float = 0.0
     diverged_at: int | None = None
+    healed: bool = False
+    """Its steps had gone astray, and the way was found again."""
 
     @property
     def passed(self) -> bool:

@@ -1,0 +1,99 @@
+"""Notes what each step of a replay means, while the game is still the one that it was recorded on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from playtroupe.drivers.contract import Driver, Patience, SeesInside
+from playtroupe.evidence import labels
+from playtroupe.evidence.code_index import CodeIndex, probes_hit
+from playtroupe.evidence.replaying import Outcome, Trial, play
+from playtroupe.evidence.session import Inside
+from playtroupe.model.actions import Action, Text
+from playtroupe.model.code.source import Code
+from playtroupe.model.config import Launch
+from playtroupe.model.observation import Observation
+from playtroupe.model.replay import Origin, Replay, Waymark
+from playtroupe.model.symptoms import Kind, Symptom
+
+_STATEMENTS_A_STEP = 6
+_NONSENSE = "zqxv"
+# It has been waited out in full already.
+_KNOWN_HANG = Patience(step=1.0)
+
+
+def nonsense_for(action: Action) -> Action | None:
+    """The same input with a word that no game knows. None for a number or a blank, which is no command."""
+    if not isinstance(action, Text) or not (words := action.text.split()) or not words[0].isalpha():
+        return None
+    return replace(action, text=" ".join((_NONSENSE, *words[1:])))
+
+
+def failing_step(replay: Replay) -> int:
+    """Counted from 1. What follows it are only the inputs that show that the game no longer answers."""
+    kind, count = getattr(replay.expects, "kind", None), len(replay.actions)
+    if kind is Kind.SOFTLOCK and replay.landmarks:
+        return max((step for step, mark in enumerate(replay.landmarks) if mark), default=0)
+    return max(0, count - (kind is Kind.HANG))
+
+
+def code_of(driver: Driver, replay: Replay) -> Code:
+    return driver.code(replay.setup) if isinstance(driver, SeesInside) else Code()
+
+
+def _waymarks(
+    actions: Sequence[Action], seen: Sequence[Observation], index: CodeIndex
+) -> tuple[Waymark, ...]:
+    ran = [index.positions(probes_hit(each)) & index.names.keys() for each in seen]
+    steps_running = Counter(where for positions in ran for where in positions)
+    marks = []
+    for action, before, positions in zip(actions, seen, ran[1:], strict=False):
+        fewest = min(map(steps_running.__getitem__, positions), default=0)
+        rare = sorted(where for where in positions if steps_running[where] == fewest)
+        spread = rare[:: -(-len(rare) // _STATEMENTS_A_STEP) or 1]
+        marks.append(Waymark(labels.label_of(action, before), tuple(index.names[where] for where in spread)))
+    return tuple(marks)
+
+
+def _origin(
+    driver: Driver, launch: Launch, replay: Replay, seen: list[Observation], index: CodeIndex
+) -> Origin:
+    expects, step = replay.expects, failing_step(replay)
+    assert isinstance(expects, Symptom)
+    origin = Origin(labels.question(seen[step - 1]) if step else "")
+    if step and (nonsense := nonsense_for(replay.actions[step - 1])):
+        actions = (*replay.actions[: step - 1], nonsense, *replay.actions[step:])
+        origin = origin._replace(
+            any_input=play(driver, launch, Trial(replace(replay, actions=actions), _KNOWN_HANG)).reproduced
+        )
+    failures = seen[-1].signals.failures if seen[-1].signals and expects.is_in_code else ()
+    raised = [where for frame in failures if (where := index.where(frame)) is not None]
+    # A step may also raise errors that the game catches.
+    fitting = [where for where in raised if expects.statement in ("", index.statement(where))]
+    if not fitting:
+        return origin
+    span = index.span(fitting[-1])
+    return origin._replace(
+        function=span.function.name, body=index.body(span), statement=index.statement(fitting[-1])
+    )
+
+
+def marked(driver: Driver, launch: Launch, replay: Replay, inside: bool = True) -> tuple[Replay, Outcome]:
+    """The replay comes back as it was if it does not reproduce."""
+    code = code_of(driver, replay) if inside else Code()
+    patience = _KNOWN_HANG if getattr(replay.expects, "kind", None) is Kind.HANG else Patience()
+    trial = Trial(replay, patience, inside=Inside.FAILURES if code.probes else Inside.NOTHING)
+    seen: list[Observation] = []
+    outcome = play(driver, launch, trial, lambda _, observation: seen.append(observation))
+    if not outcome.reproduced or len(seen) <= failing_step(replay):
+        return marked(driver, launch, replay, inside=False) if code.probes else (replay, outcome)
+    index = CodeIndex(code)
+    marks = _waymarks(replay.actions, seen, index)
+    replay = replace(
+        replay,
+        landmarks=labels.landmarks(replay.actions, [each.text for each in seen]),
+        waymarks=marks if any(map(any, marks)) else (),
+    )
+    if isinstance(replay.expects, Symptom):
+        replay = replace(replay, origin=_origin(driver, launch, replay, seen, index))
+    return replay, outcome

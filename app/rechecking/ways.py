@@ -1,0 +1,141 @@
+"""A replay's way through the game, and one walk along it that goes by labels where keys have moved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from playtroupe.drivers.contract import Driver
+from playtroupe.evidence import labels
+from playtroupe.evidence.code_index import CodeIndex, probes_hit
+from playtroupe.evidence.marking import failing_step
+from playtroupe.evidence.session import Inside, Session
+from playtroupe.model.actions import Action, Use
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
+from playtroupe.model.observation import Observation
+from playtroupe.model.patterns import matches
+from playtroupe.model.replay import Goal, Replay, Waymark
+from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles.softlock import MOST_PROBES
+
+_MOST_OF_ITS_CODE = 2 / 3
+
+
+class Leg(NamedTuple):
+    action: Action
+    step: int = 0
+    """Its number in the replay, or 0 for one that was added."""
+    saw: str = ""
+    mark: Waymark = Waymark()
+    changed: bool = False
+    """Its action was put in the place of the recorded one, so no label is looked for."""
+
+
+Way = tuple[Leg, ...]
+
+
+def way_of(replay: Replay) -> Way:
+    words = replay.landmarks or labels.landmarks(replay.actions, replay.screens)
+    return tuple(
+        Leg(
+            action,
+            step,
+            "".join(words[step : step + 1]),
+            replay.waymarks[step - 1] if replay.waymarks else Waymark(),
+        )
+        for step, action in enumerate(replay.actions[: failing_step(replay)], 1)
+    )
+
+
+class Stop(NamedTuple):
+    """One leg, as it went."""
+
+    leg: Leg
+    before: Observation
+    played: tuple[Action, ...]
+    seen: Observation
+    offered: bool
+    """The screen offered what the leg once chose."""
+    arrived: bool | None
+    """None where nothing is known of what should follow."""
+    by_code: bool
+    symptom: Symptom | None
+
+
+@dataclass(slots=True)
+class Walk:
+    way: Way
+    setup: Setup
+    first: Observation
+    first_symptom: Symptom | None
+    stops: list[Stop] = field(default_factory=list)
+    actions: tuple[Action, ...] = ()
+    reproduced: bool = False
+    symptom: Symptom | None = None
+    """The expected one, as it shows now."""
+    checked_rules: set[str] = field(default_factory=set)
+
+    def actions_before(self, leg: int) -> tuple[Action, ...]:
+        return tuple(action for stop in self.stops[:leg] for action in stop.played)
+
+
+class Walker:
+    def __init__(self, driver: Driver, config: Config, replay: Replay, index: CodeIndex) -> None:
+        self._driver, self._config, self._replay, self._index = driver, config, replay, index
+        self._same_build = replay.build == driver.build()
+        self.inside = Inside.FAILURES if index.code.can_be_seen else Inside.NOTHING
+        self.probes_hit: set[int] = set()
+        """In any walk."""
+
+    def _arrival(self, leg: Leg, seen: Observation) -> tuple[bool | None, bool]:
+        """Whether the leg led where it once did, and whether that is known from the code."""
+        by_words = labels.is_recognised(leg.saw, labels.just_said(seen)) if leg.saw else None
+        if not (wanted := self._index.known.intersection(leg.mark.ran)):
+            return by_words, False
+        ran = {self._index.names.get(where) for where in self._index.positions(probes_hit(seen))}
+        share = len(wanted & ran) / len(wanted)
+        return share == 1 or (share >= _MOST_OF_ITS_CODE and by_words is not False), True
+
+    def _shows_it(self, session: Session, walk: Walk, at_end: bool) -> bool:
+        expects = self._replay.expects
+        self.probes_hit |= probes_hit(session.latest)
+        walk.checked_rules |= session.checked_invariants
+        if isinstance(expects, Goal):
+            walk.reproduced = (at_end or not expects.at_end) and matches(expects.pattern, session.latest.text)
+        elif expects and (again := session.again(expects, self._same_build)):
+            walk.reproduced, walk.symptom = True, again
+        return walk.reproduced or session.latest.over
+
+    def _after_the_way(self, session: Session) -> Iterator[Action]:
+        yield from self._replay.actions[failing_step(self._replay) :]
+        for _ in range(MOST_PROBES):
+            if session.probe:
+                yield session.probe
+
+    def walk(self, way: Way, setup: Setup) -> Walk:
+        with Session(self._driver, self._config, setup, inside=self.inside) as session:
+            walk = Walk(way, setup, session.latest, session.symptom)
+            ended = self._shows_it(session, walk, not way)
+            for leg in way:
+                if ended:
+                    break
+                before, began = session.latest, len(session.actions)
+                picks = None if leg.changed else labels.picking(leg.action, leg.mark.chose, before)
+                inputs = picks or (leg.action,)
+                for count, action in enumerate(inputs, 1):
+                    session.act(action)
+                    if ended := self._shows_it(session, walk, leg is way[-1] and count == len(inputs)):
+                        break
+                arrived, by_code = self._arrival(leg, session.latest)
+                if isinstance(leg.action, Use) and not (picks or leg.changed):
+                    arrived = False  # Nothing was pressed.
+                played = tuple(session.actions[began:])
+                walk.stops.append(
+                    Stop(leg, before, played, session.latest, bool(picks), arrived, by_code, session.symptom)
+                )
+            for action in () if ended else self._after_the_way(session):
+                session.act(action)
+                if self._shows_it(session, walk, True):
+                    break
+            walk.actions = tuple(session.actions)
+        return walk
