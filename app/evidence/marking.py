@@ -46,10 +46,11 @@ def _waymarks(
 ) -> tuple[Waymark, ...]:
     ran = [index.positions(probes_hit(each)) & index.names.keys() for each in seen]
     steps_running = Counter(where for positions in ran for where in positions)
-    marks = []
+    marks, earlier = [], set(ran[0])
     for action, before, positions in zip(actions, seen, ran[1:], strict=False):
         fewest = min(map(steps_running.__getitem__, positions), default=0)
-        rare = sorted(where for where in positions if steps_running[where] == fewest)
+        rare = sorted(positions - earlier or (where for where in positions if steps_running[where] == fewest))
+        earlier |= positions
         spread = rare[:: -(-len(rare) // _STATEMENTS_A_STEP) or 1]
         marks.append(Waymark(labels.label_of(action, before), tuple(index.names[where] for where in spread)))
     return tuple(marks)
@@ -89,9 +90,12 @@ def marked(driver: Driver, launch: Launch, replay: Replay, inside: bool = True) 
         return marked(driver, launch, replay, inside=False) if code.probes else (replay, outcome)
     index = CodeIndex(code)
     marks = _waymarks(replay.actions, seen, index)
+    words = labels.landmarks(replay.actions, [each.text for each in seen])
+    # The words of an error's report are no landmark, and may name this machine's folders.
+    reports_an_error = isinstance(replay.expects, Symptom) and replay.expects.is_in_code
     replay = replace(
         replay,
-        landmarks=labels.landmarks(replay.actions, [each.text for each in seen]),
+        landmarks=(*words[:-1], "") if reports_an_error and len(words) > 1 else words,
         waymarks=marks if any(map(any, marks)) else (),
     )
     if isinstance(replay.expects, Symptom):

@@ -50,7 +50,7 @@ class Waymark(NamedTuple):
     chose: str = ""
     """The label of the option that it picked."""
     ran: tuple[str, ...] = ()
-    """Hashes of a few statements that it ran and other steps did not."""
+    """Hashes of a few statements that it was the first to run, or that few other steps ran."""
 
 
 class Origin(NamedTuple):

@@ -58,6 +58,7 @@ class Follower:
         self._walker, self._replay, self._failure = walker, replay, failure
         self._origin = replay.origin or Origin()
         self._understood: dict[Way, bool] = {}
+        self._arrived_once: set[Way] = set()
 
     def _was_understood(self, walk: Walk, index: int) -> bool:
         """A command that has lost its meaning gets the answer that nonsense gets."""
@@ -83,6 +84,8 @@ class Follower:
         stop, failure = walk.stops[-1], self._failure
         if failure is None:
             return False  # A route's last leg has to show its goal.
+        if walk.other and not walk.other.is_suspicion:
+            return False
         if failure.ran(probes_hit(stop.seen)) and (stop.offered or not stop.leg.changed or stop.arrived):
             return True
         if stop.leg.changed and not (stop.by_code and stop.arrived):
@@ -96,10 +99,21 @@ class Follower:
             return False
         return self._origin.any_input or self._was_understood(walk, len(walk.stops) - 1)
 
+    def _excuse_luck(self, walk: Walk) -> None:
+        """A leg that arrives with some seed is still right, unless the whole way holds for one seed only."""
+        if self._replay.other_seeds and not self._replay.other_seeds.reproduced:
+            return
+        for index, stop in enumerate(walk.stops):
+            if stop.arrived:
+                self._arrived_once.add(walk.way[: index + 1])
+            elif stop.arrived is False and walk.way[: index + 1] in self._arrived_once:
+                walk.stops[index] = stop._replace(arrived=None)
+
     def judged(self, walk: Walk) -> Followed:
         """Words that are not found are forgiven if the input was understood, and a later leg arrives."""
         if walk.reproduced:
             return Followed(walk, None)
+        self._excuse_luck(walk)
         doubts: list[int] = []
         for index, stop in enumerate(walk.stops[: len(walk.way) - 1]):
             if stop.arrived is False and stop.by_code:

@@ -35,6 +35,7 @@ from playtroupe.rechecking.ways import Walker, Way, way_of
 
 _TRIES_ON_A_RUNNING_CLOCK = 3
 _FEWEST_SEEDS, _SEEDS_AT_AN_UNKNOWN_RATE, _MOST_SEEDS, _SEEDS_FOR_A_ROUTE = 4, 40, 200, 20
+_SEEDS_BEFORE_REPAIRS = 6
 _CHANCE_OF_MISSING_IT = 0.001
 _SECONDS_FOR_SEEDS, _SECONDS_FOR_VARIATIONS, _SECONDS_TO_SHRINK = 90, 20, 5
 _BY_HAND = 'If you know that it is fixed, set "status" to "fixed" in its kept file.'
@@ -160,9 +161,11 @@ class _Rechecker:
         self._consider(self._first)
         if self._best.lost_at is None:
             return
-        for followed in self._other_seeds(_FEWEST_SEEDS):
+        for followed in self._other_seeds(_SEEDS_BEFORE_REPAIRS):
             self._consider(followed)
-        for followed in () if self._best.lost_at is None else self._follower.repaired(self._best):
+            if self._best.lost_at is None:
+                return
+        for followed in self._follower.repaired(self._best):
             self._consider(followed)
             if followed.lost_at is None and not followed.walk.reproduced:
                 break
@@ -171,7 +174,8 @@ class _Rechecker:
         """An input that was replaced may have been replaced by the wrong one, and the last may lead to a question."""
         walk, failure = self._best.walk, self._failure
         ways = [*repairs.repetitions(walk.way)]
-        for way in ways:
+        deadline = time.monotonic() + _SECONDS_FOR_VARIATIONS
+        for way in takewhile(lambda _: time.monotonic() < deadline, ways):
             self._consider_only_a_failure(way, shrink=True)
         ways = [
             way
@@ -181,7 +185,6 @@ class _Rechecker:
         ]
         if walk.stops and failure and not failure.ran(probes_hit(walk.stops[-1].seen)):
             ways += repairs.repairs(walk, len(walk.way) - 1)
-        deadline = time.monotonic() + _SECONDS_FOR_VARIATIONS
         for way in takewhile(lambda _: time.monotonic() < deadline, ways):
             self._consider_only_a_failure(way, shrink=False)
 
@@ -256,7 +259,7 @@ class _Rechecker:
     def _of_a_finding(self, expected: Symptom, failure: OldFailure) -> Recheck:
         self._find_the_way()
         walk, rate = self._best.walk, self._replay.other_seeds
-        other = walk.stops[-1].symptom if walk.stops else walk.first_symptom
+        other = walk.other
         at_the_end = self._best.lost_at in (None, len(walk.way) - 1) and len(walk.stops) == len(walk.way)
         its_own_step = not walk.stops or walk.stops[-1].offered or not walk.way[-1].mark.chose
         if (
@@ -307,6 +310,8 @@ def _failed_start(replay: Replay, plain: Outcome) -> str:
     """What the game says, if it now ends before it takes any input."""
     if len(plain.frames) > 1 or not replay.actions:
         return ""
+    if not plain.screen.strip():
+        return "it ends at once, and shows nothing"
     return (
         plain.symptom.title.removeprefix("Fails to start: ")
         if plain.symptom

@@ -12,7 +12,7 @@ from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
-from playtroupe.model.observation import Observation
+from playtroupe.model.observation import STALLED, Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay, Waymark
 from playtroupe.model.symptoms import Symptom
@@ -67,12 +67,13 @@ class Walk:
     way: Way
     setup: Setup
     first: Observation
-    first_symptom: Symptom | None
     stops: list[Stop] = field(default_factory=list)
     actions: tuple[Action, ...] = ()
     reproduced: bool = False
     symptom: Symptom | None = None
     """The expected one, as it shows now."""
+    other: Symptom | None = None
+    """Another one that the last leg set off. A hang shows only a step later."""
     checked_rules: set[str] = field(default_factory=set)
 
     def actions_before(self, leg: int) -> tuple[Action, ...]:
@@ -114,7 +115,7 @@ class Walker:
 
     def walk(self, way: Way, setup: Setup) -> Walk:
         with Session(self._driver, self._config, setup, inside=self.inside) as session:
-            walk = Walk(way, setup, session.latest, session.symptom)
+            walk = Walk(way, setup, session.latest)
             ended = self._shows_it(session, walk, not way)
             for leg in way:
                 if ended:
@@ -133,8 +134,11 @@ class Walker:
                 walk.stops.append(
                     Stop(leg, before, played, session.latest, bool(picks), arrived, by_code, session.symptom)
                 )
+            walk.other = session.symptom
+            stalled = session.latest.activity in STALLED
             for action in () if ended else self._after_the_way(session):
                 session.act(action)
+                walk.other = walk.other or (session.symptom if stalled else None)
                 if self._shows_it(session, walk, True):
                     break
             walk.actions = tuple(session.actions)

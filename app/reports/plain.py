@@ -40,8 +40,8 @@ def proof_line(finding: Finding) -> str:
     if finding.status is Status.VERIFIED:
         parts += [] if finding.minimal else ["may shrink further"]
         parts.append(_NEEDS[finding.needs])
-        if (rate := finding.replay.other_seeds) and rate.reproduced < rate.attempts:
-            parts[-1] += f" (it happens with {rate.reproduced} of {rate.attempts} other seeds)"
+        if rate := finding.replay.other_seeds:
+            parts[-1] += f" ({rate.reproduced} of {rate.attempts} other seeds give it)"
     return ", ".join(parts)
 
 
