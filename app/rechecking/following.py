@@ -46,11 +46,17 @@ def _reply(stop: Stop) -> tuple[str, frozenset[int]]:
     return " ".join(said.split()), probes_hit(stop.seen)
 
 
-def _is_an_ending(stop: Stop) -> bool:
-    said = labels.just_said(stop.seen)
+def says_it_is_over(seen: Observation) -> bool:
+    return any(
+        words.search(seen.output) or words.search(labels.just_said(seen))
+        for words in (DEATH, VICTORY, FAREWELL)
+    )
+
+
+def is_an_ending(stop: Stop) -> bool:
     wanted = f"{stop.leg.mark.chose} {getattr(stop.played[-1], 'text', '')}".strip()
     asked_to = QUITTING.search(wanted) or wanted.lower() == "q" or stop.played[-1] in (Key("q"), Key("Q"))
-    return bool(asked_to or any(words.search(said) for words in (DEATH, VICTORY, FAREWELL)))
+    return bool(asked_to or says_it_is_over(stop.seen))
 
 
 class Follower:
@@ -92,7 +98,7 @@ class Follower:
             return False
         if failure.spans and not failure.function_ran(stop.seen) and failure.position is None:
             return False
-        if stop.seen.exit and not (failure.sees_errors and failure.spans) and not _is_an_ending(stop):
+        if stop.seen.exit and not (failure.sees_errors and failure.spans) and not is_an_ending(stop):
             return False
         asked = labels.is_recognised(self._origin.asked, labels.question(stop.before))
         if not (asked or stop.offered or failure.function_ran(stop.seen)):

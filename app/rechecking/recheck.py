@@ -15,6 +15,7 @@ from playtroupe.evidence.replaying import Outcome, Trial, play
 from playtroupe.evidence.screens import first_divergence, recorded
 from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import rate_with_other_seeds
+from playtroupe.model.actions import Action
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Clock
@@ -28,15 +29,15 @@ from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.statements import Sources, same_text
 from playtroupe.rechecking import repairs
 from playtroupe.rechecking.changes import changes, step_name
-from playtroupe.rechecking.following import Followed, Follower
+from playtroupe.rechecking.following import Followed, Follower, is_an_ending, says_it_is_over
 from playtroupe.rechecking.old_failure import OldFailure
 from playtroupe.rechecking.searching import search
-from playtroupe.rechecking.ways import Walker, Way, way_of
+from playtroupe.rechecking.ways import Walk, Walker, Way, way_of
 
 _TRIES_ON_A_RUNNING_CLOCK = 3
 _FEWEST_SEEDS, _SEEDS_AT_AN_UNKNOWN_RATE, _MOST_SEEDS, _SEEDS_FOR_A_ROUTE = 4, 40, 200, 20
 _SEEDS_BEFORE_REPAIRS = 6
-_CHANCE_OF_MISSING_IT = 0.001
+_CHANCE_OF_MISSING_IT = 0.01
 _SECONDS_FOR_SEEDS, _SECONDS_FOR_VARIATIONS, _SECONDS_TO_SHRINK = 90, 20, 5
 _BY_HAND = 'If you know that it is fixed, set "status" to "fixed" in its kept file.'
 
@@ -137,14 +138,31 @@ class _Rechecker:
                 "It takes more of the same steps now." if shrink else changes(self._replay, walk),
                 shrink,
             )
-        elif self._failure and len(walk.stops) == len(walk.way) and (hidden := self._failure.hidden(last)):
-            on_course = followed.lost_at in (None, len(walk.way) - 1) and not any(
-                leg.changed for leg in walk.way[-1:]
-            )
-            if on_course or self._failure.is_raised_in(last):
-                raise _Found(Recheck(Standing.STILL_FAILING, hidden))
+        elif self._failure:
+            self._look_for_a_hidden_failure(walk, self._failure)
         if not walk.reproduced and followed.progress > self._best.progress:
             self._best = followed
+
+    def _look_for_a_hidden_failure(self, walk: Walk, failure: OldFailure) -> None:
+        last = walk.stops[-1].seen if walk.stops else walk.first
+        hidden = failure.hidden(last)
+        if hidden and failure.is_raised_in(last):
+            raise _Found(Recheck(Standing.STILL_FAILING, hidden))
+        if failure.sees_errors and failure.spans:
+            return
+        # From outside it counts only at the step that failed, or at a question that this step now asks.
+        its_step = [
+            stop.leg.step == failing_step(self._replay)
+            and not stop.leg.changed
+            and (stop.offered or not stop.leg.mark.chose)
+            for stop in walk.stops[-2:]
+        ] or [not walk.way]
+        if hidden and its_step[-1]:
+            raise _Found(Recheck(Standing.STILL_FAILING, hidden))
+        if any(its_step) and (hidden or (last.exit and walk.stops and not is_an_ending(walk.stops[-1]))):
+            self._doubt = (
+                f"The game can now end at that step, which may hide the error: {_last_words(last.text)}"
+            )
 
     def _other_seeds(self, count: int) -> Iterator[Followed]:
         way, setup = self._best.walk.way, self._replay.setup
@@ -195,8 +213,16 @@ class _Rechecker:
         walk, sources = self._best.walk, Sources(self._config.folder, self._config.target)
         legs = len(walk.stops) if self._best.lost_at is None else self._best.lost_at
         last_input = shape(walk.stops[-1].played[-1]) if walk.stops else ""
-        hit, met = self._walker.probes_hit, set()
-        for sighting in search(self._driver, self._config, walk, legs, self._index, failure.position, hit):
+        met, ends_there = set(), bool(walk.stops and walk.stops[-1].seen.exit)
+
+        def watch(_: Action | None, seen: Observation) -> None:
+            self._walker.probes_hit |= (hit := probes_hit(seen))
+            if seen.exit and failure.ran(hit) and not says_it_is_over(seen) and not ends_there:
+                self._doubt = (
+                    f"In a search, the game ended as the line that failed ran: {_last_words(seen.text)}"
+                )
+
+        for sighting in search(self._driver, self._config, walk, legs, self._index, failure.position, watch):
             seen, found = (
                 sighting.symptom,
                 replace(sighting.replay, expects=expected, build=self._replay.build),
@@ -306,6 +332,10 @@ class _Rechecker:
         return self._astray()
 
 
+def _last_words(screen: str) -> str:
+    return as_title(last_lines(screen, 2))
+
+
 def _failed_start(replay: Replay, plain: Outcome) -> str:
     """What the game says, if it now ends before it takes any input."""
     if len(plain.frames) > 1 or not replay.actions:
@@ -313,9 +343,7 @@ def _failed_start(replay: Replay, plain: Outcome) -> str:
     if not plain.screen.strip():
         return "it ends at once, and shows nothing"
     return (
-        plain.symptom.title.removeprefix("Fails to start: ")
-        if plain.symptom
-        else (as_title(last_lines(plain.screen, 2)) or "it ends at once")
+        plain.symptom.title.removeprefix("Fails to start: ") if plain.symptom else (_last_words(plain.screen))
     )
 
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import cycle
 
 from playtroupe.drivers.contract import Driver
-from playtroupe.evidence.code_index import CodeIndex, probes_hit
-from playtroupe.model.actions import Action
+from playtroupe.evidence.code_index import CodeIndex
+from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.model.config import Config
-from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
 from playtroupe.rechecking.ways import Walk
 from playtroupe.search.batches import Assignment, Batch, Sighting
@@ -21,13 +20,15 @@ _MOST_SECONDS, _PATIENCE_SECONDS = 15, 1.5
 
 
 def search(
-    driver: Driver, config: Config, walk: Walk, legs: int, index: CodeIndex, aim: int | None, hit: set[int]
+    driver: Driver,
+    config: Config,
+    walk: Walk,
+    legs: int,
+    index: CodeIndex,
+    aim: int | None,
+    watcher: StepWatcher,
 ) -> Iterator[Sighting]:
-    """It starts after the first `legs` of the walk, or earlier, and adds the probes that run to `hit`."""
-
-    def note(_: Action | None, seen: Observation) -> None:
-        hit.update(probes_hit(seen))
-
+    """It starts after the first `legs` of the walk, or earlier."""
     code, longest = index.code, len(walk.actions_before(legs)) + _ACTIONS_PAST_THE_WAY
     assignment = Assignment(
         0,
@@ -41,7 +42,7 @@ def search(
     # None leaves the bots to choose where they start, from what they have found.
     starts = cycle((max(0, legs - 1), legs, None, legs // 2, max(0, legs - 1), None))
     deadline = time.monotonic() + _MOST_SECONDS
-    with closing(Runner(driver, quiet, assignment, note)) as runner:
+    with closing(Runner(driver, quiet, assignment, watcher)) as runner:
         for episode, start in zip(range(_EPISODES), starts, strict=False):
             if (left := deadline - time.monotonic()) <= 0:
                 return

@@ -196,7 +196,10 @@ def races(e):
     caught = "(error) => { console.log('Fatal: ' + error.message); process.exit(0); }"
     return f"""{e("moved", "// A note." + chr(10) * 4)}
 const lines = require("readline").createInterface({{ input: process.stdin, terminal: false }})[Symbol.asyncIterator]();
-const ask = async (text) => {{ process.stdout.write(text); return ((await lines.next()).value ?? process.exit()).trim(); }};
+async function ask(text) {{
+  process.stdout.write(text);
+  return ((await lines.next()).value ?? process.exit()).trim();
+}}
 const say = (text) => console.log({e("colour", "String.fromCharCode(27) + '[36m' + text", "text")});
 const horses = ["Comet", "Pepper", "Maple"{e("stocked", ', "Juniper", "Biscuit"')}].map((name) => ({{ name }}));
 {e("draw", "const going = Math.random();")}
@@ -287,6 +290,7 @@ class Game(NamedTuple):
     file: str
     config: dict
     edits: tuple[str, ...]
+    words: tuple[str, ...] = ()
 
     def write(self, project, edits=()):
         project.write(self.file, self.source(Edits(edits)))
@@ -295,7 +299,8 @@ class Game(NamedTuple):
 
 
 def _in_python(source, *flags):
-    return Game(source, "game.py", {"command": [sys.executable, *flags, "game.py"]}, _IN_A_TERMINAL)
+    words = ("take lamp", "empty lamp", "light lamp") * (source is attic)
+    return Game(source, "game.py", {"command": [sys.executable, *flags, "game.py"]}, _IN_A_TERMINAL, words)
 
 
 # With -S, Python loads no instruments, and only the screens can be seen.

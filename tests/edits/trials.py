@@ -31,15 +31,18 @@ class Trial(NamedTuple):
 def keep_its_bug(project, name, seed=1):
     game, proven = GAMES[name], []
     game.write(project)
-    project.configure(**game.config, vary_size=False, clock="virtual", pace="turns")
+    config = game.config | {"vary_size": False, "clock": "virtual", "pace": "turns"}
+    # Finding the bug is not what is tried, so the bots are given its words. `check` is not.
+    project.configure(**config, inputs=[{"line": line} for line in game.words])
 
     def hear(event):
         if isinstance(event, FindingChanged) and event.finding.replay.origin:
             proven.append(event.finding)
 
-    bounds = {"seconds": 200, "seed": seed, "workers": 1}
+    bounds = {"seconds": 90, "seed": seed, "workers": 1}
     playtroupe.playtest(project.folder, on_event=hear, should_stop=lambda: bool(proven), **bounds)
     assert project.cli("keep", proven[0].id).code == 0
+    project.configure(**config)
     return proven[0]
 
 
