@@ -47,10 +47,8 @@ def _reply(stop: Stop) -> tuple[str, frozenset[int]]:
 
 
 def says_it_is_over(seen: Observation) -> bool:
-    return any(
-        words.search(seen.output) or words.search(labels.just_said(seen))
-        for words in (DEATH, VICTORY, FAREWELL)
-    )
+    said = f"{labels.just_said(seen)}\n{seen.output}"
+    return any(words.search(said) for words in (DEATH, VICTORY, FAREWELL))
 
 
 def is_an_ending(stop: Stop) -> bool:

@@ -84,15 +84,25 @@ def test_cosmetic_changes_do_not_break_it(clone):
     assert standings(clone) == ["fixed", "route-holds"]
 
 
+def test_a_bug_and_a_route_are_found_again_behind_a_new_question_and_their_files_updated(clone):
+    edit(clone, ("held = opened = False", "held = opened = False\ninput('Your name? ')"))
+    finding, route = playtroupe.check(clone.folder, record=True)
+    assert (finding.standing, route.standing) == ("still-failing", "route-holds")
+    assert all(each.healed and "added at the start" in each.detail for each in (finding, route))
+    assert "--update" in finding.detail and len(json.loads(finding.path.read_text())["steps"]) == 3
+    assert "commit that" in clone.cli("check", "--update").out
+    assert [(each.standing, each.healed) for each in playtroupe.check(clone.folder)] == [
+        ("still-failing", False),
+        ("route-holds", False),
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "detail"),
     [
-        (
-            ("held = opened = False", "held = opened = False\ninput('Your name? ')"),
-            "another way from the start",
-        ),
-        (('== "open"', '== "unlock"'), "another way from step 2"),
+        (('== "open"', '== "qwx" + "zv"'), "another way from step 2"),
         (("held = True", "raise SystemExit"), "ends at step 1"),
+        (("held = opened = False", "def ("), "no longer starts: SyntaxError"),
     ],
 )
 def test_a_bug_that_is_no_longer_reached_is_not_called_fixed(clone, change, detail):
@@ -102,10 +112,32 @@ def test_a_bug_that_is_no_longer_reached_is_not_called_fixed(clone, change, deta
     assert detail in finding.detail and '"status": "open"' in finding.path.read_text()
 
 
-def test_a_bug_that_fails_in_another_way_is_not_fixed(clone):
-    edit(clone, ('{}["gold"]', "1 / 0"))
+def test_a_kept_file_plays_the_config_as_it_is_now(clone):
+    shutil.copy(clone.folder / "vault.py", clone.folder / "old.py")
+    edit(clone, FIX)
+    assert playtroupe.check(clone.folder, record=True)[0].standing == "fixed"
+    edit(clone, ("vault.py", "old.py"), name="playtroupe.toml")
     finding, _ = playtroupe.check(clone.folder)
-    assert finding.standing == "still-failing" and "ZeroDivisionError" in finding.detail
+    assert finding.standing == "regressed" and "the command in playtroupe.toml" in finding.detail
+
+
+def test_an_interpreter_in_a_system_folder_can_be_kept(project):
+    project.write(
+        "game.sh", "while printf '1) Go  2) Stay > '; read a; do [ \"$a\" = 1 ] && kill -SEGV $$; done"
+    )
+    project.configure(command="/bin/sh game.sh", env={"PATH": "elsewhere"})
+    assert project.run(actions=100).code == 1
+    assert project.cli("keep", "--all").code == 0
+
+
+@pytest.mark.parametrize(
+    ("instead", "said"), [("1 / 0", "ZeroDivisionError"), ("any(iter(int, 1))", "Hangs")]
+)
+def test_a_bug_that_fails_in_another_way_is_not_fixed(clone, instead, said):
+    edit(clone, ('{}["gold"]', instead))
+    edit(clone, ("command =", "timeouts.hang = 0.3\ncommand ="), name="playtroupe.toml")
+    (finding,) = playtroupe.check(next(clone.folder.glob("playtroupe-kept/key*")))
+    assert finding.standing == "still-failing" and said in finding.detail
 
 
 def test_nothing_kept_is_not_a_pass(project):

@@ -91,3 +91,11 @@ def test_on_a_full_disk_the_finding_is_still_stored(project):
     ran = project.cli(wrapper=(need("bwrap"), "--dev-bind", "/", "/", *small_disk, "sh", "-c", script, "sh"))
     assert "No space left" in ran.err
     assert [finding["status"] for finding in ran.json["findings"]] == ["verified"], ran.err
+
+
+def test_an_io_error_on_a_disk_with_room_is_not_called_a_full_disk(tmp_path):
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorcode, error.sqlite_errorname = sqlite3.SQLITE_IOERR_SHMMAP, "SQLITE_IOERR_SHMMAP"
+    with closing(Store(tmp_path)) as store, pytest.raises(StoreError) as said, store.transaction():
+        raise error
+    assert "SQLITE_IOERR_SHMMAP" in said.value.cause and "full" not in str(said.value)

@@ -1,0 +1,42 @@
+"""`check` on games that were edited. `make bench-edits` does the same for 240 edits."""
+
+import pytest
+
+from tests.edits.games import GAMES
+from tests.edits.trials import keep_its_bug, random_edits, tried
+
+# Each of these once made a live bug pass, or a fix fail.
+KNOWN = {
+    "market": [
+        ("swapped",),
+        ("confirm",),
+        ("rekeyed", "reworded"),
+        ("swallowed",),
+        ("stocked",),
+        ("title", "guard"),
+    ],
+    "market, screens only": [("confirm", "swallowed"), ("questions",)],
+    "attic": [("rekeyed", "swapped")],
+    "arena": [("draw",), ("draw", "swallowed"), ("draw", "rewrite")],
+    "hangar": [("swapped", "extra")],
+    "races": [("swallowed",)],
+    "kennel": [("rekeyed", "moved")],
+    "bakery": [("reworded",), ("rekeyed",)],
+}
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_a_live_bug_is_never_called_fixed_and_a_true_fix_is(project, name):
+    keep_its_bug(project, name)
+    trials = [tried(project, name, edits) for edits in KNOWN[name]]
+    assert [each for each in trials if each.is_wrong] == []
+    assert [each.edits for each in trials if not each.is_definite] in ([], [("confirm", "swallowed")])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_random_edits_get_the_right_verdict(project, name):
+    keep_its_bug(project, name)
+    trials = [tried(project, name, edits) for edits in random_edits(name, 24)]
+    assert [each for each in trials if each.is_wrong] == []
+    assert sum(each.is_definite for each in trials) >= 0.75 * len(trials)
