@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.masking import without_values
 
 _STRING = r"""(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
@@ -117,10 +117,11 @@ class Sources:
             return False
         same_words = recorded.identity == seen.identity and (
             not (recorded.is_in_code and seen.is_in_code)
+            or recorded.kind is Kind.CRASH
             or without_values(recorded.title) == without_values(seen.title)
         )
         if not (recorded.statement and seen.statement):
-            return same_words or recorded.signature_by_site == seen.signature_by_site
+            return same_words
         if recorded.statement in self._statements(recorded):
             return (recorded.statement, recorded.file) == (seen.statement, seen.file)
         return same_words or same_text(recorded.statement, seen.statement)

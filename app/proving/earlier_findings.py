@@ -105,7 +105,7 @@ class EarlierFindings:
             return
         found = self._pool.call(worker.recheck, earlier.replay, self._pool.code.can_be_seen)
         if found.healed and isinstance(symptom := found.healed.expects, Symptom):
-            neighbour = self._stored.get(self.id_for(symptom))
+            neighbour = self._stored.get(self._log.current_id(self.id_for(symptom)))
             again = proof.verified(replace(earlier, replay=found.healed, symptom=symptom), self._pool)
             if again.always_replays and neighbour in (None, earlier):
                 self._log.note(f"The steps of {earlier.id} have changed. {found.detail}")
