@@ -9,7 +9,7 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.masking import OVERLONG, shape
 
-_HARMLESS_LENGTH = 32
+_HARMLESS_LENGTH, _ACTIONS_TO_A_CRASH = 32, 3
 _HEAP_DAMAGE = re.compile(r"(?:free|malloc|realloc|munmap_chunk)\(\)|double free|corrupted")
 _MEMORY_FAULTS = frozenset({"SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL"})
 
@@ -30,6 +30,10 @@ def overflows(replay: Replay, replayer: Replayer) -> bool:
         replace(a, text=a.text[:_HARMLESS_LENGTH]) if isinstance(a, Text) else a for a in replay.actions
     )
     return not replayer(Trial(replace(replay, actions=cut))).reproduced
+
+
+def ends_in_an_overflow(replay: Replay) -> bool:
+    return _is_memory_fault(replay.expects) and any(map(_is_overlong, replay.actions[-_ACTIONS_TO_A_CRASH:]))
 
 
 def _commands(replay: Replay) -> set[str]:

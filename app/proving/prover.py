@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from playtroupe.drivers.contract import Patience
+from playtroupe.evidence.causes import ends_in_an_overflow
 from playtroupe.evidence.replaying import Trial
 from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Needs
@@ -80,6 +81,11 @@ class Prover:
                 and (earlier := self._log.earlier(first_id))
             ):
                 self._log.carry_over(replace(earlier, remark="The proof is an earlier job's."))
+        # Whether an overflow crashes, and how, depends on what lies in memory, so some sightings never replay.
+        for finding in list(self._log.findings.values()):
+            loose = not finding.always_replays and ends_in_an_overflow(finding.replay)
+            if loose and (twin := self._log.twin_of(finding)):
+                self._log.merge(finding, twin)
         counts: Counter[str] = Counter()
         for finding_id, count in self._sightings.items():
             counts[self._log.current_id(finding_id)] += count
