@@ -75,6 +75,27 @@ class SeesInside(Protocol):
         """As `start`, with `signals` on each observation. With `explain`, they also say where errors were raised."""
 
 
+class Snapshot(Protocol):
+    alive: bool
+    """The driver drops old ones to stay within its limits."""
+
+
+@runtime_checkable
+class Rewinds(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def can_rewind(self, setup: Setup) -> bool: ...
+
+    def start_for_snapshots(self, setup: Setup, patience: Patience, explain: bool | None) -> Episode:
+        """As `start_with_instruments`, or as `start` if `explain` is None."""
+
+    def snapshot(self, episode: Episode) -> Snapshot | None:
+        """Of an episode from `start_for_snapshots` or `resume`, which then plays on. None where that is unsafe."""
+
+    def resume(self, snapshot: Any, patience: Patience) -> Episode | None:
+        """An episode that stands where the snapshot was taken. None if that has been lost."""
+
+
 class Diagnosis(NamedTuple):
     """One line of `playtroupe doctor`."""
 

@@ -14,6 +14,7 @@ from playtroupe.cli.shared import json_option, print_document, print_lines, trus
 @json_option
 def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Write findings and routes to playtroupe-kept/, to commit as regression tests."""
+    from playtroupe.model.replay import BEST_SCORE
     from playtroupe.project import history, keeping, resuming
     from playtroupe.project.subjects import load_finding, nearest_project, stored_routes
     from playtroupe.reports.paths import from_here
@@ -26,7 +27,10 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
         game = resuming.game_of(project, job := resuming.find_job(project, None))
         result = history.reopen(game, job)
         paths += [keeping.keep(game, finding) for finding in result.findings if finding.is_bug]
-        paths += [keeping.keep_route(game, route.replay) for route in result.routes]
+        # Any change of balance would break the route to the best score, so it is kept only by name.
+        paths += [
+            keeping.keep_route(game, route.replay) for route in result.routes if route.name != BEST_SCORE
+        ]
     for name in names:
         named = [
             (game, replay) for labels, game, replay in routes if name in labels or Path(name).stem in labels

@@ -108,7 +108,7 @@ class Minimizer:
             return False
         if not self._has_budget():
             raise _OutOfBudget
-        outcome = self._replayer(Trial(candidate, self._patience))
+        outcome = self._replayer(Trial(candidate, self._patience, rewinds=True))
         if not outcome.reproduced or (must_shrink and _weight(outcome.actions) >= _weight(self.best.actions)):
             self._refused.add(key)
             return False

@@ -1,10 +1,12 @@
 """Plays a replay in a fresh process, with no player in the loop."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Wait
 from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
@@ -39,6 +41,8 @@ class Trial:
     inside: Inside = Inside.NOTHING
     reaches: frozenset[int] = frozenset()
     """Probes. If there are any, it has reproduced once one of them runs."""
+    rewinds: bool = False
+    """It may start from a snapshot of an earlier one. Such a trial verifies nothing, and has no frames."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,25 +69,44 @@ Replayer = Callable[[Trial], Outcome]
 StepWatcher = Callable[[Action | None, Observation], None]
 
 
-def _script(replay: Replay, session: Session) -> Iterator[Action | None]:
-    yield None
-    yield from replay.actions
+Marks = Checkpoints[list[int]]
+# A snapshot takes a few milliseconds.
+_SECONDS_BETWEEN_CHECKPOINTS = 0.015
+
+
+def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action | None]:
+    yield from [None] * (not resumed)
+    yield from replay.actions[len(session.actions) :]
     for _ in range(MOST_PROBES):
         if session.probe:
             yield session.probe
 
 
-def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | None = None) -> Outcome:
+def play(
+    driver: Driver,
+    launch: Launch,
+    trial: Trial,
+    watcher: StepWatcher | None = None,
+    checkpoints: Marks | None = None,
+) -> Outcome:
     replay, build = trial.replay, driver.build()
     expects, same_build = replay.expects, replay.build in ("", build)
-    marks, frames, slowest = [], [], 0.0
+    marks: list[int] = []
+    frames, slowest = [], 0.0
     checked_rules: set[str] = set()
     reproduced, symptom, symptom_step = False, None, 0
     # A rule about variables cannot be judged without reading them. Nothing else is proven with instruments.
     needed = trial.reaches or (isinstance(expects, Symptom) and needs_variables(expects))
     inside = Inside.SIGNALS if needed and trial.inside is Inside.NOTHING else trial.inside
-    with Session(driver, launch, replay.setup, trial.patience, inside) as session:
-        for action in _script(replay, session):
+    checkpoints = checkpoints if trial.rewinds and inside is Inside.NOTHING and replay.actions else None
+    kept_at = time.monotonic()
+    if checkpoints:  # The last action is always played, since it is the one that is judged.
+        session, earlier = checkpoints.start(replay.setup, replay.actions[:-1], trial.patience)
+    else:
+        session, earlier = Session(driver, launch, replay.setup, trial.patience, inside), None
+    marks += earlier or ()
+    with session:
+        for action in _script(replay, session, earlier is not None):
             seen = session.act(action) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
@@ -111,6 +134,10 @@ def play(driver: Driver, launch: Launch, trial: Trial, watcher: StepWatcher | No
                 reproduced, symptom = True, again
             if reproduced or seen.over:
                 break
+            slow = not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS
+            if checkpoints and slow and len(session.actions) < len(replay.actions):
+                checkpoints.keep(session, marks.copy)
+                kept_at = time.monotonic()
         if expects is None and not trial.reaches:
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text

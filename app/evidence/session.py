@@ -6,8 +6,9 @@ from functools import partial
 from types import TracebackType
 from typing import Self
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, SeesInside
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Episode, Patience, Rewinds, SeesInside
 from playtroupe.model.actions import Action
+from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
@@ -30,9 +31,13 @@ class Session:
         setup: Setup,
         patience: Patience = FULL_PATIENCE,
         inside: Inside = Inside.NOTHING,
+        rewindable: bool = False,
     ) -> None:
         self.setup = setup
-        if inside is not Inside.NOTHING and isinstance(driver, SeesInside):
+        if rewindable and isinstance(driver, Rewinds) and driver.can_rewind(setup):
+            explain = None if inside is Inside.NOTHING else inside is Inside.FAILURES
+            self.episode = driver.start_for_snapshots(setup, patience, explain)
+        elif inside is not Inside.NOTHING and isinstance(driver, SeesInside):
             self.episode = driver.start_with_instruments(setup, patience, inside is Inside.FAILURES)
         else:
             self.episode = driver.start(setup, patience)
@@ -43,6 +48,12 @@ class Session:
         self.latest = self._without_secrets(self.episode.observe())
         self.symptom = self._judge.examine(None, self.latest)
         """What the latest step showed."""
+
+    def moved_to(self, episode: Episode) -> "Session":
+        """The same history, with oracles of its own, for an episode that stands where this one does."""
+        session = cloned(self)
+        session.episode, session._judge = episode, self._judge.clone()
+        return session
 
     def _without_secrets(self, seen: Observation) -> Observation:
         """Here, before anything is cut to a title, hashed, stored or sent to a model."""

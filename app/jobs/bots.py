@@ -85,6 +85,8 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
         campaign.keep(conclusion.world)
         for suspicion in () if context.cancelled() else conclusion.suspicions:
             context.prover.add(suspicion)
+        if conclusion.best_score and not context.cancelled():
+            context.prover.routes.add(conclusion.best_score)
     except PlaytroupeError as error:
         stop = Stop.FAILED
         context.log.note(f"Play was cut short. {error}")

@@ -8,6 +8,8 @@ from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Symptom
 
 MOST_STEPS = 100_000
+BEST_SCORE = "best score"
+"""The name of the route to the highest score that the bots reached."""
 
 
 def with_image(build: str, image: str) -> str:

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from playtroupe.model.actions import Action, Key
+from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.complaints import Complaints
 from playtroupe.oracles.errors import Errors
 from playtroupe.oracles.exits import REFUSED_TO_START, Exits
 from playtroupe.oracles.hangs import Hangs
@@ -67,6 +69,14 @@ class Judge:
             found = oracle.examine(step)
             self.symptoms, self.probe = self.symptoms or found, self.probe or oracle.probe
         return self.symptoms[0] if self.symptoms else None
+
+    def clone(self) -> "Judge":
+        """Not while it is probing."""
+        clone = cloned(self)
+        for oracles in (clone._failures, clone._misbehaviours, clone._replay_checks):
+            oracles[:] = [cloned(oracle, Complaints) for oracle in oracles]
+        clone.step = replace(self.step, checked_rules=set(self.step.checked_rules))
+        return clone
 
     def _placed(self, failure: Symptom) -> Symptom:
         step = self.step

@@ -16,6 +16,7 @@ from playtroupe.perception.language import (
     STOP_WORDS,
     VICTORY,
 )
+from playtroupe.perception.score import Score, shown_in
 
 _LONGEST_LINE = 300
 _MOST_STRAY_MARKS = 12
@@ -160,6 +161,10 @@ class Line:
         """What a player would write down: codes, and words in capitals or quotes."""
         found = _SECRET.findall(self.text) if self.prose and not self.prose.isupper() else []
         return tuple(secret.lower() for secret in (*_NAMED_SECRET.findall(self.prose), *found))
+
+    @once
+    def score(self) -> Score | None:
+        return shown_in(self.text) if self.prose else None
 
     @once
     def pager(self) -> bool:

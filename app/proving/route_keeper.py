@@ -6,7 +6,7 @@ from functools import partial
 
 from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.verify import verify
-from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.replay import BEST_SCORE, Goal, Replay
 from playtroupe.model.results.findings import Route, Status
 from playtroupe.proving import proof
 from playtroupe.proving.findings_log import FindingsLog
@@ -38,7 +38,13 @@ class RouteKeeper:
         """Earlier jobs' routes, unless their goal has since been given another pattern."""
         goals, clocks = self._pool.game.config.goals, self._pool.machine.clocks
         for route in (route for route in routes if route.setup.clock in clocks):
-            if isinstance(goal := route.expects, Goal) and goals.get(goal.name, goal.pattern) == goal.pattern:
+            goal = route.expects
+            # The bots remember their best score, and offer its route again.
+            if (
+                isinstance(goal, Goal)
+                and goal.name != BEST_SCORE
+                and goals.get(goal.name, goal.pattern) == goal.pattern
+            ):
                 self._queue.put(Urgency.VERIFY, partial(self._verify, goal, route, shrink=False))
 
     def _verify(self, goal: Goal, replay: Replay, shrink: bool) -> None:

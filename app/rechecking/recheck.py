@@ -8,10 +8,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import Driver
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.code_index import CodeIndex, probes_hit
 from playtroupe.evidence.marking import code_of, failing_step, marked
 from playtroupe.evidence.minimize import Minimizer
-from playtroupe.evidence.replaying import Outcome, Trial, play
+from playtroupe.evidence.replaying import Marks, Outcome, Trial, play
 from playtroupe.evidence.screens import first_divergence, recorded
 from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import rate_with_other_seeds
@@ -86,13 +87,14 @@ class _Rechecker:
         self._follower = Follower(self._walker, replay, self._failure)
         self._best = self._first = self._follower.follow(way_of(replay), replay.setup)
         self._doubt = ""
+        self._checkpoints: Marks = Checkpoints(driver, config)
 
     @property
     def instruments_attach(self) -> bool:
         return not self._index.code.probes or bool(probes_hit(self._first.walk.first))
 
     def _play(self, trial: Trial) -> Outcome:
-        return play(self._driver, self._config, trial)
+        return play(self._driver, self._config, trial, None, self._checkpoints)
 
     def _bring_back(self, found: Replay, how: str, shrink: bool) -> None:
         """Ends the recheck, if a plain replay bears out what was seen."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver
 from playtroupe.evidence import labels
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.code_index import CodeIndex, probes_hit
 from playtroupe.evidence.marking import failing_step
 from playtroupe.evidence.session import Inside, Session
@@ -82,9 +83,11 @@ class Walk:
 
 class Walker:
     def __init__(self, driver: Driver, config: Config, replay: Replay, index: CodeIndex) -> None:
-        self._driver, self._config, self._replay, self._index = driver, config, replay, index
+        self._replay, self._index = replay, index
         self._same_build = replay.build == driver.build()
-        self.inside = Inside.FAILURES if index.code.can_be_seen else Inside.NOTHING
+        inside = Inside.FAILURES if index.code.can_be_seen else Inside.NOTHING
+        self._checkpoints = Checkpoints[bool](driver, config, inside)
+        self._launched: set[Setup] = set()
         self.probes_hit: set[int] = set()
         """In any walk."""
 
@@ -114,7 +117,11 @@ class Walker:
                 yield session.probe
 
     def walk(self, way: Way, setup: Setup) -> Walk:
-        with Session(self._driver, self._config, setup, inside=self.inside) as session:
+        session, resumed = self._checkpoints.start(setup, (), FULL_PATIENCE)
+        with session:
+            if not resumed and setup in self._launched:  # Starting is most of a short walk's time.
+                self._checkpoints.keep(session, lambda: True)
+            self._launched.add(setup)
             walk = Walk(way, setup, session.latest)
             ended = self._shows_it(session, walk, not way)
             for leg in way:

@@ -51,6 +51,22 @@ class Baseline:
     def places(self) -> int:
         return len(self._corpus)
 
+    @property
+    def way(self) -> tuple[Action, ...]:
+        return ()
+
+    def wants_checkpoint(self) -> bool:
+        return False
+
+    def saved(self) -> None:
+        """It never asks for a checkpoint."""
+
+    def resume(self, saved: object) -> None:
+        """Nor does it start from one."""
+
+    def packed(self) -> bytes:
+        return b""
+
     def frontier(self) -> Replay | None:
         """A baseline does not judge one place better than another."""
         return None

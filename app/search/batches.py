@@ -57,6 +57,7 @@ class Batch:
     resting: frozenset[str] = frozenset()
     """The roles that are paused or stopped."""
     wants_frontier: bool = False
+    wants_world: bool = False
 
 
 @dataclass(slots=True)
@@ -93,6 +94,8 @@ class Report:
     places: int = 0
     """How many the worker knows of. When this stands still, the bots are stuck."""
     frontier: Replay | None = None
+    world: bytes = b""
+    """All that the worker knows, if that was asked for."""
     ways: list[Way] = field(default_factory=list)
     yields: Yields = field(default_factory=Yields)
     headway: Headway = field(default_factory=Headway)
@@ -107,3 +110,4 @@ class Conclusion:
     suspicions: tuple[Sighting, ...] = ()
     furthest: Replay | None = None
     places: tuple[Place, ...] = ()
+    best_score: Replay | None = None

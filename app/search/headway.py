@@ -79,6 +79,10 @@ class Headway:
         if max(len(self._screens), len(self._prompts)) > _MOST_SCREENS:
             self._free, self._prompts, self._screens, self._here = True, {}, set(), None
 
+    def resume(self) -> None:
+        """Play goes on from a snapshot, so the last prompt is not the one that the next input answers."""
+        self._here = None
+
     def _screen(self, view: View, typed: str) -> str:
         seen = view.seen
         bare = not (seen.controls or seen.reads_lines) and len(seen.text.strip()) < _LONGEST_LOADING_SCREEN

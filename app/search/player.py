@@ -1,7 +1,7 @@
 """What the runner needs of whoever chooses the actions."""
 
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Resize, Text, Use
 from playtroupe.model.config import Config
@@ -46,6 +46,22 @@ class Player(Protocol):
 
     def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
         """Decides on the next episode. With a setup given, it goes on from wherever it is led."""
+
+    @property
+    def way(self) -> Sequence[Action]:
+        """The actions that the planned episode begins with, which a snapshot may spare it."""
+
+    def wants_checkpoint(self) -> bool:
+        """Asked after each step."""
+
+    def saved(self) -> object:
+        """What it knows of this episode, for `resume`."""
+
+    def resume(self, saved: Any) -> None:
+        """After `plan`, in place of seeing the steps that a snapshot has spared."""
+
+    def packed(self) -> bytes:
+        """All that it has learned, for the store."""
 
     def frontier(self) -> Replay | None:
         """The way to a promising place, for another player to take over."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playtroupe.drivers.contract import Driver, Patience, SeesInside
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Key, Text
@@ -42,8 +43,9 @@ class Runner:
         # A cluster's worker may have found other files, and its positions would then mean other lines.
         code = code if code.fingerprint == assignment.code else Code()
         self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
+        self._checkpoints = Checkpoints[object](driver, config, self._inside)
         self.player: Player = (
-            Troupe(config, assignment, code if assignment.guided else Code())
+            Troupe(config, assignment, code if assignment.guided else Code(), self._checkpoints)
             if assignment.strategy == "troupe"
             else Baseline(config, assignment)
         )
@@ -78,6 +80,7 @@ class Runner:
             self.close()
         self._note_highlight()
         report.sightings = list(self._sightings.values())
+        report.world = self.player.packed() if batch.wants_world else b""
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
         report.ways = self._reach.take()
@@ -89,13 +92,16 @@ class Runner:
         if session is None:
             lead = self._leads.popleft() if self._leads else None
             setup = self.player.plan(lead.setup if lead else None, batch.resting)
-            session = self._session = Session(
-                self._driver, self._config, setup, Patience(batch.patience), self._inside
-            )
+            way = lead.actions if lead else self.player.way
+            session, saved = self._checkpoints.start(setup, way, Patience(batch.patience))
+            self._session, self._new_states = session, 0
             self._report.episodes += 1
-            self._new_states = 0
-            self._script = self._proposals(lead)
-            self._take_in(session, None, "starts the game")
+            self._script = self._proposals(lead, len(session.actions))
+            if saved:
+                self.player.resume(saved)
+                self._headway.resume()
+            else:
+                self._take_in(session, None, "starts the game")
         elif (
             proposal := Proposal(session.probe, "checks that the game still listens")
             if session.probe
@@ -106,12 +112,14 @@ class Runner:
             self._take_in(session, proposal.action, proposal.reason)
         else:
             self.close()
+        if self._session and self.player.wants_checkpoint():
+            self._checkpoints.keep(session, self.player.saved)
         most = self._assignment.episode_actions
         if session.latest.over or (most and len(session.actions) >= most):
             self.close()
 
-    def _proposals(self, lead: Replay | None) -> Iterator[Proposal]:
-        for action in lead.actions if lead else self._config.opening:
+    def _proposals(self, lead: Replay | None, played: int) -> Iterator[Proposal]:
+        for action in (lead.actions if lead else self._config.opening)[played:]:
             yield Proposal(action, "follows another player's lead" if lead else "plays the opening")
         yield from self.player.propose()
 

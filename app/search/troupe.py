@@ -1,9 +1,12 @@
 """The troupe's episodes: pick a role and a frontier, return there, check the arrival, then explore."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
+from typing import Any
 
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
@@ -22,22 +25,30 @@ from playtroupe.search.memory.atlas import atlas
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
 from playtroupe.search.scheduling import frontiers
+from playtroupe.search.scheduling.climbing import Climbing
 from playtroupe.search.scheduling.returning import Navigator
 from playtroupe.search.scheduling.scheduler import Scheduler
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.code_view import CodeView
 from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.roles import ATTACKER, COMPLETIONIST
-from playtroupe.search.state.situation import Situation
+from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE, Situation
 from playtroupe.search.tactics import edge_cases
+from playtroupe.search.tactics.dashes import Dashes
 from playtroupe.search.tactics.moves import Moves
 from playtroupe.search.tactics.prompts import NAMES
 
-_REFUSALS_TO_GIVE_UP = 200
+_REFUSALS_TO_GIVE_UP, _ASKS_FOR_THE_SCORE = 200, 5
 
 
 class Troupe:
-    def __init__(self, config: Config, assignment: Assignment, code: Code) -> None:
+    def __init__(
+        self,
+        config: Config,
+        assignment: Assignment,
+        code: Code,
+        checkpoints: Checkpoints[object] | None = None,
+    ) -> None:
         self._config, self._assignment = config, assignment
         self.world = World()
         for packed in assignment.inheritance.worlds:
@@ -50,6 +61,10 @@ class Troupe:
         self._scheduler, self._suspicions = Scheduler(self.world.roles), Suspicions(self._bot)
         self._navigator = Navigator(self._bot, self._moves.allows)
         self._adapter = adapter_of(config)
+        self._checkpoints, self._climbing = checkpoints, Climbing(self._bot)
+        self._dashes = Dashes(self._bot, config.step_ms)
+        self.way: Sequence[Action] = ()
+        self._resumed_at = self._checkpoint_at = 0
         if assignment.inheritance.worlds:
             self._bot.chance.seed(
                 f"{assignment.setup.seed}/{assignment.index}/{sum(self.world.roles.values())}"
@@ -90,24 +105,65 @@ class Troupe:
         bot.here = Situation(self.world, self._refusals)
         self._moves.begin()
         self._navigator.replaying = False
-        self._target = None if given else self._navigator.choose()
+        warm = self._checkpoints.setups() if self._checkpoints else []
+        bot.warm_seeds = [each.seed for each in warm if each.size == setup.size]
+        self._target = None if given else self._choose()
+        self.way = self._navigator.set_out(self._target, self._config.opening) if self._target else ()
         if given:
             setup = given
         elif self._target:
             setup = replace(setup, seed=self._target.trace.seed)
+        elif bot.warm_seeds and chance.random() > tuning.NEW_SEED_CHANCE:
+            setup = replace(setup, seed=chance.choice(bot.warm_seeds))
         elif (self._episodes or self._assignment.index or self.world.seen) and not self._assignment.one_seed:
             setup = replace(setup, seed=chance.randrange(2**31))
         if (
             bot.role is ATTACKER
             and self._config.vary_size
-            and not given
+            and not (given or self._is_climbing)
             and (turn := self.world.habits.add("attacks")) % 2
         ):
             setup = replace(setup, size=edge_cases.odd_size(setup.size, turn // 2))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
         self._bot.learning_paused = self._past_goal = False
+        # A seed that is come back to gets a snapshot of its start.
+        self._resumed_at, self._checkpoint_at = (
+            0,
+            0 if self._target or given else tuning.STEPS_BETWEEN_CHECKPOINTS,
+        )
         return setup
+
+    def _choose(self) -> Cell | None:
+        climb = self._dashes.testing_from or (self._climbing.choose() if self._bot.warm_seeds else None)
+        return climb or self._navigator.choose()
+
+    @property
+    def _is_climbing(self) -> bool:
+        return self._target is not None and self._target.kind is FrontierKind.SCORE
+
+    def wants_checkpoint(self) -> bool:
+        steps = len(self._trace.actions)
+        arrived = self._target and steps == len(self.way) > self._resumed_at
+        if self._bot.learning_paused or not (arrived or steps >= self._checkpoint_at):
+            return False
+        self._checkpoint_at = steps + tuning.STEPS_BETWEEN_CHECKPOINTS
+        return True
+
+    def saved(self) -> object:
+        bot, trace = self._bot, self._trace
+        code = bot.code and bot.code.saved()
+        return bot.here.clone(), trace, len(trace.actions), self._past_goal, self._moves.walker.saved(), code
+
+    def resume(self, saved: Any) -> None:
+        here, trace, steps, self._past_goal, walked, code = saved
+        self._bot.here = here.clone()
+        self._trace = Trace(trace.seed, trace.actions[:steps], trace.marks[: steps + 1])
+        self._resumed_at, self._checkpoint_at = steps, steps + tuning.STEPS_BETWEEN_CHECKPOINTS
+        self._moves.walker.resume(walked)
+        if self._bot.code:
+            self._bot.code.resume(code)
+        self._moves.look_around()
 
     def see(
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
@@ -177,25 +233,47 @@ class Troupe:
         if self._target:
             yield from self._navigator.lead_to(self._target, self._trace)
         self._navigator.replaying = False
+        if self._target and self._is_climbing and self._dashes.fit:
+            self._moves.tactic = "dashes"
+            for proposal in takewhile(
+                lambda each: self._moves.allows(each.action), self._dashes.propose(self._target)
+            ):
+                self._proposal = proposal
+                yield proposal
+            return
+        self._dashes.testing_from = None
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
             self._moves.operands.focus(int(self._target.name))
         yield from self._explore()
-        if self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back:
+        yield from self._ask_for_the_score()
+        if (
+            not self._is_climbing
+            and self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back
+        ):
             yield from self._moves.farewell()
+
+    def _ask_for_the_score(self) -> Iterator[Proposal]:
+        """At the end of an outing, where it cannot disturb the play."""
+        here, habits, asking = self._bot.here, self.world.habits, Text(ASKING_FOR_THE_SCORE)
+        answers = habits["tells the score"] or habits["asked for the score"] < _ASKS_FOR_THE_SCORE
+        shown = here.score and not habits["tells the score"]
+        if here.room and answers and not (shown or here.is_asked) and self._moves.allows(asking):
+            habits.add("asked for the score")
+            yield Proposal(asking, "asks for the score")
+            habits.add("tells the score", here.score is not None)
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
         here = self._bot.here
         # Maps and rooms take walking, whatever is to be done there.
-        brief = (
-            self._target
-            and not (here.player or here.room)
-            and self._bot.chance.random() < tuning.BRIEF_OUTING_CHANCE
-        )
+        rewinds = bool(self._bot.warm_seeds)
+        often = tuning.BRIEF_OUTING_CHANCE_WHEN_REWINDING if rewinds else tuning.BRIEF_OUTING_CHANCE
+        walks = here.player or (here.room and not rewinds)
+        brief = self._target and not walks and self._bot.chance.random() < often
         scale = tuning.BRIEF_OUTING if brief else 1
-        for_the_way = len(self._trace.actions) * (
+        for_the_way = (len(self._trace.actions) - self._resumed_at) * (
             tuning.PATIENCE_PER_STEP_WHEN_BRIEF if brief else tuning.PATIENCE_PER_STEP
         )
         patience = min(tuning.MOST_PATIENCE, max(tuning.LEAST_PATIENCE * scale, for_the_way))
@@ -232,7 +310,12 @@ class Troupe:
             self._bot.prospects.learn(walked)
             walked.clear()
         self._novelty.finish()
-        self._scheduler.reward(self._bot.role, self._gain)
+        self._climbing.count(len(self._trace.actions) - self._resumed_at + 1, self._is_climbing)
+        if not self._is_climbing:
+            self._scheduler.reward(self._bot.role, self._gain)
+
+    def packed(self) -> bytes:
+        return self.world.packed()
 
     def share(self) -> bytes:
         return self.world.take_changes()
@@ -252,4 +335,5 @@ class Troupe:
             tuple(self._suspicions.sightings(setup)),
             frontiers.furthest(self.world, setup),
             atlas(self.world),
+            frontiers.best_score(self.world, setup),
         )

@@ -472,3 +472,26 @@ TABLE_KEY_CHANCE = 0.5
 WORDS_DRAWN = 4
 # The chance that an answer is given again, by how often it has been refused at that place.
 REFUSED_AGAIN = Decay(1, 1, 2)
+
+
+# Rewinding, and chasing the game's score
+
+STEPS_BETWEEN_CHECKPOINTS = 120
+"""A snapshot costs about as much as ten steps."""
+COLD_START = 0.3
+"""A frontier whose seed has no snapshot needs a launch and its whole route."""
+NEW_SEED_CHANCE = 0.4
+"""Otherwise a new game starts from a snapshot's seed, which saves the launch."""
+BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
+NEW_SCORE = 1.0
+CLIMBING, LEAST_CLIMBING = Decay(10_000, 20_000), 0.1
+"""The share of the steps, by how many have gone to it since the best score last rose."""
+MOST_STEPS_OWED = 2000
+BELOW_THE_BEST = Decay(1, 1, 1.3)
+CLIMBS = Decay(1, 4, 2)
+TIERS_PER_DOUBLING = 16
+"""Scores this close count as one, so that doomed games which differ by a point do not crowd out the rest."""
+WORTH_OF_A_THING, MOST_FACTS_RANKED = 3, 8
+"""Among equal scores in a room. What was achieved counts for little, since much of it is only a new reply."""
+DASHES = (6, 12, 24, 60)
+HELD_STEPS = (1, 1, 1, 2, 3, 5, 9)

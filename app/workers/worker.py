@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver, SeesInside
 from playtroupe.evidence import calibration, marking, replaying
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.replay import Replay
@@ -20,6 +21,7 @@ from playtroupe.workers.lane_process import should_stop
 class _Seat:
     game: Game
     driver: Driver
+    checkpoints: replaying.Marks
     runner: Runner | None = None
 
 
@@ -37,7 +39,7 @@ _seats: dict[str, _Seat] = {}
 
 def open_seat(seat: str, game: Game) -> Machine:
     driver = open_driver(game, should_stop)
-    _seats[seat] = _Seat(game, driver)
+    _seats[seat] = _Seat(game, driver, Checkpoints(driver, game.config))
     return Machine(driver.conditions(), driver.caveats(), driver.clocks(), driver.build())
 
 
@@ -55,7 +57,9 @@ def find_code(seat: str, trial: calibration.Calibration) -> Code:
 
 
 def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
-    return replaying.play(_seats[seat].driver, _seats[seat].game.config, trial)
+    return replaying.play(
+        _seats[seat].driver, _seats[seat].game.config, trial, None, _seats[seat].checkpoints
+    )
 
 
 def mark(seat: str, recorded: Replay, inside: bool) -> tuple[Replay, replaying.Outcome]:

@@ -10,6 +10,7 @@ import os
 import struct
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 from playtroupe.model.code.signals import COUNT_BITS
 
@@ -57,6 +58,16 @@ class Page:
         self._step = self._serial = self._log_length = 0
         self._variables_at = (0, 0)
         self.begin_step("")
+
+    def saved(self) -> tuple[object, ...]:
+        """Between steps."""
+        variables = os.pread(self._file, self._variables_at[1], self._log_at + LOG_BYTES)
+        return os.pread(self._file, self._log_at, 0), variables, self._counters, self._step, self._serial
+
+    def put_back(self, saved: Any) -> None:
+        head, variables, self._counters, self._step, self._serial = saved
+        os.pwrite(self._file, head, 0)
+        os.pwrite(self._file, variables, self._log_at + LOG_BYTES)
 
     def close(self) -> None:
         os.close(self._file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from playtroupe.drivers.instruments.page import FIELD, Page
 from playtroupe.drivers.instruments.plan import Plan
@@ -39,6 +40,13 @@ class Reader:
         self._rows: set[str] = set()
         self._variables: dict[str, Value] = {}
         self._waits_at = ""
+
+    def saved(self) -> tuple[object, ...]:
+        return self._page.saved(), self._rows, self._variables, self._waits_at
+
+    def put_back(self, saved: Any) -> None:
+        page, self._rows, self._variables, self._waits_at = saved
+        self._page.put_back(page)
 
     def begin_step(self, typed: str) -> None:
         self._page.begin_step(typed)

@@ -25,7 +25,7 @@ _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _ADDR_NO_RANDOMIZE = 0x40000
 _IUTF8 = 0x4000
 _KEYBOARD_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
-_LIMIT_CHECK_SECONDS = 0.025
+_LIMIT_CHECK_SECONDS, _SWEEP_SECONDS = 0.025, 1
 _KILL_SECONDS = 10
 _LINUX = sys.platform == "linux"
 
@@ -69,6 +69,10 @@ class Keeper:
         self._leader: int | None = None
         self._order: dict[str, Any] | None = None
         self._writes = Writes([], [])
+        self._playing: int | None = None
+        """Once the game has been parked: the copy that plays, or 0 while none does."""
+        self._parked: frozenset[int] = frozenset()
+        self._next_sweep = 0.0
         if not self._portable:
             _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self._child_ended, alarm = os.pipe()
@@ -77,8 +81,10 @@ class Keeper:
         signal.set_wakeup_fd(alarm, warn_on_full_buffer=False)
 
     def run(self) -> None:
+        next_check = 0.0
         while True:
-            timeout = _LIMIT_CHECK_SECONDS if self._order else None
+            often = _SWEEP_SECONDS if self._playing == 0 else _LIMIT_CHECK_SECONDS
+            timeout = max(0.0, next_check - time.monotonic()) if self._order else None
             ready = select.select([self._link.fileno(), self._child_ended], [], [], timeout)[0]
             if self._child_ended in ready:
                 os.read(self._child_ended, 4096)
@@ -87,11 +93,16 @@ class Keeper:
                 message, _ = wire.receive(self._link)
                 if message[0] == "launch":
                     self._launch(message[1])
+                elif message[0] == "watch":
+                    self._playing, self._parked = message[1:]
                 else:
                     wire.send(self._link, ("ended", self.end_episode()))
-            elif self._order and (limit := self._limit_passed(self._order)):
-                wire.send(self._link, ("limit", limit))
-                self.end_episode()
+                next_check = time.monotonic() + _LIMIT_CHECK_SECONDS
+            elif self._order:
+                next_check = time.monotonic() + often
+                if limit := self._limit_passed(self._order):
+                    wire.send(self._link, ("limit", limit))
+                    self.end_episode()
 
     def _launch(self, order: dict[str, Any]) -> None:
         """A piped program keeps the terminal for its stderr alone."""
@@ -136,6 +147,8 @@ class Keeper:
         return True
 
     def _limit_passed(self, order: dict[str, Any]) -> str | None:
+        if self._playing is not None:
+            return self._limit_passed_by_a_copy(order)
         if self._portable:
             sizes = lineage.portable_descendants(os.getpid())
         else:
@@ -146,9 +159,24 @@ class Keeper:
             return "writes"
         return lineage.limit_passed(list(sizes.values()), order["processes"], order["memory"])
 
+    def _limit_passed_by_a_copy(self, order: dict[str, Any]) -> str | None:
+        """Walking past all the parked processes is slow, so strays are looked for only now and then."""
+        playing = [self._playing, *lineage.descendants(self._playing)] if self._playing else []
+        if time.monotonic() > self._next_sweep:
+            self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+            playing = [
+                pid
+                for pid in lineage.descendants(os.getpid())[order["wrappers"] :]
+                if pid not in self._parked
+            ]
+        if playing and self._writes.total(playing[0]) > order["writes"]:
+            return "writes"
+        sizes = list(map(lineage.resident_bytes, playing))
+        return lineage.limit_passed(sizes, order["processes"], order["memory"])
+
     def end_episode(self) -> int:
         """Returns how many processes would not die."""
-        self._leader = self._order = None
+        self._leader = self._order = self._playing = None
         deadline = time.monotonic() + _KILL_SECONDS
         while True:
             if self._portable:

@@ -60,6 +60,10 @@ class Launcher:
         os.set_blocking(files[0], False)
         return Launched(message[1], files[0], files[1], (files[2], files[3]) if files[2:] else None)
 
+    def watch(self, playing: int, parked: frozenset[int]) -> None:
+        """From now on the limits are held against this copy of the game, or against none if it is 0."""
+        self._send("watch", playing, parked)
+
     def end_episode(self) -> None:
         """Returns once every process is gone."""
         self._send("end")

@@ -15,6 +15,7 @@ from playtroupe.drivers.sandbox.isolation import (
     SYSTEM,
     Preload,
     Staged,
+    Writable,
     exit_from,
     game_paths,
     is_system,
@@ -92,6 +93,12 @@ class BubblewrapIsolation:
             for folder in sorted({game.project, *shown})
             if is_system(folder) or any(folder.is_relative_to(path) for path in shown)
         ]
+        self.places = (
+            Writable("/dev/shm", holds_writes=True),
+            *(Writable(str(data)) for data in self._data_folders),
+            *(self._place(path, mount) for path, mount in mounts.items() if mount[0] != "--dir"),
+        )
+        """Each mount, for putting back what the game has written."""
         mounts.setdefault(game.folder, ["--dir", str(game.folder)])
         self._arguments = [
             *ISOLATION,
@@ -109,6 +116,14 @@ class BubblewrapIsolation:
         ]
         copied = any(copy.original.is_dir() for copy in self._copies)
         self.description = "bubblewrap, on a temporary copy" if copied else "bubblewrap"
+
+    def _place(self, path: Path, mount: list[str]) -> Writable:
+        if "--tmpfs" in mount or "--tmp-overlay" in mount:
+            return Writable(str(path), True, Path(mount[1]) if mount[0] == "--overlay-src" else None)
+        copy = next(
+            (each for each in self._copies if str(each.path) == mount[1] and each.path.is_dir()), None
+        )
+        return Writable(str(path), True, copy.original, is_a_copy=True) if copy else Writable(str(path))
 
     @staticmethod
     def _system() -> list[str]:

@@ -29,6 +29,16 @@ class Preload(NamedTuple):
     page: Path
 
 
+class Writable(NamedTuple):
+    """A mount in a sandbox."""
+
+    path: str
+    holds_writes: bool = False
+    original: Path | None = None
+    """What it starts as. None is empty."""
+    is_a_copy: bool = False
+
+
 class Staged(NamedTuple):
     argv: list[str]
     cwd: str

@@ -1,24 +1,31 @@
 """Launches terminal games."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
+from typing import Any
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.drivers.contract import FULL_PATIENCE, Episode, Patience
 from playtroupe.drivers.instruments.kit import Kit
 from playtroupe.drivers.instruments.page import Mode
 from playtroupe.drivers.instruments.reader import Reader
-from playtroupe.drivers.process import syscalls
+from playtroupe.drivers.process import lineage, syscalls
+from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload import library_path
 from playtroupe.drivers.process.preload.shared_page import SharedPage
 from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.drivers.sandbox.bubblewrap import BubblewrapIsolation
 from playtroupe.drivers.sandbox.isolation import Preload
 from playtroupe.drivers.sandbox.staging import staging_for
-from playtroupe.drivers.terminal import proc_watch
+from playtroupe.drivers.sandbox.written_files import TooMuch
+from playtroupe.drivers.terminal import parking, proc_watch
 from playtroupe.drivers.terminal.episode import TerminalEpisode
 from playtroupe.drivers.terminal.rest import RestWaiter
+from playtroupe.drivers.terminal.rewinding import Rewindable
 from playtroupe.drivers.terminal.screens import emulator
+from playtroupe.drivers.terminal.snapshots import Sandbox, Snapshot, Snapshots
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import QuietWatch, QuietWindow, Watch
 from playtroupe.model.code.source import Code
@@ -63,6 +70,8 @@ class TerminalDriver:
         self._kit: Kit | None = None
         self._code: Code | None = None
         self._library = library_path() if self._exact else None
+        self._snapshots = Snapshots()
+        self._rewindable: Rewindable | None = None
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock) if self._library else (Clock.REAL,)
@@ -85,35 +94,67 @@ class TerminalDriver:
         reader = self._kit.reader(Mode.EXPLAIN if explain else Mode.PLAY)
         return self._start(setup, patience, self._kit.variables(self._env), reader)
 
-    def _start(
-        self, setup: Setup, patience: Patience, more_env: dict[str, str], reader: Reader | None
-    ) -> TerminalEpisode:
-        config, launcher = self._game.config, self._launcher
-        if setup.clock not in self.clocks():
-            raise LaunchError(
-                f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
-            )
-        page, preload = None, None
-        if self._library and setup.clock is not Clock.REAL:
-            preload = Preload(self._library, launcher.scratch / "page")
-            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8)
+    def can_rewind(self, setup: Setup) -> bool:
+        wanted = os.environ.get("PLAYTROUPE_SNAPSHOTS") != "off" and setup.clock is Clock.VIRTUAL
+        able = (
+            self._library and self._emulator == "ghostty" and lineage.LISTS_CHILDREN and parking.has_pidfds()
+        )
+        return bool(wanted and able and isinstance(self._isolation, BubblewrapIsolation))
+
+    def start_for_snapshots(self, setup: Setup, patience: Patience, explain: bool | None) -> TerminalEpisode:
+        if explain is None or not (self.code(setup).can_be_seen and self._kit):
+            return self._start(setup, patience, {}, None, rewindable=True)
+        reader = self._kit.reader(Mode.EXPLAIN if explain else Mode.PLAY)
+        return self._start(setup, patience, self._kit.variables(self._env), reader, rewindable=True)
+
+    def snapshot(self, episode: Episode) -> Snapshot | None:
+        rewindable = self._rewindable
+        return rewindable.snapshot() if rewindable and rewindable.episode is episode else None
+
+    def resume(self, snapshot: Any, patience: Patience) -> TerminalEpisode | None:
+        kept: Snapshot = snapshot
+        if not kept.alive:
+            return None
+        sandbox, setup, saved = kept.sandbox, kept.setup, kept.episode
+        size, reader = saved.latest.size, saved.signals[0] if saved.signals else None
+        self._snapshots.use(kept)
+        page = SharedPage(self._launcher.scratch / "page", setup.seed, True)
+        page.put_back(kept.page)
+        if reader:
+            reader.put_back(saved.signals[1])
+        launched = sandbox.clear_terminal(kept.modes, size.rows, size.cols)
+        terminal = Terminal(launched, self._new_screen(size, kept.screen), size)  # type: ignore[call-arg]
+        watch = proc_watch.ProcWatch(sandbox.launcher.pid, 0, 0, True)
+        episode = self._episode(setup, patience, terminal, watch, sandbox.launcher, page, reader, sandbox)
+        episode.go_on_from(saved)
+        assert self._rewindable is not None
         try:
-            launched = launcher.launch(self._order(setup, preload, more_env))
-        except BaseException:
-            if page:
-                page.close()
-            raise
-        terminal = Terminal(launched, self._new_screen(setup.size), setup.size)
-        watch: Watch
-        if self._exact:
-            watch = proc_watch.ProcWatch(
-                launcher.pid, launched.pid, self._isolation.wrappers, setup.clock is Clock.VIRTUAL
-            )
-        else:
-            watch = QuietWatch(launched.pid, terminal, self._window)
+            sandbox.files(kept.parked.pid).put_back(kept.files)
+            self._rewindable.follow(kept.parked.wake(page))
+        except BaseException as error:
+            sandbox.broken = True
+            episode.close()
+            if not isinstance(error, OSError | TooMuch | parking.Lost):
+                raise
+            return None
+        return episode
+
+    def _episode(
+        self,
+        setup: Setup,
+        patience: Patience,
+        terminal: Terminal,
+        watch: Watch,
+        launcher: Launcher,
+        page: SharedPage | None,
+        reader: Reader | None,
+        sandbox: Sandbox | None,
+    ) -> TerminalEpisode:
+        config = self._game.config
         waiter = RestWaiter(
             terminal, watch, launcher, int(config.limits.output_mb * 2**20), self._should_stop
         )
+        rewindable = Rewindable(self._snapshots, sandbox, setup, page, waiter) if sandbox and page else None
         episode = TerminalEpisode(
             config,
             setup,
@@ -124,7 +165,49 @@ class TerminalDriver:
             patience=patience,
             excuse=self._staging.excuse,
             reader=reader,
+            end=rewindable.end if rewindable else None,
         )
+        if rewindable:
+            rewindable.episode = episode
+        self._rewindable = rewindable
+        return episode
+
+    def _start(
+        self,
+        setup: Setup,
+        patience: Patience,
+        more_env: dict[str, str],
+        reader: Reader | None,
+        rewindable: bool = False,
+    ) -> TerminalEpisode:
+        if setup.clock not in self.clocks():
+            raise LaunchError(
+                f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
+            )
+        page, preload, sandbox, began_ns = None, None, None, time.time_ns()
+        launcher = self._snapshots.launcher() if rewindable else self._launcher
+        if self._library and setup.clock is not Clock.REAL:
+            preload = Preload(self._library, self._launcher.scratch / "page")
+            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8)
+        try:
+            launched = launcher.launch(self._order(setup, preload, more_env))
+        except BaseException:
+            if page:
+                page.close()
+            if rewindable:
+                self._snapshots.take_back(launcher)
+            raise
+        if rewindable and isinstance(self._isolation, BubblewrapIsolation):
+            self._snapshots.note(sandbox := Sandbox(launcher, launched, self._isolation.places, began_ns))
+        terminal = Terminal(launched, self._new_screen(setup.size), setup.size)
+        watch: Watch
+        if self._exact:
+            watch = proc_watch.ProcWatch(
+                launcher.pid, launched.pid, self._isolation.wrappers, setup.clock is Clock.VIRTUAL
+            )
+        else:
+            watch = QuietWatch(launched.pid, terminal, self._window)
+        episode = self._episode(setup, patience, terminal, watch, launcher, page, reader, sandbox)
         try:
             episode.begin()
             _check_launch(episode.observe(), self._isolation.wrappers > 0)
@@ -176,4 +259,5 @@ class TerminalDriver:
     def close(self) -> int | None:
         if self._kit:
             self._kit.close()
-        return self._launcher.close()
+        parked, played = self._snapshots.close(), self._launcher.close()
+        return None if parked is None or played is None else parked + played

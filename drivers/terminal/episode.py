@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from playtroupe.drivers.contract import Patience
 from playtroupe.drivers.instruments.reader import Reader
@@ -33,6 +34,14 @@ _WINDOW_LIBRARY = re.compile(
 _MOVES_BETWEEN_ROWS = re.compile(rb"\x1b\[[0-9;]*[HAfdF]")
 
 
+class Saved(NamedTuple):
+    latest: Observation
+    realtime: bool
+    has_listened: bool
+    animating: bool
+    signals: tuple[Reader, object] | None
+
+
 class TerminalEpisode:
     def __init__(
         self,
@@ -46,7 +55,9 @@ class TerminalEpisode:
         patience: Patience,
         excuse: Excuse | None = None,
         reader: Reader | None = None,
+        end: Callable[[], None] | None = None,
     ) -> None:
+        """`end` takes the place of ending all that was launched."""
         self._launch, self._setup, self._waiter, self._launcher, self._page = (
             launch,
             setup,
@@ -59,7 +70,7 @@ class TerminalEpisode:
         self._patience = patience.step or launch.timeouts.hang
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
-        self._reader = reader
+        self._reader, self._end = reader, end or launcher.end_episode
         self._closed = self._has_listened = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
         if page and setup.clock is Clock.VIRTUAL:
@@ -70,6 +81,18 @@ class TerminalEpisode:
 
     def begin(self) -> None:
         self._settle(Step(self._launch.step_ms / 1000, self._realtime, first=True), self._startup_patience)
+
+    def saved(self) -> Saved:
+        animating = isinstance(self._time, VirtualTime) and self._time.animating
+        signals = (self._reader, self._reader.saved()) if self._reader else None
+        return Saved(self._latest, self._realtime, self._has_listened, animating, signals)
+
+    def go_on_from(self, saved: Saved) -> None:
+        """In place of `begin`."""
+        self._latest, self._realtime, self._has_listened = saved[:3]
+        self._drawn_bytes = 0
+        if isinstance(self._time, VirtualTime):
+            self._time.animating = saved.animating
 
     def observe(self) -> Observation:
         return self._latest
@@ -220,7 +243,7 @@ class TerminalEpisode:
             return
         self._closed = True
         try:
-            self._launcher.end_episode()
+            self._end()
         finally:
             self._waiter.watch.close()
             self._terminal.close()

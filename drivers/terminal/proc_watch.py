@@ -56,7 +56,12 @@ class _Thread:
 
 
 class ProcWatch:
-    def __init__(self, keeper: int, launched: int, wrappers: int, virtual_time: bool) -> None:
+    def __init__(
+        self, keeper: int, launched: int, wrappers: int, virtual_time: bool, copy: bool = False
+    ) -> None:
+        """With `copy`, what was launched is a parked game's copy, and no other of the keeper's processes counts."""
+        self._copy = copy
+        self.had_children = False
         self._keeper, self._launched, self._wrappers, self._virtual_time = (
             keeper,
             launched,
@@ -81,7 +86,12 @@ class ProcWatch:
             except OSError:
                 thread.close()
         self._threads, self._stale = [], False
-        for pid in lineage.descendants(self._keeper)[self._wrappers :]:
+        if self._copy:
+            pids = [self._launched, *lineage.descendants(self._launched)]
+        else:
+            pids = lineage.descendants(self._keeper)[self._wrappers :]
+        self.had_children |= len(pids) > 1
+        for pid in pids:
             for tid in lineage.threads_of(pid):
                 try:
                     self._stale |= tid not in known
@@ -147,6 +157,12 @@ class ProcWatch:
         napping = Waiting.NAP in waits or Waiting.FILES_BRIEFLY in waits
         timed = napping or Waiting.FILES_TIMED in waits or Waiting.TIMED in waits
         return Rest(Waiting.KEYBOARD in waits, napping, timed, polling)
+
+    def alone(self) -> tuple[int, int, Waiting] | None:
+        """If the game is one thread: its id here, its id in the sandbox, and what it waited for at the last look."""
+        if self._stale or len(self._threads) != 1:
+            return None
+        return self._threads[0].pid, self._threads[0].inner_id, self._threads[0].waiting
 
     def processor_seconds(self) -> float:
         self._rescan()

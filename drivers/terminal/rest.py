@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from playtroupe.drivers.process.launcher import Launcher
+from playtroupe.drivers.terminal.parking import Copy
 from playtroupe.drivers.terminal.terminal import Terminal
 from playtroupe.drivers.terminal.watch import Rest, Watch
 from playtroupe.model.errors import Interrupted
@@ -38,8 +39,15 @@ class RestWaiter:
         self._files = [terminal.master, launcher.link.fileno()]
         self.exit_status: int | None = None
         self.limit: str | None = None
+        self._copy: Copy | None = None
         self.unread = self._has_rested = False
         self.begin_step(0)
+
+    def follow(self, watch: Watch, copy: Copy) -> None:
+        """The game that plays is now this copy."""
+        self.watch.close()
+        self.watch, self._copy, self._has_rested = watch, copy, True
+        self._files[2:] = [copy.file]
 
     def begin_step(self, patience: float) -> None:
         self.began, self.patience = time.monotonic(), patience
@@ -93,9 +101,13 @@ class RestWaiter:
 
     def pause(self, seconds: float) -> None:
         """Returns early when the game prints."""
-        if self._files[1] not in select.select(self._files, (), (), seconds)[0]:
+        ready = select.select(self._files, (), (), seconds)[0]
+        if self._files[1] in ready:
+            (kind, detail), _ = self._launcher.receive()
+        elif self._copy and self._copy.file in ready and (detail := self._copy.exit_status()) is not None:
+            kind = "exited"
+        else:
             return
-        (kind, detail), _ = self._launcher.receive()
         while self.terminal.drain() and self.terminal.printed_bytes <= self._flood_at:
             pass
         if kind == "limit":

@@ -19,22 +19,25 @@ _READS_PER_DRAIN = 64
 
 class Terminal:
     def __init__(self, launched: Launched, screen: Screen, size: Size) -> None:
-        self.master, self._slave = launched.master, launched.slave
+        self.master, self.slave = launched.master, launched.slave
         self.screen, self.size = screen, size
         self.output = bytearray()
         """The end of what was printed since `send`."""
         self.printed_bytes = self.sent_bytes = 0
         self.last_output_at = time.monotonic()
         self._unsent = b""
+        self.half_a_line = False
+        """If the game reads whole lines, the kernel holds some typing for it."""
         self._read_bytes = 0
         self._has_output, self._has_input = select.poll(), select.poll()
         self._has_output.register(self.master, select.POLLIN)
-        self._has_input.register(self._slave, select.POLLIN)
+        self._has_input.register(self.slave, select.POLLIN)
 
     def send(self, data: bytes) -> None:
         self.output.clear()
         self._read_bytes = -1  # Half a line becomes unread input when the game turns to single keys.
         self._unsent += data
+        self.half_a_line = not data.endswith((b"\r", b"\n")) if data else self.half_a_line
         self._flush()
 
     def _flush(self) -> None:
@@ -83,10 +86,8 @@ class Terminal:
 
     def reads_lines(self) -> bool:
         try:
-            modes = (
-                fcntl.ioctl(self._slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
-            )
-            flags = struct.unpack_from("I", modes, 12)[0] if modes else termios.tcgetattr(self._slave)[3]
+            modes = fcntl.ioctl(self.slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
+            flags = struct.unpack_from("I", modes, 12)[0] if modes else termios.tcgetattr(self.slave)[3]
         except (OSError, termios.error):
             return False
         return bool(flags & termios.ICANON)
@@ -101,4 +102,4 @@ class Terminal:
 
     def close(self) -> None:
         os.close(self.master)
-        os.close(self._slave)
+        os.close(self.slave)

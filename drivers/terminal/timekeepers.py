@@ -105,7 +105,7 @@ class VirtualTime:
         self._longest_silence = int(hang_seconds * SILENT_SLEEP_PER_HANG_SECOND * SECOND)
         self._next: Timer | None = None
         self._fired: Timer | None = None
-        self._animating = False
+        self.animating = False
         self._gave_up = False
         self._held_until, self._busy_clock = 0.0, 0
 
@@ -171,8 +171,8 @@ class VirtualTime:
             return False
         drawing = since_output <= step.seconds * SECOND
         # Drawing that outlasts one animation is the game running by itself: it gets plain steps from then on.
-        self._animating = drawing and (self._animating or since_start > ANIMATION_SECONDS * SECOND)
-        return drawing and not self._animating
+        self.animating = drawing and (self.animating or since_start > ANIMATION_SECONDS * SECOND)
+        return drawing and not self.animating
 
     def _read_timers(self, rest: Rest) -> bool:
         """Finds the next timer, and returns whether the game is waiting for input."""

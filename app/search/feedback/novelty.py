@@ -4,7 +4,7 @@ from playtroupe.model.observation import Activity
 from playtroupe.model.results.yields import Yields
 from playtroupe.search.feedback.code import Nearness, NewCode, Variables
 from playtroupe.search.feedback.feedback import Feedback, Step
-from playtroupe.search.feedback.progress import Amounts, Counters, Equipment, Levels
+from playtroupe.search.feedback.progress import Amounts, Counters, Equipment, Levels, Scores
 from playtroupe.search.feedback.screens import Lines, Places, States
 from playtroupe.search.memory.archive import Trace
 from playtroupe.search.memory.tables import RecentSet
@@ -17,6 +17,7 @@ FEEDBACKS: list[type[Feedback]] = [
     Amounts,
     Counters,
     Levels,
+    Scores,
     States,
     NewCode,
     Nearness,

@@ -1,16 +1,20 @@
 """Novelty in what the player has and has reached: equipment, amounts, counters and levels."""
 
+import math
+import zlib
 from itertools import islice
 
 from playtroupe.search import tuning
 from playtroupe.search.feedback.feedback import Feedback, Step
 from playtroupe.search.memory.archive import FrontierKind
 from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE
 from playtroupe.search.state.status_values import magnitude
 
 _MOST_PEAKS_AT_A_SITE, _AMOUNTS_OF_A_RESOURCE = 12, 4
 # The same level is another level under another seed, so a few ways to each are kept.
 _SEEDS_PER_LEVEL = 8
+_BEST = FrontierKind.BEST
 
 
 class Equipment(Feedback):
@@ -108,3 +112,37 @@ class Levels(Feedback):
             variant = step.trace.seed % _SEEDS_PER_LEVEL
             world.archive.offer(FrontierKind.DEPTH, f"{level} {variant}", step.trace, magnitude(value))
         return gain
+
+
+class Scores(Feedback):
+    name = "score"
+
+    def register(self, step: Step) -> float:
+        here, world = self._bot.here, self._bot.world
+        asked = here.typed == ASKING_FOR_THE_SCORE
+        if not (score := here.score) or not (step.can_go_on or asked):
+            return 0
+        if (
+            here.scored > 0
+            and score.words
+            and score.value > max((c.rank for c in world.archive.of(_BEST)), default=0)
+        ):
+            for cell in list(world.archive.of(_BEST)):
+                world.archive.drop(cell)
+            world.archive.offer(_BEST, score.words, step.trace, score.value)
+        if any(line.ending == "death" for line in here.fresh):
+            return 0
+        if here.room:
+            if not asked and world.habits["tells the score"]:
+                return 0
+            rank = tuning.WORTH_OF_A_THING * len(here.held) + min(len(here.facts), tuning.MOST_FACTS_RANKED)
+            name = f"{score.value} {here.room}"
+        elif here.scored > 0 or not world.archive.of(FrontierKind.SCORE):
+            # A simpler picture is a lower stack or a freer board, from which play lasts longer.
+            rank = -len(zlib.compress(here.view.seen.styled.encode(errors="replace"), 1))
+            name = str(int(tuning.TIERS_PER_DOUBLING * math.log2(1 + max(0, score.value))))
+        else:
+            return 0
+        is_new = not world.archive.get(FrontierKind.SCORE, name)
+        world.archive.offer(FrontierKind.SCORE, name, step.trace, rank, back=asked)
+        return tuning.NEW_SCORE * (is_new and here.scored > 0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from playtroupe.model.actions import Action, action_from_data, action_to_data
 from playtroupe.search import tuning
 
-_LONGEST_ROUTE = 3000
+_LONGEST_ROUTE = 5000
 _MOST_STORED_STEPS = 400_000
 
 
@@ -37,6 +37,10 @@ class FrontierKind(StrEnum):
     """Just after a step that ran new code, ran a loop more often, or brought a comparison nearer."""
     VALUE = "value"
     """One of the game's variables at one value."""
+    SCORE = "score"
+    """A score, with the room that it was had in. Its name starts with the tier that the score falls in."""
+    BEST = "best"
+    """The highest score. Its name is the words that show it."""
 
 
 OF_THE_CODE = (FrontierKind.CODE, FrontierKind.EFFECT)

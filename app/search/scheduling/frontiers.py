@@ -1,9 +1,10 @@
 """Places that the bots have reached, as replays for other players to go on from."""
 
+import re
 from dataclasses import replace
 
 from playtroupe.model.game import Setup
-from playtroupe.model.replay import Replay
+from playtroupe.model.replay import BEST_SCORE, Goal, Replay
 from playtroupe.search.memory.archive import Cell, FrontierKind
 from playtroupe.search.memory.world import World
 
@@ -35,3 +36,11 @@ def unshared(world: World, setup: Setup) -> Replay | None:
         if not world.returns.add(f"shared {cell.name} {cell.rank}"):
             return _replay(cell, setup)
     return None
+
+
+def best_score(world: World, setup: Setup) -> Replay | None:
+    cells = (cell for cell in world.archive.of(FrontierKind.BEST) if not cell.trace.stale)
+    if not (best := max(cells, key=lambda cell: cell.rank, default=None)):
+        return None
+    pattern = r"(?<![\d,])" + r"\s+".join(map(re.escape, best.name.split())) + r"(?!,?\d)"
+    return replace(_replay(best, setup), expects=Goal(BEST_SCORE, pattern, at_end=True))

@@ -1,6 +1,6 @@
 """Choosing a frontier and getting back to it, by a shorter way if one will do."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from playtroupe.model.actions import Action
@@ -23,6 +23,7 @@ class Navigator:
         self._bot, self._world, self._allows = bot, bot.world, allows
         self.replaying = False
         """On a known route, which teaches nothing."""
+        self._shorter: list[Action] = []
 
     def choose(self) -> Cell | None:
         """A long way back eats the budget, so it is mostly passed over, except in games that are about travel."""
@@ -46,29 +47,35 @@ class Navigator:
             if (
                 not cell
                 or travels
+                or self._bot.warm_seeds
                 or cell.kind is FrontierKind.DEPTH
                 or chance.random() * cell.length < tuning.NEAR_FRONTIER
             ):
                 break
             if cell.kind is FrontierKind.LINE and world.seen[f"under {cell.name}"] < cell.length:
                 break
-        self.replaying = cell is not None
         return cell
+
+    def set_out(self, cell: Cell, opening: tuple[Action, ...]) -> Sequence[Action]:
+        """Returns the actions that are played exactly as they were before."""
+        self._world.returns.add(cell.key)
+        # With snapshots a long way costs little, and a shortcut has to be played from the start.
+        wanted = not cell.trace.stale and (not self._bot.warm_seeds or self._bot.role is SPEEDRUNNER)
+        self._shorter = self._shortcut(cell, len(opening)) if wanted and len(opening) < cell.length else []
+        self.replaying = True
+        return opening if self._shorter or cell.trace.stale else cell.trace.actions[: cell.length]
 
     def lead_to(self, cell: Cell, trace: Trace) -> Iterator[Proposal]:
         """`trace` is the episode so far, and grows as it is played."""
-        start = len(trace.actions)
-        self._world.returns.add(cell.key)
-        if start >= cell.length:
+        if len(trace.actions) >= cell.length:
             return
         # A shortcut, or a route from before the game changed, is played as new: what it meets now is recorded.
-        shortcut = [] if cell.trace.stale else self._shortcut(cell, start)
-        self.replaying = not (shortcut or cell.trace.stale)
-        yield from self._cut(cell, trace, shortcut) if shortcut else self._retrace(cell, trace)
+        self.replaying = not (self._shorter or cell.trace.stale)
+        yield from self._cut(cell, trace, self._shorter) if self._shorter else self._retrace(cell, trace)
 
     def _shortcut(self, cell: Cell, start: int) -> list[Action]:
         """Each route is cut boldly once, and with care once. Outside rooms, news is part of being equipped."""
-        if cell.kind in (*OF_THE_CODE, FrontierKind.VALUE):
+        if cell.kind in (*OF_THE_CODE, FrontierKind.VALUE, FrontierKind.SCORE):
             return []  # The screen does not show what these routes have achieved.
         most = (cell.length - start) * (
             tuning.SPEEDRUNNERS_SHORTCUT if self._bot.role is SPEEDRUNNER else tuning.SHORTCUT

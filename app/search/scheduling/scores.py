@@ -38,7 +38,10 @@ def freshness(cell: Cell, bot: BotState) -> float:
 
 
 def nearness(cell: Cell, bot: BotState) -> float:
-    return (tuning.WAY_TO_A_LEVEL if cell.kind is FrontierKind.DEPTH else tuning.WAY_BACK).at(cell.length)
+    if cell.trace.seed in bot.warm_seeds:
+        return tuning.WAY_TO_A_LEVEL.at(cell.length)
+    way = tuning.WAY_TO_A_LEVEL if cell.kind is FrontierKind.DEPTH else tuning.WAY_BACK
+    return way.at(cell.length) * (tuning.COLD_START if bot.warm_seeds else 1)
 
 
 def unreached_code(cell: Cell, bot: BotState) -> float:

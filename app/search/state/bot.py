@@ -42,6 +42,8 @@ class BotState:
         """By site and move: what has been refused since anything last changed."""
         self.role: Role = MAPPER
         self.realtime = False
+        self.warm_seeds: list[int] = []
+        """Those that have snapshots."""
         self.nowhere_to_walk = False
         """The last plan on a map found no square worth going to."""
         self.learning_paused = False

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.code.signals import COUNT_BITS, Signals
@@ -63,6 +63,13 @@ class CodeView:
         self._read, self.signals = len(table), _NO_SIGNALS
         self._values.clear()
         self._weigh()
+
+    def saved(self) -> object:
+        return self.signals, self.path, frozenset(self._values)
+
+    def resume(self, saved: Any) -> None:
+        self.signals, self.path, values = saved
+        self._values, self.moved, self.new_hits, self.new_lines = set(values), [], [], []
 
     def _cover(self, probe: int) -> list[int]:
         new = [line for line in self.code.probes[probe] if line not in self.unreached.covered]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from playtroupe.model.actions import Action, Text
+from playtroupe.model.cloning import cloned
 from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation
 from playtroupe.perception import grid
@@ -13,6 +14,7 @@ from playtroupe.perception.grid import Point
 from playtroupe.perception.hints import Offer
 from playtroupe.perception.language import MEASURES_PROGRESS, NOT_UNDERSTOOD
 from playtroupe.perception.lines import Line, read_line, stable_id, template_of
+from playtroupe.perception.score import Score, told_in
 from playtroupe.perception.view import View
 from playtroupe.search.memory.world import World
 from playtroupe.search.state.refusals import Refusals
@@ -21,6 +23,7 @@ from playtroupe.search.state.status_values import StatusValues
 _MOST_SECRETS = 6
 _STEPS_TO_KNOW_THE_CURSOR = 30
 _AVATAR = "avatar"
+ASKING_FOR_THE_SCORE = "score"
 
 
 @lru_cache(maxsize=1024)
@@ -70,6 +73,12 @@ class Situation:
         """Grows whenever something may have become possible."""
         self.room_visits: Counter[str] = Counter()
         self.state = 0
+        self.score: Score | None = None
+        self.scored = 0
+        """What the last step added to it, or what the game now says has been added."""
+
+    def clone(self) -> "Situation":
+        return cloned(self, StatusValues)
 
     @property
     def level(self) -> int:
@@ -141,6 +150,7 @@ class Situation:
             view.board = self.before.board  # Nor is a map, after a step into a wall.
         self.player = self._find_player() if view.has_map else None
         self._read_depth()
+        self._read_score()
         self.locate()
         by_code = self._refusals and isinstance(action, Text)
         refuses = (
@@ -220,6 +230,23 @@ class Situation:
                 known = {}
             depth = tuple((known | shown).items())
             self.depth_changed, self.depth = depth != self.depth, depth
+
+    def _read_score(self) -> None:
+        view, before = self.view, self.score
+        if self.typed == ASKING_FOR_THE_SCORE:
+            found = told_in(" ".join(line.text for line in view.prose))
+        else:
+            found = next(filter(None, (line.score for line in (*view.lines, view.question))), None)
+        signals = view.seen.signals
+        for name in signals.changed if signals and not found and not (before and before.words) else ():
+            if (
+                signals
+                and name.rpartition(".")[2] == "score"
+                and type(value := signals.variables[name]) in (int, float)
+            ):
+                found = Score(int(value), "") if abs(float(value)) < 1e18 else None
+        self.score = found or before
+        self.scored = found.value - before.value if found and before else 0
 
     def _take_note(self) -> None:
         if self.reply and not self.refused and not self.reply.options:

@@ -32,8 +32,8 @@ class Moves:
     def __init__(self, bot: BotState, config: Config) -> None:
         self._bot, self._permissions = bot, Permissions(config)
         self._notes, self._line = Notes(bot), LineInput(bot)
-        self._keys, walker = Keys(bot, self._line), Walker(bot, self._line)
-        self.routines, self.prompts = Routines(bot, self._keys), Prompts(bot, self._line, walker)
+        self._keys, self.walker = Keys(bot, self._line), Walker(bot, self._line)
+        self.routines, self.prompts = Routines(bot, self._keys), Prompts(bot, self._line, self.walker)
         self.operands: Operands | None = None
         first: list[Tactic] = []
         later: list[Tactic] = []
@@ -52,7 +52,7 @@ class Moves:
             Controls(bot),
             ExtraInputs(bot, config.inputs),
             *later,
-            walker,
+            self.walker,
             self.prompts,
             edge_cases.OddKeys(bot, config.size),
             self._keys,
@@ -68,6 +68,13 @@ class Moves:
         self._bot.begin()
         for tactic in self._tactics:
             tactic.begin()
+
+    def look_around(self) -> None:
+        """In place of following the steps that a snapshot has spared."""
+        for tactic in self._tactics:
+            tactic.follow()
+        self._stood_at = self._bot.here.player
+        self._bot.conditions.follow(self._bot.here)
 
     def follow(self, learning: bool) -> None:
         self._notes.follow(learning)

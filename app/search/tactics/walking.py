@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from playtroupe.model.actions import Key, Text
 from playtroupe.perception import grid
@@ -47,6 +48,12 @@ class Walker(Tactic):
         self._heard = 0
         self._in_a_hurry = self._bot.chance.random() < self._bot.role.travel**3
         self._was_at: Point | None = None
+
+    def saved(self) -> object:
+        return frozenset(self._visited), self._depth
+
+    def resume(self, saved: Any) -> None:
+        self._visited, self._depth = set(saved[0]), saved[1]
 
     def follow(self) -> None:
         here = self._bot.here

@@ -17,9 +17,10 @@ static pid_t shown_pid(pid_t real) {
     return real;
 }
 
-static pid_t own_real, own_shown;
+static pid_t own_real, own_shown, first_parent;
 
 void register_process(bool forked) {
+    first_parent = 0;
     own_real = RAW_SYSCALL(SYS_getpid);
     own_shown = shown_pid(own_real);
     if (own_shown != own_real && !forked) return; /* exec keeps the id */
@@ -27,6 +28,14 @@ void register_process(bool forked) {
     uint32_t slot = __atomic_fetch_add(&shared_page()->pids_used, 1, __ATOMIC_SEQ_CST) % PID_SLOTS;
     shared_page()->pids[slot].shown = own_shown;
     shared_page()->pids[slot].real = own_real;
+}
+
+/* A copy of a parked process passes for that process. */
+void take_over_identity(pid_t parked, pid_t its_parent) {
+    own_real = RAW_SYSCALL(SYS_getpid);
+    if (!first_parent) first_parent = its_parent;
+    for (int slot = 0; slot < PID_SLOTS; slot++)
+        if (shared_page()->pids[slot].real == parked) shared_page()->pids[slot].real = own_real;
 }
 
 pid_t real_pid(pid_t shown) {
@@ -43,7 +52,7 @@ EXPORT pid_t getpid(void) {
     return shared_page() && real == own_real ? own_shown : real;
 }
 
-EXPORT pid_t getppid(void) { return shown_pid(REAL(getppid)()); }
+EXPORT pid_t getppid(void) { return shown_pid(first_parent ? first_parent : REAL(getppid)()); }
 EXPORT int kill(pid_t pid, int number) { return REAL(kill)(real_pid(pid), number); }
 EXPORT int killpg(pid_t group, int number) { return REAL(killpg)(real_pid(group), number); }
 EXPORT int tgkill(pid_t pid, pid_t thread, int number) { return syscall(SYS_tgkill, pid, thread, number); }

@@ -80,6 +80,10 @@ struct shared_page {
         int32_t real, shown;
     } pids[PID_SLOTS];
     uint32_t launches[NAME_SLOTS];
+    int32_t asked_to_park;
+    int32_t copy;        /* the id of the copy that is playing, or -1 if none could be made */
+    int32_t padding;
+    uint64_t copy_ended; /* that id in the upper half, and its wait status in the lower */
 };
 
 /* shared_page.c. Without a page, every function passes its call on. */
@@ -112,10 +116,12 @@ bool wait_again(struct wait *wait, long result);
 bool wait_end(struct wait *wait, long result);
 int sleep_until(int64_t deadline);
 
-/* random.c, identity.c, locks.c, faults.c */
+/* random.c, identity.c, locks.c, faults.c, parking.c */
 void fill_random(void *buffer, size_t size);
 void restart_random(void);
 void register_process(bool forked);
+void take_over_identity(pid_t parked, pid_t its_parent);
+void park_if_asked(void);
 pid_t real_pid(pid_t shown);
 long timed_futex(long address, long operation, long value, const struct timespec *timeout, long other, long bits);
 void watch_faults(void);

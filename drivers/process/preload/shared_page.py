@@ -31,6 +31,8 @@ _FRAMES, _TIMERS = 24, 96
 _TIMERS_AT = _HEADER.size + _FAULT.size + _FRAMES * _FRAME.size
 _READ_SIZE = _TIMERS_AT + _TIMERS * _TIMER.size
 _FILE_SIZE = 8192
+# Whether the game is asked to park, the copy that plays, and how a copy ended: its status, then its id.
+_PARKING, _PARKING_AT = struct.Struct("=ii4xii"), _READ_SIZE + 4 + 256 * 8 + 64 * 4
 
 
 class Timer(NamedTuple):
@@ -55,6 +57,23 @@ class SharedPage:
 
     def close(self) -> None:
         os.close(self._file)
+
+    def saved(self) -> bytes:
+        return os.pread(self._file, _PARKING_AT, 0)
+
+    def put_back(self, saved: bytes) -> None:
+        self._bytes, self.now = saved, _NUMBER.unpack_from(saved)[0]
+        os.pwrite(self._file, saved + bytes(_PARKING.size), 0)
+
+    def ask_to_park(self) -> None:
+        os.pwrite(self._file, _PARKING.pack(1, 0, 0, 0), _PARKING_AT)
+
+    def copy(self) -> tuple[int, int | None]:
+        """The playing copy's own id, or 0 until there is one, and its wait status if it has ended."""
+        _, copy, status, ended = _PARKING.unpack(
+            os.pread(self._file, _PARKING.size, _PARKING_AT).ljust(_PARKING.size, b"\0")
+        )
+        return copy, status if ended == copy > 0 else None
 
     def refresh(self) -> None:
         self._bytes = os.pread(self._file, _READ_SIZE, 0).ljust(_READ_SIZE, b"\0")

@@ -40,6 +40,7 @@ struct timer *claim_timer(int32_t owner, bool alarm) {
 
 static void on_wake(int number) {
     (void)number;
+    park_if_asked();
     woken = true;
     real_timeout = (struct timespec){0, 0};
     struct timer *timer = find_timer(RAW_SYSCALL(SYS_gettid), false);

@@ -42,9 +42,26 @@ def _report_size(terminal: Any, _: Any, report: Any) -> bool:
 _SIZE_CALLBACK = ffi.callback(c_type("GhosttyTerminalSizeFn"), _report_size)
 
 
+def _decoded(saved: bytes) -> Terminal:
+    """The wrapper has no way to take a terminal that it did not make."""
+    decoder, terminal = new("GhosttySnapshotDecoder"), Terminal.__new__(Terminal)
+    check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, saved, len(saved)), "decoder_new")
+    terminal._t, terminal._cb_err = new("GhosttyTerminal"), None
+    try:
+        check(lib.ghostty_snapshot_decoder_decode(decoder[0], terminal._t), "decode")
+    finally:
+        lib.ghostty_snapshot_decoder_free(decoder[0])
+    weakref.finalize(terminal, lib.ghostty_terminal_free, terminal._t[0])
+    return terminal
+
+
 class GhosttyScreen:
-    def __init__(self, size: Size) -> None:
-        self._terminal = Terminal(size.cols, size.rows, scrollback=0, fg=FOREGROUND, bg=BACKGROUND)
+    def __init__(self, size: Size, saved: bytes | None = None) -> None:
+        """`saved` is from another one of the same size."""
+        if saved is None:
+            self._terminal = Terminal(size.cols, size.rows, scrollback=0, fg=FOREGROUND, bg=BACKGROUND)
+        else:
+            self._terminal = _decoded(saved[1:])
         self._handle = self._terminal._t[0]
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
@@ -53,7 +70,7 @@ class GhosttyScreen:
         self._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, new("uint64_t"))
         self._plain = self._formatter(_PLAIN)
         self._styled = self._formatter(_STYLED)
-        self._blanks, self._height = Blanks(self._handle), size.rows
+        self._blanks, self._height = Blanks(self._handle, used=bool(saved and saved[0])), size.rows
         self._buffer = ffi.new("uint8_t[]", 1 << 14)
         self._length = new("size_t")
         self._number = new("uint16_t")
@@ -87,6 +104,16 @@ class GhosttyScreen:
         replies = b"".join(self._replies)
         self._replies.clear()
         return _KEYBOARD_PROTOCOL_REPLY.sub(b"", replies)
+
+    def saved(self) -> bytes | None:
+        """None in the middle of a control sequence."""
+        for _ in range(2):
+            if not lib.ghostty_snapshot_encode_buf(
+                self._handle, self._buffer, len(self._buffer), self._length
+            ):
+                return bytes([self._blanks.used]) + ffi.buffer(self._buffer, self._length[0])[:]  # type: ignore[no-any-return]
+            self._buffer = ffi.new("uint8_t[]", max(self._length[0], len(self._buffer)))
+        return None
 
     def resize(self, size: Size) -> None:
         self._terminal.resize(size.cols, size.rows, CELL_WIDTH, CELL_HEIGHT)

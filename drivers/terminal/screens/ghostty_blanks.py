@@ -84,7 +84,7 @@ def _without_bleeding(row: str, cells: bytes) -> str:
 class Blanks:
     """Looks only at the rows that have changed, and at none until a style that shows on blanks is used."""
 
-    def __init__(self, terminal: Any) -> None:
+    def __init__(self, terminal: Any, used: bool = False) -> None:
         self._terminal = terminal
         state, self._iterator = new("GhosttyRenderState"), new("GhosttyRenderStateRowIterator")
         check(lib.ghostty_render_state_new(ffi.NULL, state), "render_state_new")
@@ -94,15 +94,15 @@ class Blanks:
         self._state = state[0]
         self._y, self._view = new("uint16_t"), new("GhosttyCellsView")
         self._mended: dict[int, str] = {}
-        self._used, self._tail = False, b""
+        self.used, self._tail = used, b""
 
     def note(self, output: bytes) -> None:
-        if not self._used:
+        if not self.used:
             output = self._tail + output
-            self._used, self._tail = bool(_MAY_MARK_BLANKS.search(output)), output[-_LONGEST_SGR:]
+            self.used, self._tail = bool(_MAY_MARK_BLANKS.search(output)), output[-_LONGEST_SGR:]
 
     def mend(self, styled: str, height: int) -> str:
-        if not self._used:
+        if not self.used:
             return styled
         rows = styled.split("\n")
         rows += [""] * (height - len(rows))

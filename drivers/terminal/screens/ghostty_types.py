@@ -14,6 +14,8 @@ _NAMES = (
     "GhosttyRenderState",
     "GhosttyRenderStateRowIterator",
     "GhosttyTerminalModeConfig",
+    "GhosttySnapshotDecoder",
+    "GhosttyTerminal",
     "GhosttyTerminalScreen",
     "GhosttyTerminalSizeFn",
     "size_t",

@@ -1,0 +1,19 @@
+"""Copies of an episode's state, for going back to."""
+
+import copy
+from collections import deque
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def cloned(original: T, *parts: type) -> T:
+    """Its lists, sets and tables are its own, and so are its attributes of the types in `parts`. The rest is shared."""
+    clone = copy.copy(original)
+    fields = vars(clone)
+    for name, value in fields.items():
+        if isinstance(value, list | set | dict | deque):
+            fields[name] = value.copy()
+        elif isinstance(value, parts):
+            fields[name] = cloned(value, *parts)
+    return clone
