@@ -164,7 +164,7 @@ class Line:
 
     @once
     def score(self) -> Score | None:
-        return shown_in(self.text) if self.prose else None
+        return shown_in(self.text)
 
     @once
     def pager(self) -> bool:

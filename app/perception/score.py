@@ -13,9 +13,7 @@ _SHOWN = re.compile(
     rf"\b(?:{_NAMES})\b ?[:=]? {{0,12}}({_NUMBER})(?![\w.])|(?<![\w.])({_NUMBER}) (?:points|pts)\s*(?:$|  |[|│])",
     re.I,
 )
-_TOLD = re.compile(
-    rf"\b(?:score(?:d| is(?: now)?| of)?|have(?: \w+)?) ({_NUMBER})(?= points| out of|[ .,(]|$)", re.I
-)
+_TOLD = re.compile(rf"\b(?:scored?|score is(?: now)?|score of|have(?: \w+)?) ({_NUMBER})(?=[ .,(]|$)", re.I)
 _HINT = re.compile(_NAMES, re.I)
 
 

@@ -77,7 +77,7 @@ class Troupe:
         self._target: Cell | None = None
         self._proposal: Proposal | None = None
         self._gain = 0.0
-        self._bot.learning_paused = self._past_goal = False
+        self._bot.learning_paused = self._past_goal = self._discovered = False
 
     @property
     def role(self) -> str:
@@ -108,6 +108,8 @@ class Troupe:
         warm = self._checkpoints.setups() if self._checkpoints else []
         bot.warm_seeds = [each.seed for each in warm if each.size == setup.size]
         self._target = None if given else self._choose()
+        bot.climbing = self._target is not None and self._target.kind is FrontierKind.SCORE
+        bot.role = COMPLETIONIST if bot.climbing and COMPLETIONIST.name not in resting else bot.role
         self.way = self._navigator.set_out(self._target, self._config.opening) if self._target else ()
         if given:
             setup = given
@@ -120,13 +122,13 @@ class Troupe:
         if (
             bot.role is ATTACKER
             and self._config.vary_size
-            and not (given or self._is_climbing)
+            and not (given or self._bot.climbing)
             and (turn := self.world.habits.add("attacks")) % 2
         ):
             setup = replace(setup, size=edge_cases.odd_size(setup.size, turn // 2))
         self._episodes += 1
         self._trace, self._proposal, self._gain = Trace(setup.seed), None, 0.0
-        self._bot.learning_paused = self._past_goal = False
+        self._bot.learning_paused = self._past_goal = self._discovered = False
         # A seed that is come back to gets a snapshot of its start.
         self._resumed_at, self._checkpoint_at = (
             0,
@@ -135,12 +137,9 @@ class Troupe:
         return setup
 
     def _choose(self) -> Cell | None:
-        climb = self._dashes.testing_from or (self._climbing.choose() if self._bot.warm_seeds else None)
-        return climb or self._navigator.choose()
-
-    @property
-    def _is_climbing(self) -> bool:
-        return self._target is not None and self._target.kind is FrontierKind.SCORE
+        if self._bot.warm_seeds and self._climbing.is_due():
+            return self._dashes.start() or self._climbing.choose()
+        return self._navigator.choose()
 
     def wants_checkpoint(self) -> bool:
         steps = len(self._trace.actions)
@@ -172,6 +171,7 @@ class Troupe:
             self._moves.tactic if self._proposal else "returning" if self._navigator.replaying else "other"
         )
         before, state = self._gain, self._take_in(action, seen, symptom, at_goal)
+        self._discovered |= self._gain - before >= tuning.DISCOVERY and not self._bot.here.scored
         if action:
             self._yields.count(f"tactic: {chooser}", self._gain - before >= tuning.DISCOVERY)
         return state
@@ -233,15 +233,16 @@ class Troupe:
         if self._target:
             yield from self._navigator.lead_to(self._target, self._trace)
         self._navigator.replaying = False
-        if self._target and self._is_climbing and self._dashes.fit:
+        if self._target and self._bot.climbing and self._dashes.fit:
             self._moves.tactic = "dashes"
             for proposal in takewhile(
-                lambda each: self._moves.allows(each.action), self._dashes.propose(self._target)
+                lambda each: self._moves.allows(each.action), self._dashes.propose(self._target, self._trace)
             ):
                 self._proposal = proposal
                 yield proposal
             return
-        self._dashes.testing_from = None
+        if self._bot.climbing:
+            self._dashes.give_up()
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
@@ -249,13 +250,12 @@ class Troupe:
         yield from self._explore()
         yield from self._ask_for_the_score()
         if (
-            not self._is_climbing
+            not self._bot.climbing
             and self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back
         ):
             yield from self._moves.farewell()
 
     def _ask_for_the_score(self) -> Iterator[Proposal]:
-        """At the end of an outing, where it cannot disturb the play."""
         here, habits, asking = self._bot.here, self.world.habits, Text(ASKING_FOR_THE_SCORE)
         answers = habits["tells the score"] or habits["asked for the score"] < _ASKS_FOR_THE_SCORE
         shown = here.score and not habits["tells the score"]
@@ -263,6 +263,8 @@ class Troupe:
             habits.add("asked for the score")
             yield Proposal(asking, "asks for the score")
             habits.add("tells the score", here.score is not None)
+            if here.view.asks_yes_or_no and self._moves.allows(no := Text("no")):
+                yield Proposal(no, "plays on")
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
@@ -285,16 +287,25 @@ class Troupe:
         longest = (
             tuning.LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else tuning.LONGEST_EXPLORATION
         )
+        if rewinds and not walks:
+            longest = self._bot.chance.choice(
+                tuning.CLIMBS_IN_STEPS if self._bot.climbing else tuning.OUTINGS
+            )
         end = len(self._trace.actions) + longest
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
+            if self._checkpoints and not rewinds and here.room and self._checkpoints.setups():
+                return  # From now on, short outings will do.
             # A large game always has something new to say, and a level that leads nowhere would hold the bot.
             if here.player and here.depth != depth:
                 depth, end = here.depth, len(self._trace.actions) + tuning.STEPS_PER_LEVEL
+            standing = here.level, len(here.room_visits)
             for proposal in self._moves.next_moves():
                 self._proposal = proposal
                 yield proposal
                 left, refusals = left - 1, 0
+            if self._bot.climbing and standing != (here.level, len(here.room_visits)):
+                yield from self._ask_for_the_score()
             left = min(tuning.MOST_PATIENCE, left + (self._gain - gain) * tuning.STEPS_PER_GAIN * scale)
             gain = self._gain
             if self._bot.learning_paused:
@@ -310,8 +321,8 @@ class Troupe:
             self._bot.prospects.learn(walked)
             walked.clear()
         self._novelty.finish()
-        self._climbing.count(len(self._trace.actions) - self._resumed_at + 1, self._is_climbing)
-        if not self._is_climbing:
+        self._climbing.count(len(self._trace.actions) - self._resumed_at + 1, self._discovered)
+        if not self._bot.climbing:
             self._scheduler.reward(self._bot.role, self._gain)
 
     def packed(self) -> bytes:

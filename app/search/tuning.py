@@ -484,14 +484,26 @@ NEW_SEED_CHANCE = 0.4
 """Otherwise a new game starts from a snapshot's seed, which saves the launch."""
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
 NEW_SCORE = 1.0
-CLIMBING, LEAST_CLIMBING = Decay(10_000, 20_000), 0.1
-"""The share of the steps, by how many have gone to it since the best score last rose."""
+CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(300, 300), 0.12
+"""Each one's claim on the steps, by how many it has had since it last paid."""
+PULL_OF_RANK = 10
+"""Of the best equipped kept score, against the worst."""
 MOST_STEPS_OWED = 2000
 BELOW_THE_BEST = Decay(1, 1, 1.3)
 CLIMBS = Decay(1, 4, 2)
-TIERS_PER_DOUBLING = 16
-"""Scores this close count as one, so that doomed games which differ by a point do not crowd out the rest."""
+TIERS_PER_DOUBLING = 4
+"""Outside rooms, scores this close count as one."""
 WORTH_OF_A_THING, MOST_FACTS_RANKED = 3, 8
 """Among equal scores in a room. What was achieved counts for little, since much of it is only a new reply."""
-DASHES = (6, 12, 24, 60)
-HELD_STEPS = (1, 1, 1, 2, 3, 5, 9)
+OUTINGS, CLIMBS_IN_STEPS = (60, 150, 600), (15, 30, 60)
+"""The most steps from a snapshot. A short outing leaves few idle steps in the routes that it finds."""
+NEW_WAY_CHANCE, LIKELY_COMMAND_CHANCE, FIGHT_ON_CHANCE = 0.6, 0.85, 0.9
+DASHES, SHORTEST_STAGE, HELD_STEPS = (10, 20), 8, (1, 1, 1, 2, 3, 5)
+"""A stage is long enough to place one piece. These were chosen on simulated sliding and falling blocks."""
+DASHES_A_STAGE, MORE_DASHES = 30, 0.5
+"""More after each setback."""
+WORTH_OF_A_DOUBLING = 2
+"""Of the points that a dash gains, in edges of the picture."""
+DOOMED = 0.8
+"""The share of a stage's dashes that die, at which play goes back."""
+MOST_SETBACKS, MOST_STAGES_BACK, CLEAR_RECORD = 6, 40, 1.1

@@ -1,7 +1,6 @@
 """Novelty in what the player has and has reached: equipment, amounts, counters and levels."""
 
 import math
-import zlib
 from itertools import islice
 
 from playtroupe.search import tuning
@@ -133,16 +132,16 @@ class Scores(Feedback):
         if any(line.ending == "death" for line in here.fresh):
             return 0
         if here.room:
-            if not asked and world.habits["tells the score"]:
+            if not (asked or self._bot.climbing) and world.habits["tells the score"]:
                 return 0
             rank = tuning.WORTH_OF_A_THING * len(here.held) + min(len(here.facts), tuning.MOST_FACTS_RANKED)
             name = f"{score.value} {here.room}"
         elif here.scored > 0 or not world.archive.of(FrontierKind.SCORE):
-            # A simpler picture is a lower stack or a freer board, from which play lasts longer.
-            rank = -len(zlib.compress(here.view.seen.styled.encode(errors="replace"), 1))
-            name = str(int(tuning.TIERS_PER_DOUBLING * math.log2(1 + max(0, score.value))))
+            rank, name = 0, str(int(tuning.TIERS_PER_DOUBLING * math.log2(1 + max(0, score.value))))
         else:
             return 0
+        if here.scored > 0 and here.room:
+            world.vocabulary.add("scoring rooms", here.room)
         is_new = not world.archive.get(FrontierKind.SCORE, name)
         world.archive.offer(FrontierKind.SCORE, name, step.trace, rank, back=asked)
         return tuning.NEW_SCORE * (is_new and here.scored > 0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from playtroupe.model.actions import Action, action_from_data, action_to_data
 from playtroupe.search import tuning
 
-_LONGEST_ROUTE = 5000
+LONGEST_ROUTE = 5000
 _MOST_STORED_STEPS = 400_000
 
 
@@ -108,7 +108,7 @@ class Archive:
         """Keeps the trace, less `back` actions, if it is the best way there. Returns whether it beat a rank."""
         length, known = len(trace.actions) - back, self._cells[kind].get(name)
         known = None if known and known.trace.stale else known
-        if length > _LONGEST_ROUTE or (
+        if length > LONGEST_ROUTE or (
             known and (known.rank > rank or (known.rank == rank and known.length <= length))
         ):
             return False

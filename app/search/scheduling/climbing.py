@@ -14,23 +14,31 @@ class Climbing:
         self._bot = bot
         self._owed = 0.0
         """The steps by which climbing is behind its share."""
-        self._best, self._steps_since_best = 0, 0
+        self._best = 0
+        self._barren = {True: 0, False: 0}
+        """The steps since climbing last raised the best score, and since other play last found anything."""
 
-    def count(self, steps: int, climbed: bool) -> None:
-        self._steps_since_best += steps * climbed
-        share = tuning.LEAST_CLIMBING + tuning.CLIMBING.at(self._steps_since_best)
+    def count(self, steps: int, discovered: bool) -> None:
+        climbed, barren = self._bot.climbing, self._barren
+        barren[climbed] = 0 if discovered and not climbed else barren[climbed] + steps
+        ours, theirs = tuning.CLIMBING.at(barren[True]), tuning.OTHER_PLAY.at(barren[False])
+        share = min(max(ours / (ours + theirs), tuning.LEAST_SHARE), 1 - tuning.LEAST_SHARE)
         self._owed = min(tuning.MOST_STEPS_OWED, self._owed + steps * (share - climbed))
 
-    def choose(self) -> Cell | None:
+    def is_due(self) -> bool:
+        archive = self._bot.world.archive
+        if (best := max((cell.rank for cell in archive.of(FrontierKind.BEST)), default=0)) > self._best:
+            self._best, self._barren[True] = best, 0
+        return self._owed > 0 and any(not cell.trace.stale for cell in archive.of(FrontierKind.SCORE))
+
+    def choose(self) -> Cell:
         """High scores come first. One that has been tried often gives way to those below it: it may be doomed."""
         world = self._bot.world
-        if self._owed <= 0 or not (
-            cells := [c for c in world.archive.of(FrontierKind.SCORE) if not c.trace.stale]
-        ):
-            return None
+        cells = [cell for cell in world.archive.of(FrontierKind.SCORE) if not cell.trace.stale]
         tiers = sorted({_tier(cell) for cell in cells}, reverse=True)
-        if tiers[0] > self._best:
-            self._best, self._steps_since_best = tiers[0], 0
         below = {tier: tuning.BELOW_THE_BEST.at(count) for count, tier in enumerate(tiers)}
         weights = [below[_tier(cell)] * tuning.CLIMBS.at(world.returns[cell.key]) for cell in cells]
+        worst, best = min(cell.rank for cell in cells), max(cell.rank for cell in cells)
+        for index, cell in enumerate(cells if best > worst else ()):
+            weights[index] *= tuning.PULL_OF_RANK ** ((cell.rank - worst) / (best - worst))
         return self._bot.chance.choices(cells, weights)[0]

@@ -44,6 +44,8 @@ class BotState:
         self.realtime = False
         self.warm_seeds: list[int] = []
         """Those that have snapshots."""
+        self.climbing = False
+        """This episode is after a higher score, and in a hurry."""
         self.nowhere_to_walk = False
         """The last plan on a map found no square worth going to."""
         self.learning_paused = False

@@ -1,5 +1,6 @@
 """Composes commands from the words that the game has shown it understands."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from playtroupe.model.actions import Text
@@ -38,6 +39,8 @@ class Grammar:
         self._verbs = Urn(self._verb_weights)
 
     def tries(self, text: str) -> int:
+        if self._world.replies[f"unknown {text.rpartition(' ')[2]}"]:
+            return _TRIES_TO_KNOW_A_VERB
         return self._world.tries[f"{self._bot.here.place} {text}"]
 
     def is_fatal(self, text: str) -> bool:
@@ -68,6 +71,13 @@ class Grammar:
         bot, here, replies = self._bot, self._bot.here, self._world.replies
         text = here.typed.lower()
         verb, nouns = verbs.split_command(text)
+        # A refusal that quotes one word says that the game does not know it, in any room.
+        for noun in nouns if here.no_effect and here.fresh else ():
+            if (
+                re.search(rf"[\"'“‘]{re.escape(noun)}[.]?[\"'”’]", here.fresh[0].text)
+                and not replies[f"noun {noun}"]
+            ):
+                replies.put(f"unknown {noun}", "yes")
         if style := next((name for name, spellings in _DIRECTION_STYLES.items() if text in spellings), None):
             bot.record(f"direction {style}", not here.no_effect)
         elif not here.no_effect or all(replies[f"noun {noun}"] for noun in nouns):
@@ -100,17 +110,15 @@ class Grammar:
     def _joinings(self, verb: str) -> Sequence[str]:
         return self._world.vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb, ())
 
-    def pairs(self) -> Iterator[str]:
+    def pairs(self, joining: Sequence[str] = _PAIRING_VERBS, among_held: bool = True) -> Iterator[str]:
         """Each thing in hand on each thing here, first those that this room has mentioned."""
         bot, here, world = self._bot, self._bot.here, self._world
         if bot.success("pair") < _LEAST_SUCCESS_OF_PAIRS:
             return
-        usual = [
-            v for v in _PAIRING_VERBS if self.knows(v) and bot.success(f"pair {v}") > _LEAST_SUCCESS_OF_PAIRS
-        ]
+        usual = [v for v in joining if self.knows(v) and bot.success(f"pair {v}") > _LEAST_SUCCESS_OF_PAIRS]
         things = [thing for thing in world.words[f"things {here.room}"] if thing not in here.held]
         for tool in sorted(here.held, key=lambda noun: noun not in world.words[f"nouns {here.room}"]):
-            for target in (*things, *(noun for noun in here.held if noun != tool)):
+            for target in (*things, *(noun for noun in here.held if noun != tool and among_held)):
                 for text in (_pair(verb, tool, target, self._joinings(verb)[0]) for verb in usual):
                     # Two things in hand go together in any room, or in none.
                     if target in things or not world.habits.add(f"held {text}"):
