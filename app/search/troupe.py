@@ -32,13 +32,14 @@ from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.code_view import CodeView
 from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.roles import ATTACKER, COMPLETIONIST
-from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE, Situation
+from playtroupe.search.state.situation import Situation
 from playtroupe.search.tactics import edge_cases
 from playtroupe.search.tactics.dashes import Dashes
 from playtroupe.search.tactics.moves import Moves
+from playtroupe.search.tactics.parser.expedition import Expedition
 from playtroupe.search.tactics.prompts import NAMES
 
-_REFUSALS_TO_GIVE_UP, _ASKS_FOR_THE_SCORE = 200, 5
+_REFUSALS_TO_GIVE_UP = 200
 
 
 class Troupe:
@@ -63,6 +64,7 @@ class Troupe:
         self._adapter = adapter_of(config)
         self._checkpoints, self._climbing = checkpoints, Climbing(self._bot)
         self._dashes = Dashes(self._bot, config.step_ms)
+        self._expedition = Expedition(self._bot, self._moves.prompts.adventurer.grammar)
         self.way: Sequence[Action] = ()
         self._resumed_at = self._checkpoint_at = 0
         if assignment.inheritance.worlds:
@@ -192,6 +194,7 @@ class Troupe:
         self._bot.learning_paused |= seen.size != self._config.size or self._gave_odd_name(proposal)
         learning = not self._navigator.replaying and not self._bot.learning_paused
         self._moves.follow(learning)
+        self._expedition.deeds.follow()
         self._novelty.follow(learning)
         if learning or (proposal and proposal.is_odd):
             self._moves.learn(proposal, failed=symptom is not None)
@@ -208,6 +211,8 @@ class Troupe:
             return None
         new_state = self._novelty.is_new_state()
         if learning:
+            if here.room and not here.room_before:
+                self._expedition.keep(self._trace)
             self._suspicions.learn(proposal, self._trace, self._past_goal)
             self._gain += self._novelty.register(self._trace, new_state)
         return here.state if new_state else None
@@ -233,38 +238,30 @@ class Troupe:
         if self._target:
             yield from self._navigator.lead_to(self._target, self._trace)
         self._navigator.replaying = False
-        if self._target and self._bot.climbing and self._dashes.fit:
-            self._moves.tactic = "dashes"
-            for proposal in takewhile(
-                lambda each: self._moves.allows(each.action), self._dashes.propose(self._target, self._trace)
-            ):
+        if self._target and self._bot.climbing and (climb := self._climb(self._target)):
+            for proposal in takewhile(lambda each: self._moves.allows(each.action), climb):
                 self._proposal = proposal
                 yield proposal
             return
-        if self._bot.climbing:
-            self._dashes.give_up()
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
             self._moves.operands.focus(int(self._target.name))
         yield from self._explore()
-        yield from self._ask_for_the_score()
         if (
             not self._bot.climbing
             and self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back
         ):
             yield from self._moves.farewell()
 
-    def _ask_for_the_score(self) -> Iterator[Proposal]:
-        here, habits, asking = self._bot.here, self.world.habits, Text(ASKING_FOR_THE_SCORE)
-        answers = habits["tells the score"] or habits["asked for the score"] < _ASKS_FOR_THE_SCORE
-        shown = here.score and not habits["tells the score"]
-        if here.room and answers and not (shown or here.is_asked) and self._moves.allows(asking):
-            habits.add("asked for the score")
-            yield Proposal(asking, "asks for the score")
-            habits.add("tells the score", here.score is not None)
-            if here.view.asks_yes_or_no and self._moves.allows(no := Text("no")):
-                yield Proposal(no, "plays on")
+    def _climb(self, start: Cell) -> Iterator[Proposal] | None:
+        """None in a game of menus and questions, where the usual play goes on from the score."""
+        if self._dashes.fit:
+            self._moves.tactic = "dashes"
+            return self._dashes.propose(start, self._trace)
+        self._dashes.give_up()
+        self._moves.tactic = "expedition"
+        return self._expedition.propose(self._trace) if self._bot.here.room else None
 
     def _explore(self) -> Iterator[Proposal]:
         """Goes on for as long as new things keep coming."""
@@ -288,24 +285,24 @@ class Troupe:
             tuning.LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else tuning.LONGEST_EXPLORATION
         )
         if rewinds and not walks:
-            longest = self._bot.chance.choice(
-                tuning.CLIMBS_IN_STEPS if self._bot.climbing else tuning.OUTINGS
-            )
+            longest = self._bot.chance.choice(tuning.OUTINGS)
         end = len(self._trace.actions) + longest
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
-            if self._checkpoints and not rewinds and here.room and self._checkpoints.setups():
+            if (
+                self._checkpoints
+                and here.room
+                and not (rewinds and self.world.habits["asked for the score"])
+                and self._checkpoints.setups()
+            ):
                 return  # From now on, short outings will do.
             # A large game always has something new to say, and a level that leads nowhere would hold the bot.
             if here.player and here.depth != depth:
                 depth, end = here.depth, len(self._trace.actions) + tuning.STEPS_PER_LEVEL
-            standing = here.level, len(here.room_visits)
             for proposal in self._moves.next_moves():
                 self._proposal = proposal
                 yield proposal
                 left, refusals = left - 1, 0
-            if self._bot.climbing and standing != (here.level, len(here.room_visits)):
-                yield from self._ask_for_the_score()
             left = min(tuning.MOST_PATIENCE, left + (self._gain - gain) * tuning.STEPS_PER_GAIN * scale)
             gain = self._gain
             if self._bot.learning_paused:

@@ -484,7 +484,7 @@ NEW_SEED_CHANCE = 0.4
 """Otherwise a new game starts from a snapshot's seed, which saves the launch."""
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
 NEW_SCORE = 1.0
-CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(300, 300), 0.12
+CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(120, 300), 0.12
 """Each one's claim on the steps, by how many it has had since it last paid."""
 PULL_OF_RANK = 10
 """Of the best equipped kept score, against the worst."""
@@ -493,11 +493,14 @@ BELOW_THE_BEST = Decay(1, 1, 1.3)
 CLIMBS = Decay(1, 4, 2)
 TIERS_PER_DOUBLING = 4
 """Outside rooms, scores this close count as one."""
-WORTH_OF_A_THING, MOST_FACTS_RANKED = 3, 8
-"""Among equal scores in a room. What was achieved counts for little, since much of it is only a new reply."""
-OUTINGS, CLIMBS_IN_STEPS = (60, 150, 600), (15, 30, 60)
+OUTINGS = (60, 150, 600)
 """The most steps from a snapshot. A short outing leaves few idle steps in the routes that it finds."""
-NEW_WAY_CHANCE, LIKELY_COMMAND_CHANCE, FIGHT_ON_CHANCE = 0.6, 0.85, 0.9
+FIRST_SURVEY_CHANCE, SURVEY_CHANCE, SURVEYED_AT_ONCE = 0.6, 0.5, 60
+ROOMS_A_WALK, NEW_WAY_CHANCE = (4, 10, 24), 0.35
+DEEDS_PASSED_OVER, LIGHTER_LOAD_CHANCE = (0, 0, 0.3), 0.15
+"""A thing in hand may be in the way, and a load has a limit."""
+BLOWS, FIGHT_AGAIN_CHANCE = 8, 0.7
+PULL_OF_A_DEED, PULL_OF_A_NEW_ROOM, PULL_OF_A_BETTER_START = 3, 6, 3
 DASHES, SHORTEST_STAGE, HELD_STEPS = (10, 20), 8, (1, 1, 1, 2, 3, 5)
 """A stage is long enough to place one piece. These were chosen on simulated sliding and falling blocks."""
 DASHES_A_STAGE, MORE_DASHES = 30, 0.5

@@ -129,19 +129,10 @@ class Scores(Feedback):
             for cell in list(world.archive.of(_BEST)):
                 world.archive.drop(cell)
             world.archive.offer(_BEST, score.words, step.trace, score.value)
-        if any(line.ending == "death" for line in here.fresh):
-            return 0
-        if here.room:
-            if not (asked or self._bot.climbing) and world.habits["tells the score"]:
-                return 0
-            rank = tuning.WORTH_OF_A_THING * len(here.held) + min(len(here.facts), tuning.MOST_FACTS_RANKED)
-            name = f"{score.value} {here.room}"
-        elif here.scored > 0 or not world.archive.of(FrontierKind.SCORE):
-            rank, name = 0, str(int(tuning.TIERS_PER_DOUBLING * math.log2(1 + max(0, score.value))))
-        else:
-            return 0
-        if here.scored > 0 and here.room:
-            world.vocabulary.add("scoring rooms", here.room)
-        is_new = not world.archive.get(FrontierKind.SCORE, name)
-        world.archive.offer(FrontierKind.SCORE, name, step.trace, rank, back=asked)
+        dead = any(line.ending == "death" for line in here.fresh)
+        if here.room or dead or (here.scored <= 0 and world.archive.of(FrontierKind.SCORE)):
+            return 0  # Among rooms, the expedition keeps its own.
+        tier = str(int(tuning.TIERS_PER_DOUBLING * math.log2(1 + max(0, score.value))))
+        is_new = not world.archive.get(FrontierKind.SCORE, tier)
+        world.archive.offer(FrontierKind.SCORE, tier, step.trace)
         return tuning.NEW_SCORE * (is_new and here.scored > 0)

@@ -73,6 +73,8 @@ class Situation:
         """Grows whenever something may have become possible."""
         self.room_visits: Counter[str] = Counter()
         self.state = 0
+        self.deeds: set[str] = set()
+        """In a parser game: the commands of this episode that are known to have changed the world."""
         self.score: Score | None = None
         self.scored = 0
         """What the last step added to it, or what the game now says has been added."""

@@ -181,8 +181,7 @@ class Moves:
         """One move, or a few that belong together. It may be none."""
         bot = self._bot
         bot.swarm.tick(bot.role.thoroughness)
-        hurries = bot.climbing and bot.here.room and self._permissions.only is None
-        for tactic in (self.prompts, self._keys) if hurries else self._tactics:
+        for tactic in self._tactics:
             if (moves := tactic.propose()) is None:
                 continue
             for proposal in moves:

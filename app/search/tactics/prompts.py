@@ -225,13 +225,6 @@ class Prompts(Tactic):
             and chance.random() < tuning.WORKED_OUT_CHANCE
         ):
             return answer
-        if (
-            bot.climbing
-            and here.room
-            and not (here.is_asked or here.options)
-            and world.habits[f"nonsense {question}"]
-        ):
-            return self.adventurer.choose()
         families = self._families()
         if (
             visits >= _VISITS_BEFORE_NONSENSE

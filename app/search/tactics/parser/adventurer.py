@@ -34,8 +34,6 @@ class Adventurer:
         bot, here, world, chance = self._bot, self._bot.here, self._world, self._bot.chance
         if here.room != self._room:
             self._settle_in()
-        if bot.climbing and here.room:
-            return self._press_on()
         if world.seen[here.place] > _VISITS_BEFORE_HELP and not world.habits["asked for help"]:
             world.habits.add("asked for help")
             return command("help", "asks what the game understands")
@@ -58,43 +56,6 @@ class Adventurer:
             if self._stay >= 0 or chance.random() < tuning.STAY_ON_CHANCE
             else self._leave()
         )
-
-    def _press_on(self) -> Proposal:
-        """The quickest gains first: what is known to work, new ways out, and the likeliest verbs on each thing."""
-        here, grammar, chance = self._bot.here, self.grammar, self._bot.chance
-        if task := self.agenda.known_task():
-            return task
-        fights = verbs.split_command(here.typed)[0] in verbs.FIGHTING and not (here.no_effect or here.refused)
-        if (
-            fights
-            and here.reply
-            and here.reply.template != next((line.template for line in here.before.prose), "")
-            and chance.random() < tuning.FIGHT_ON_CHANCE
-        ):
-            return command(here.typed, "keeps up the fight")
-        # Whatever was done here may have opened a way.
-        scene = f"ways {here.room} {sorted(self._facts_here().intersection(here.facts))}"
-        untried = [text for text in grammar.directions() if not self._world.habits[f"{scene} {text}"]]
-        if untried and chance.random() < tuning.NEW_WAY_CHANCE:
-            nouns = self._world.words[f"ways of {here.room}"]
-            text = next(
-                (
-                    each
-                    for each, way in zip(grammar.directions(), DIRECTIONS, strict=True)
-                    if each in untried and way in nouns
-                ),
-                untried[0],
-            )
-            self._world.habits.add(f"{scene} {text}")
-            return command(text, "tries a way out")
-        if chance.random() < tuning.LIKELY_COMMAND_CHANCE and (task := self.agenda.likeliest()):
-            return task
-        return self._experiment() if chance.random() < tuning.STAY_ON_CHANCE else self._leave()
-
-    def _facts_here(self) -> set[str]:
-        room, world = self._bot.here.room, self._world
-        facts = (world.replies[f"does {room} {text}"] for text in world.words[f"works {room}"])
-        return {fact for fact in facts if not fact.startswith("has ")}
 
     @property
     def _experiments(self) -> str:
@@ -148,8 +109,7 @@ class Adventurer:
                 grammar.tries(text),
             )
             weights[text] = prior * (tuning.TRIED_DIRECTION.at(tries) if tries else 1)
-        has_a_compass = self._bot.climbing and any(map(verbs.is_direction, world.words[f"exits {here.room}"]))
-        if (going := world.replies["goes by name"]) and not has_a_compass:
+        if going := world.replies["goes by name"]:
             for text in (f"{going} {noun}" for noun in world.words[f"nouns {here.room}"]):
                 weights[text] = (
                     tuning.TRIED_DIRECTION.at(grammar.tries(text))

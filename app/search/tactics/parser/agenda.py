@@ -1,7 +1,6 @@
 """What a sensible player does in a room before experimenting."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from playtroupe.perception.language import NEEDS_SOMETHING
 from playtroupe.search import tuning
@@ -12,9 +11,6 @@ from playtroupe.search.tactics.parser.grammar import Grammar, command
 from playtroupe.search.tactics.parser.results import is_stock
 
 _LOOKS = ("examine", "open", "read", "light", "search", "use")
-_FOR_WHAT_IS_HELD = ("light", "open", "wear", "read", "wave")
-_FOR_WHAT_IS_HERE = ("open", "move", "unlock", "push", "search", "enter", "attack")
-_WITH_WHAT_IS_HELD = ("unlock", "attack")
 _FAILURES_PER_SUCCESS = 8
 _BLOCKED_AT_ONCE = 10
 _MOST_NOUNS_FOR_A_VERB = 12
@@ -45,89 +41,25 @@ class Agenda:
             self._in_sight = list(dict.fromkeys((*self._in_sight, *named)))
         elif nouns and self._lacks(nouns[0]) and self._bot.chance.random() < tuning.TAKE_BACK_CHANCE:
             self._parted_with.append(nouns[0])
-        self._parted_with = list(filter(self._lacks, self._parted_with))
 
-    def known_task(self, blocked_too: bool = False) -> Proposal | None:
+    def next(self) -> Proposal | None:
         for reason, tasks in (
             ("takes what is lying about", self._lying_about),
             ("does what worked before", self._known_to_work),
-            *[("tries again what was blocked", self._blocked)] * blocked_too,
+            ("tries again what was blocked", self._blocked),
         ):
             if pending := [(where, text) for where, known in tasks() for text in self._again(where, known)]:
                 where, text = self._bot.chance.choice(pending)
                 self._world.habits.add(f"redid {where} {verbs.without_codes(text)}")
                 self._tried_at[f"{where} {text}"] = len(self._bot.here.successes)
                 return command(text, reason)
+        if self._parted_with:
+            return command(f"{self._taking} {self._parted_with.pop()}", "takes it back")
         return (
-            command(f"{self._taking} {self._parted_with.pop()}", "takes it back")
-            if self._parted_with
-            else None
+            None
+            if self._bot.learning_paused
+            else self._just_named() or self._first_look() or self._codes() or self._own_verbs()
         )
-
-    def next(self) -> Proposal | None:
-        if (task := self.known_task(blocked_too=True)) or self._bot.learning_paused:
-            return task
-        return self._just_named() or self._first_look() or self._codes() or self._own_verbs()
-
-    def _deposit(self, things: list[str]) -> Proposal | None:
-        """What came from a room that gave points may give more where it belongs. Once that is known, all goes there."""
-        here, world = self._bot.here, self._world
-        rooms = world.vocabulary["scoring rooms"]
-        prized = [
-            noun
-            for noun in here.held
-            if any(noun in world.words[f"nouns {room}"] for room in rooms if room != here.room)
-        ]
-        for way in world.words[f"deposits {here.room}"]:
-            for text in (way.format(noun) for noun in here.held):
-                if not world.habits[f"deposited {text}"] or world.habits[f"pays {text}"]:
-                    world.habits.add(f"deposited {text}")
-                    if self._tried_at.setdefault(text, 0) == 0:
-                        self._tried_at[text] = 1
-                        return command(text, "puts it where things count")
-        if world.vocabulary["deposits"]:
-            return None
-        containers = [
-            thing for thing in things if world.replies[f"does {here.room} open {thing}"] in here.facts
-        ]
-        for text in (
-            way.format(noun)
-            for noun in prized
-            for way in ("drop {}", *(f"put {{}} in {each}" for each in containers))
-        ):
-            if not self._grammar.tries(text):
-                return command(text, "tries where a prize belongs")
-        return None
-
-    def likeliest(self) -> Proposal | None:
-        """Each word is taken once, which shows whether it names a thing. Each thing then gets a few verbs."""
-        here, world, grammar = self._bot.here, self._world, self._grammar
-        things = [thing for thing in world.words[f"things {here.room}"] if thing not in here.held]
-        if task := self._deposit(things):
-            return task
-        scene = (
-            here.room,
-            len(things),
-            len(world.words[f"nouns {here.room}"]),
-            "likeliest",
-            *sorted(here.held),
-        )
-        if scene in self._looked_over:
-            return None
-        for text in (
-            f"{verb} {noun}" for noun in here.held for verb in _FOR_WHAT_IS_HELD if grammar.knows(verb)
-        ):
-            if not world.habits.add(f"held {text}"):
-                return command(text, "looks into a thing")
-        texts = chain(
-            (f"{self._taking} {noun}" for noun in reversed(world.words[f"nouns {here.room}"])),
-            (f"{verb} {noun}" for verb in _FOR_WHAT_IS_HERE if grammar.knows(verb) for noun in things),
-            grammar.pairs(_WITH_WHAT_IS_HELD, among_held=False),
-        )
-        if text := next((text for text in texts if not grammar.tries(text)), ""):
-            return command(text, "tries the likeliest command")
-        self._looked_over.add(scene)
-        return None
 
     @property
     def _taking(self) -> str:
@@ -173,11 +105,6 @@ class Agenda:
             for text in world.words[f"works {where}"]:
                 fact = world.replies[f"does {where} {text}"]
                 undone = self._lacks(fact[4:]) if fact.startswith("has ") else fact and fact not in here.facts
-                if (
-                    self._bot.climbing
-                    and verbs.split_command(text)[0] not in verbs.OPENING | verbs.TAKING | verbs.FIGHTING
-                ):
-                    continue
                 if undone and not self._leaves_out(fact) and self._worth_redoing(where, text):
                     yield where, text
 

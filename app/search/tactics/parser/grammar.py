@@ -110,15 +110,17 @@ class Grammar:
     def _joinings(self, verb: str) -> Sequence[str]:
         return self._world.vocabulary[f"after {verb}"] or verbs.PREPOSITIONS.get(verb, ())
 
-    def pairs(self, joining: Sequence[str] = _PAIRING_VERBS, among_held: bool = True) -> Iterator[str]:
+    def pairs(self) -> Iterator[str]:
         """Each thing in hand on each thing here, first those that this room has mentioned."""
         bot, here, world = self._bot, self._bot.here, self._world
         if bot.success("pair") < _LEAST_SUCCESS_OF_PAIRS:
             return
-        usual = [v for v in joining if self.knows(v) and bot.success(f"pair {v}") > _LEAST_SUCCESS_OF_PAIRS]
+        usual = [
+            v for v in _PAIRING_VERBS if self.knows(v) and bot.success(f"pair {v}") > _LEAST_SUCCESS_OF_PAIRS
+        ]
         things = [thing for thing in world.words[f"things {here.room}"] if thing not in here.held]
         for tool in sorted(here.held, key=lambda noun: noun not in world.words[f"nouns {here.room}"]):
-            for target in (*things, *(noun for noun in here.held if noun != tool and among_held)):
+            for target in (*things, *(noun for noun in here.held if noun != tool)):
                 for text in (_pair(verb, tool, target, self._joinings(verb)[0]) for verb in usual):
                     # Two things in hand go together in any room, or in none.
                     if target in things or not world.habits.add(f"held {text}"):

@@ -2,25 +2,17 @@
 
 import re
 
-from playtroupe.perception.language import (
-    DIRECTIONS,
-    GOING_BACK,
-    PLACE_OPENING,
-    QUITTING,
-    REFUSAL,
-    STOP_WORDS,
-)
+from playtroupe.perception.language import GOING_BACK, PLACE_OPENING, QUITTING, REFUSAL, STOP_WORDS
 from playtroupe.perception.lines import Line, stable_id
 from playtroupe.search.player import NONSENSE
 from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE
 from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.results import Results, refuses
 from playtroupe.search.tactics.parser.verbs import is_direction
 
 _TITLE = re.compile(r"[\W_]*[A-Z][\w' ,-]{2,40}(?:[^\w.!?:]*|\s{2,}.*)")
 _LISTING = re.compile(r"exits?\b|you can (?:go|see)|obvious|here:", re.I)
-_WAYS = re.compile(rf"\b(?:{'|'.join(DIRECTIONS)})\b")
+NO_ROOM = "no room"
 _SHOUTED = re.compile(r"\b[A-Z]{2,12}\b")
 _IMPERATIVE = re.compile(
     r"(?:^|[.!:,] +(?:then |and |or )?|\b(?:to|could|can|try|must) )([a-z]{3,12}) (?:it|them|the|an?|your)\b"
@@ -39,7 +31,6 @@ def _is_title(line: Line) -> bool:
 class Notes:
     def __init__(self, bot: BotState) -> None:
         self._bot, self._world, self._results = bot, bot.world, Results(bot)
-        self._last_command = ""
 
     def follow(self, learning: bool) -> None:
         """Updates the room and the facts. On a route that is only being replayed, `learning` is off."""
@@ -48,11 +39,11 @@ class Notes:
             return
         # An answer to a question is no command, and a command that raises a question has done nothing yet.
         command = "" if here.answered_a_question else here.typed.lower()
-        if arrival := None if here.no_effect else self._arrival(command):
+        arrival = None if here.no_effect else self._arrival(command)
+        if arrival and world.replies[f"really {stable_id(arrival.template):x}"] == NO_ROOM:
+            arrival = None
+        if arrival:
             self._enter(arrival, command)
-        if here.scored > 0:
-            self._note_a_deposit(self._last_command if command == ASKING_FOR_THE_SCORE else command)
-        self._last_command = command
         verb, nouns = verbs.split_command(command)
         if learning and verb in verbs.TAKING and nouns and not (here.no_effect and here.fresh):
             world.replies.put(f"asked for {nouns[0]}", "yes")
@@ -74,15 +65,6 @@ class Notes:
         )
         if said and said is not arrival and (said is here.fresh[0] or not arrival) and not here.is_asked:
             self._results.take(command, said, learning)
-
-    def _note_a_deposit(self, command: str) -> None:
-        here, world = self._bot.here, self._world
-        verb, nouns = verbs.split_command(command)
-        if verb in verbs.PARTING and nouns and verbs.is_plain(command):
-            here.facts[f"placed {nouns[0]}"] = ()
-            world.words.add(f"deposits {here.room}", command.replace(f" {nouns[0]}", " {}", 1))
-            world.vocabulary.add("deposits", here.room)
-            world.habits.add(f"pays {command}")
 
     def _read_inventory(self) -> None:
         """The game's list corrects ours: things get stolen, used up and handed over."""
@@ -133,13 +115,11 @@ class Notes:
         walked = is_direction(command) or verbs.split_command(command)[0] in verbs.GOING
         if walked and here.view.question_id == here.before.question_id:
             replies.put("command prompt", here.view.question_id)
-        here.room = f"{stable_id(arrival.template):x}"
+        name = f"{stable_id(arrival.template):x}"
+        here.room = replies[f"really {name}"] or name
         here.room_visits[here.room] += here.room != here.room_before
         here.locate()
         replies.put(f"room {arrival.template}", "yes")
-        if not self._world.seen[here.place]:
-            for way in _WAYS.findall(" ".join(line.prose for line in here.fresh).lower()):
-                self._world.words.add(f"ways of {here.room}", way)
         if walked or (arrival is here.fresh[0] and not self._world.seen[arrival.template]):
             for line in here.fresh[here.fresh.index(arrival) :][:12]:
                 replies.put(f"describes {here.room} {line.template}", "yes")

@@ -13,7 +13,6 @@ UNDOING = frozenset(
     "save,load,restore,restart,undo,brief,verbose".split(",")
 )
 TRAVELLING = frozenset("go walk enter climb cross board leave descend swim jump".split())
-OPENING = frozenset("open,unlock,light,turn on,move,push,pull,wear,tie,wave".split(","))
 FIGHTING = frozenset({"kill", "attack", "hit", "fight"})
 GOING = frozenset({"go", "goto", "walk", "visit"})
 SPEAKING = ("say", "type", "enter", "dial", "answer")

@@ -1,0 +1,96 @@
+"""Deeds: the commands that have been seen to change a parser game's world, and which of them this episode has done."""
+
+import re
+from collections.abc import Iterator
+
+from playtroupe.model.actions import Text
+from playtroupe.search.player import Proposal
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE
+from playtroupe.search.tactics.parser import verbs
+from playtroupe.search.tactics.parser.notes import NO_ROOM
+
+CARRIED = "carried"
+"""In place of a room, for what is done to a thing in hand."""
+LIGHTING = ("light", "turn on")
+_ASKS_FOR_THE_SCORE = 5
+_SETBACK = "has died or lost points"
+_TOO_MUCH = re.compile(
+    r"too (?:heavy|many|much)|any(?:thing)? more|drop something|(?:hands|arms) are full", re.I
+)
+
+
+class Deeds:
+    def __init__(self, bot: BotState) -> None:
+        self._bot, self._world = bot, bot.world
+
+    def of(self, where: str) -> list[str]:
+        return self._world.words[f"deeds {where}"]
+
+    def add(self, where: str, text: str, reply: str) -> None:
+        self._world.words.add(f"deeds {where}", text)
+        self._world.words.add(f"done {where} {text}", reply)
+
+    def follow(self) -> None:
+        """A deed is done when it gets the reply that it got when it worked."""
+        here, words = self._bot.here, self._world.words
+        if here.scored < 0 or any(line.ending == "death" for line in here.fresh):
+            here.successes.add(_SETBACK)
+        if not (here.room_before and here.fresh):
+            return
+        text, (verb, nouns) = here.typed, verbs.split_command(here.typed)
+        if verb == "drop" and nouns and text not in self.of(here.room):
+            here.deeds = {deed for deed in here.deeds if not deed.endswith(f" {nouns[0]}")}
+            here.successes.add(f"dropped {nouns[0]}")
+        for where in (here.room_before, CARRIED):
+            if here.fresh[0].template in words[f"done {where} {text}"]:
+                here.deeds.add(f"{where} {text}")
+
+    @property
+    def taken(self) -> list[str]:
+        commands = (verbs.split_command(deed.partition(" ")[2]) for deed in sorted(self._bot.here.deeds))
+        return [nouns[0] for verb, nouns in commands if verb in verbs.TAKING and nouns]
+
+    def is_taken(self, noun: str) -> bool:
+        """A game may list a thing by another name than the one that it was taken by."""
+        return any(noun == each or noun in self._world.words[f"listed as {each}"] for each in self.taken)
+
+    @property
+    def has_ended(self) -> bool:
+        here = self._bot.here
+        return not here.room or _SETBACK in here.successes
+
+    @property
+    def load_is_full(self) -> bool:
+        fresh = self._bot.here.fresh
+        return bool(fresh and _TOO_MUCH.search(" ".join(line.text for line in fresh[:2])))
+
+    def make_room(self, things: int = 1) -> Iterator[Proposal]:
+        """A thing that has been lit is kept."""
+        lit = [text.rpartition(" ")[2] for text in self.of(CARRIED) if text.startswith(LIGHTING)]
+        names = self._world.words
+        spare = [noun for noun in self.taken if {noun, *names[f"listed as {noun}"]}.isdisjoint(lit)]
+        for noun in self._bot.chance.sample(spare, min(things, len(spare))):
+            yield from self.say(f"drop {noun}", "makes room in its load")
+
+    def say(self, text: str, reason: str) -> Iterator[Proposal]:
+        """An offer of a hint, or to quit, is turned down."""
+        yield Proposal(Text(text), reason)
+        if self._bot.here.view.asks_yes_or_no and not self.has_ended:
+            yield Proposal(Text("no"), "plays on")
+
+    def make_sure_of_the_room(self, left: str) -> Iterator[Proposal]:
+        """What seemed to be a new room may be a refusal, or a short name for one that is known."""
+        here, replies = self._bot.here, self._world.replies
+        if not self.has_ended and not replies[f"really {(seemed := here.room)}"]:
+            yield from self.say("look", "checks the room")
+            replies.put(f"really {seemed}", NO_ROOM if here.room == left != seemed else here.room)
+
+    def ask_for_the_score(self) -> Iterator[Proposal]:
+        here, habits = self._bot.here, self._world.habits
+        shown = here.score and not habits["tells the score"]
+        if not shown and (
+            habits["tells the score"] or habits.add("asked for the score") < _ASKS_FOR_THE_SCORE
+        ):
+            yield from self.say(ASKING_FOR_THE_SCORE, "asks for the score")
+            habits.add("tells the score", here.score is not None)

@@ -1,0 +1,274 @@
+"""Finds a room's deeds: tries the likely commands, and looks whether the room, the load or the score has changed.
+
+All of it is thrown away afterwards, so that the routes which are kept hold only what works.
+"""
+
+import re
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+from playtroupe.perception.language import DIRECTIONS, GOING_BACK, QUITTING
+from playtroupe.perception.lines import Line, read_line, stable_id
+from playtroupe.search import tuning
+from playtroupe.search.player import NONSENSE, Proposal
+from playtroupe.search.state.bot import BotState
+from playtroupe.search.tactics.parser import verbs
+from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, Deeds
+from playtroupe.search.tactics.parser.grammar import Grammar
+
+_FOR_A_THING = (
+    "open",
+    "move",
+    "unlock",
+    "attack",
+    "push",
+    "pull",
+    "search",
+    "enter",
+    "climb",
+    "light",
+    "turn",
+)
+_FOR_WHAT_IS_HELD = ("light", "turn on", "open", "wear")
+_FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {held} in {thing}", "tie {held} to {thing}",
+             "give {held} to {thing}", "use {held} on {thing}")  # fmt: skip
+_IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
+_NOT_HERE = re.compile(r"\b(?:see (?:any|no)|no such|(?:not|isn't) here|is no)\b", re.IGNORECASE)
+_LIT = re.compile(r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)", re.I)
+_LOADS_TRIED = 6
+_REASON = "tries what changes the room"
+
+
+class _State(NamedTuple):
+    room: frozenset[str]
+    load: frozenset[str]
+    score: int
+
+
+class Survey:
+    def __init__(self, bot: BotState, grammar: Grammar, deeds: Deeds) -> None:
+        self._bot, self._world, self._grammar, self._deeds = bot, bot.world, grammar, deeds
+        self._nouns: list[str] = []
+        self._held: list[str] = []
+
+    def _without_noise(self, lines: frozenset[str]) -> frozenset[str]:
+        return frozenset(line for line in lines if not self._world.habits[f"noise {line}"])
+
+    def _differ(self, before: _State, after: _State) -> bool:
+        return before[1:] != after[1:] or bool(self._without_noise(before.room ^ after.room))
+
+    def _look(self) -> Generator[Proposal, None, frozenset[str]]:
+        here = self._bot.here
+        yield from self._deeds.say("look", "checks the room")
+        self._nouns = [word for line in here.fresh for word in line.words]
+        return frozenset(line.template for line in here.fresh)
+
+    def _state(self, before: _State | None = None) -> Generator[Proposal, None, _State]:
+        here = self._bot.here
+        yield from self._deeds.say("inventory", "checks its load")
+        # Sentences are no part of a list, unless the game lists all in one.
+        listed = [line for line in here.fresh if line.words and not line.text.endswith((":", ".", "!", "?"))]
+        self._held = [self._name_in(line) for line in listed] or self._deeds.taken
+        load = frozenset(line.template for line in listed) or frozenset(
+            word for line in here.fresh[:1] if not line.refuses for word in line.words
+        )
+        room = yield from self._look()
+        if not before or self._without_noise(room ^ before.room):
+            for line in room ^ (
+                again := (yield from self._look())
+            ):  # What comes and goes by itself is no change.
+                self._world.habits.add(f"noise {line}")
+            room &= again
+        yield from self._deeds.ask_for_the_score()
+        return _State(room, load, here.score.value if here.score else 0)
+
+    def _name_in(self, line: Line) -> str:
+        """As it was taken, or else the last word before any remark in brackets."""
+        named = [word for word in line.words if word in line.text.lower().partition("(")[0]] or list(
+            line.words
+        )
+        return next((word for word in named if word in self._deeds.taken), named[-1])
+
+    def _is_understood(self, verb: str) -> bool:
+        habits = self._world.habits
+        return bool(habits[f"knows {verb}"]) or habits[f"does not know {verb}"] < _IDLE_USES_OF_A_VERB
+
+    def _candidates(self, room: str) -> Iterator[tuple[str, str]]:
+        """Each with the circumstances in which it counts as tried."""
+        world, here = self._world, self._bot.here
+        done = sum(deed.startswith(room) for deed in here.deeds)
+        taking = "take" if self._grammar.knows("take") else "get"
+        nouns = [
+            noun
+            for noun in dict.fromkeys(reversed(self._nouns))
+            if not (
+                world.replies[f"unknown {noun}"]
+                or noun in DIRECTIONS
+                or QUITTING.search(noun)
+                or GOING_BACK.search(noun)
+            )
+        ]
+        known = world.words[f"{'surveyed things' if world.habits['knows examine'] else 'present'} {room}"]
+        things = [noun for noun in nouns if noun in known and noun not in world.vocabulary["portable"]]
+        yield from ((CARRIED, f"{verb} {held}") for held in self._held for verb in _FOR_WHAT_IS_HELD)
+        nouns = [noun for noun in nouns if not self._deeds.is_taken(noun)]
+        yield from ((room, f"{taking} {noun}") for noun in nouns)
+        yield from ((room, f"examine {noun}") for noun in nouns if noun in world.words[f"present {room}"])
+        yield from ((f"{room} {done}", way) for way in self._grammar.directions())
+        yield from ((room, f"{verb} {held}") for verb in ("wave", "drop") for held in self._held)
+        yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING for thing in things)
+        yield from (
+            (f"{room} {stable_id(self._scene) % _LOADS_TRIED}", f"{verb} {thing}")
+            for verb in (taking, "open")
+            for thing in things
+        )
+        yield from (
+            (room, form.format(thing=thing, held=held))
+            for form in _FOR_BOTH
+            for thing in things
+            for held in self._held
+        )
+        yield from ((room, word) for word in (*here.secrets, *things))
+
+    def _next(self, room: str) -> str | None:
+        habits = self._world.habits
+        for when, text in self._candidates(room):
+            if not habits[f"surveyed {when} {text}"] and self._is_understood(verbs.split_command(text)[0]):
+                habits.add(f"surveyed {when} {text}")
+                return text
+        return None
+
+    def _is_confused(self) -> bool:
+        here = self._bot.here
+        return not here.fresh or bool(self._world.habits[f"confused {here.masked(here.fresh[0])}"])
+
+    def _learn_its_refusals(self) -> Iterator[Proposal]:
+        """Some games have several, and pick one at random."""
+        here, habits = self._bot.here, self._world.habits
+        for text in (f"take {NONSENSE}", f"{NONSENSE} door") * (not habits.add("learned its refusals")) * 6:
+            yield from self._deeds.say(text, "learns how the game refuses")
+            if here.fresh and here.typed == text:
+                habits.add(f"confused {here.masked(here.fresh[0])}")
+
+    def _learn_from(self, room: str, text: str) -> str:
+        """Returns the reply, less the words that it quotes."""
+        here, world = self._bot.here, self._world
+        verb, nouns = verbs.split_command(text)
+        reply = here.masked(here.fresh[0]) if here.fresh else ""
+        confused = self._is_confused()
+        world.habits.add(f"{'does not know' if confused else 'knows'} {verb}")
+        if nouns and verb in verbs.TAKING and not (confused or _NOT_HERE.search(reply)):
+            world.words.add(f"present {room}", nouns[0])
+        # Two words that get the same description are one thing.
+        if (
+            verb == "examine"
+            and not confused
+            and not world.habits.add(f"described {room} {here.fresh[0].template}")
+        ):
+            world.words.add(f"surveyed things {room}", nouns[0])
+            self._nouns += [word for line in here.fresh if not line.refuses for word in line.words]
+        return reply
+
+    def _names_it(self, noun: str, said: str) -> bool:
+        """Some games light the lamp whatever is named."""
+        words = self._world.words
+        names = {noun, *(each for each in self._deeds.taken if noun in words[f"listed as {each}"])}
+        return not names.isdisjoint(read_line(said).words) and not self._world.habits.add(f"lit {said}")
+
+    def _record(self, where: str, text: str, said: str, before: _State, after: _State) -> None:
+        """Of the commands that have one effect, the first is enough."""
+        effect = sorted(after.load - before.load) or sorted(self._without_noise(after.room ^ before.room))
+        if not self._world.habits.add(
+            f"effect {effect or text} {where * (after.load == before.load)}"
+        ) or text in self._deeds.of(where):
+            self._deeds.add(where, text, said)
+            for word in (word for line in after.load - before.load for word in read_line(line).words):
+                self._world.vocabulary.add("portable", word)
+                self._world.words.add(f"listed as {text.rpartition(' ')[2]}", word)
+            self._bot.here.deeds.add(f"{where} {text}")
+
+    def is_due(self) -> bool:
+        """It has not yet run out of commands with this load and these deeds."""
+        return not self._world.habits[f"surveyed all {self._scene}"]
+
+    @property
+    def _scene(self) -> str:
+        here = self._bot.here
+        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x}"
+
+    def propose(self) -> Iterator[Proposal]:
+        here, world, deeds = self._bot.here, self._world, self._deeds
+        scene, room = self._scene, here.room
+        yield from self._learn_its_refusals()
+        before = yield from self._state()
+        for _ in range(tuning.SURVEYED_AT_ONCE):
+            if deeds.has_ended or here.room != room:
+                return
+            if (text := self._next(room)) is None:
+                world.habits.add(f"surveyed all {scene}")
+                return
+            verb, nouns = verbs.split_command(text)
+            yield from deeds.say(text, _REASON)
+            if verb in verbs.TAKING and deeds.load_is_full:
+                yield from deeds.make_room(things=3)
+                before = yield from self._state()
+                yield from deeds.say(text, _REASON)
+            if here.room != room:
+                yield from deeds.make_sure_of_the_room(room)
+            if here.room != room:
+                world.words.add(f"ways {room}", text)
+                world.replies.put(f"way {room} {text}", here.room)
+                return
+            reply = self._learn_from(room, text)
+            if self._is_confused() or not nouns or verb == "examine":
+                continue
+            if (
+                world.habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY
+                and not world.habits[f"good reply {reply}"]
+            ):
+                continue
+            said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
+            if verb in verbs.FIGHTING:
+                # A fight that is lost may be won another time. A game that ends does not come back here.
+                again = self._bot.chance.random() < tuning.FIGHT_AGAIN_CHANCE
+                world.habits.add(f"surveyed {room} {text}", -again)
+                said = (yield from fight(self._bot, deeds, text)) or said
+                world.habits.add(f"surveyed {room} {text}", again and not deeds.has_ended)
+            if deeds.has_ended:
+                return
+            was_held = nouns[0] in self._held
+            after = yield from self._state(before)
+            # A lamp that is lit by day changes nothing that can be seen yet.
+            if verb in LIGHTING and was_held and _LIT.search(said) and self._names_it(nouns[0], said):
+                deeds.add(CARRIED, text, said)
+                self._bot.here.deeds.add(f"{CARRIED} {text}")
+                before = after
+                continue
+            if not self._differ(before, after) or (verb in verbs.TAKING and after.load == before.load):
+                world.habits.add(f"idle reply {reply}")
+                before = after
+                continue
+            if verb in verbs.FIGHTING and nouns[0] in self._nouns:
+                return  # It is still there, and the fight has changed much else.
+            world.habits.add(f"good reply {reply}")
+            self._nouns += told
+            lost = verb in verbs.PARTING or len(after.load) < len(before.load)
+            gone = self._without_noise(before.room - after.room)
+            # To part with a thing is a deed only if it pays, or drives something from the room.
+            if after.score > before.score or not lost or (gone and verb != "put"):
+                in_hand = was_held and len(nouns) == 1 and not lost and after.load != before.load
+                self._record(CARRIED if in_hand else room, text, said, before, after)
+            if lost:
+                return
+            before = after
+
+
+def fight(bot: BotState, deeds: Deeds, text: str) -> Generator[Proposal, None, str]:
+    """Strikes again for as long as the replies differ. Returns the last, which says that there is no one left."""
+    here, said = bot.here, ""
+    for _ in range(tuning.BLOWS):
+        if deeds.has_ended or not here.fresh or here.fresh[0].refuses or here.fresh[0].template == said:
+            break
+        said = here.fresh[0].template
+        yield from deeds.say(text, "keeps up the fight")
+    return here.fresh[0].template if here.fresh else ""
