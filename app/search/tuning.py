@@ -496,10 +496,11 @@ TIERS_PER_DOUBLING = 4
 OUTINGS = (60, 150, 600)
 """The most steps from a snapshot. A short outing leaves few idle steps in the routes that it finds."""
 FIRST_SURVEY_CHANCE, SURVEY_CHANCE, SURVEYED_AT_ONCE = 0.6, 0.5, 60
+OUTINGS_A_ROUND = 250
 ROOMS_A_WALK, NEW_WAY_CHANCE = (4, 10, 24), 0.35
 DEEDS_PASSED_OVER, LIGHTER_LOAD_CHANCE = (0, 0, 0.3), 0.15
 """A thing in hand may be in the way, and a load has a limit."""
-BLOWS, FIGHT_AGAIN_CHANCE = 8, 0.7
+BLOWS, FIGHT_AGAIN_CHANCE = 12, 0.85
 PULL_OF_A_DEED, PULL_OF_A_NEW_ROOM, PULL_OF_A_BETTER_START = 3, 6, 3
 DASHES, SHORTEST_STAGE, HELD_STEPS = (10, 20), 8, (1, 1, 1, 2, 3, 5)
 """A stage is long enough to place one piece. These were chosen on simulated sliding and falling blocks."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from playtroupe.model.actions import Text
+from playtroupe.search import tuning
 from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.state.situation import ASKING_FOR_THE_SCORE
@@ -13,6 +14,7 @@ from playtroupe.search.tactics.parser.notes import NO_ROOM
 CARRIED = "carried"
 """In place of a room, for what is done to a thing in hand."""
 LIGHTING = ("light", "turn on")
+WEAPONS = ("sword", "axe", "dagger", "spear", "club", "pistol", "gun", "knife")
 _ASKS_FOR_THE_SCORE = 5
 _SETBACK = "has died or lost points"
 _TOO_MUCH = re.compile(
@@ -27,7 +29,21 @@ class Deeds:
     def of(self, where: str) -> list[str]:
         return self._world.words[f"deeds {where}"]
 
+    @property
+    def round(self) -> int:
+        """A command that was tried once may have met bad luck, so when nothing is found for long, all is tried again."""
+        return self._world.habits["survey rounds"]
+
+    def count_outing(self) -> None:
+        habits = self._world.habits
+        if (
+            habits.add(f"outings with {len(self._world.vocabulary['deeds and rooms'])} {self.round}")
+            == tuning.OUTINGS_A_ROUND
+        ):
+            habits.add("survey rounds")
+
     def add(self, where: str, text: str, reply: str) -> None:
+        self._world.vocabulary.add("deeds and rooms", f"{where} {text}")
         self._world.words.add(f"deeds {where}", text)
         self._world.words.add(f"done {where} {text}", reply)
 
@@ -66,24 +82,30 @@ class Deeds:
         return bool(fresh and _TOO_MUCH.search(" ".join(line.text for line in fresh[:2])))
 
     def make_room(self, things: int = 1) -> Iterator[Proposal]:
-        """A thing that has been lit is kept."""
+        """Lights and weapons are kept."""
         lit = [text.rpartition(" ")[2] for text in self.of(CARRIED) if text.startswith(LIGHTING)]
         names = self._world.words
-        spare = [noun for noun in self.taken if {noun, *names[f"listed as {noun}"]}.isdisjoint(lit)]
+        spare = [
+            noun for noun in self.taken if {noun, *names[f"listed as {noun}"]}.isdisjoint((*lit, *WEAPONS))
+        ]
         for noun in self._bot.chance.sample(spare, min(things, len(spare))):
             yield from self.say(f"drop {noun}", "makes room in its load")
 
     def say(self, text: str, reason: str) -> Iterator[Proposal]:
         """An offer of a hint, or to quit, is turned down."""
+        here = self._bot.here
         yield Proposal(Text(text), reason)
-        if self._bot.here.view.asks_yes_or_no and not self.has_ended:
+        if here.view.asks_yes_or_no and not self.has_ended:
+            reply = here.fresh[:-1]
             yield Proposal(Text("no"), "plays on")
+            here.fresh = reply
 
     def make_sure_of_the_room(self, left: str) -> Iterator[Proposal]:
         """What seemed to be a new room may be a refusal, or a short name for one that is known."""
         here, replies = self._bot.here, self._world.replies
         if not self.has_ended and not replies[f"really {(seemed := here.room)}"]:
             yield from self.say("look", "checks the room")
+            self._world.vocabulary.add("deeds and rooms", here.room)
             replies.put(f"really {seemed}", NO_ROOM if here.room == left != seemed else here.room)
 
     def ask_for_the_score(self) -> Iterator[Proposal]:

@@ -41,6 +41,7 @@ class Expedition:
     def propose(self, trace: Trace) -> Iterator[Proposal]:
         here, chance = self._bot.here, self._bot.chance
         yield from self.deeds.make_sure_of_the_room("")
+        self.deeds.count_outing()
         first_time = not self._world.words[f"ways {here.room}"]
         if self._survey.is_due() and chance.random() < (
             tuning.FIRST_SURVEY_CHANCE if first_time else tuning.SURVEY_CHANCE
@@ -146,11 +147,13 @@ class Expedition:
         here, chance, habits = self._bot.here, self._bot.chance, self._world.habits
         done, routes = sum(deed.startswith(here.room) for deed in here.deeds), self._routes()
         untried = [
-            way for way in self._grammar.directions() if not habits[f"surveyed {here.room} {done} {way}"]
+            way
+            for way in self._grammar.directions()
+            if not habits[f"surveyed {here.room} {done} {way} {self.deeds.round}"]
         ]
         if not routes or (untried and chance.random() < tuning.NEW_WAY_CHANCE):
             way = untried[0] if untried else chance.choice(self._grammar.directions())
-            habits.add(f"surveyed {here.room} {done} {way}")
+            habits.add(f"surveyed {here.room} {done} {way} {self.deeds.round}")
             return goal, way
         if goal not in routes:
             weights = [self._pull(room) / (2 + steps) for room, (_, steps) in routes.items()]

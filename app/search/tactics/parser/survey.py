@@ -13,7 +13,7 @@ from playtroupe.search import tuning
 from playtroupe.search.player import NONSENSE, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.parser import verbs
-from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, Deeds
+from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, WEAPONS, Deeds
 from playtroupe.search.tactics.parser.grammar import Grammar
 
 _FOR_A_THING = (
@@ -35,7 +35,7 @@ _FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {h
 _IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
 _NOT_HERE = re.compile(r"\b(?:see (?:any|no)|no such|(?:not|isn't) here|is no)\b", re.IGNORECASE)
 _LIT = re.compile(r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)", re.I)
-_LOADS_TRIED = 6
+_LOADS_TRIED, _WORDS_OF_AN_EVENT = 6, 6
 _REASON = "tries what changes the room"
 
 
@@ -114,6 +114,8 @@ class Survey:
         nouns = [noun for noun in nouns if not self._deeds.is_taken(noun)]
         yield from ((room, f"{taking} {noun}") for noun in nouns)
         yield from ((room, f"examine {noun}") for noun in nouns if noun in world.words[f"present {room}"])
+        arms = [weapon for weapon in WEAPONS if weapon in self._held][:1]
+        yield from ((room, f"attack {thing} with {weapon}") for thing in things for weapon in arms)
         yield from ((f"{room} {done}", way) for way in self._grammar.directions())
         yield from ((room, f"{verb} {held}") for verb in ("wave", "drop") for held in self._held)
         yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING for thing in things)
@@ -133,8 +135,10 @@ class Survey:
     def _next(self, room: str) -> str | None:
         habits = self._world.habits
         for when, text in self._candidates(room):
-            if not habits[f"surveyed {when} {text}"] and self._is_understood(verbs.split_command(text)[0]):
-                habits.add(f"surveyed {when} {text}")
+            if not habits[f"surveyed {when} {text} {self._deeds.round}"] and self._is_understood(
+                verbs.split_command(text)[0]
+            ):
+                habits.add(f"surveyed {when} {text} {self._deeds.round}")
                 return text
         return None
 
@@ -147,7 +151,7 @@ class Survey:
         here, habits = self._bot.here, self._world.habits
         for text in (f"take {NONSENSE}", f"{NONSENSE} door") * (not habits.add("learned its refusals")) * 6:
             yield from self._deeds.say(text, "learns how the game refuses")
-            if here.fresh and here.typed == text:
+            if here.fresh:
                 habits.add(f"confused {here.masked(here.fresh[0])}")
 
     def _learn_from(self, room: str, text: str) -> str:
@@ -194,7 +198,7 @@ class Survey:
     @property
     def _scene(self) -> str:
         here = self._bot.here
-        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x}"
+        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x} {self._deeds.round}"
 
     def propose(self) -> Iterator[Proposal]:
         here, world, deeds = self._bot.here, self._world, self._deeds
@@ -219,21 +223,20 @@ class Survey:
                 world.words.add(f"ways {room}", text)
                 world.replies.put(f"way {room} {text}", here.room)
                 return
-            reply = self._learn_from(room, text)
-            if self._is_confused() or not nouns or verb == "examine":
+            reply = f"{verb} {self._learn_from(room, text)}"
+            if self._is_confused() or not nouns or verb == "examine" or verbs.is_direction(text):
                 continue
-            if (
-                world.habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY
-                and not world.habits[f"good reply {reply}"]
+            if world.habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY and not (
+                world.habits[f"good reply {reply}"] or _LIT.search(reply)
             ):
                 continue
             said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
             if verb in verbs.FIGHTING:
                 # A fight that is lost may be won another time. A game that ends does not come back here.
                 again = self._bot.chance.random() < tuning.FIGHT_AGAIN_CHANCE
-                world.habits.add(f"surveyed {room} {text}", -again)
+                world.habits.add(f"surveyed {room} {text} {deeds.round}", -again)
                 said = (yield from fight(self._bot, deeds, text)) or said
-                world.habits.add(f"surveyed {room} {text}", again and not deeds.has_ended)
+                world.habits.add(f"surveyed {room} {text} {deeds.round}", again and not deeds.has_ended)
             if deeds.has_ended:
                 return
             was_held = nouns[0] in self._held
@@ -244,18 +247,31 @@ class Survey:
                 self._bot.here.deeds.add(f"{CARRIED} {text}")
                 before = after
                 continue
-            if not self._differ(before, after) or (verb in verbs.TAKING and after.load == before.load):
+            in_vain = after.load == before.load and (
+                verb in verbs.TAKING or (was_held and verb in _FOR_WHAT_IS_HELD)
+            )
+            # Others come and go. A reply that has meant nothing elsewhere did not change the room.
+            in_vain |= (
+                before[1:] == after[1:]
+                and bool(world.habits[f"idle reply {reply}"])
+                and verb not in verbs.FIGHTING
+            )
+            if in_vain or not self._differ(before, after):
                 world.habits.add(f"idle reply {reply}")
                 before = after
                 continue
-            if verb in verbs.FIGHTING and nouns[0] in self._nouns:
+            if (
+                verb in verbs.FIGHTING
+                and nouns[0] in self._nouns
+                and not self._without_noise(before.room - after.room)
+            ):
                 return  # It is still there, and the fight has changed much else.
             world.habits.add(f"good reply {reply}")
             self._nouns += told
             lost = verb in verbs.PARTING or len(after.load) < len(before.load)
             gone = self._without_noise(before.room - after.room)
             # To part with a thing is a deed only if it pays, or drives something from the room.
-            if after.score > before.score or not lost or (gone and verb != "put"):
+            if after.score > before.score or not lost or (gone and len(told) >= _WORDS_OF_AN_EVENT):
                 in_hand = was_held and len(nouns) == 1 and not lost and after.load != before.load
                 self._record(CARRIED if in_hand else room, text, said, before, after)
             if lost:
@@ -267,7 +283,12 @@ def fight(bot: BotState, deeds: Deeds, text: str) -> Generator[Proposal, None, s
     """Strikes again for as long as the replies differ. Returns the last, which says that there is no one left."""
     here, said = bot.here, ""
     for _ in range(tuning.BLOWS):
-        if deeds.has_ended or not here.fresh or here.fresh[0].refuses or here.fresh[0].template == said:
+        if (
+            deeds.has_ended
+            or not here.fresh
+            or _NOT_HERE.search(here.fresh[0].text)
+            or here.fresh[0].template == said
+        ):
             break
         said = here.fresh[0].template
         yield from deeds.say(text, "keeps up the fight")
