@@ -3,6 +3,7 @@
 import shutil
 import sys
 import threading
+import time
 from contextlib import suppress
 from types import TracebackType
 from typing import Self
@@ -20,13 +21,14 @@ from playtroupe.model.results.events import (
     PlayerState,
     Progressed,
     RouteFound,
+    Shrinking,
 )
 from playtroupe.model.results.findings import Stats, Status
 from playtroupe.model.results.money import dollars
 from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import counted, harmless
 
-_SECONDS_BETWEEN_LOG_LINES = 10
+_SECONDS_BETWEEN_LOG_LINES, _SECONDS_BETWEEN_PROOF_LINES = 10, 3
 
 
 class Progress:
@@ -40,7 +42,8 @@ class Progress:
         self._logged_at = 0.0
         self._spent: dict[str, float] = {}
         self._persona_steps = 0
-        self._covered = ""
+        self._covered = self._shrinking = ""
+        self._next_proof_line = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -71,13 +74,24 @@ class Progress:
                     f", {counted(self._persona_steps, 'persona step')}, {dollars(sum(self._spent.values()))}"
                 )
             return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {counts}"
-        return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…"
+        return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…{self._shrinking}"
 
     def show(self, event: Event) -> None:
         with self._lock:
             match event:
                 case PhaseBegan(phase):
                     self._phase = phase
+                    if phase is Phase.PROVING and self._findings and not self._live:
+                        self._write(f"{self._status()}\n")
+                case Shrinking(finding_id, actions):
+                    self._shrinking = f" Shrinking {finding_id}: {counted(actions, 'action')}."
+                    if (
+                        not self._live
+                        and self._phase is Phase.PROVING
+                        and time.monotonic() > self._next_proof_line
+                    ):
+                        self._next_proof_line = time.monotonic() + _SECONDS_BETWEEN_PROOF_LINES
+                        self._write(f"{self._status()}\n")
                 case Progressed(stats):
                     self._stats = stats
                     if not self._live and stats.play_seconds - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:

@@ -78,7 +78,7 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
     campaign, conclusion = _begin(context, workers, setup, options), Conclusion()
     bots = [player_name(role) for role in bot_roles(options)]
     context.switches.enrol(bots)
-    play = Play(workers, options, context)
+    play = Play(workers, options, context, campaign.keep)
     try:
         stop = play.run()
         conclusion = play.conclude()

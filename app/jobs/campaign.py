@@ -32,4 +32,4 @@ class Campaign:
         """It is the first thing to go when room is short."""
         if world and not self._apart and len(world) <= self._game.config.limits.artifacts_mb * 2**20:
             with suppress(StoreError):
-                self._campaigns.replace(self._game, self._replaces, self._edition, world)
+                self._replaces = [self._campaigns.replace(self._game, self._replaces, self._edition, world)]

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
 _BATCH_SECONDS = 0.25
 # A player stands idle for each round trip through the scheduler.
 CLUSTER_BATCH_SECONDS = 1.0
+_SECONDS_BETWEEN_KEEPS = 5
 _MOST_POINTS = 200
 _FIRST_PATIENCE_SECONDS = 1.5
 _MOST_REMEMBERED_STATES = 500_000
@@ -40,7 +42,11 @@ def is_unplayable(stats: Stats, workers: int) -> bool:
 
 
 class Play:
-    def __init__(self, workers: list[Worker], options: Options, context: JobContext) -> None:
+    def __init__(
+        self, workers: list[Worker], options: Options, context: JobContext, keep: Callable[[bytes], None]
+    ) -> None:
+        """`keep` stores what the bots have learned, every few seconds, so that a kill loses little."""
+        self._keep, self._next_keep = keep, time.monotonic() + _SECONDS_BETWEEN_KEEPS
         self._switches, self._exchange = context.switches, context.exchange
         self._coverage = context.coverage
         self._roles = bot_roles(options)
@@ -125,9 +131,23 @@ class Play:
             )
             resting = frozenset(role.name for role in ROLES) - self._roles_in(PlayerState.PLAYING)
             leads, stuck = self._exchange.take_leads(), self._exchange.wants_frontier()
-            batch = Batch(seconds, share, patience, tuple(self._mail[index]), leads, resting, stuck)
+            batch = Batch(
+                seconds,
+                share,
+                patience,
+                tuple(self._mail[index]),
+                leads,
+                resting,
+                stuck,
+                self._wants_the_world(),
+            )
             self._mail[index].clear()
             self._running[self._workers[index].submit(worker.play, batch)] = (index, share)
+
+    def _wants_the_world(self) -> bool:
+        if due := time.monotonic() > self._next_keep:
+            self._next_keep = time.monotonic() + _SECONDS_BETWEEN_KEEPS
+        return due
 
     def _take(self, index: int, report: Report) -> None:
         self._last_report = time.monotonic()
@@ -139,6 +159,7 @@ class Play:
         else:
             self._further_states += sum(state not in self._states for state in report.new_states)
         self._plot()
+        self._keep(report.world)
         self._exchange.take_in(report)
         self.notes |= report.notes
         self._coverage.take(report.ways)

@@ -483,6 +483,7 @@ COLD_START = 0.3
 NEW_SEED_CHANCE = 0.4
 """Otherwise a new game starts from a snapshot's seed, which saves the launch."""
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
+OLD_ROUTE_CHANCE = 0.5
 NEW_SCORE = 1.0
 CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(120, 300), 0.12
 """Each one's claim on the steps, by how many it has had since it last paid."""
@@ -500,7 +501,7 @@ OUTINGS_A_ROUND = 250
 ROOMS_A_WALK, NEW_WAY_CHANCE = (4, 10, 24), 0.35
 DEEDS_PASSED_OVER, LIGHTER_LOAD_CHANCE = (0, 0, 0.3), 0.15
 """A thing in hand may be in the way, and a load has a limit."""
-BLOWS, FIGHT_AGAIN_CHANCE = 12, 0.85
+BLOWS = 12
 PULL_OF_A_DEED, PULL_OF_A_NEW_ROOM, PULL_OF_A_BETTER_START = 3, 6, 3
 DASHES, SHORTEST_STAGE, HELD_STEPS = (10, 20), 8, (1, 1, 1, 2, 3, 5)
 """A stage is long enough to place one piece. These were chosen on simulated sliding and falling blocks."""

@@ -27,8 +27,11 @@ class Campaigns:
         )
         return [Chapter(*row) for row in rows]
 
-    def replace(self, game: Game, read: list[str], edition: str, world: bytes) -> None:
+    def replace(self, game: Game, read: list[str], edition: str, world: bytes) -> str:
+        """Returns the new chapter's id."""
+        new = secrets.token_hex(8)
         self._store.write(
             *(("DELETE FROM campaigns WHERE id = ?", (chapter,)) for chapter in read),
-            ("INSERT INTO campaigns VALUES (?, ?, ?, ?)", (secrets.token_hex(8), game.key, edition, world)),
+            ("INSERT INTO campaigns VALUES (?, ?, ?, ?)", (new, game.key, edition, world)),
         )
+        return new

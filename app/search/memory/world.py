@@ -8,12 +8,12 @@ from typing import Any
 from playtroupe.model.errors import StoreError
 from playtroupe.model.schema import refuse_newer_format
 from playtroupe.search.memory.archive import OF_THE_CODE, Archive, cells_from
-from playtroupe.search.memory.outcomes import DIED, ENDED, FAILED, NOTHING
+from playtroupe.search.memory.outcomes import FAILED
 from playtroupe.search.memory.tables import Lists, Notes, Table, Tally
 
 # 2 added the `code` table and the frontiers in the code. A world of format 1 is one that has none.
 WORLD_FORMAT = 2
-_OF_ONE_BUILD = ("ends ", "made ", "tried control ", "worked control ", "idle in ", "leads ", "goals seen")
+_OF_ANY_BUILD = ("verbs", "likely verbs", "keys")
 
 
 class World:
@@ -89,20 +89,15 @@ class World:
 
     def _take_over(self, contents: dict[str, Any], changed: bool) -> None:
         """Two jobs' worlds share their past, so counts take the larger of the two and do not add up."""
-        # Moves that failed are made again, so that this job sees for itself. After a change, so are all dead ends.
-        retried = (FAILED, ENDED, DIED, NOTHING) if changed else (FAILED,)
-        for key in [key for key, outcome in contents["outcomes"].items() if changed or outcome in retried]:
-            contents["tries"].pop(key, None)
-            if contents["outcomes"][key] in retried:
-                del contents["outcomes"][key]
         if changed:
-            contents["returns"] = {}
-            contents["habits"] = {
-                key: n for key, n in contents["habits"].items() if not key.startswith(_OF_ONE_BUILD)
-            }
-            contents["words"] = {
-                key: items for key, items in contents["words"].items() if not key.startswith(_OF_ONE_BUILD)
-            }
+            # What is no longer true would mislead, and what is known would not count as new. Words and routes
+            # cannot: each route is played as new before it is believed.
+            contents = {name: contents[name] for name in ("vocabulary", "archive")}
+            contents["vocabulary"] = {name: contents["vocabulary"].get(name, []) for name in _OF_ANY_BUILD}
+        # Moves that failed are made again, so that this job sees for itself.
+        for key in [key for key, outcome in contents.get("outcomes", {}).items() if outcome == FAILED]:
+            contents["tries"].pop(key, None)
+            del contents["outcomes"][key]
         for name, table in self._tables.items():
             known = contents.get(name, {})
             table.merge(

@@ -1,5 +1,7 @@
 """Chases the game's own score: which kept score to try from next, and how much of the play goes to that."""
 
+from collections import Counter
+
 from playtroupe.search import tuning
 from playtroupe.search.memory.archive import Cell, FrontierKind
 from playtroupe.search.state.bot import BotState
@@ -35,8 +37,9 @@ class Climbing:
         """High scores come first. One that has been tried often gives way to those below it: it may be doomed."""
         world = self._bot.world
         cells = [cell for cell in world.archive.of(FrontierKind.SCORE) if not cell.trace.stale]
-        tiers = sorted({_tier(cell) for cell in cells}, reverse=True)
-        below = {tier: tuning.BELOW_THE_BEST.at(count) for count, tier in enumerate(tiers)}
+        sizes = Counter(map(_tier, cells))
+        tiers = enumerate(sorted(sizes, reverse=True))
+        below = {tier: tuning.BELOW_THE_BEST.at(count) / sizes[tier] for count, tier in tiers}
         weights = [below[_tier(cell)] * tuning.CLIMBS.at(world.returns[cell.key]) for cell in cells]
         worst, best = min(cell.rank for cell in cells), max(cell.rank for cell in cells)
         for index, cell in enumerate(cells if best > worst else ()):

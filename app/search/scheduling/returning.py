@@ -54,7 +54,8 @@ class Navigator:
                 break
             if cell.kind is FrontierKind.LINE and world.seen[f"under {cell.name}"] < cell.length:
                 break
-        return cell
+        # Old routes may lead nowhere now, so they get only a share of the play.
+        return None if cell and cell.trace.stale and chance.random() > tuning.OLD_ROUTE_CHANCE else cell
 
     def set_out(self, cell: Cell, opening: tuple[Action, ...]) -> Sequence[Action]:
         """Returns the actions that are played exactly as they were before."""

@@ -35,6 +35,7 @@ _FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {h
 _IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
 _NOT_HERE = re.compile(r"\b(?:see (?:any|no)|no such|(?:not|isn't) here|is no)\b", re.IGNORECASE)
 _LIT = re.compile(r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)", re.I)
+_TRIES_OF_A_FATAL_COMMAND, _LONGEST_ITEM = 4, 55
 _LOADS_TRIED, _WORDS_OF_AN_EVENT = 6, 6
 _REASON = "tries what changes the room"
 
@@ -50,6 +51,8 @@ class Survey:
         self._bot, self._world, self._grammar, self._deeds = bot, bot.world, grammar, deeds
         self._nouns: list[str] = []
         self._held: list[str] = []
+        self._load_words: set[str] = set()
+        self._trying = ""
 
     def _without_noise(self, lines: frozenset[str]) -> frozenset[str]:
         return frozenset(line for line in lines if not self._world.habits[f"noise {line}"])
@@ -68,6 +71,8 @@ class Survey:
         yield from self._deeds.say("inventory", "checks its load")
         # Sentences are no part of a list, unless the game lists all in one.
         listed = [line for line in here.fresh if line.words and not line.text.endswith((":", ".", "!", "?"))]
+        listed = [line for line in listed if len(line.text) < _LONGEST_ITEM]
+        self._load_words = {word for line in listed or here.fresh[:1] for word in line.words}
         self._held = [self._name_in(line) for line in listed] or self._deeds.taken
         load = frozenset(line.template for line in listed) or frozenset(
             word for line in here.fresh[:1] if not line.refuses for word in line.words
@@ -108,17 +113,19 @@ class Survey:
                 or GOING_BACK.search(noun)
             )
         ]
+        fixed = [noun for noun in nouns if noun not in world.vocabulary["listed"]]
         known = world.words[f"{'surveyed things' if world.habits['knows examine'] else 'present'} {room}"]
-        things = [noun for noun in nouns if noun in known and noun not in world.vocabulary["portable"]]
+        things = [noun for noun in fixed if noun in known]
         yield from ((CARRIED, f"{verb} {held}") for held in self._held for verb in _FOR_WHAT_IS_HELD)
-        nouns = [noun for noun in nouns if not self._deeds.is_taken(noun)]
+        nouns = [noun for noun in nouns if noun not in self._load_words and not self._deeds.is_taken(noun)]
         yield from ((room, f"{taking} {noun}") for noun in nouns)
-        yield from ((room, f"examine {noun}") for noun in nouns if noun in world.words[f"present {room}"])
-        arms = [weapon for weapon in WEAPONS if weapon in self._held][:1]
+        yield from ((room, f"examine {noun}") for noun in fixed if noun in world.words[f"present {room}"])
+        arms = [weapon for weapon in WEAPONS if weapon in self._load_words][:1]
         yield from ((room, f"attack {thing} with {weapon}") for thing in things for weapon in arms)
+        yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING[:3] for thing in things)
         yield from ((f"{room} {done}", way) for way in self._grammar.directions())
         yield from ((room, f"{verb} {held}") for verb in ("wave", "drop") for held in self._held)
-        yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING for thing in things)
+        yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING[3:] for thing in things)
         yield from (
             (f"{room} {stable_id(self._scene) % _LOADS_TRIED}", f"{verb} {thing}")
             for verb in (taking, "open")
@@ -134,11 +141,14 @@ class Survey:
 
     def _next(self, room: str) -> str | None:
         habits = self._world.habits
+        if self._trying:
+            habits.add(self._trying, _TRIES_OF_A_FATAL_COMMAND)
         for when, text in self._candidates(room):
-            if not habits[f"surveyed {when} {text} {self._deeds.round}"] and self._is_understood(
-                verbs.split_command(text)[0]
-            ):
-                habits.add(f"surveyed {when} {text} {self._deeds.round}")
+            name = f"surveyed {when} {text} {self._deeds.round}"
+            if habits[name] < _TRIES_OF_A_FATAL_COMMAND and self._is_understood(verbs.split_command(text)[0]):
+                # The player may die of something else. It counts in full only if play goes on.
+                habits.add(name, _TRIES_OF_A_FATAL_COMMAND if verbs.is_direction(text) else 1)
+                self._trying = name
                 return text
         return None
 
@@ -161,7 +171,7 @@ class Survey:
         reply = here.masked(here.fresh[0]) if here.fresh else ""
         confused = self._is_confused()
         world.habits.add(f"{'does not know' if confused else 'knows'} {verb}")
-        if nouns and verb in verbs.TAKING and not (confused or _NOT_HERE.search(reply)):
+        if nouns and verb in verbs.TAKING and not (confused or _NOT_HERE.search(reply) or '"_"' in reply):
             world.words.add(f"present {room}", nouns[0])
         # Two words that get the same description are one thing.
         if (
@@ -179,6 +189,11 @@ class Survey:
         names = {noun, *(each for each in self._deeds.taken if noun in words[f"listed as {each}"])}
         return not names.isdisjoint(read_line(said).words) and not self._world.habits.add(f"lit {said}")
 
+    def _record_fight(self, room: str, text: str, said: str) -> None:
+        if not self._world.habits.add(f"effect of a fight {room} {said}"):
+            self._deeds.add(room, text, said)
+        self._bot.here.deeds.add(f"{room} {text}")
+
     def _record(self, where: str, text: str, said: str, before: _State, after: _State) -> None:
         """Of the commands that have one effect, the first is enough."""
         effect = sorted(after.load - before.load) or sorted(self._without_noise(after.room ^ before.room))
@@ -187,7 +202,7 @@ class Survey:
         ) or text in self._deeds.of(where):
             self._deeds.add(where, text, said)
             for word in (word for line in after.load - before.load for word in read_line(line).words):
-                self._world.vocabulary.add("portable", word)
+                self._world.vocabulary.add("listed", word)
                 self._world.words.add(f"listed as {text.rpartition(' ')[2]}", word)
             self._bot.here.deeds.add(f"{where} {text}")
 
@@ -202,7 +217,7 @@ class Survey:
 
     def propose(self) -> Iterator[Proposal]:
         here, world, deeds = self._bot.here, self._world, self._deeds
-        scene, room = self._scene, here.room
+        scene, room, self._trying = self._scene, here.room, ""
         yield from self._learn_its_refusals()
         before = yield from self._state()
         for _ in range(tuning.SURVEYED_AT_ONCE):
@@ -219,6 +234,8 @@ class Survey:
                 yield from deeds.say(text, _REASON)
             if here.room != room:
                 yield from deeds.make_sure_of_the_room(room)
+            if deeds.has_ended:
+                return
             if here.room != room:
                 world.words.add(f"ways {room}", text)
                 world.replies.put(f"way {room} {text}", here.room)
@@ -226,20 +243,19 @@ class Survey:
             reply = f"{verb} {self._learn_from(room, text)}"
             if self._is_confused() or not nouns or verb == "examine" or verbs.is_direction(text):
                 continue
+            if verb in verbs.FIGHTING:
+                if not _NOT_HERE.search(reply) and (
+                    gone_at_last := (yield from fight(self._bot, deeds, text))
+                ):
+                    self._record_fight(room, text, gone_at_last)
+                    before = yield from self._state()
+                continue
             if world.habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY and not (
                 world.habits[f"good reply {reply}"] or _LIT.search(reply)
             ):
                 continue
             said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
-            if verb in verbs.FIGHTING:
-                # A fight that is lost may be won another time. A game that ends does not come back here.
-                again = self._bot.chance.random() < tuning.FIGHT_AGAIN_CHANCE
-                world.habits.add(f"surveyed {room} {text} {deeds.round}", -again)
-                said = (yield from fight(self._bot, deeds, text)) or said
-                world.habits.add(f"surveyed {room} {text} {deeds.round}", again and not deeds.has_ended)
-            if deeds.has_ended:
-                return
-            was_held = nouns[0] in self._held
+            was_held, in_sight = nouns[0] in self._held, self._nouns
             after = yield from self._state(before)
             # A lamp that is lit by day changes nothing that can be seen yet.
             if verb in LIGHTING and was_held and _LIT.search(said) and self._names_it(nouns[0], said):
@@ -247,49 +263,51 @@ class Survey:
                 self._bot.here.deeds.add(f"{CARRIED} {text}")
                 before = after
                 continue
-            in_vain = after.load == before.load and (
+            in_vain = after.load <= before.load and (
                 verb in verbs.TAKING or (was_held and verb in _FOR_WHAT_IS_HELD)
             )
             # Others come and go. A reply that has meant nothing elsewhere did not change the room.
-            in_vain |= (
-                before[1:] == after[1:]
-                and bool(world.habits[f"idle reply {reply}"])
-                and verb not in verbs.FIGHTING
-            )
+            gained = {word for line in after.load - before.load for word in read_line(line).words}
+            in_vain |= verb in verbs.TAKING and gained.isdisjoint((*in_sight, *nouns))
+            in_vain |= before[1:] == after[1:] and bool(world.habits[f"idle reply {reply}"])
             if in_vain or not self._differ(before, after):
                 world.habits.add(f"idle reply {reply}")
                 before = after
                 continue
-            if (
-                verb in verbs.FIGHTING
-                and nouns[0] in self._nouns
-                and not self._without_noise(before.room - after.room)
-            ):
-                return  # It is still there, and the fight has changed much else.
             world.habits.add(f"good reply {reply}")
             self._nouns += told
             lost = verb in verbs.PARTING or len(after.load) < len(before.load)
             gone = self._without_noise(before.room - after.room)
             # To part with a thing is a deed only if it pays, or drives something from the room.
-            if after.score > before.score or not lost or (gone and len(told) >= _WORDS_OF_AN_EVENT):
+            if (
+                after.score > before.score
+                or not lost
+                or (gone and len(told) >= _WORDS_OF_AN_EVENT and verb != "put")
+            ):
                 in_hand = was_held and len(nouns) == 1 and not lost and after.load != before.load
                 self._record(CARRIED if in_hand else room, text, said, before, after)
-            if lost:
+            if lost and (verb != "drop" or after.score != before.score):
                 return
+            if lost:
+                yield from deeds.say(f"take {nouns[0]}", "takes it back")
+                if (after := (yield from self._state(before))).load != before.load:
+                    return
             before = after
 
 
 def fight(bot: BotState, deeds: Deeds, text: str) -> Generator[Proposal, None, str]:
-    """Strikes again for as long as the replies differ. Returns the last, which says that there is no one left."""
+    """Strikes again for as long as the replies differ. Returns the reply which says that no one is left, if one does."""
     here, said = bot.here, ""
     for _ in range(tuning.BLOWS):
         if (
             deeds.has_ended
             or not here.fresh
-            or _NOT_HERE.search(here.fresh[0].text)
             or here.fresh[0].template == said
+            or here.fresh[0].text.endswith("?")
         ):
             break
         said = here.fresh[0].template
+        if _NOT_HERE.search(said):
+            return said
         yield from deeds.say(text, "keeps up the fight")
-    return here.fresh[0].template if here.fresh else ""
+    return ""
