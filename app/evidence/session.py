@@ -23,6 +23,18 @@ class Inside(Enum):
     NOTHING, SIGNALS, FAILURES = range(3)
 
 
+def _styled_like(text: str, seen: Observation) -> str:
+    """Colours may split a secret, so a line that held one loses them."""
+    if text == seen.text or not seen.styled:
+        return seen.styled
+    styled, before, after = (each.split("\n") for each in (seen.styled, seen.text, text))
+    if len(before) != len(after) or len(styled) < len(before):
+        return text
+    return "\n".join(
+        line if old == new else new for line, old, new in zip(styled, before, after, strict=False)
+    )
+
+
 class Session:
     def __init__(
         self,
@@ -64,8 +76,7 @@ class Session:
         return replace(
             seen,
             text=text,
-            # Colours may split a secret, so such a screen loses them.
-            styled=seen.styled if text == seen.text else text,
+            styled=_styled_like(text, seen),
             printed=hide(seen.printed),
             errors=tuple(
                 each._replace(message=hide(each.message), trace=hide(each.trace)) for each in seen.errors

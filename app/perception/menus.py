@@ -17,7 +17,9 @@ class Menu(NamedTuple):
 
 
 def _text_column(line: Line) -> int:
-    return next((x for x, character in enumerate(line.text) if character.isalnum()), -1)
+    """Of its words, whatever picture lies beside them."""
+    start = max(0, line.text.find(line.prose.partition("  ")[0]))
+    return next((x for x, character in enumerate(line.text[start:], start) if character.isalnum()), -1)
 
 
 def _centre(line: Line) -> int:

@@ -62,6 +62,9 @@ class Finding(Part):
     minimal: bool
     original_actions: int
     needs: str
+    other_seeds: Quorum | None = Field(
+        default=None, description="How often the same inputs fail on other seeds"
+    )
     sightings: int
     site: str
     other_sites: list[str]

@@ -484,6 +484,9 @@ NEW_SEED_CHANCE = 0.4
 """Otherwise a new game starts from a snapshot's seed, which saves the launch."""
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
 OLD_ROUTE_CHANCE = 0.5
+TYPING_CHANCE = 0.1
+SETTING = 1.5
+"""An arrow key on a menu's item that shows a value."""
 NEW_SCORE = 1.0
 CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(120, 300), 0.12
 """Each one's claim on the steps, by how many it has had since it last paid."""

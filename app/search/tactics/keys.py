@@ -1,5 +1,6 @@
 """Choosing a key: in a menu, from a hint, or from the keyboard at large."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,7 +19,8 @@ _WINDOW_PRIORS = {
 _WAYS_OUT = ("Escape", "Enter", "Space", "Escape", "n", "y", "q", "r")
 _MOST_OFFERS = 40
 _MOST_HIGHLIGHT_MOVES = 24
-_MENU = "menu"
+_MENU, _ARROW = "menu", "\t"
+_SHOWS_A_VALUE = re.compile(r"[\[<:=#◀◄]|\b(?:on|off|yes|no)$", re.IGNORECASE)
 _WATCHING = "watch"
 _GLANCE_MS, _MOST_GLANCES = 200, 25
 
@@ -136,20 +138,24 @@ class Keys(Tactic):
                 (trust * bot.taste(item), Proposal(ENTER, f"chooses “{item}”", item, _MENU, item))
                 for item in view.menu.items
             ]
+            candidates += [
+                (tuning.SETTING, Proposal(Key(key), f"changes “{item}”", f"{item}{_ARROW}{key}", _MENU))
+                for item in view.menu.items
+                if _SHOWS_A_VALUE.search(item)
+                for key in ("Right", "Left")
+            ]
+        # What moves around a menu is decoration.
+        in_action = bot.realtime and not (here.player or view.menu)
         if view.seen.timer_ms is not None:
             waiting = any("wait" in line.words for line in view.prose)
             pause = (
                 bot.chance.choice((100, 300, 500, 1000)) if bot.realtime else min(view.seen.timer_ms, 60_000)
             )
             weight = (
-                tuning.WAIT_WHEN_TOLD
-                if waiting
-                else tuning.WAIT_IN_REAL_TIME
-                if bot.realtime and not here.player
-                else 1
+                tuning.WAIT_WHEN_TOLD if waiting else tuning.WAIT_IN_REAL_TIME if in_action else 1
             ) * max(tuning.LEAST_TRUST_IN_AN_ORDER if waiting else tuning.LEAST_SUCCESS, bot.success("wait"))
             candidates.append((weight, Proposal(Wait(pause), "waits to see what happens", "wait", "wait")))
-            if bot.realtime and not here.player:
+            if in_action:
                 watch = Proposal(Wait(_GLANCE_MS), "watches until the game speaks", _WATCHING, _WATCHING)
                 candidates.append(
                     ((tuning.WATCH_WHEN_TOLD if waiting else 1) * bot.success("watching") ** 2, watch)
@@ -242,11 +248,11 @@ class Keys(Tactic):
             self._bot.record(each, bool(here.reply))
 
     def _move_highlight(self, wanted: Proposal) -> Iterator[Proposal]:
-        bot = self._bot
+        bot, item = self._bot, wanted.label.partition(_ARROW)[0]
         for _ in range(_MOST_HIGHLIGHT_MOVES):
-            if not (menu := bot.here.view.menu) or wanted.label not in menu.items:
+            if not (menu := bot.here.view.menu) or item not in menu.items:
                 return
-            distance = menu.items.index(wanted.label) - menu.selected
+            distance = menu.items.index(item) - menu.selected
             if not distance:
                 return
             # Round the end is often the shorter way.
@@ -254,7 +260,7 @@ class Keys(Tactic):
             distance = -distance if wraps else distance
             pairs = (("Down", "j", "s", "Tab"), ("Up", "k", "w"))[distance < 0]
             name = max(pairs, key=lambda key: bot.success(f"highlight {key}"))
-            yield Proposal(Key(name), f"moves to “{wanted.label}”")
+            yield Proposal(Key(name), f"moves to “{item}”")
             after = bot.here.view.menu
             step = (after.selected - menu.selected) if after and after.items == menu.items else 0
             moved = bool(step) and step % len(menu.items) == (1 if distance > 0 else len(menu.items) - 1)

@@ -23,6 +23,7 @@ from playtroupe.search.tactics.parser.notes import Notes
 from playtroupe.search.tactics.prompts import Prompts
 from playtroupe.search.tactics.routines import Routines
 from playtroupe.search.tactics.tactic import Tactic
+from playtroupe.search.tactics.typist import Typist
 from playtroupe.search.tactics.walking import Walker
 
 _MOST_REFUSALS = 100_000
@@ -51,6 +52,7 @@ class Moves:
             AllowedInputs(bot, self._permissions.only),
             Controls(bot),
             ExtraInputs(bot, config.inputs),
+            Typist(bot),
             *later,
             self.walker,
             self.prompts,

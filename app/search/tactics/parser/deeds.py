@@ -1,7 +1,7 @@
 """Deeds: the commands that have been seen to change a parser game's world, and which of them this episode has done."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from playtroupe.model.actions import Text
 from playtroupe.search import tuning
@@ -15,6 +15,7 @@ CARRIED = "carried"
 """In place of a room, for what is done to a thing in hand."""
 LIGHTING = ("light", "turn on")
 WEAPONS = ("sword", "axe", "dagger", "spear", "club", "pistol", "gun", "knife")
+NOT_HERE = re.compile(r"\b(?:see (?:any|no)|no such|(?:not|isn't) here|is no)\b", re.IGNORECASE)
 _ASKS_FOR_THE_SCORE = 5
 _SETBACK = "has died or lost points"
 _TOO_MUCH = re.compile(
@@ -31,7 +32,7 @@ class Deeds:
 
     @property
     def round(self) -> int:
-        """A command that was tried once may have met bad luck, so when nothing is found for long, all is tried again."""
+        """A command may have met bad luck, so when nothing is found for long, all is tried again."""
         return self._world.habits["survey rounds"]
 
     def count_outing(self) -> None:
@@ -99,6 +100,23 @@ class Deeds:
             reply = here.fresh[:-1]
             yield Proposal(Text("no"), "plays on")
             here.fresh = reply
+
+    def fight(self, text: str) -> Generator[Proposal, None, str]:
+        """Strikes again for as long as the replies differ. Returns the one that says that no one is left, if any."""
+        here, said = self._bot.here, ""
+        for _ in range(tuning.BLOWS):
+            reply = here.fresh[0].template if here.fresh else said
+            if self.has_ended or reply == said or reply.endswith("?"):
+                break
+            if NOT_HERE.search(said := reply):
+                return said
+            yield from self.say(text, "keeps up the fight")
+        return ""
+
+    def note_way(self, left: str, text: str) -> None:
+        if not self.has_ended:
+            self._world.words.add(f"ways {left}", text)
+            self._world.replies.put(f"way {left} {text}", self._bot.here.room)
 
     def make_sure_of_the_room(self, left: str) -> Iterator[Proposal]:
         """What seemed to be a new room may be a refusal, or a short name for one that is known."""

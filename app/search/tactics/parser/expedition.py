@@ -10,7 +10,7 @@ from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.deeds import CARRIED, Deeds
 from playtroupe.search.tactics.parser.grammar import Grammar
-from playtroupe.search.tactics.parser.survey import Survey, fight
+from playtroupe.search.tactics.parser.survey import Survey
 
 
 class Expedition:
@@ -76,8 +76,7 @@ class Expedition:
                 if self.deeds.has_ended:
                     return
                 continue
-            self._world.words.add(f"ways {left}", way)
-            self._world.replies.put(f"way {left} {way}", here.room)
+            self.deeds.note_way(left, way)
             self._world.habits.add(f"walked {left} {way}")
             if len(here.room_visits) > before[1]:
                 yield from self.deeds.ask_for_the_score()
@@ -107,7 +106,7 @@ class Expedition:
             habits.add(f"tried again {deed}")
             yield from self.deeds.say(text, "does what worked before")
             if verbs.split_command(text)[0] in verbs.FIGHTING:
-                yield from fight(self._bot, self.deeds, text)
+                yield from self.deeds.fight(text)
             for _ in range(3 * takes):
                 if self.deeds.load_is_full:
                     yield from self.deeds.make_room()

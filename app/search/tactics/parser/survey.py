@@ -13,7 +13,7 @@ from playtroupe.search import tuning
 from playtroupe.search.player import NONSENSE, Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.parser import verbs
-from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, WEAPONS, Deeds
+from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, NOT_HERE, WEAPONS, Deeds
 from playtroupe.search.tactics.parser.grammar import Grammar
 
 _FOR_A_THING = (
@@ -30,11 +30,13 @@ _FOR_A_THING = (
     "turn",
 )
 _FOR_WHAT_IS_HELD = ("light", "turn on", "open", "wear")
-_FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {held} in {thing}", "tie {held} to {thing}",
-             "give {held} to {thing}", "use {held} on {thing}")  # fmt: skip
+_FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {held} in {thing}",
+             "tie {held} to {thing}", "give {held} to {thing}", "use {held} on {thing}")  # fmt: skip
 _IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
-_NOT_HERE = re.compile(r"\b(?:see (?:any|no)|no such|(?:not|isn't) here|is no)\b", re.IGNORECASE)
-_LIT = re.compile(r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)", re.I)
+_LIT = re.compile(
+    r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)",
+    re.I,
+)
 _TRIES_OF_A_FATAL_COMMAND, _LONGEST_ITEM = 4, 55
 _LOADS_TRIED, _WORDS_OF_AN_EVENT = 6, 6
 _REASON = "tries what changes the room"
@@ -171,7 +173,7 @@ class Survey:
         reply = here.masked(here.fresh[0]) if here.fresh else ""
         confused = self._is_confused()
         world.habits.add(f"{'does not know' if confused else 'knows'} {verb}")
-        if nouns and verb in verbs.TAKING and not (confused or _NOT_HERE.search(reply) or '"_"' in reply):
+        if nouns and verb in verbs.TAKING and not (confused or NOT_HERE.search(reply) or '"_"' in reply):
             world.words.add(f"present {room}", nouns[0])
         # Two words that get the same description are one thing.
         if (
@@ -216,98 +218,84 @@ class Survey:
         return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x} {self._deeds.round}"
 
     def propose(self) -> Iterator[Proposal]:
-        here, world, deeds = self._bot.here, self._world, self._deeds
+        here, deeds = self._bot.here, self._deeds
         scene, room, self._trying = self._scene, here.room, ""
         yield from self._learn_its_refusals()
-        before = yield from self._state()
+        state: _State | None = yield from self._state()
         for _ in range(tuning.SURVEYED_AT_ONCE):
-            if deeds.has_ended or here.room != room:
+            if state is None or deeds.has_ended or here.room != room:
                 return
             if (text := self._next(room)) is None:
-                world.habits.add(f"surveyed all {scene}")
+                self._world.habits.add(f"surveyed all {scene}")
                 return
-            verb, nouns = verbs.split_command(text)
+            state = yield from self._try(room, text, state)
+
+    def _try(self, room: str, text: str, before: _State) -> Generator[Proposal, None, _State | None]:
+        """Returns how things now stand, or None if the survey cannot go on from there."""
+        here, habits, deeds = self._bot.here, self._world.habits, self._deeds
+        verb, nouns = verbs.split_command(text)
+        yield from deeds.say(text, _REASON)
+        if verb in verbs.TAKING and deeds.load_is_full:
+            yield from deeds.make_room(things=3)
+            before = yield from self._state()
             yield from deeds.say(text, _REASON)
-            if verb in verbs.TAKING and deeds.load_is_full:
-                yield from deeds.make_room(things=3)
-                before = yield from self._state()
-                yield from deeds.say(text, _REASON)
-            if here.room != room:
-                yield from deeds.make_sure_of_the_room(room)
-            if deeds.has_ended:
-                return
-            if here.room != room:
-                world.words.add(f"ways {room}", text)
-                world.replies.put(f"way {room} {text}", here.room)
-                return
-            reply = f"{verb} {self._learn_from(room, text)}"
-            if self._is_confused() or not nouns or verb == "examine" or verbs.is_direction(text):
-                continue
-            if verb in verbs.FIGHTING:
-                if not _NOT_HERE.search(reply) and (
-                    gone_at_last := (yield from fight(self._bot, deeds, text))
-                ):
-                    self._record_fight(room, text, gone_at_last)
-                    before = yield from self._state()
-                continue
-            if world.habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY and not (
-                world.habits[f"good reply {reply}"] or _LIT.search(reply)
-            ):
-                continue
-            said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
-            was_held, in_sight = nouns[0] in self._held, self._nouns
-            after = yield from self._state(before)
-            # A lamp that is lit by day changes nothing that can be seen yet.
-            if verb in LIGHTING and was_held and _LIT.search(said) and self._names_it(nouns[0], said):
-                deeds.add(CARRIED, text, said)
-                self._bot.here.deeds.add(f"{CARRIED} {text}")
-                before = after
-                continue
-            in_vain = after.load <= before.load and (
-                verb in verbs.TAKING or (was_held and verb in _FOR_WHAT_IS_HELD)
-            )
-            # Others come and go. A reply that has meant nothing elsewhere did not change the room.
-            gained = {word for line in after.load - before.load for word in read_line(line).words}
-            in_vain |= verb in verbs.TAKING and gained.isdisjoint((*in_sight, *nouns))
-            in_vain |= before[1:] == after[1:] and bool(world.habits[f"idle reply {reply}"])
-            if in_vain or not self._differ(before, after):
-                world.habits.add(f"idle reply {reply}")
-                before = after
-                continue
-            world.habits.add(f"good reply {reply}")
-            self._nouns += told
-            lost = verb in verbs.PARTING or len(after.load) < len(before.load)
-            gone = self._without_noise(before.room - after.room)
-            # To part with a thing is a deed only if it pays, or drives something from the room.
-            if (
-                after.score > before.score
-                or not lost
-                or (gone and len(told) >= _WORDS_OF_AN_EVENT and verb != "put")
-            ):
-                in_hand = was_held and len(nouns) == 1 and not lost and after.load != before.load
-                self._record(CARRIED if in_hand else room, text, said, before, after)
-            if lost and (verb != "drop" or after.score != before.score):
-                return
-            if lost:
-                yield from deeds.say(f"take {nouns[0]}", "takes it back")
-                if (after := (yield from self._state(before))).load != before.load:
-                    return
-            before = after
+        if here.room != room:
+            yield from deeds.make_sure_of_the_room(room)
+        if deeds.has_ended or here.room != room:
+            deeds.note_way(room, text)
+            return None
+        reply = f"{verb} {self._learn_from(room, text)}"
+        if self._is_confused() or not nouns or verb == "examine" or verbs.is_direction(text):
+            return before
+        if verb in verbs.FIGHTING:
+            if NOT_HERE.search(reply) or not (gone_at_last := (yield from deeds.fight(text))):
+                return before
+            self._record_fight(room, text, gone_at_last)
+            return (yield from self._state())
+        is_stock = (
+            habits[f"idle reply {reply}"] >= _IDLE_USES_OF_A_STOCK_REPLY and not habits[f"good reply {reply}"]
+        )
+        return (
+            before
+            if is_stock and not _LIT.search(reply)
+            else (yield from self._judge(room, text, reply, before))
+        )
 
-
-def fight(bot: BotState, deeds: Deeds, text: str) -> Generator[Proposal, None, str]:
-    """Strikes again for as long as the replies differ. Returns the reply which says that no one is left, if one does."""
-    here, said = bot.here, ""
-    for _ in range(tuning.BLOWS):
+    def _judge(
+        self, room: str, text: str, reply: str, before: _State
+    ) -> Generator[Proposal, None, _State | None]:
+        here, habits, (verb, nouns) = self._bot.here, self._world.habits, verbs.split_command(text)
+        said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
+        was_held, in_sight = nouns[0] in self._held, (*self._nouns, *nouns)
+        after = yield from self._state(before)
+        # A lamp that is lit by day changes nothing that can be seen yet.
+        if verb in LIGHTING and was_held and _LIT.search(said) and self._names_it(nouns[0], said):
+            self._deeds.add(CARRIED, text, said)
+            here.deeds.add(f"{CARRIED} {text}")
+            return after
+        gained = {word for line in after.load - before.load for word in read_line(line).words}
+        # Others come and go, so a change has to fit the command.
         if (
-            deeds.has_ended
-            or not here.fresh
-            or here.fresh[0].template == said
-            or here.fresh[0].text.endswith("?")
+            not self._differ(before, after)
+            or (verb in verbs.TAKING and gained.isdisjoint(in_sight))
+            or (was_held and verb in _FOR_WHAT_IS_HELD and not gained)
+            or (before[1:] == after[1:] and habits[f"idle reply {reply}"])
         ):
-            break
-        said = here.fresh[0].template
-        if _NOT_HERE.search(said):
-            return said
-        yield from deeds.say(text, "keeps up the fight")
-    return ""
+            habits.add(f"idle reply {reply}")
+            return after
+        habits.add(f"good reply {reply}")
+        self._nouns += told
+        if verb not in verbs.PARTING and len(after.load) >= len(before.load):
+            self._record(
+                CARRIED if was_held and len(nouns) == 1 and gained else room, text, said, before, after
+            )
+            return after
+        # To part with a thing is a deed only if it pays, or drives something from the room.
+        drove_off = self._without_noise(before.room - after.room) and len(told) >= _WORDS_OF_AN_EVENT
+        if after.score > before.score or (drove_off and verb != "put"):
+            self._record(room, text, said, before, after)
+        elif verb == "drop":
+            yield from self._deeds.say(f"take {nouns[0]}", "takes it back")
+            again = yield from self._state(before)
+            return again if again.load == before.load else None
+        return None
