@@ -37,6 +37,7 @@ from playtroupe.search.tactics import edge_cases
 from playtroupe.search.tactics.dashes import Dashes
 from playtroupe.search.tactics.moves import Moves
 from playtroupe.search.tactics.parser.expedition import Expedition
+from playtroupe.search.tactics.parser.omissions import Omissions
 from playtroupe.search.tactics.prompts import NAMES
 
 _REFUSALS_TO_GIVE_UP = 200
@@ -65,6 +66,7 @@ class Troupe:
         self._checkpoints, self._climbing = checkpoints, Climbing(self._bot)
         self._dashes = Dashes(self._bot, config.step_ms)
         self._expedition = Expedition(self._bot, self._moves.prompts.adventurer.grammar)
+        self._omissions = Omissions(self._bot)
         self.way: Sequence[Action] = ()
         self._resumed_at = self._checkpoint_at = 0
         if assignment.inheritance.worlds:
@@ -141,7 +143,7 @@ class Troupe:
     def _choose(self) -> Cell | None:
         if self._bot.warm_seeds and self._climbing.is_due():
             return self._dashes.start() or self._climbing.choose()
-        return self._navigator.choose()
+        return None if self._omissions.is_due() else self._navigator.choose()
 
     def wants_checkpoint(self) -> bool:
         steps = len(self._trace.actions)
@@ -211,7 +213,7 @@ class Troupe:
             return None
         new_state = self._novelty.is_new_state()
         if learning:
-            if here.room and not here.room_before:
+            if here.room and not (here.room_before and self.world.seen[here.place]):
                 self._expedition.keep(self._trace)
             self._suspicions.learn(proposal, self._trace, self._past_goal)
             self._gain += self._novelty.register(self._trace, new_state)
@@ -239,10 +241,12 @@ class Troupe:
             yield from self._navigator.lead_to(self._target, self._trace)
         self._navigator.replaying = False
         if self._target and self._bot.climbing and (climb := self._climb(self._target)):
-            for proposal in takewhile(lambda each: self._moves.allows(each.action), climb):
-                self._proposal = proposal
-                yield proposal
+            yield from self._play(climb, self._moves.tactic)
             return
+        if not self._target and self._bot.world.replies["command prompt"]:
+            if not self._bot.here.room:
+                yield from self._play(iter([Proposal(Text("look"), "checks the room")]), "omissions")
+            yield from self._play(self._omissions.propose(), "omissions")
         if self._target and self._target.kind in (FrontierKind.PEAK, FrontierKind.AMOUNT):
             self._moves.routines.push(self._target.name)
         if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
@@ -253,6 +257,11 @@ class Troupe:
             and self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back
         ):
             yield from self._moves.farewell()
+
+    def _play(self, script: Iterator[Proposal], tactic: str) -> Iterator[Proposal]:
+        for proposal in takewhile(lambda each: self._moves.allows(each.action), script):
+            self._proposal, self._moves.tactic = proposal, tactic
+            yield proposal
 
     def _climb(self, start: Cell) -> Iterator[Proposal] | None:
         """None in a game of menus and questions, where the usual play goes on from the score."""

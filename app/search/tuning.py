@@ -485,11 +485,16 @@ NEW_SEED_CHANCE = 0.4
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
 OLD_ROUTE_CHANCE = 0.5
 TYPING_CHANCE = 0.1
+TRIES_OF_AN_OMISSION = 2
+NAMED_WAY_CHANCE = 0.5
+"""Of going at once by a way that a room names, and that has never been tried."""
 SETTING = 1.5
 """An arrow key on a menu's item that shows a value."""
+PLAY_AFTER_A_SETTING_CHANCE = 0.5
 NEW_SCORE = 1.0
-CLIMBING, OTHER_PLAY, LEAST_SHARE = Decay(20_000, 20_000), Decay(120, 300), 0.12
-"""Each one's claim on the steps, by how many it has had since it last paid."""
+STEPS_TO_EVEN, MOST_CLIMBING = 6000, 12
+"""Most bugs lie near the start, so climbing's claim against other play grows with the run, up to a limit."""
+GRACE, LEAST_SHARE = 400, 0.1
 PULL_OF_RANK = 10
 """Of the best equipped kept score, against the worst."""
 MOST_STEPS_OWED = 2000

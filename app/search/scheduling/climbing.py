@@ -17,21 +17,28 @@ class Climbing:
         self._owed = 0.0
         """The steps by which climbing is behind its share."""
         self._best = 0
-        self._barren = {True: 0, False: 0}
-        """The steps since climbing last raised the best score, and since other play last found anything."""
+        self._spent, self._paid_at = {True: 0, False: 0}, {True: 0, False: 0}
+        """The steps of climbing and of other play: in all, and up to when each last paid."""
+
+    def _claim(self, climbing: bool) -> float:
+        """The longer a kind of play has gone on paying, the longer it may go without."""
+        return ((tuning.GRACE + self._paid_at[climbing]) / (tuning.GRACE + self._spent[climbing])) ** 2
 
     def count(self, steps: int, discovered: bool) -> None:
-        climbed, barren = self._bot.climbing, self._barren
-        barren[climbed] = 0 if discovered and not climbed else barren[climbed] + steps
-        ours, theirs = tuning.CLIMBING.at(barren[True]), tuning.OTHER_PLAY.at(barren[False])
-        share = min(max(ours / (ours + theirs), tuning.LEAST_SHARE), 1 - tuning.LEAST_SHARE)
+        climbed, world = self._bot.climbing, self._bot.world
+        self._spent[climbed] += steps
+        best = max((cell.rank for cell in world.archive.of(FrontierKind.BEST)), default=0)
+        best += len(world.vocabulary["deeds and rooms"])
+        if best > self._best if climbed else discovered:
+            self._paid_at[climbed] = self._spent[climbed]
+        self._best = best
+        ours = self._claim(True) * min(sum(self._spent.values()) / tuning.STEPS_TO_EVEN, tuning.MOST_CLIMBING)
+        share = min(max(ours / (ours + self._claim(False)), tuning.LEAST_SHARE), 1 - tuning.LEAST_SHARE)
         self._owed = min(tuning.MOST_STEPS_OWED, self._owed + steps * (share - climbed))
 
     def is_due(self) -> bool:
-        archive = self._bot.world.archive
-        if (best := max((cell.rank for cell in archive.of(FrontierKind.BEST)), default=0)) > self._best:
-            self._best, self._barren[True] = best, 0
-        return self._owed > 0 and any(not cell.trace.stale for cell in archive.of(FrontierKind.SCORE))
+        cells = self._bot.world.archive.of(FrontierKind.SCORE)
+        return self._owed > 0 and any(not cell.trace.stale for cell in cells)
 
     def choose(self) -> Cell:
         """High scores come first. One that has been tried often gives way to those below it: it may be doomed."""

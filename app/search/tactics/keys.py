@@ -21,6 +21,9 @@ _MOST_OFFERS = 40
 _MOST_HIGHLIGHT_MOVES = 24
 _MENU, _ARROW = "menu", "\t"
 _SHOWS_A_VALUE = re.compile(r"[\[<:=#◀◄]|\b(?:on|off|yes|no)$", re.IGNORECASE)
+_STARTS = re.compile(r"^\W*(?:start|play|new|begin)\b", re.IGNORECASE)
+_LEAVES = re.compile(r"^\W*(?:back|return|done|apply|ok|main menu)\b", re.IGNORECASE)
+_DEEPEST_MENU = 3
 _WATCHING = "watch"
 _GLANCE_MS, _MOST_GLANCES = 200, 25
 
@@ -227,6 +230,21 @@ class Keys(Tactic):
         yield from self.perform(self._last)
         if self._line.echoed:
             yield Proposal(ENTER, "ends the line that the game is collecting")
+        changed_a_setting = self._last.family == _MENU and _SHOWS_A_VALUE.search(self._last.label)
+        if changed_a_setting and self._bot.chance.random() < tuning.PLAY_AFTER_A_SETTING_CHANCE:
+            yield from self._start_playing()
+
+    def _start_playing(self) -> Iterator[Proposal]:
+        """A setting shows its faults only in play."""
+        for _ in range(_DEEPEST_MENU):
+            if not (menu := self._bot.here.view.menu):
+                return
+            start = next(filter(_STARTS.search, menu.items), None)
+            item = start or next(filter(_LEAVES.search, menu.items), None)
+            move = Proposal(ENTER, "", item, _MENU) if item else Proposal(Key("Escape"), "")
+            yield from self.perform(move._replace(reason="plays with that setting"))
+            if start:
+                return
 
     def perform(self, proposal: Proposal) -> Iterator[Proposal]:
         """The move, after whatever has to go before it."""

@@ -39,6 +39,8 @@ class Adventurer:
             return command("help", "asks what the game understands")
         if not here.room and chance.random() < 0.5:
             return self._leave()
+        if (way := self._named_way()) and chance.random() < tuning.NAMED_WAY_CHANCE:
+            return command(way, "goes a way that the room names")
         had_an_effect = 0 < len(here.typed) < 40 and not here.no_effect and here.room == here.room_before
         if (
             had_an_effect
@@ -56,6 +58,12 @@ class Adventurer:
             if self._stay >= 0 or chance.random() < tuning.STAY_ON_CHANCE
             else self._leave()
         )
+
+    def _named_way(self) -> str | None:
+        here, grammar = self._bot.here, self.grammar
+        named = " ".join(line.prose.lower() for line in here.fresh) if here.room else ""
+        ways = (text for way, text in zip(DIRECTIONS, grammar.directions(), strict=True) if way in named)
+        return next((text for text in ways if not grammar.tries(text)), None)
 
     @property
     def _experiments(self) -> str:

@@ -39,6 +39,9 @@ class Notes:
             return
         # An answer to a question is no command, and a command that raises a question has done nothing yet.
         command = "" if here.answered_a_question else here.typed.lower()
+        # Several words for one way run the same code and get the same reply, as refusals do.
+        here.no_effect &= not any(self._names_another_room(line) for line in here.fresh[:6])
+        here.no_effect_streak *= here.no_effect
         arrival = None if here.no_effect else self._arrival(command)
         if arrival and world.replies[f"really {stable_id(arrival.template):x}"] == NO_ROOM:
             arrival = None
@@ -56,6 +59,7 @@ class Notes:
         if here.room != here.room_before:
             if learning and here.room_before:
                 world.words.add(f"exits {here.room_before}", command)
+                world.replies.put(f"exit {here.room_before} {command}", here.room)
                 if verb in verbs.GOING and nouns and not is_direction(command):
                     world.replies.put("goes by name", verb)
             return
@@ -65,6 +69,13 @@ class Notes:
         )
         if said and said is not arrival and (said is here.fresh[0] or not arrival) and not here.is_asked:
             self._results.take(command, said, learning)
+
+    def _names_another_room(self, line: Line) -> bool:
+        replies = self._world.replies
+        if not replies[f"room {line.template}"]:
+            return False
+        name = f"{stable_id(line.template):x}"
+        return (replies[f"really {name}"] or name) not in (self._bot.here.room, NO_ROOM)
 
     def _read_inventory(self) -> None:
         """The game's list corrects ours: things get stolen, used up and handed over."""

@@ -20,6 +20,7 @@ ALONE = tuple(
     "look inventory help score wait search listen jump sleep pray dig climb hint map status ?".split()
 )
 WITHOUT_OBJECT = frozenset("inventory inv i score help wait look l status map hint ?".split())
+_OPPOSITES = (1, 0, 3, 2, 5, 4, 7, 6, 11, 10, 9, 8)
 GOING_BACK = ("save", "load", "restore", "undo", "restart", "back")
 
 PRIORS = {
@@ -64,6 +65,13 @@ def split_command(command: str) -> tuple[str, tuple[str, ...]]:
 def is_direction(command: str) -> bool:
     word = command.removeprefix("go ")
     return word in DIRECTIONS or word in SHORT_DIRECTIONS
+
+
+def way_back(command: str) -> str:
+    """The opposite direction, spelled the same way."""
+    going, _, word = command.rpartition(" ")
+    names = DIRECTIONS if word in DIRECTIONS else tuple(SHORT_DIRECTIONS)
+    return f"{going} {names[_OPPOSITES[names.index(word)]]}".strip()
 
 
 def is_plain(command: str) -> bool:
