@@ -485,6 +485,7 @@ NEW_SEED_CHANCE = 0.4
 BRIEF_OUTING_CHANCE_WHEN_REWINDING = 0.85
 OLD_ROUTE_CHANCE = 0.5
 TYPING_CHANCE = 0.1
+TRADING_CHANCE, MARKETS_A_TOUR = 0.1, (4, 8, 30)
 TRIES_OF_AN_OMISSION = 2
 NAMED_WAY_CHANCE = 0.5
 """Of going at once by a way that a room names, and that has never been tried."""

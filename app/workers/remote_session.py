@@ -5,13 +5,14 @@ import time
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from types import TracebackType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from playtroupe.drivers import open_driver
-from playtroupe.drivers.contract import Driver
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver
+from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action
 from playtroupe.model.errors import Interrupted, PlaytroupeError
@@ -56,6 +57,10 @@ class Reel(NamedTuple):
 class _FarEnd:
     driver: Driver | None = None
     session: Session | None = None
+    checkpoints: Checkpoints[None] | None = None
+    build = ""
+    spacing = 0
+    """The steps between two snapshots, if any are taken."""
 
 
 def _step(session: Session, pictures: bool) -> Step:
@@ -63,11 +68,16 @@ def _step(session: Session, pictures: bool) -> Step:
     return Step(replace(session.latest, printed="", screenshot=picture), session.symptom, session.probe)
 
 
-def _open(game: Game, setup: Setup) -> Opening:
+def _open(game: Game, setup: Setup, spacing: int) -> Opening:
     _FarEnd.driver = driver = open_driver(game, should_stop)
     setup = setup if setup.clock in driver.clocks() else replace(setup, clock=Clock.REAL)
-    _FarEnd.session = Session(driver, game.config, setup)
-    return Opening(_step(_FarEnd.session, pictures=True), setup, driver.build())
+    _FarEnd.session = Session(driver, game.config, setup, rewindable=bool(spacing))
+    _FarEnd.checkpoints, _FarEnd.spacing, _FarEnd.build = (
+        Checkpoints(driver, game.config),
+        spacing,
+        driver.build(),
+    )
+    return Opening(_step(_FarEnd.session, pictures=True), setup, _FarEnd.build)
 
 
 def _play(actions: Sequence[Action], pictures: bool) -> Reel:
@@ -76,9 +86,28 @@ def _play(actions: Sequence[Action], pictures: bool) -> Reel:
     for action in actions:
         session.act(action)
         steps.append(_step(session, pictures))
+        if _FarEnd.checkpoints and _FarEnd.spacing and len(session.actions) % _FarEnd.spacing == 0:
+            _FarEnd.checkpoints.keep(session, lambda: None)
         if session.latest.over or time.monotonic() > deadline:
             break
     return Reel.of(steps)
+
+
+def _can_go_back() -> bool:
+    return bool(_FarEnd.checkpoints and _FarEnd.checkpoints.setups())
+
+
+def _go_back(game: Game, actions: Sequence[Action]) -> tuple[Opening, int] | None:
+    driver, session, checkpoints = _FarEnd.driver, _FarEnd.session, _FarEnd.checkpoints
+    assert driver and session and checkpoints
+    with closing(open_driver(game, should_stop)) as fresh:
+        if fresh.build() != _FarEnd.build:
+            return None
+    session.close()
+    _FarEnd.session, _FarEnd.spacing = checkpoints.start(session.setup, actions, FULL_PATIENCE)[0], 0
+    return Opening(_step(_FarEnd.session, pictures=True), session.setup, _FarEnd.build), len(
+        _FarEnd.session.actions
+    )
 
 
 def _close() -> None:
@@ -104,8 +133,19 @@ class RemoteSession:
                 self._lane.interrupt()
         return future.result()
 
-    def open(self, setup: Setup) -> Opening:
-        return self._call(_open, self._game, setup)
+    def open(self, setup: Setup, spacing: int = 0) -> Opening:
+        """With `spacing`, a snapshot is taken every so many steps, where the game allows it."""
+        return self._call(_open, self._game, setup, spacing)
+
+    def can_go_back(self) -> bool:
+        return self._call(_can_go_back)
+
+    def go_back(
+        self, game: Game, actions: Sequence[Action], should_stop: Callable[[], bool]
+    ) -> tuple[Opening, int] | None:
+        """To the last snapshot on that way, and how many of the actions that is. None if the game has changed since."""
+        self._should_stop = should_stop
+        return self._call(_go_back, game, actions) if game == self._game else None
 
     def play(self, actions: Sequence[Action], pictures: bool = True) -> Reel:
         """Plays the first of the actions, and as many more as a moment allows."""

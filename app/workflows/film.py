@@ -1,7 +1,9 @@
 """Every screen of a replay, for scrubbing. Nothing but actions is stored, so the game plays them again."""
 
+import threading
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import lru_cache
 
 from playtroupe.evidence.replaying import Frame
@@ -14,6 +16,7 @@ from playtroupe.workers.remote_session import Opening, Reel, RemoteSession, Step
 REEL_STEPS = 64
 # They are slow to take and do not compress, so only the last steps of a long run get one.
 _MOST_SCREENSHOTS = 300
+_SNAPSHOTS, _LEAST_SPACING = 100, 100
 
 
 def caveats(replay: Replay, opening: Opening) -> list[str]:
@@ -36,6 +39,8 @@ class Film:
         """How many steps can be shown so far."""
         self.finished = False
         self.notes: list[str] = []
+        self._session: RemoteSession | None = None
+        self._closed, self._lock = False, threading.Lock()
         self._starts: list[int] = []
         self._reels: list[Reel] = []
         self._unpacked = lru_cache(maxsize=8)(lambda index: self._reels[index].steps())
@@ -64,8 +69,10 @@ class Film:
 
     def shoot(self, game: Game, on_progress: Callable[[], None], should_stop: Callable[[], bool]) -> None:
         actions = self.replay.actions
-        with RemoteSession(game, should_stop) as session:
-            opening = session.open(self.replay.setup)
+        spacing = max(_LEAST_SPACING, len(actions) // _SNAPSHOTS) * (len(actions) > _LEAST_SPACING)
+        with ExitStack() as stack:
+            session = stack.enter_context(RemoteSession(game, should_stop))
+            opening = session.open(self.replay.setup, spacing)
             self.notes += caveats(self.replay, opening)
             reel = Reel.of([opening.step])
             while True:
@@ -76,6 +83,21 @@ class Film:
                 on_progress()
                 pictured = len(actions) - self.shot < _MOST_SCREENSHOTS
                 reel = session.play(actions[self.shot - 1 : self.shot - 1 + REEL_STEPS], pictured)
+            can_go_back = session.can_go_back()
+            with self._lock:
+                if can_go_back and not self._closed:
+                    self._session = session
+                    stack.pop_all()
         if self.shot <= len(actions):
             self.notes.append(f"This time the game ended at step {self.shot - 1}.")
         self.finished = True
+
+    def hand_over(self) -> RemoteSession | None:
+        """The game with its snapshots, if it has any. The caller has to close it."""
+        with self._lock:
+            session, self._session, self._closed = self._session, None, True
+        return session
+
+    def close(self) -> None:
+        if session := self.hand_over():
+            session.close()

@@ -22,8 +22,8 @@ from playtroupe.proving import proof
 from playtroupe.store.runs import Runs
 from playtroupe.store.store import Store, short_id
 from playtroupe.workers.pool import Pool
-from playtroupe.workers.remote_session import RemoteSession, Step
-from playtroupe.workflows.film import REEL_STEPS, caveats
+from playtroupe.workers.remote_session import Opening, RemoteSession, Step
+from playtroupe.workflows.film import REEL_STEPS, Film, caveats
 
 _SHRINK_SECONDS = 30
 Stopper = Callable[[], bool]
@@ -49,10 +49,19 @@ class HandPlay:
         self._symptom_at = 0
         self.notes: list[str] = []
 
-    def begin(self) -> Turn:
-        """Plays the way to the step. `close` is due even if this fails."""
+    def _open(self, film: Film | None) -> tuple[Opening, int]:
+        if session := film and film.hand_over():
+            self._session = session
+            if resumed := session.go_back(self._game, self._start.actions, self._should_stop):
+                return resumed
+            session.close()
         self._session = RemoteSession(self._game, self._should_stop)
-        opening, wanted = self._session.open(self._start.setup), self._start.actions
+        return self._session.open(self._start.setup), 0
+
+    def begin(self, film: Film | None = None) -> Turn:
+        """Plays the way to the step, from the film's last snapshot on it. `close` is due even if this fails."""
+        (opening, spared), wanted = self._open(film), self._start.actions
+        self._actions += wanted[:spared]
         self.notes = caveats(self._start, opening)
         self._start = replace(self._start, setup=opening.setup, build=opening.build)
         self._latest: Step = opening.step

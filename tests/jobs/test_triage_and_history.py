@@ -18,6 +18,7 @@ from playtroupe.project.games import command_game
 from playtroupe.project.options import Options
 from playtroupe.reports.bug_report import bug_report
 from playtroupe.store.store import Store
+from playtroupe.workers.remote_session import RemoteSession
 from playtroupe.workflows import hand_play
 from playtroupe.workflows.film import Film
 from tests.support import Project
@@ -130,3 +131,24 @@ def test_hand_play_branches_and_is_saved_as_a_route_and_a_finding(game):
     assert (finding.status, finding.symptom.kind, len(finding.replay.actions)) == ("verified", "reported", 1)
     with pytest.raises(InputError, match="first screen"):
         hand_play.save_route(game, play.replay, "start", "Which door", *NEVER)
+
+
+def test_taking_over_late_in_a_run_starts_from_a_snapshot_unless_the_game_has_changed(project, monkeypatch):
+    source = "total = 0\nwhile True:\n    total += len(input('> '))\n    print('Total', total)\n"
+    project.write("game.py", source)
+    monkeypatch.chdir(project.folder)
+    game = command_game([sys.executable, "-S", str(project.folder / "game.py")])
+    run, asked, play = Replay(Setup(), (Text("ab"),) * 250), [], RemoteSession.play
+
+    def take_over(edit):
+        (film := Film(run)).shoot(game, lambda: None, lambda: False)
+        project.write("game.py", edit)
+        with monkeypatch.context() as patched:
+            patched.setattr(RemoteSession, "play", lambda *given: asked.append(play(*given)) or asked[-1])
+            with closing(hand := hand_play.HandPlay(game, run.until(230), None, lambda: False)):
+                screen = hand.begin(film).seen.text
+        replayed, asked[:] = sum(reel.length for reel in asked), []
+        return screen.split()[-2], replayed, len(hand.replay.actions)
+
+    assert take_over(source) == ("460", 30, 230)
+    assert take_over(source.replace("= 0", "= 1000")) == ("1460", 230, 230)

@@ -23,6 +23,7 @@ from playtroupe.search.tactics.parser.notes import Notes
 from playtroupe.search.tactics.prompts import Prompts
 from playtroupe.search.tactics.routines import Routines
 from playtroupe.search.tactics.tactic import Tactic
+from playtroupe.search.tactics.trading import Trading
 from playtroupe.search.tactics.typist import Typist
 from playtroupe.search.tactics.walking import Walker
 
@@ -53,6 +54,7 @@ class Moves:
             Controls(bot),
             ExtraInputs(bot, config.inputs),
             Typist(bot),
+            Trading(bot),
             *later,
             self.walker,
             self.prompts,

@@ -21,6 +21,7 @@ from playtroupe.tui.widgets.bars import Buttons, Target, hint
 from playtroupe.tui.widgets.dialogs import Picker
 from playtroupe.tui.widgets.mirror import Mirror
 from playtroupe.tui.words import Span
+from playtroupe.workflows.film import Film
 from playtroupe.workflows.hand_play import HandPlay, Turn
 from playtroupe.workflows.trial import opening
 
@@ -53,8 +54,11 @@ class Keyboard(Mirror):
 class HandScreen(Screen[Played | PlaytroupeError | None]):
     TAKES_EVERY_KEY = True
 
-    def __init__(self, context: GameContext, start: Replay | None, parent: str | None) -> None:
+    def __init__(
+        self, context: GameContext, start: Replay | None, parent: str | None, film: Film | None = None
+    ) -> None:
         super().__init__()
+        self._film = film
         self._game_context, self._start, self._parent_run = context, start, parent
         self.mirror, self._bar = Keyboard(), Buttons(self._targets)
         self.mirror.can_focus = False
@@ -87,7 +91,7 @@ class HandScreen(Screen[Played | PlaytroupeError | None]):
         start = self._start or opening(game, self._should_stop)
         play = HandPlay(game, start, self._parent_run, self._should_stop)
         try:
-            first = play.begin()
+            first = play.begin(self._film)
             self._notes = play.notes
             post(self, partial(self._show, first))
             self._take_keys(play, start.setup.pace is Pace.REALTIME)

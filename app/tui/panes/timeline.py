@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from threading import Thread
 
 from textual import on
 from textual.app import ComposeResult
@@ -132,6 +133,7 @@ class TimelinePane(Pane):
 
     def _open(self, run: Run, step: int | None) -> None:
         def loaded(replay: Replay) -> None:
+            self._release()
             self.scrubber.load(run, Film(replay), run.steps if step is None else step)
             self._mark_forks()
             self.add_class("-reading")
@@ -140,6 +142,14 @@ class TimelinePane(Pane):
             self._shoot()
 
         self.in_background(lambda: timeline.replay_of(self.context.game, run.id), loaded)
+
+    def _release(self) -> None:
+        """An open run holds its game's snapshots."""
+        if film := self.scrubber.film:
+            Thread(target=film.close).start()
+
+    def on_unmount(self) -> None:
+        self._release()
 
     def _shoot(self) -> None:
         context, scrubber = self.context, self.scrubber
@@ -243,7 +253,9 @@ class TimelinePane(Pane):
                 self.notice.say("Nothing was played, so there is no new branch.")
 
         self.notice.clear()
-        self.app.push_screen(HandScreen(self.context, start, parent), ended)
+        self.app.push_screen(
+            HandScreen(self.context, start, parent, self.scrubber.film if start else None), ended
+        )
 
     def action_bots(self) -> None:
         if fork := self._fork():
