@@ -505,7 +505,8 @@ TIERS_PER_DOUBLING = 4
 """Outside rooms, scores this close count as one."""
 OUTINGS = (60, 150, 600)
 """The most steps from a snapshot. A short outing leaves few idle steps in the routes that it finds."""
-FIRST_SURVEY_CHANCE, SURVEY_CHANCE, SURVEYED_AT_ONCE = 0.6, 0.5, 60
+FIRST_SURVEY_CHANCE, SURVEY_CHANCE, SURVEYED_AT_ONCE = 0.85, 0.25, 60
+STOP_TO_SURVEY_CHANCE = 0.4
 OUTINGS_A_ROUND = 250
 ROOMS_A_WALK, NEW_WAY_CHANCE = (4, 10, 24), 0.35
 DEEDS_PASSED_OVER, LIGHTER_LOAD_CHANCE = (0, 0, 0.3), 0.15

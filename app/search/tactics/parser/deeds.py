@@ -30,6 +30,11 @@ class Deeds:
     def of(self, where: str) -> list[str]:
         return self._world.words[f"deeds {where}"]
 
+    def done_in(self, room: str) -> int:
+        """Those that may have changed the room in other ways than by emptying it."""
+        here = (deed.partition(" ")[2] for deed in self._bot.here.deeds if deed.startswith(room))
+        return sum(verbs.split_command(text)[0] not in verbs.TAKING for text in here)
+
     @property
     def round(self) -> int:
         """A command may have met bad luck, so when nothing is found for long, all is tried again."""
@@ -94,7 +99,9 @@ class Deeds:
 
     def say(self, text: str, reason: str) -> Iterator[Proposal]:
         """An offer of a hint, or to quit, is turned down."""
-        here = self._bot.here
+        here, (verb, nouns) = self._bot.here, verbs.split_command(text)
+        if verb == "put" and nouns[-1] in self._world.words[f"boxes {here.room}"]:
+            yield Proposal(Text(f"open {nouns[-1]}"), reason)
         yield Proposal(Text(text), reason)
         if here.view.asks_yes_or_no and not self.has_ended:
             reply = here.fresh[:-1]

@@ -38,20 +38,23 @@ class Expedition:
                 rank,
             )
 
+    def _wants_a_survey(self) -> bool:
+        odds = (
+            tuning.FIRST_SURVEY_CHANCE if self._survey.is_new(self._bot.here.room) else tuning.SURVEY_CHANCE
+        )
+        return not self.deeds.has_ended and self._survey.is_due() and self._bot.chance.random() < odds
+
     def propose(self, trace: Trace) -> Iterator[Proposal]:
-        here, chance = self._bot.here, self._bot.chance
+        chance = self._bot.chance
         yield from self.deeds.make_sure_of_the_room("")
         self.deeds.count_outing()
-        first_time = not self._world.words[f"ways {here.room}"]
-        if self._survey.is_due() and chance.random() < (
-            tuning.FIRST_SURVEY_CHANCE if first_time else tuning.SURVEY_CHANCE
-        ):
+        if self._wants_a_survey():
             yield from self._survey.propose()
             return
         if chance.random() < tuning.LIGHTER_LOAD_CHANCE:
             yield from self.deeds.make_room()
         yield from self._walk(trace)
-        if self._survey.is_due() and not self.deeds.has_ended and chance.random() < tuning.SURVEY_CHANCE:
+        if self._wants_a_survey():
             yield from self._survey.propose()
 
     def _walk(self, trace: Trace) -> Iterator[Proposal]:
@@ -64,6 +67,8 @@ class Expedition:
             if len(here.deeds) != before[0] and not self.deeds.has_ended:
                 yield from self.deeds.ask_for_the_score()
                 self.keep(trace)
+            if self._survey.is_new(here.room) and chance.random() < tuning.STOP_TO_SURVEY_CHANCE:
+                return
             goal, way = self._way(goal)
             left = here.room
             if self.deeds.has_ended:
@@ -89,7 +94,9 @@ class Expedition:
                 verb, nouns = verbs.split_command(text)
                 if verb in verbs.TAKING and f"dropped {nouns[0]}" in here.successes:
                     continue  # It lies elsewhere now.
-                if (where != CARRIED and verb not in verbs.PARTING) or self.deeds.is_taken(nouns[0]):
+                if (where != CARRIED and verb not in (*verbs.PARTING, "tie")) or self.deeds.is_taken(
+                    nouns[0]
+                ):
                     yield where, text
 
     def _do_deeds(self, passed_over: set[str], choosy: float) -> Iterator[Proposal]:
@@ -137,14 +144,14 @@ class Expedition:
         pull = (
             1
             + tuning.PULL_OF_A_DEED * min(undone, 3)
-            + tuning.PULL_OF_A_NEW_ROOM * (not here.room_visits[room])
+            + tuning.PULL_OF_A_NEW_ROOM * (not here.room_visits[room] or self._survey.is_new(room))
         )
         return pull * (tuning.PULL_OF_A_BETTER_START if not kept or kept.rank < len(here.deeds) else 1)
 
     def _way(self, goal: str) -> tuple[str, str]:
         """The room to head for, and the next command."""
         here, chance, habits = self._bot.here, self._bot.chance, self._world.habits
-        done, routes = sum(deed.startswith(here.room) for deed in here.deeds), self._routes()
+        done, routes = self.deeds.done_in(here.room), self._routes()
         untried = [
             way
             for way in self._grammar.directions()

@@ -16,27 +16,16 @@ from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, NOT_HERE, WEAPONS, Deeds
 from playtroupe.search.tactics.parser.grammar import Grammar
 
-_FOR_A_THING = (
-    "open",
-    "move",
-    "unlock",
-    "attack",
-    "push",
-    "pull",
-    "search",
-    "enter",
-    "climb",
-    "light",
-    "turn",
-)
+_FOR_A_THING = "open move unlock attack push pull search enter climb light turn".split()
 _FOR_WHAT_IS_HELD = ("light", "turn on", "open", "wear")
-_FOR_BOTH = ("attack {thing} with {held}", "unlock {thing} with {held}", "put {held} in {thing}",
-             "tie {held} to {thing}", "give {held} to {thing}", "use {held} on {thing}")  # fmt: skip
+_FOR_BOTH = ("put {held} in {thing}", "give {held} to {thing}", "use {held} on {thing}")
 _IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
-_LIT = re.compile(
-    r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)",
-    re.I,
-)
+_LIT = re.compile(r"\b(?:is now on|is (?:now )?lit|lights? up|glow|you light)", re.IGNORECASE)
+_OPENED = re.compile(r"^(?:opened|you open|opening)|\bis (?:now|already) open", re.IGNORECASE)
+_MEANT_FOR = {
+    "tie {held} to {thing}": ("rope", "cord", "string", "chain"),
+    "unlock {thing} with {held}": ("key", "keys"),
+}
 _TRIES_OF_A_FATAL_COMMAND, _LONGEST_ITEM = 4, 55
 _LOADS_TRIED, _WORDS_OF_AN_EVENT = 6, 6
 _REASON = "tries what changes the room"
@@ -103,7 +92,7 @@ class Survey:
     def _candidates(self, room: str) -> Iterator[tuple[str, str]]:
         """Each with the circumstances in which it counts as tried."""
         world, here = self._world, self._bot.here
-        done = sum(deed.startswith(room) for deed in here.deeds)
+        done = self._deeds.done_in(room)
         taking = "take" if self._grammar.knows("take") else "get"
         nouns = [
             noun
@@ -118,14 +107,28 @@ class Survey:
         fixed = [noun for noun in nouns if noun not in world.vocabulary["listed"]]
         known = world.words[f"{'surveyed things' if world.habits['knows examine'] else 'present'} {room}"]
         things = [noun for noun in fixed if noun in known]
+        arms = [weapon for weapon in WEAPONS if weapon in self._load_words][:1]
+        foes = [noun for noun in fixed if noun in world.words[f"foes {room}"]]
+        # A fight is a matter of luck, so it is tried afresh with each load.
+        yield from ((self._scene, f"attack {foe} with {weapon}") for foe in foes for weapon in arms)
         yield from ((CARRIED, f"{verb} {held}") for held in self._held for verb in _FOR_WHAT_IS_HELD)
         nouns = [noun for noun in nouns if noun not in self._load_words and not self._deeds.is_taken(noun)]
         yield from ((room, f"{taking} {noun}") for noun in nouns)
         yield from ((room, f"examine {noun}") for noun in fixed if noun in world.words[f"present {room}"])
-        arms = [weapon for weapon in WEAPONS if weapon in self._load_words][:1]
         yield from ((room, f"attack {thing} with {weapon}") for thing in things for weapon in arms)
         yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING[:3] for thing in things)
+        for form, tools in _MEANT_FOR.items():
+            yield from (
+                (room, form.format(thing=thing, held=held))
+                for held in tools
+                if held in self._load_words
+                for thing in things
+            )
         yield from ((f"{room} {done}", way) for way in self._grammar.directions())
+        yield from (
+            (room, f"put {held} in {box}") for box in world.words[f"boxes {room}"] for held in self._held
+        )
+        world.habits.add(f"looked over {room} {done} {self._deeds.round}")
         yield from ((room, f"{verb} {held}") for verb in ("wave", "drop") for held in self._held)
         yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING[3:] for thing in things)
         yield from (
@@ -143,8 +146,6 @@ class Survey:
 
     def _next(self, room: str) -> str | None:
         habits = self._world.habits
-        if self._trying:
-            habits.add(self._trying, _TRIES_OF_A_FATAL_COMMAND)
         for when, text in self._candidates(room):
             name = f"surveyed {when} {text} {self._deeds.round}"
             if habits[name] < _TRIES_OF_A_FATAL_COMMAND and self._is_understood(verbs.split_command(text)[0]):
@@ -175,6 +176,8 @@ class Survey:
         world.habits.add(f"{'does not know' if confused else 'knows'} {verb}")
         if nouns and verb in verbs.TAKING and not (confused or NOT_HERE.search(reply) or '"_"' in reply):
             world.words.add(f"present {room}", nouns[0])
+        if verb == "open" and not confused and _OPENED.search(reply) and nouns[0] not in self._held:
+            world.words.add(f"boxes {room}", nouns[0])
         # Two words that get the same description are one thing.
         if (
             verb == "examine"
@@ -208,6 +211,16 @@ class Survey:
                 self._world.words.add(f"listed as {text.rpartition(' ')[2]}", word)
             self._bot.here.deeds.add(f"{where} {text}")
 
+    def _note_foes(self, room: str) -> None:
+        """What the room holds, and the account of the death names."""
+        for word in (word for line in self._bot.here.fresh[:4] for word in line.words if word in self._nouns):
+            self._world.words.add(f"foes {room}", word)
+
+    def is_new(self, room: str) -> bool:
+        """Its likeliest commands have not all been tried since the last deed there."""
+        done = self._deeds.done_in(room)
+        return not self._world.habits[f"looked over {room} {done} {self._deeds.round}"]
+
     def is_due(self) -> bool:
         """It has not yet run out of commands with this load and these deeds."""
         return not self._world.habits[f"surveyed all {self._scene}"]
@@ -215,7 +228,7 @@ class Survey:
     @property
     def _scene(self) -> str:
         here = self._bot.here
-        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x} {self._deeds.round}"
+        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x} {self._deeds.done_in(here.room)} {self._deeds.round}"
 
     def propose(self) -> Iterator[Proposal]:
         here, deeds = self._bot.here, self._deeds
@@ -229,6 +242,10 @@ class Survey:
                 self._world.habits.add(f"surveyed all {scene}")
                 return
             state = yield from self._try(room, text, state)
+            if not deeds.has_ended:
+                self._world.habits.add(self._trying, _TRIES_OF_A_FATAL_COMMAND)
+            elif not verbs.is_direction(text):
+                self._note_foes(room)
 
     def _try(self, room: str, text: str, before: _State) -> Generator[Proposal, None, _State | None]:
         """Returns how things now stand, or None if the survey cannot go on from there."""
@@ -245,10 +262,16 @@ class Survey:
             deeds.note_way(room, text)
             return None
         reply = f"{verb} {self._learn_from(room, text)}"
-        if self._is_confused() or not nouns or verb == "examine" or verbs.is_direction(text):
+        if (
+            self._is_confused()
+            or NOT_HERE.search(reply)
+            or not nouns
+            or verb == "examine"
+            or verbs.is_direction(text)
+        ):
             return before
         if verb in verbs.FIGHTING:
-            if NOT_HERE.search(reply) or not (gone_at_last := (yield from deeds.fight(text))):
+            if not (gone_at_last := (yield from deeds.fight(text))):
                 return before
             self._record_fight(room, text, gone_at_last)
             return (yield from self._state())
@@ -285,7 +308,10 @@ class Survey:
             return after
         habits.add(f"good reply {reply}")
         self._nouns += told
-        if verb not in verbs.PARTING and len(after.load) >= len(before.load):
+        lost = {word for line in before.load - after.load for word in read_line(line).words}
+        if verb not in verbs.PARTING and (
+            len(after.load) >= len(before.load) or (verb == "tie" and nouns[0] in lost)
+        ):
             self._record(
                 CARRIED if was_held and len(nouns) == 1 and gained else room, text, said, before, after
             )
@@ -294,7 +320,7 @@ class Survey:
         drove_off = self._without_noise(before.room - after.room) and len(told) >= _WORDS_OF_AN_EVENT
         if after.score > before.score or (drove_off and verb != "put"):
             self._record(room, text, said, before, after)
-        elif verb == "drop":
+        elif verb in ("drop", "put"):
             yield from self._deeds.say(f"take {nouns[0]}", "takes it back")
             again = yield from self._state(before)
             return again if again.load == before.load else None
