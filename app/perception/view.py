@@ -58,7 +58,15 @@ class View:
 
     @once
     def asks_yes_or_no(self) -> bool:
-        return bool(self.question.prose and YES_OR_NO.search(self.question.text))
+        question = self.question
+        # A long question may have been wrapped.
+        wrapped = (
+            self.prose[-2:]
+            if self.prose and question is self.prose[-1] and question.text.endswith("?")
+            else []
+        )
+        texts = (question.text, " ".join(line.text for line in wrapped))
+        return bool(question.prose and any(map(YES_OR_NO.search, texts)))
 
     @once
     def question_id(self) -> str:

@@ -111,7 +111,11 @@ class Expedition:
             if chance.random() > hope or chance.random() < choosy * (1 if takes else 0.3):
                 continue
             habits.add(f"tried again {deed}")
+            if hindrance := self._world.replies[f"hinders {deed}"]:
+                yield from self.deeds.say(f"drop {hindrance}", "puts down what is in the way")
             yield from self.deeds.say(text, "does what worked before")
+            if hindrance:
+                yield from self.deeds.say(f"take {hindrance}", "takes it back")
             if verbs.split_command(text)[0] in verbs.FIGHTING:
                 yield from self.deeds.fight(text)
             for _ in range(3 * takes):

@@ -16,7 +16,7 @@ from playtroupe.search.tactics.parser import verbs
 from playtroupe.search.tactics.parser.deeds import CARRIED, LIGHTING, NOT_HERE, WEAPONS, Deeds
 from playtroupe.search.tactics.parser.grammar import Grammar
 
-_FOR_A_THING = "open move unlock attack push pull search enter climb light turn".split()
+_FOR_A_THING = "open move unlock push pull search enter climb light turn".split()
 _FOR_WHAT_IS_HELD = ("light", "turn on", "open", "wear")
 _FOR_BOTH = ("put {held} in {thing}", "give {held} to {thing}", "use {held} on {thing}")
 _IDLE_USES_OF_A_STOCK_REPLY, _IDLE_USES_OF_A_VERB = 2, 12
@@ -115,7 +115,6 @@ class Survey:
         nouns = [noun for noun in nouns if noun not in self._load_words and not self._deeds.is_taken(noun)]
         yield from ((room, f"{taking} {noun}") for noun in nouns)
         yield from ((room, f"examine {noun}") for noun in fixed if noun in world.words[f"present {room}"])
-        yield from ((room, f"attack {thing} with {weapon}") for thing in things for weapon in arms)
         yield from ((room, f"{verb} {thing}") for verb in _FOR_A_THING[:3] for thing in things)
         for form, tools in _MEANT_FOR.items():
             yield from (
@@ -212,7 +211,7 @@ class Survey:
             self._bot.here.deeds.add(f"{where} {text}")
 
     def _note_foes(self, room: str) -> None:
-        """What the room holds, and the account of the death names."""
+        """What the room holds, and the reply names."""
         for word in (word for line in self._bot.here.fresh[:4] for word in line.words if word in self._nouns):
             self._world.words.add(f"foes {room}", word)
 
@@ -228,7 +227,8 @@ class Survey:
     @property
     def _scene(self) -> str:
         here = self._bot.here
-        return f"{here.room} {stable_id(' '.join(sorted(self._deeds.taken))):x} {self._deeds.done_in(here.room)} {self._deeds.round}"
+        load = stable_id(" ".join(sorted(self._deeds.taken)))
+        return f"{here.room} {load:x} {self._deeds.done_in(here.room)} {self._deeds.round}"
 
     def propose(self) -> Iterator[Proposal]:
         here, deeds = self._bot.here, self._deeds
@@ -244,7 +244,8 @@ class Survey:
             state = yield from self._try(room, text, state)
             if not deeds.has_ended:
                 self._world.habits.add(self._trying, _TRIES_OF_A_FATAL_COMMAND)
-            elif not verbs.is_direction(text):
+            # A way that is barred, or a death that no way led to.
+            if (here.room == room and not deeds.has_ended) if verbs.is_direction(text) else deeds.has_ended:
                 self._note_foes(room)
 
     def _try(self, room: str, text: str, before: _State) -> Generator[Proposal, None, _State | None]:
@@ -284,6 +285,22 @@ class Survey:
             else (yield from self._judge(room, text, reply, before))
         )
 
+    def _take_with_less(self, room: str, text: str, refusal: str) -> Generator[Proposal, None, bool]:
+        here, deeds = self._bot.here, self._deeds
+        for held in self._held:
+            yield from deeds.say(f"drop {held}", "tries it with less in hand")
+            yield from deeds.say(text, "tries it with less in hand")
+            if deeds.has_ended or not here.fresh:
+                return True
+            if (said := here.fresh[0]).template != refusal and not any(
+                line.refuses for line in here.fresh[:2]
+            ):
+                deeds.add(room, text, said.template)
+                self._world.replies.put(f"hinders {room} {text}", held)
+                return True
+            yield from deeds.say(f"take {held}", "takes it back")
+        return False
+
     def _judge(
         self, room: str, text: str, reply: str, before: _State
     ) -> Generator[Proposal, None, _State | None]:
@@ -291,6 +308,8 @@ class Survey:
         said, told = here.fresh[0].template, [word for line in here.fresh for word in line.words]
         was_held, in_sight = nouns[0] in self._held, (*self._nouns, *nouns)
         after = yield from self._state(before)
+        if here.room != room or self._deeds.has_ended:
+            return None
         # A lamp that is lit by day changes nothing that can be seen yet.
         if verb in LIGHTING and was_held and _LIT.search(said) and self._names_it(nouns[0], said):
             self._deeds.add(CARRIED, text, said)
@@ -304,7 +323,17 @@ class Survey:
             or (was_held and verb in _FOR_WHAT_IS_HELD and not gained)
             or (before[1:] == after[1:] and habits[f"idle reply {reply}"])
         ):
-            habits.add(f"idle reply {reply}")
+            # A refusal that no other thing gets has a reason, and it may be something in hand.
+            if (
+                not habits.add(f"idle reply {reply}")
+                and verb in verbs.TAKING
+                and len(told) >= _WORDS_OF_AN_EVENT
+            ):
+                return (
+                    None
+                    if (yield from self._take_with_less(room, text, said))
+                    else (yield from self._state(after))
+                )
             return after
         habits.add(f"good reply {reply}")
         self._nouns += told
