@@ -1,9 +1,11 @@
 """Walks to a far room with one kind of step left undone. If that kills, it revives and goes back, better prepared."""
 
+import re
 from collections import deque
 from collections.abc import Generator, Iterator
 
 from playtroupe.model.actions import Text
+from playtroupe.perception.language import DIRECTIONS, SHORT_DIRECTIONS
 from playtroupe.search import tuning
 from playtroupe.search.memory.archive import FrontierKind
 from playtroupe.search.player import Proposal
@@ -63,13 +65,24 @@ class Omissions:
         goal, kind = choice = self._bot.chance.choice(untried)
         world.habits.add(f"omitted {choice}")
         # A way may now lead somewhere else, such as into the dark, where moving about hurts.
-        if (way := (yield from self._walk(ways[goal], kind))) and verbs.is_direction(way):
+        way = (yield from self._walk(ways[goal], kind)) or (yield from self._go_further(kind))
+        if verbs.is_direction(way):
             for text in (verbs.way_back(way), way) * _PACES:
                 if not (here.view.asks_yes_or_no or here.no_effect):
                     yield Proposal(Text(text), "walks to and fro")
         if here.view.asks_yes_or_no:
             yield Proposal(Text("yes"), "takes the offer")
-            yield from self._walk(self._ways().get(goal, []), "")
+            back = self._ways().get(goal, [])
+            yield from self._walk(back if back[-1:] == [way] or not way else [*back, way], "")
+
+    def _go_further(self, left_out: str) -> Generator[Proposal, None, str]:
+        """By a way that the room names, and that has never led to a room."""
+        here, world = self._bot.here, self._world
+        named = {word for line in here.fresh for word in re.findall("[a-z]+", line.text.lower())}
+        words = (text.rpartition(" ")[2] for text in world.words[f"exits {here.room}"])
+        known = {SHORT_DIRECTIONS.get(word, word) for word in words}
+        ways = [way for way in DIRECTIONS if way in named - known - {"in", "out"}]
+        return (yield from self._walk(ways[:1], left_out))
 
     def _walk(self, way: list[str], left_out: str) -> Generator[Proposal, None, str]:
         """Returns the command that did not lead to another room, if one did not."""
@@ -78,7 +91,10 @@ class Omissions:
             for deed in self._deeds(here.room):
                 if verbs.split_command(deed)[0] in verbs.TAKING and self._kind(deed) != left_out:
                     yield Proposal(Text(deed), "takes what is lying about")
-            at_hand = [each for each in self._deeds(*here.held) if each not in done]
+            lighting = (f"light {thing}" for thing in here.held if not left_out)
+            at_hand = [
+                each for each in dict.fromkeys((*self._deeds(*here.held), *lighting)) if each not in done
+            ]
             done.update(at_hand)
             for deed in (*at_hand, *self._deeds(here.room)):
                 if verbs.split_command(deed)[0] not in verbs.TAKING and self._kind(deed) != left_out:
@@ -86,6 +102,8 @@ class Omissions:
             yield Proposal(
                 Text(text), f"goes on without “{left_out}”" if left_out else "goes back to where it was"
             )
+            if here.no_effect:  # The map may be wrong. Play puts the exit back if it is not.
+                self._world.replies.put(f"exit {here.room} {text}", "")
             if here.room == here.room_before or here.view.asks_yes_or_no:
                 return text
         return ""
