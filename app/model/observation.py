@@ -122,6 +122,8 @@ class Observation:
     """What the step did inside the game. Only an episode with instruments has them."""
     obstacle: Obstacle | None = None
     """Why the driver expects that play will get nowhere, such as an engine that did not load."""
+    awaits_network: bool = False
+    """It takes no input while it has a network socket open, so it may be waiting for another player."""
 
     @property
     def look(self) -> tuple[str, int]:

@@ -17,7 +17,7 @@ class Hangs(Oracle):
     """A game has hung only once it has also left a key unread."""
 
     def examine(self, step: Step) -> list[Symptom]:
-        seen, stalled = step.seen, step.seen.activity in STALLED
+        seen, stalled = step.seen, step.seen.activity in STALLED and not step.seen.awaits_network
         self.probe = ENTER if (stalled or not step.drew) and not seen.over else None
         if not stalled:
             step.stalled_by = None

@@ -17,8 +17,10 @@ _LEAK = re.compile(
     r"|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;)\]/%])"
 )
 _LAST_WORDS = re.compile(r"([A-Za-z]{2,}[ :=$]+){1,2}$")
+# As in "give ${name} ${amount} - hands it over".
+_USAGE = re.compile(r"^\W*(?:(?i:usage|syntax)\b|[a-z][a-z ]* \$?\{\w+\}[\w ${}]*(?: --? |: |\s{2})\w)")
 _MOST_SCREENS = 40
-_MOST_TYPED = 400
+_MOST_TYPED = 61 * _MOST_SCREENS
 
 
 class Leaks(Oracle):
@@ -53,14 +55,17 @@ class Leaks(Oracle):
                 continue
             label = _LAST_WORDS.search(row[max(0, match.start() - 40) : match.start()])
             # On a map, % and { are things; in a traceback or a manual, they are code.
-            if not label or match[0] not in read_line(row).prose or match[0].lower() in self._typed.lower():
+            if not label or match[0] not in read_line(row).prose or _USAGE.match(row):
+                continue
+            typed = self._typed.lower()
+            # A game may put braces of its own around what was typed.
+            if match[0].lower() in typed or match[0].strip("${}") in typed.split():
                 continue
             site = " ".join(label[0].split())
             if site in self._reported or "Traceback" in text or "Error" in row:
                 continue
-            was_number = any(
-                re.search(re.escape(label[0].rstrip()) + r" *\$?-?\d", screen) for screen in self._earlier
-            )
+            with_number = re.compile(re.escape(label[0].rstrip()) + r" *\$?-?\d")
+            was_number = any(map(with_number.search, self._earlier)) and not with_number.search(self._typed)
             if not was_number and not match["sure"]:
                 continue
             self._reported.add(site)

@@ -115,7 +115,7 @@ class Runner:
         if self._session and self.player.wants_checkpoint():
             self._checkpoints.keep(session, self.player.saved)
         most = self._assignment.episode_actions
-        if session.latest.over or (most and len(session.actions) >= most):
+        if session.latest.over or session.latest.awaits_network or (most and len(session.actions) >= most):
             self.close()
 
     def _proposals(self, lead: Replay | None, played: int) -> Iterator[Proposal]:

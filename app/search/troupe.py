@@ -205,7 +205,8 @@ class Troupe:
         if not self._bot.learning_paused and not here.no_effect:
             self._places.append(here.place)
             self._topics += [here.topic] if here.topic else []
-        if symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD) and not self._bot.learning_paused:
+        stalled = seen.awaits_network or (symptom and symptom.kind in (Kind.HANG, Kind.OUTPUT_FLOOD))
+        if stalled and not self._bot.learning_paused:
             self._moves.blame_stall()
         if symptom:
             self._gain += tuning.NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))

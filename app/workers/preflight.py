@@ -7,6 +7,7 @@ from playtroupe.evidence.calibration import Calibration
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.observation import Observation
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.text import last_lines
 from playtroupe.project.options import Options
@@ -19,6 +20,8 @@ _TOO_SMALL = re.compile(
     r"|(?:needs?|requires?|at least|minimum).{0,30}(?:\d+ ?x ?\d+|\d+ (?:lines|rows|columns))",
     re.IGNORECASE,
 )
+_SIZE = re.compile(r"\b(\d{2,3}) ?x ?(\d{2,3})\b")
+_LINES_OF_A_COMPLAINT = 5
 _NO_NETWORK = re.compile(
     r"network is unreachable|name resolution|getaddrinfo|ENETUNREACH|EAI_AGAIN", re.IGNORECASE
 )
@@ -38,8 +41,30 @@ def _hidden_file(game: Game, message: str) -> str | None:
     return None
 
 
+def _larger_size(seen: Observation, said: str) -> str | None:
+    """One that takes in every size that is named, if ours does not."""
+    named = [(int(cols), int(rows)) for cols, rows in _SIZE.findall(said)]
+    cols, rows = map(max, zip(*named, (seen.size.cols, seen.size.rows), strict=True))
+    return f"{cols}x{rows}" if cols > seen.size.cols or rows > seen.size.rows else None
+
+
+def _wants_more_room(seen: Observation) -> bool:
+    """Of a game that stays on its first screen whatever is pressed."""
+    brief = sum(bool(row.strip()) for row in seen.text.splitlines()) <= _LINES_OF_A_COMPLAINT
+    return brief and not seen.surface and bool(_TOO_SMALL.search(seen.text) or _larger_size(seen, seen.text))
+
+
+def _too_small(game: Game, seen: Observation, said: str) -> LaunchError:
+    example = f", such as {size}" if (size := _larger_size(seen, said)) else ""
+    return LaunchError(
+        f"{game.name} refuses a {seen.size} terminal:\n{said}", f"Pass a larger --size{example}."
+    )
+
+
 def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
     seen = trial.first_screen
+    if seen.exit is None and trial.trial and not trial.trial.responds and _wants_more_room(seen):
+        raise _too_small(game, seen, last_lines(seen.text, _LINES_OF_A_COMPLAINT))
     if seen.exit is None or seen.exit.signal:
         return
     said = last_lines(seen.output, 6)
@@ -48,7 +73,7 @@ def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
             f"{game.name} could not be started:\n{said}", "Install what is missing, or correct the command."
         )
     if _TOO_SMALL.search(last_lines(said, 2)):
-        raise LaunchError(f"{game.name} refuses a {seen.size} terminal:\n{said}", "Pass a larger --size.")
+        raise _too_small(game, seen, said)
     if seen.exit.code and (path := _hidden_file(game, said)):
         raise LaunchError(
             f"{game.name} needs {path}, which is outside its folder and so hidden from it.",

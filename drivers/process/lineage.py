@@ -4,6 +4,7 @@
 # ruff: noqa: PTH110, PTH208
 
 import os
+from pathlib import Path
 
 HAS_PROC = os.path.exists("/proc/self/task")
 LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
@@ -86,3 +87,13 @@ def portable_descendants(root: int, mark: str | None = None) -> dict[int, int]:
         except (psutil.Error, OSError):
             continue
     return found
+
+
+def has_network_socket(pid: int) -> bool:
+    """The tables are those of its own network, which in a sandbox is not ours."""
+    tables = (read_proc(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6", "udp", "udp6"))
+    sockets = {f"socket:[{row.split()[9].decode()}]" for table in tables for row in table.splitlines()[1:]}
+    try:
+        return any(str(each.readlink()) in sockets for each in Path(f"/proc/{pid}/fd").iterdir())
+    except OSError:
+        return False

@@ -28,6 +28,9 @@ from playtroupe.model.obstacle import Obstacle
 
 _CURSOR_VISIBLE = 25
 _PROBE_SECONDS = 0.5
+_NO_PEER = (
+    "The game waited with a network socket open. It gets no network, so play beyond that was not tested."
+)
 _WINDOW_LIBRARY = re.compile(
     rb"/lib(?:SDL|glfw|raylib|sfml-window|allegro|Qt\dGui|gtk-|tk\d|GL\.|EGL\.|vulkan)"
 )
@@ -186,6 +189,13 @@ class TerminalEpisode:
         self._has_listened |= activity is Activity.READY and not waiter.unread and not step.exact
         if not self._has_listened and self._latest.input_unread and self._has_a_window():
             self._latest = replace(self._latest, obstacle=Obstacle.of_a_window())
+        if (
+            self._has_listened
+            and self._latest.input_unread
+            and activity is not Activity.BUSY
+            and self._is_on_the_network()
+        ):
+            self._latest = replace(self._latest, awaits_network=True, notes=(*self._latest.notes, _NO_PEER))
         if self._excuse:
             self._latest = self._excuse(self._latest, step.first)
         return self._latest
@@ -211,6 +221,9 @@ class TerminalEpisode:
         keeper = self._launcher.pid
         alive = lineage.descendants(keeper) if lineage.HAS_PROC else lineage.portable_descendants(keeper)
         return [Path(f"/proc/{pid}/exe") for pid in sorted(alive)]
+
+    def _is_on_the_network(self) -> bool:
+        return any(lineage.has_network_socket(pid) for pid, _ in self._waiter.watch.threads().values())
 
     def _has_a_window(self) -> bool:
         """With no display, SDL and its like draw into memory and carry on."""

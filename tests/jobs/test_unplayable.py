@@ -77,3 +77,20 @@ def test_a_game_in_a_window_is_told_so_and_does_not_hang(project):
 )
 def test_many_workers_that_have_only_just_launched_are_not_given_up_on(actions, episodes, workers, expected):
     assert is_unplayable(Stats(actions=actions, episodes=episodes), workers) is expected
+
+
+def test_a_game_that_only_names_the_size_that_it_wants_has_no_softlock(project):
+    source = "import os, tty\ntty.setcbreak(0)\nprint('Have 80x24, want 100x20.')\nwhile os.read(0, 9): pass"
+    ran = played(project, source)
+    assert ran.code == 3 and "such as 100x24" in ran.out + ran.err and "oftlock" not in ran.out
+
+
+def test_waiting_for_another_player_is_no_hang_and_is_noted(project):
+    source = """
+import socket
+while input("Host a game? (y/n) ") != "y":
+    print("You play alone.")
+socket.create_server(("127.0.0.1", 0)).accept()
+"""
+    ran = played(project, source, actions=25)
+    assert ran.json["findings"] == [] and "network socket" in " ".join(ran.json["notes"])
