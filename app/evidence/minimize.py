@@ -15,6 +15,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.masking import OVERLONG
 
 Actions = tuple[Action, ...]
 
@@ -57,6 +58,12 @@ def _family(action: Action) -> object:
     return (Key, action.name) if isinstance(action, Key) and action.hold_ms else type(action)
 
 
+def _typed(action: Action) -> str:
+    if isinstance(action, Key):
+        return action.name if len(action.name) == 1 else " " * (action.name == "Space")
+    return action.text if isinstance(action, Text) and not action.enter else ""
+
+
 def _cut(text: Text, length: int) -> Text:
     return replace(text, text=text.text[:length])
 
@@ -94,6 +101,7 @@ class Minimizer:
                 before = self.best
                 self._settle_size(usual_size)
                 self._join_holds()
+                self._join_typing()
                 self._drop_chunks()
                 self._simplify_each()
                 if before == self.best:
@@ -154,6 +162,16 @@ class Minimizer:
             long_hold = replace(held, hold_ms=min(LONGEST_HOLD_MS, 2 * ms + 1000))
             if start < len(actions) - 1 and self._try((*actions[:start], long_hold)):
                 return
+
+    def _join_typing(self) -> None:
+        """An over-long answer that was typed in pieces becomes one, which is then cut to length."""
+        actions = self.best.actions
+        enter = actions[-1:] == (ENTER,)
+        start = end = len(actions) - enter
+        while start and _typed(actions[start - 1]):
+            start -= 1
+        if end - start > 1 and len(text := "".join(map(_typed, actions[start:end]))) >= OVERLONG:
+            self._try((*actions[:start], Text(text, enter)))
 
     def _keep_ends(self) -> bool:
         """Many bugs need only the way into the game and the last few actions, and short replays are cheap."""

@@ -41,7 +41,9 @@ def _around(lines: Sequence[Line], row: int) -> Menu | None:
             first -= gap
         while aligned(last + gap) and (gap == 1 or not lines[last + 1].prose):
             last += gap
-        if first < last and last - first < _LONGEST_MENU * gap:
+        # One letter over and over is a snake or a wall.
+        worded = all(len({*filter(str.isalpha, line.prose)}) > 1 for line in lines[first : last + 1 : gap])
+        if first < last and last - first < _LONGEST_MENU * gap and worded:
             return Menu(tuple(line.template for line in lines[first : last + 1 : gap]), (row - first) // gap)
     return None
 

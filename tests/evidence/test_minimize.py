@@ -89,3 +89,12 @@ def test_actions_that_only_go_together_are_dropped():
 def test_only_the_dimension_that_matters_stays_unusual():
     shrunk = shrink([Key("a")], lambda actions, size: actions and size.rows < 24, size=Size(40, 12))
     assert shrunk.replay.setup.size == Size(80, 12)
+
+
+def test_a_long_answer_that_was_typed_in_pieces_becomes_one():
+    def fails(actions, _):
+        typed = sum(len(each.text) if isinstance(each, Text) else each != Key("Enter") for each in actions)
+        return typed >= 70 and (actions[-1] == Key("Enter") or getattr(actions[-1], "enter", False))
+
+    pieces = [*[Key("a")] * 30, Text("b" * 50, enter=False), Key("Enter")]
+    assert shrink(pieces, fails).replay.actions == (Text("a" * 30 + "b" * 40),)

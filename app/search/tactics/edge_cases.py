@@ -1,5 +1,7 @@
 """Edge cases: the inputs and sizes that developers forget."""
 
+import string
+
 from playtroupe.model.actions import Key, Resize, Text, Wait
 from playtroupe.model.size import SMALLEST, Size
 from playtroupe.search import tuning
@@ -79,12 +81,24 @@ class OddKeys(Tactic):
 
     def propose(self) -> list[Proposal] | None:
         bot = self._bot
+        if bot.here.view.has_map and bot.chance.random() < tuning.COUNT_CHANCE:
+            return self._with_a_count()
         due = bot.chance.random() < bot.role.edge_cases * tuning.ODD_KEY_SHARE
         return (
             [self._choose()]
             if due and bot.world.seen[bot.here.place] > tuning.VISITS_BEFORE_ODD_KEYS
             else None
         )
+
+    def _with_a_count(self) -> list[Proposal]:
+        """On a map, a digit often repeats the next key, and a capital often runs."""
+        bot = self._bot
+        letters = string.ascii_lowercase
+        (letter,) = bot.chance.choices(
+            letters, [bot.success(f"map {each}") * bot.survival(each) for each in letters]
+        )
+        names = bot.chance.choice("23456789"), bot.chance.choice((letter, letter.upper()))
+        return [Proposal(Key(name), "gives a key a count") for name in names]
 
     def _choose(self) -> Proposal:
         bot, chance, usual = self._bot, self._bot.chance, self._usual

@@ -17,20 +17,22 @@ class Typist(Tactic):
     name = "typing"
 
     def __init__(self, bot: BotState) -> None:
-        self._bot = bot
+        self._bot, self._echoed = bot, False
 
     def learn(self, proposal: Proposal | None) -> None:
         here = self._bot.here
+        self._echoed = False
         key = here.action.name if isinstance(here.action, Key) else ""
         if len(key) == 1 and key.isalnum() and not (here.no_effect or here.view.transcript):
             before, after = here.before.seen.text, here.view.seen.text
-            self._bot.record("typing", after.count(key) > before.count(key) and len(after) - len(before) < 4)
+            self._echoed = after.count(key) > before.count(key) and len(after) - len(before) < 4
+            self._bot.record("typing", self._echoed)
 
     def propose(self) -> Iterator[Proposal] | None:
         bot, here = self._bot, self._bot.here
         believed = bot.world.habits["worked typing"] >= _ECHOES_TO_BELIEVE and bot.success("typing") > 0.5
         if (
-            not believed
+            not (believed and self._echoed)
             or here.view.transcript
             or here.view.menu
             or bot.chance.random() > tuning.TYPING_CHANCE
