@@ -1,16 +1,18 @@
 """Snapshots: how much faster a return is than a replay, and whether it shows the same."""
 
+import os
 import statistics
 import sys
 import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 from playtroupe.drivers.contract import FULL_PATIENCE
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.game import Pace, Setup
-from tests.bench.common import driver_for, print_table
+from tests.bench.common import driver_for, print_table, run_command
 from tests.bench.speed import SUBJECTS
 from tests.drivers.test_rewinding import check_restores, write_the_writer
 
@@ -55,7 +57,24 @@ def exactness():
                 )
 
 
+def new_actions(name):
+    """A whole run, with snapshots and without. Actions that only lead back to a frontier are not counted."""
+    rates = []
+    for snapshots in ("on", "off"):
+        with patch.dict(os.environ, PLAYTROUPE_SNAPSHOTS=snapshots):
+            result = run_command(
+                SUBJECTS[name][0], "--seconds", 10, "--proof-seconds", 0, "--workers", 1, "--seed", 1
+            )
+        new = result["stats"]["actions"] - result["search"].get("tactic: returning", {"uses": 0})["uses"]
+        rates.append(round(new / result["stats"]["play_seconds"]))
+    return name, *rates, f"{rates[0] / rates[1]:.1f}"
+
+
 if __name__ == "__main__":
     heads = ("Game", f"Replaying {DEPTH} actions, ms", "Returning, ms", "Times faster")
     print_table(heads, map(speed, ("nethack", "Python curses game")))
     print_table(("Game", "Restores with the same screens as a replay"), exactness())
+    names = ("2048", "bsdgames-adventure", "nethack", "Python curses game")
+    print_table(
+        ("Game", "New actions a second", "Without snapshots", "Times as many"), map(new_actions, names)
+    )

@@ -133,11 +133,20 @@ class Deeds:
             self._world.vocabulary.add("deeds and rooms", here.room)
             replies.put(f"really {seemed}", NO_ROOM if here.room == left != seemed else here.room)
 
-    def ask_for_the_score(self) -> Iterator[Proposal]:
+    def ask_for_the_score(self, after: str = "") -> Iterator[Proposal]:
+        """Asking may take a turn, so it stops after whatever has never paid."""
         here, habits = self._bot.here, self._world.habits
+        if (
+            after
+            and not habits[f"paid {after}"]
+            and habits.add(f"asked after {after}") >= _ASKS_FOR_THE_SCORE
+        ):
+            return
+        before = here.score
         shown = here.score and not habits["tells the score"]
         if not shown and (
             habits["tells the score"] or habits.add("asked for the score") < _ASKS_FOR_THE_SCORE
         ):
             yield from self.say(ASKING_FOR_THE_SCORE, "asks for the score")
             habits.add("tells the score", here.score is not None)
+            habits.add(f"paid {after}", bool(before and here.score and here.score.value != before.value))

@@ -62,10 +62,10 @@ class Expedition:
         passed_over: set[str] = set()
         choosy, goal = chance.choice(tuning.DEEDS_PASSED_OVER), ""
         for _ in range(chance.choice(tuning.ROOMS_A_WALK)):
-            before = len(here.deeds), len(here.room_visits)
+            done, visited = set(here.deeds), len(here.room_visits)
             yield from self._do_deeds(passed_over, choosy)
-            if len(here.deeds) != before[0] and not self.deeds.has_ended:
-                yield from self.deeds.ask_for_the_score()
+            if here.deeds != done and not self.deeds.has_ended:
+                yield from self.deeds.ask_for_the_score(" ".join(sorted(here.deeds ^ done)))
                 self.keep(trace)
             if self._survey.is_new(here.room) and chance.random() < tuning.STOP_TO_SURVEY_CHANCE:
                 return
@@ -83,8 +83,8 @@ class Expedition:
                 continue
             self.deeds.note_way(left, way)
             self._world.habits.add(f"walked {left} {way}")
-            if len(here.room_visits) > before[1]:
-                yield from self.deeds.ask_for_the_score()
+            if len(here.room_visits) > visited:
+                yield from self.deeds.ask_for_the_score(here.room)
             self.keep(trace)
 
     def _undone(self, room: str) -> Iterator[tuple[str, str]]:

@@ -295,8 +295,10 @@ class Survey:
             if (said := here.fresh[0]).template != refusal and not any(
                 line.refuses for line in here.fresh[:2]
             ):
-                deeds.add(room, text, said.template)
-                self._world.replies.put(f"hinders {room} {text}", held)
+                yield from self._state()
+                if text.rpartition(" ")[2] in self._load_words:
+                    deeds.add(room, text, said.template)
+                    self._world.replies.put(f"hinders {room} {text}", held)
                 return True
             yield from deeds.say(f"take {held}", "takes it back")
         return False
@@ -316,10 +318,11 @@ class Survey:
             here.deeds.add(f"{CARRIED} {text}")
             return after
         gained = {word for line in after.load - before.load for word in read_line(line).words}
+        left_the_room = any(nouns[0] in read_line(line).words for line in before.room - after.room)
         # Others come and go, so a change has to fit the command.
         if (
             not self._differ(before, after)
-            or (verb in verbs.TAKING and gained.isdisjoint(in_sight))
+            or (verb in verbs.TAKING and gained.isdisjoint(in_sight) and not (gained and left_the_room))
             or (was_held and verb in _FOR_WHAT_IS_HELD and not gained)
             or (before[1:] == after[1:] and habits[f"idle reply {reply}"])
         ):
