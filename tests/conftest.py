@@ -2,6 +2,7 @@ import gc
 import os
 import subprocess
 from functools import cache
+from itertools import count
 from multiprocessing import resource_tracker
 
 import pytest
@@ -45,6 +46,13 @@ def nothing_of_the_users(tmp_path_factory):
         patch.setenv("GODOT", ENGINE)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def same_seeds(monkeypatch):
+    """A job that is given no seed draws the same ones in every run of a test."""
+    seeds = count(1)
+    monkeypatch.setattr("playtroupe.jobs.job.secrets.randbelow", lambda _: next(seeds))
 
 
 @pytest.fixture(scope="session", autouse=True)

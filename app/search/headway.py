@@ -13,6 +13,8 @@ from playtroupe.perception.view import View
 
 _MOST_SCREENS, _FEW_SCREENS = 24, 6
 _INPUTS_TO_BE_STUCK = 20
+# Bots repeat themselves at a prompt that seems to want one kind of answer, such as a name.
+_FEWER_INPUTS, _STEPS_WITH_FEWER_INPUTS = 8, 60
 _LONGEST_LOADING_SCREEN = 200
 _LOADING, _REFUSED = "\0loading", "\0refused"
 _WAY_IN = 'If it wants a certain answer, put that in the config: opening = [{ line = "ANSWER" }].'
@@ -31,7 +33,8 @@ class _Prompt:
     def takes_nothing(self) -> bool:
         """One unchanging reply counts as a refusal only where a question is asked again."""
         accepted = self.replies - {_REFUSED}
-        tried = len(self.inputs) >= _INPUTS_TO_BE_STUCK
+        needed = _FEWER_INPUTS if self.steps >= _STEPS_WITH_FEWER_INPUTS else _INPUTS_TO_BE_STUCK
+        tried = len(self.inputs) >= needed
         return tried and not self.passed and len(accepted) <= bool(self.words)
 
 
