@@ -96,6 +96,33 @@ class Rewinds(Protocol):
         """An episode that stands where the snapshot was taken. None if that has been lost."""
 
 
+@runtime_checkable
+class Hurries(Protocol):
+    """An episode may also be this. It is not public API yet."""
+
+    def way_here(self) -> object | None:
+        """What has been played, for `hurry`. None if it cannot be played that way."""
+
+    def hurry(self, way: Any) -> bool:
+        """From the first screen, with no look between the steps. False if it has ended up anywhere else."""
+
+
+@runtime_checkable
+class SkipsDrawing(Protocol):
+    """An episode may also be this. It is not public API yet."""
+
+    draws: bool
+    """While this is off, steps are quicker, and a screenshot may show an earlier one. The play is the same."""
+
+
+@runtime_checkable
+class Renders(Protocol):
+    """A driver whose usual episodes draw nothing may also be this. It is not public API yet."""
+
+    def start_rendered(self, setup: Setup, patience: Patience) -> Episode | None:
+        """As `start`, with screenshots. None if that cannot be done here, or `start` does it already."""
+
+
 class Diagnosis(NamedTuple):
     """One line of `playtroupe doctor`."""
 

@@ -101,7 +101,7 @@ def _try(
                 if time.monotonic() > deadline or not (action := _next_input(config, session.latest, played)):
                     break
                 played += 1
-            screens.append(session.act(action).look)
+            screens.append(session.act(action, draws=False).look)
         gap = gap or session.episode.clock_gap()
         actions = tuple(session.actions)
         return _Trial(setup, first, tuple(screens), session.symptom, actions, played, gap, session.latest)
@@ -159,14 +159,14 @@ def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
             changes = 0
             while changes < _CHANGES_IN_A_ROW and not (session.latest.over or session.latest.reads_lines):
                 before = session.latest.look
-                if session.act(pause).look == before:
+                if session.act(pause, draws=False).look == before:
                     break
                 changes += 1
             if changes == _CHANGES_IN_A_ROW:
                 return True
             if session.latest.over or not (action := _next_input(config, session.latest, index)):
                 break
-            session.act(action)
+            session.act(action, draws=False)
     return False
 
 

@@ -1,16 +1,18 @@
 """Sessions to go on from without playing their actions again. Nothing is verified from one."""
 
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar, cast
 
-from playtroupe.drivers.contract import Driver, Patience, Rewinds, Snapshot
+from playtroupe.drivers.contract import Driver, Hurries, Patience, Rewinds, Snapshot
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
 
 T = TypeVar("T")
-_REFUSALS_TO_GIVE_UP = 40
+_REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS = 40, 3, 400
 
 
 class _Checkpoint(NamedTuple, Generic[T]):
@@ -19,8 +21,16 @@ class _Checkpoint(NamedTuple, Generic[T]):
     notes: T
 
 
+@dataclass
+class _Way:
+    """In place of a snapshot: what an episode that `Hurries` plays to get there."""
+
+    way: object
+    alive: bool = True
+
+
 class Checkpoints(Generic[T]):
-    """Each holds its user's own notes of the way there. With a driver that cannot rewind, there never are any."""
+    """Each holds its user's own notes of the way there. There are any only with a driver that rewinds or hurries."""
 
     def __init__(self, driver: Driver, launch: Launch, inside: Inside = Inside.NOTHING) -> None:
         self._driver, self._launch, self._inside = driver, launch, inside
@@ -28,6 +38,8 @@ class Checkpoints(Generic[T]):
         self._kept: dict[Setup, list[_Checkpoint[T]]] = {}
         self._refusals = 0
         self._work = False
+        self._ways: deque[_Way] = deque()
+        self._hurried = Counter[bool]()
 
     def _on_the_way(self, setup: Setup, actions: Sequence[Action]) -> list[_Checkpoint[T]]:
         """The furthest first."""
@@ -43,31 +55,71 @@ class Checkpoints(Generic[T]):
         ]
 
     def setups(self) -> list[Setup]:
-        """Those that have any."""
+        """Those that have snapshots, to which a return costs next to nothing."""
+        return self._alive() if self._rewinds else []
+
+    def _alive(self) -> list[Setup]:
         return [setup for setup, kept in self._kept.items() if any(each.snapshot.alive for each in kept)]
+
+    @property
+    def hurries(self) -> bool:
+        return bool(self._ways)
+
+    def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
+        first = Session(self._driver, self._launch, setup, patience, self._inside)
+        try:
+            way.alive = not first.latest.over and cast(Hurries, first.episode).hurry(way.way)
+        except BaseException:
+            first.close()
+            raise
+        self._hurried[way.alive] += 1
+        if way.alive:
+            return to.session.moved_to(first.episode)
+        first.close()
+        return None
 
     def start(self, setup: Setup, actions: Sequence[Action], patience: Patience) -> tuple[Session, T | None]:
         """A session that has played as many of the actions as a checkpoint has, with that one's notes."""
         for each in self._on_the_way(setup, actions):
+            if isinstance(each.snapshot, _Way):
+                if self._hurrying_works and (session := self._hurry(setup, each, each.snapshot, patience)):
+                    return session, each.notes
+                break
             if self._rewinds and (episode := self._rewinds.resume(each.snapshot, patience)):
                 return each.session.moved_to(episode), each.notes
-        self._kept = {each: self._kept[each] for each in self.setups()}
+        self._kept = {each: self._kept[each] for each in self._alive()}
         return Session(self._driver, self._launch, setup, patience, self._inside, self._is_worth_trying), None
 
     @property
     def _is_worth_trying(self) -> bool:
         return self._rewinds is not None and (self._work or self._refusals < _REFUSALS_TO_GIVE_UP)
 
+    @property
+    def _hurrying_works(self) -> bool:
+        """Each miss costs a launch."""
+        return self._hurried[False] < _MISSES_TO_GIVE_UP + self._hurried[True] / 2
+
+    def _snapshot(self, session: Session) -> Snapshot | None:
+        if self._rewinds and self._is_worth_trying:
+            snapshot = self._rewinds.snapshot(session.episode)
+            self._refusals += snapshot is None
+            return snapshot
+        episode = session.episode
+        worth_it = not self._rewinds and session.actions and self._hurrying_works
+        if not (worth_it and isinstance(episode, Hurries)) or (way := episode.way_here()) is None:
+            return None
+        self._ways.append(_Way(way))
+        if len(self._ways) > _MOST_WAYS:
+            self._ways.popleft().alive = False
+        return self._ways[-1]
+
     def keep(self, session: Session, notes: Callable[[], T]) -> bool:
         if (
-            not (self._rewinds and self._is_worth_trying)
-            or session.probe
+            session.probe
             or session.symptom
             or session.latest.over
+            or not (snapshot := self._snapshot(session))
         ):
-            return False
-        if (snapshot := self._rewinds.snapshot(session.episode)) is None:
-            self._refusals += 1
             return False
         self._work, kept = True, self._kept.setdefault(session.setup, [])
         kept.append(_Checkpoint(snapshot, session.moved_to(session.episode), notes()))

@@ -9,7 +9,19 @@ from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.replaying import Replayer, Trial
-from playtroupe.model.actions import ENTER, LONGEST_HOLD_MS, Action, Key, Resize, Text, Use, Wait
+from playtroupe.model.actions import (
+    ENTER,
+    LONGEST_HOLD_MS,
+    LONGEST_WAIT_MS,
+    Action,
+    Hold,
+    Key,
+    Resize,
+    Text,
+    Use,
+    Wait,
+    typed_by,
+)
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
@@ -22,7 +34,7 @@ Actions = tuple[Action, ...]
 _READABLE_TEXT = 24
 _SHORT_ENOUGH_FOR_PAIRS = 16
 _WIDEST_WINDOW = 4
-_MOST_FAMILIES = 6
+_MOST_FAMILIES, _SHORT_HOLD_MS = 6, 200
 _GUESSED_LENGTHS = (2, 4, 8, 16, 32)
 
 
@@ -43,6 +55,8 @@ def _weight(actions: Actions) -> tuple[int, int]:
         if isinstance(a, Text)
         else a.ms
         if isinstance(a, Wait)
+        else a.ms * (1 + len(a.inputs))
+        if isinstance(a, Hold)
         else 1 + a.hold_ms
         if isinstance(a, Key | Use) and a.hold_ms
         else int(a != ENTER)
@@ -59,9 +73,7 @@ def _family(action: Action) -> object:
 
 
 def _typed(action: Action) -> str:
-    if isinstance(action, Key):
-        return action.name if len(action.name) == 1 else " " * (action.name == "Space")
-    return action.text if isinstance(action, Text) and not action.enter else ""
+    return "" if isinstance(action, Text) and action.enter else typed_by(action)
 
 
 def _cut(text: Text, length: int) -> Text:
@@ -100,6 +112,7 @@ class Minimizer:
             while before != self.best:
                 before = self.best
                 self._settle_size(usual_size)
+                self._join_repeats()
                 self._join_holds()
                 self._join_typing()
                 self._drop_chunks()
@@ -141,13 +154,27 @@ class Minimizer:
 
     def _drop_families(self) -> None:
         """In a game with controls, most keys and clicks do nothing, and one replay can rule out a whole kind."""
-        if not any(isinstance(action, Use) for action in self.best.actions):
+        if not any(isinstance(action, Use | Hold) for action in self.best.actions):
             return
         for family, count in Counter(map(_family, self.best.actions)).most_common(_MOST_FAMILIES):
             actions, end = self.best.actions, self._droppable
             kept = tuple(action for action in actions[:end] if _family(action) != family) + actions[end:]
             if count > 1 and kept != actions:
                 self._try(kept)
+
+    def _join_repeats(self) -> None:
+        """The same inputs, held step after step, become one hold. So do waits."""
+        joined: list[Action] = []
+        for action in self.best.actions:
+            last = joined[-1] if joined else None
+            if isinstance(action, Hold | Wait) and isinstance(last, Hold | Wait):
+                longest = LONGEST_HOLD_MS if isinstance(last, Hold) else LONGEST_WAIT_MS
+                if replace(last, ms=0) == replace(action, ms=0) and last.ms + action.ms <= longest:
+                    joined[-1] = replace(last, ms=last.ms + action.ms)
+                    continue
+            joined.append(action)
+        if len(joined) < len(self.best.actions):
+            self._try(tuple(joined))
 
     def _join_holds(self) -> None:
         """Walking in stages becomes one long hold, which is then cut to length."""
@@ -242,11 +269,20 @@ class Minimizer:
                 self._shorten(index, action)
             elif isinstance(action, Key | Use) and action.hold_ms:
                 self._bisect(index, -(-action.hold_ms // 100), partial(_held, action))
+            elif isinstance(action, Hold):
+                self._loosen(index, action)
             elif isinstance(action, Wait):
                 self._bisect(index, -(-action.ms // 100), lambda n: Wait(n * 100))
             else:
                 any(self._swap(index, plainer) for plainer in self._plainer(index))
             index += 1
+
+    def _loosen(self, index: int, hold: Hold) -> None:
+        for name in hold.inputs:
+            fewer = replace(hold, inputs=tuple(each for each in hold.inputs if each != name))
+            hold = fewer if self._swap(index, fewer) else hold
+        if hold.ms > _SHORT_HOLD_MS:
+            self._bisect(index, -(-hold.ms // 100) - 1, lambda tenths: replace(hold, ms=100 * (tenths + 1)))
 
     def _shorten(self, index: int, text: Text) -> None:
         expects = self.best.expects

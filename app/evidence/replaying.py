@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, Renders
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action, Wait
@@ -43,6 +43,8 @@ class Trial:
     """Probes. If there are any, it has reproduced once one of them runs."""
     rewinds: bool = False
     """It may start from a snapshot of an earlier one. Such a trial verifies nothing, and has no frames."""
+    rendered: bool = False
+    """For pictures of a game that is played headless. Such a trial verifies nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,11 +105,19 @@ def play(
     if checkpoints:  # The last action is always played, since it is the one that is judged.
         session, earlier = checkpoints.start(replay.setup, replay.actions[:-1], trial.patience)
     else:
-        session, earlier = Session(driver, launch, replay.setup, trial.patience, inside), None
+        episode = None
+        if trial.rendered and isinstance(driver, Renders):
+            episode = driver.start_rendered(replay.setup, trial.patience)
+        session, earlier = (
+            Session(driver, launch, replay.setup, trial.patience, inside, episode=episode),
+            None,
+        )
     marks += earlier or ()
     with session:
         for action in _script(replay, session, earlier is not None):
-            seen = session.act(action) if action else session.latest
+            left = len(replay.actions) - len(session.actions)
+            draws = left <= max(trial.pictured_steps, trial.screenshot) and (trial.screenshot or trial.frames)
+            seen = session.act(action, draws) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))

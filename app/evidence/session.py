@@ -4,10 +4,18 @@ from dataclasses import replace
 from enum import Enum
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import Self, cast
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Episode, Patience, Rewinds, SeesInside
-from playtroupe.model.actions import Action
+from playtroupe.drivers.contract import (
+    FULL_PATIENCE,
+    Driver,
+    Episode,
+    Patience,
+    Rewinds,
+    SeesInside,
+    SkipsDrawing,
+)
+from playtroupe.model.actions import Action, Drag, Hold, Wait, is_gesture
 from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
@@ -44,15 +52,20 @@ class Session:
         patience: Patience = FULL_PATIENCE,
         inside: Inside = Inside.NOTHING,
         rewindable: bool = False,
+        episode: Episode | None = None,
     ) -> None:
+        """`episode` is one that has just been started with `setup`."""
         self.setup = setup
-        if rewindable and isinstance(driver, Rewinds) and driver.can_rewind(setup):
+        if episode:
+            self.episode = episode
+        elif rewindable and isinstance(driver, Rewinds) and driver.can_rewind(setup):
             explain = None if inside is Inside.NOTHING else inside is Inside.FAILURES
             self.episode = driver.start_for_snapshots(setup, patience, explain)
         elif inside is not Inside.NOTHING and isinstance(driver, SeesInside):
             self.episode = driver.start_with_instruments(setup, patience, inside is Inside.FAILURES)
         else:
             self.episode = driver.start(setup, patience)
+        self._skips_drawing = isinstance(self.episode, SkipsDrawing)
         self.actions: list[Action] = []
         self._judge = Judge(launch)
         self._secrets = launch.secrets
@@ -101,11 +114,22 @@ class Session:
     def checked_invariants(self) -> set[str]:
         return self._judge.step.checked_rules
 
-    def act(self, action: Action) -> Observation:
+    def act(self, action: Action, draws: bool = True) -> Observation:
+        """Without `draws`, no screenshot will be taken of the step."""
+        if self._skips_drawing:
+            cast(SkipsDrawing, self.episode).draws = draws
         self.actions.append(action)
-        self.latest = self._without_secrets(self.episode.act(action))
+        self.latest = self._without_secrets(self.episode.act(self._as_taken(action)))
         self.symptom = self._judge.examine(action, self.latest)
         return self.latest
+
+    def _as_taken(self, action: Action) -> Action:
+        """A driver that knows no gestures is never sent one."""
+        if self.latest.scene or not is_gesture(action):
+            return action
+        if isinstance(action, Drag):
+            return replace(action, hold_ms=0)
+        return Wait(action.ms if isinstance(action, Hold) else 0)
 
     def close(self) -> None:
         self.episode.close()

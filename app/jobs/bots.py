@@ -13,6 +13,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import player_name
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Place, Stats, Stop
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
@@ -36,6 +37,7 @@ class BotsOutcome(NamedTuple):
     places: tuple[Place, ...]
     yields: Yields
     obstacle: Obstacle | None
+    explored: Explored | None
 
 
 def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
@@ -111,4 +113,5 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
         conclusion.places,
         play.yields,
         play.obstacle,
+        conclusion.explored,
     )

@@ -7,6 +7,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.patterns import BACKSPACE
 from playtroupe.model.results.coverage import Coverage
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Result, Stop
 from playtroupe.model.text import counted
 from playtroupe.oracles.adapters import adapter_of
@@ -83,3 +84,8 @@ def unreached_code(code: Code, coverage: Coverage | None, options: Options) -> I
         yield f"{missed:,} of the {counted(len(coverage.changed), 'line')} changed since {options.changed} never ran."
     for file in code.left_out[:10]:
         yield f"Which of this file's code ran: {file}."
+
+
+def unreached_scenes(explored: Explored | None) -> Iterator[str]:
+    if explored and (left := len(explored.scenes_unreached)):
+        yield f"{left:,} of the game's {counted(left + len(explored.scenes_reached), 'scene')} never came up."

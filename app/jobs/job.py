@@ -231,6 +231,7 @@ class Job:
         self._not_tested += gaps.unproven_goals(self.game.config, prover, self._goals_seen)
         self._not_tested += gaps.unjudged_steps(prover, unsettled_hangs)
         self._not_tested += gaps.unreached_code(pool.code, self._result.coverage, self._options)
+        self._not_tested += gaps.unreached_scenes(self._result.explored)
         findings = [replace(each, found_by=prover.finders_of(each)) for each in log.findings.values()]
         findings = list(map(self._baseline.marked, findings)) if self._baseline else findings
         result = replace(
@@ -277,6 +278,7 @@ class Job:
             self._result,
             curve=bots.curve,
             places=bots.places,
+            explored=bots.explored,
             yields=bots.yields,
             coverage=context.coverage.finish(self.id, context.pool.machine.build),
         )

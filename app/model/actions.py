@@ -11,6 +11,8 @@ LONGEST_TEXT = 100_000
 LONGEST_WAIT_MS = 3_600_000
 LONGEST_HOLD_MS = 60_000
 BUTTONS = ("left", "middle", "right", "wheel-up", "wheel-down")
+MOUSE_INPUTS = {f"mouse {button}": button for button in BUTTONS[:3]}
+_MOST_HELD = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +85,35 @@ class Drag:
     to_x: int
     to_y: int
     touch: bool = False
+    hold_ms: int = 0
+    """How long it stays over its target before it lets go."""
 
     def __str__(self) -> str:
         return f"{'swipe' if self.touch else 'drag'} from {self.x},{self.y} to {self.to_x},{self.to_y}"
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Just these are down while the time passes. They stay down through a `Point` or a `Wait`, and no longer."""
+
+    inputs: tuple[str, ...]
+    """Keys, controls that are input actions, and `MOUSE_INPUTS`."""
+    ms: int
+
+    def __str__(self) -> str:
+        return f"hold {' and '.join(self.inputs) or 'nothing'} for {self.ms} ms"
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """Moves the mouse to a pixel, or by so many pixels, which is all that a locked pointer can do."""
+
+    x: int
+    y: int
+    relative: bool = False
+
+    def __str__(self) -> str:
+        return f"move the mouse {'by' if self.relative else 'to'} {self.x},{self.y}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +124,21 @@ class Reload:
         return "reload"
 
 
-Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload
+Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point
 
 ENTER = Key("Enter")
+
+
+def typed_by(action: Action) -> str:
+    """The characters that it types, without any Enter."""
+    if isinstance(action, Key):
+        return action.name if len(action.name) == 1 else " " * (action.name == "Space")
+    return action.text if isinstance(action, Text) else ""
+
+
+def is_gesture(action: Action) -> bool:
+    """Only a game whose observations have a `scene` takes these, and only replay format 2 holds them."""
+    return isinstance(action, Hold | Point) or (isinstance(action, Drag) and action.hold_ms > 0)
 
 
 def action_to_data(action: Action) -> dict[str, Any]:
@@ -107,8 +147,12 @@ def action_to_data(action: Action) -> dict[str, Any]:
             return {"key": name} | ({"hold": hold_ms} if hold_ms else {})
         case Use(control, hold_ms):
             return {"use": control} | ({"hold": hold_ms} if hold_ms else {})
-        case Drag(x, y, to_x, to_y, touch):
-            return {"swipe" if touch else "drag": [x, y, to_x, to_y]}
+        case Drag(x, y, to_x, to_y, touch, hold_ms):
+            return {"swipe" if touch else "drag": [x, y, to_x, to_y]} | ({"hold": hold_ms} if hold_ms else {})
+        case Hold(inputs, ms):
+            return {"down": list(inputs), "hold": ms}
+        case Point(x, y, relative):
+            return {"turn" if relative else "point": [x, y]}
         case Reload():
             return {"reload": True}
         case Text(text, enter):
@@ -126,8 +170,12 @@ def _hold(rest: dict[Any, Any]) -> int | None:
     return ms if rest.keys() <= {"hold"} and type(ms) is int and 0 <= ms <= LONGEST_HOLD_MS else None
 
 
-def _are_places(numbers: list[Any], count: int) -> bool:
-    return len(numbers) == count and all(type(number) is int and 0 <= number <= 100_000 for number in numbers)
+def _are_places(numbers: list[Any], count: int, least: int = 0) -> bool:
+    return len(numbers) == count and all(type(each) is int and least <= each <= 100_000 for each in numbers)
+
+
+def _are_inputs(names: list[Any]) -> bool:
+    return len(names) <= _MOST_HELD and all(isinstance(name, str) and 0 < len(name) <= 200 for name in names)
 
 
 def action_from_data(data: object) -> Action:
@@ -144,10 +192,17 @@ def action_from_data(data: object) -> Action:
             return Key(key_name(name), hold_ms)
         case {"use": str(name), **rest} if (hold_ms := _hold(rest)) is not None and 0 < len(name) <= 200:
             return Use(name, hold_ms)
-        case {"drag": [*ends], **rest} | {"swipe": [*ends], **rest} if not rest and _are_places(ends, 4):
-            return Drag(
-                ends[0], ends[1], ends[2], ends[3], touch=isinstance(data, Mapping) and "swipe" in data
-            )
+        case {"drag": [*ends], **rest} | {"swipe": [*ends], **rest} if _are_places(ends, 4):
+            if (hold_ms := _hold(rest)) is not None:
+                touch = isinstance(data, Mapping) and "swipe" in data
+                return Drag(ends[0], ends[1], ends[2], ends[3], touch, hold_ms)
+        case {"down": [*names], **rest} if _are_inputs(names := list(map(digit_as_key, names))):
+            if hold_ms := _hold(rest):
+                return Hold(tuple(dict.fromkeys(map(str, names))), hold_ms)
+        case {"point": [int(x), int(y)], **rest} if not rest and _are_places([x, y], 2):
+            return Point(x, y)
+        case {"turn": [int(x), int(y)], **rest} if not rest and _are_places([x, y], 2, -100_000):
+            return Point(x, y, relative=True)
         case {"reload": True, **rest} if not rest:
             return Reload()
         case {"line": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:
@@ -164,5 +219,6 @@ def action_from_data(data: object) -> Action:
     raise ValueError(
         f"{str(data)[:60]} is not an action; use one of key = NAME, line = TEXT, text = TEXT, "
         "wait = MILLISECONDS (up to an hour), resize = COLSxROWS, click = [X, Y], use = CONTROL, "
-        "drag or swipe = [X, Y, X, Y], reload = true; key and use also take hold = MILLISECONDS"
+        "drag or swipe = [X, Y, X, Y], point or turn = [X, Y], reload = true, down = [INPUT, ...] with "
+        "hold = MILLISECONDS; key, use and drag also take a hold"
     )

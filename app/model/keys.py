@@ -1,6 +1,7 @@
 """Key names: one character or a name, after any of `Ctrl+`, `Alt+` and `Shift+`."""
 
 import re
+from contextlib import suppress
 from difflib import get_close_matches
 
 ARROWS = ("Up", "Down", "Left", "Right")
@@ -68,3 +69,12 @@ def key_name(spelling: str) -> str:
     elif "Ctrl" in modifiers and base.isascii():
         base = base.lower()
     return "+".join([*(modifier for modifier in MODIFIERS if modifier in modifiers), base])
+
+
+def held_key(spelling: str) -> str | None:
+    """The standard name of a key that can be held down, which a modifier can be by itself."""
+    if spelling.capitalize() in MODIFIERS:
+        return spelling.capitalize()
+    with suppress(ValueError):
+        return key_name(spelling)
+    return None

@@ -10,6 +10,7 @@ from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Control
 from playtroupe.model.expressions import Value
 from playtroupe.model.obstacle import Obstacle
+from playtroupe.model.scene import Scene
 from playtroupe.model.size import STANDARD_SIZE, Size
 from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import printed_text
@@ -124,6 +125,8 @@ class Observation:
     """Why the driver expects that play will get nowhere, such as an engine that did not load."""
     awaits_network: bool = False
     """It takes no input while it has a network socket open, so it may be waiting for another player."""
+    scene: Scene | None = field(default=None, repr=False)
+    """A driver that gives one also takes the actions for which `is_gesture` holds."""
 
     @property
     def look(self) -> tuple[str, int]:

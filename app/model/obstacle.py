@@ -8,6 +8,8 @@ class Obstacle(NamedTuple):
     """A clause that follows "Could not test:"."""
     next_step: str
     screen: str = ""
+    origin: str = ""
+    """A blocked site whose script the game needs. The user may allow it."""
 
     @staticmethod
     def of_a_window() -> "Obstacle":

@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from playtroupe.model.actions import Action, Click, Key, Text, Use, Wait
+from playtroupe.model.actions import Action, Click, Drag, Key, Point, Text, Use, Wait
 from playtroupe.model.config import Launch
-from playtroupe.model.keys import ARROWS, NAMED_KEYS, SYSTEM_KEYS
+from playtroupe.model.keys import ARROWS, MODIFIERS, NAMED_KEYS, SYSTEM_KEYS
 from playtroupe.model.observation import Activity, Observation
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
@@ -37,7 +37,19 @@ def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
     """A window takes more inputs than can be tried, so these only ever make a suspicion."""
     keys = [Key(name, 1000) for name in ARROWS] + [*map(Key, ("Enter", "Space", "r", "p", "1"))]
     points = [Click(surface.cols * x // 8, surface.rows * y // 6) for x in range(1, 8) for y in range(1, 6)]
-    return [*keys, *(Use(control.name) for control in seen.controls[:40]), *points, Click(0, 0, "wheel-down")]
+    uses: list[Action] = [
+        Use(control.name, 1000 * (control.kind == "action")) for control in seen.controls[:40]
+    ]
+    if scene := seen.scene:
+        keys += [Key(name, 1000) for name in scene.keys[:20] if name not in (*ARROWS, *MODIFIERS, *_LEAVING)]
+        things = [thing.at for thing in scene.things if thing.at][:10]
+        boxes = [
+            control.box.centre for control in seen.controls if control.box and min(control.box.centre) >= 0
+        ]
+        points += [Click(*at) for at in things]
+        uses += [Drag(*box, *at, hold_ms=150) for box in boxes[:5] for at in things[:4]]
+        uses.append(Point(200, 0, relative=True))
+    return [*keys, *uses, *points, Click(0, 0, "wheel-down")]
 
 
 def _offered_answers(seen: Observation) -> Iterator[str]:
@@ -84,13 +96,14 @@ class Softlock(Oracle):
         silent_line = (
             seen.reads_lines and isinstance(action, Text) and seen.output.strip() == action.text.strip()
         )
-        look = self._look if silent_line else (seen.look, seen.cursor)
+        look = self._look if silent_line else (seen.look, seen.cursor, seen.scene and seen.scene.player)
         was_probing, self.probe = self._probes is not None, None
         if seen.exit and was_probing and (str(action) in _LEAVING or action == Text("quit")):
             return self._symptom("only quitting has any effect", SUSPECTED)
         # A refusal that is printed again may scroll into the very same screen, but it is an answer.
         answered = not silent_line and not seen.full_screen and "\n" in seen.printed
-        if look != self._look or answered or action is None or seen.activity is not Activity.READY:
+        busy = seen.activity is not Activity.READY or (seen.scene and seen.scene.loading)
+        if look != self._look or answered or action is None or busy:
             self._look, self._probes, self._redraws = look, None, False
             self._idle.clear()
             if isinstance(action, Text):

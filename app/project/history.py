@@ -8,6 +8,7 @@ from playtroupe.model.game import Game
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Goal
 from playtroupe.model.results.coverage import Coverage
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Finding, Place, Result, Route, Stop
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
@@ -69,6 +70,7 @@ def reopen(game: Game, job: PastJob) -> Result:
         provenance=summary.get("provenance", {}),
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),
+        explored=Explored.from_data(summary["explored"]) if summary.get("explored") else None,
         yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
         coverage=Coverage(files, *summary.get("coverage") or ()) if files else None,
         min_coverage=summary.get("min_coverage"),

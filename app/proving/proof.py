@@ -105,7 +105,7 @@ def controlled(finding: Finding, pool: Pool) -> Finding:
 
 
 def _source_at(site: str, code: Code) -> FailedFrame | None:
-    name, _, line = site.partition(" < ")[0].rpartition(":")
+    name, _, line = site.removeprefix("res://").partition(" < ")[0].rpartition(":")
     files = [file for file in code.files if f"/{file.path}".endswith(f"/{name}")]
     if len(files) != 1 or not line.isdecimal():
         return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Acted
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Place
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
@@ -111,3 +112,4 @@ class Conclusion:
     furthest: Replay | None = None
     places: tuple[Place, ...] = ()
     best_score: Replay | None = None
+    explored: Explored | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Resize, Text, Use
+from playtroupe.model.actions import Action, Click, Drag, Hold, Key, Reload, Resize, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
@@ -108,6 +108,8 @@ class Permissions:
                 return False
             case Key() | Text() | Click() | Use() | Drag() | Reload() if self.only is not None:
                 return action in self.only
+            case Hold(inputs):
+                return self._never.isdisjoint(inputs)
             case Key(name):
                 return name not in self._never
             case Text(text, enter) if self._never_typed:

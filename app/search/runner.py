@@ -55,6 +55,7 @@ class Runner:
         self._sightings: dict[str, Sighting] = {}
         self._shortest_routes: dict[str, int] = {}
         self._next_sample = self._next_screenshot = 0.0
+        self._draws, self._drawing_took = True, 0.0
         self._new_states = 0
         self._most_new_states: dict[str, int] = {}
         self._begun = False
@@ -108,7 +109,12 @@ class Runner:
             else next(self._script, None)
         ):
             self._report.actions += 1
-            session.act(proposal.action)
+            self._draws = self._assignment.live and time.monotonic() >= max(
+                self._next_screenshot, self._next_sample
+            )
+            began = time.monotonic()
+            session.act(proposal.action, self._draws)
+            self._drawing_took = time.monotonic() - began
             self._take_in(session, proposal.action, proposal.reason)
         else:
             self.close()
@@ -186,10 +192,11 @@ class Runner:
 
     def _screenshot(self, session: Session, now: float) -> bytes | None:
         """Spaced so that they take a tenth of the time at most."""
-        if not session.latest.surface or now < self._next_screenshot:
+        if not session.latest.surface or now < self._next_screenshot or not self._draws:
             return None
         picture = session.episode.screenshot()
-        self._next_screenshot = now + max(_SECONDS_BETWEEN_SCREENSHOTS, 10 * (time.monotonic() - now))
+        took = time.monotonic() - now + self._drawing_took * bool(picture)
+        self._next_screenshot = now + max(_SECONDS_BETWEEN_SCREENSHOTS, 10 * took)
         return picture
 
     def _note_highlight(self) -> None:

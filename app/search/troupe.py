@@ -10,7 +10,7 @@ from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.model.actions import Action, Text
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
-from playtroupe.model.game import Pace, Setup
+from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.yields import Yields
@@ -21,7 +21,7 @@ from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
 from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
-from playtroupe.search.memory.atlas import atlas
+from playtroupe.search.memory.atlas import atlas, explored
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
 from playtroupe.search.scheduling import frontiers
@@ -59,6 +59,7 @@ class Troupe:
         self._refusals = Refusals(view) if view and view.sees_every_step else None
         self._bot = BotState(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"), view)
         self._bot.realtime = assignment.setup.pace is Pace.REALTIME
+        self._bot.virtual_clock = assignment.setup.clock is Clock.VIRTUAL
         self._moves, self._novelty = Moves(self._bot, config), Novelty(self._bot)
         self._scheduler, self._suspicions = Scheduler(self.world.roles), Suspicions(self._bot)
         self._navigator = Navigator(self._bot, self._moves.allows)
@@ -111,6 +112,7 @@ class Troupe:
         self._navigator.replaying = False
         warm = self._checkpoints.setups() if self._checkpoints else []
         bot.warm_seeds = [each.seed for each in warm if each.size == setup.size]
+        bot.hurries = bool(self._checkpoints and self._checkpoints.hurries)
         self._target = None if given else self._choose()
         bot.climbing = self._target is not None and self._target.kind is FrontierKind.SCORE
         bot.role = COMPLETIONIST if bot.climbing and COMPLETIONIST.name not in resting else bot.role
@@ -136,7 +138,7 @@ class Troupe:
         # A seed that is come back to gets a snapshot of its start.
         self._resumed_at, self._checkpoint_at = (
             0,
-            0 if self._target or given else tuning.STEPS_BETWEEN_CHECKPOINTS,
+            0 if self._target or given else self._between_checkpoints,
         )
         return setup
 
@@ -145,12 +147,17 @@ class Troupe:
             return self._dashes.start() or self._climbing.choose()
         return None if self._omissions.is_due() else self._navigator.choose()
 
+    @property
+    def _between_checkpoints(self) -> int:
+        graphical = self.world.archive.of(FrontierKind.VIEW)
+        return tuning.STEPS_BETWEEN_WAYS if graphical else tuning.STEPS_BETWEEN_CHECKPOINTS
+
     def wants_checkpoint(self) -> bool:
         steps = len(self._trace.actions)
         arrived = self._target and steps == len(self.way) > self._resumed_at
         if self._bot.learning_paused or not (arrived or steps >= self._checkpoint_at):
             return False
-        self._checkpoint_at = steps + tuning.STEPS_BETWEEN_CHECKPOINTS
+        self._checkpoint_at = steps + self._between_checkpoints
         return True
 
     def saved(self) -> object:
@@ -162,7 +169,7 @@ class Troupe:
         here, trace, steps, self._past_goal, walked, code = saved
         self._bot.here = here.clone()
         self._trace = Trace(trace.seed, trace.actions[:steps], trace.marks[: steps + 1])
-        self._resumed_at, self._checkpoint_at = steps, steps + tuning.STEPS_BETWEEN_CHECKPOINTS
+        self._resumed_at, self._checkpoint_at = steps, steps + self._between_checkpoints
         self._moves.walker.resume(walked)
         if self._bot.code:
             self._bot.code.resume(code)
@@ -279,14 +286,15 @@ class Troupe:
         # Maps and rooms take walking, whatever is to be done there.
         rewinds = bool(self._bot.warm_seeds)
         often = tuning.BRIEF_OUTING_CHANCE_WHEN_REWINDING if rewinds else tuning.BRIEF_OUTING_CHANCE
-        walks = here.player or (here.room and not rewinds)
+        # So does a graphical game, where each return is a launch.
+        walks = here.player or here.view.seen.surface or (here.room and not rewinds)
         brief = self._target and not walks and self._bot.chance.random() < often
         scale = tuning.BRIEF_OUTING if brief else 1
         for_the_way = (len(self._trace.actions) - self._resumed_at) * (
             tuning.PATIENCE_PER_STEP_WHEN_BRIEF if brief else tuning.PATIENCE_PER_STEP
         )
         patience = min(tuning.MOST_PATIENCE, max(tuning.LEAST_PATIENCE * scale, for_the_way))
-        if self._bot.code and self._bot.code.code.probes:
+        if self._bot.code and self._bot.code.code.probes and not here.view.seen.surface:
             scale *= tuning.PATIENCE_WITH_CODE
             patience *= tuning.PATIENCE_WITH_CODE
         left, gain, refusals = patience, self._gain, 0
@@ -354,4 +362,5 @@ class Troupe:
             frontiers.furthest(self.world, setup),
             atlas(self.world),
             frontiers.best_score(self.world, setup),
+            explored(self.world, setup),
         )

@@ -224,6 +224,60 @@ HELD_KEY = 6
 KEYBOARD_AT_A_FIELD = 20
 KEYBOARD = 25
 
+# --- Graphical games ---
+
+# A way costs little to keep, and each step after it costs a look.
+STEPS_BETWEEN_WAYS = 15
+NEW_SCENE = 4
+# Squares come by the hundred, so each is worth less than a line of text.
+NEW_SQUARE = 0.3
+MOST_GATHERED = 2
+# Against a role's other frontiers, which add up to about 25.
+FRONTIERS_WITH_A_PLAYER = {"position": 6, "haul": 20}
+# Long enough to leave a square, and short enough to turn in mid-air.
+HOLD_MS = 200
+# A square is this much of a step, so that most steps end on another one.
+STRIDE, STEPS_TO_KNOW_THE_STRIDE = 0.8, 5
+# No step goes this far: the player has been put back.
+STRIDES_OF_A_RESPAWN = 7
+STRIDES_TO_TOUCH = 0.7
+# Less than this much of a stride is no movement.
+LEVEL_GROUND = 0.15
+# A wall or a fall may spoil one try.
+TRIES_OF_AN_INPUT, TRY_AGAIN_CHANCE, SHARE_OF_A_MOVER, STEPS_TO_COME_TO_REST = 2, 0.05, 0.3, 6
+# The share of turns that go to holding: with a player, without one, and what is left of that among buttons.
+ROAMING, HOLDING, HOLDING_AMONG_BUTTONS = 0.8, 0.25, 0.1
+# So many holds in a row with no effect mean a pause or a dialog.
+IDLE_HOLDS = 6
+# With no player to steer by.
+MASHES, MOST_HELD, KEEP_HOLDING_CHANCE = 12, 3, 0.6
+# Buttons fire on a press, so they are let go often.
+NEW_BUTTON_CHANCE = 0.3
+# A game with a player and a free pointer seldom aims with it.
+AIM_CHANCE, IDLE_AIM_CHANCE, CORRECTIONS_OF_AIM, FIRING_MS = 0.2, 0.03, 3, 600
+# A move that has worked once in one try may have been lucky.
+DOUBT_OF_A_MOVE = 0.7
+# Things come first, but the way to one often lies over unseen ground.
+UNSEEN_SQUARE_CHANCE = 0.25
+# In strides. They keep the nearest goal from always winning.
+NEAR, FAR = 3, 10
+# After failures, a thing is tried from squares up to this many strides further off.
+MOST_SPREAD = 10
+# A known way is given this many times its steps, and then so many more go towards the target itself.
+DETOURS, STEPS_BEYOND = 1.5, 14
+# Off known ground: a move towards the target, the last move again, and one that is new on this square.
+PULL_OF_A_TARGET, MORE_OF_THE_SAME, UNTRIED_MOVE = 1.5, 2.5, 2
+# The most of the turns that go to clicks and drags on what the scene shows.
+POINTING, AIMED_DRAG = 0.6, 0.7
+# A target needs a few frames to notice what is over it.
+DROP_MS = 150
+# Waits grow from 2 s to an hour in six steps.
+IDLING, FIRST_WAIT_MS, LONGER_WAIT, WAITS = 0.15, 2000, 5, (3, 4, 5, 6, 9)
+# A step costs about as much as six frames, so waiting takes half of the time at most.
+FIRST_TICKS, TICKS_A_STEP, MOST_TICKS = 600, 6, 8000
+# The next timer is anywhere within its period, so the longest recent wait for it is the best guess.
+FADING_OF_A_PERIOD = 0.95
+
 # --- Maps ---
 
 # What a square is worth, over its distance plus NEARNESS. Stairs beat anything at any distance.

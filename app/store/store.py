@@ -123,6 +123,7 @@ class Store(Database):
                 "stats": asdict(result.stats),
                 "findings": {f.id: (f.known, f.found_by) for f in result.findings},
                 "coverage": result.coverage and (result.coverage.this_job, result.coverage.changed_since),
+                "explored": result.explored and result.explored.as_data(),
             }
             | {name: getattr(result, name) for name in fields}
         )

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,17 +15,23 @@ from playtroupe.drivers.godot.engine import Engine, find_engine, mismatches
 from playtroupe.drivers.godot.episode import GodotEpisode
 from playtroupe.drivers.godot.errors import ErrorReader
 from playtroupe.drivers.godot.inputs import FRAME_RATE
+from playtroupe.drivers.godot.probing import Probing
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.sight import Sight
 from playtroupe.drivers.godot.staging import Staging
+from playtroupe.drivers.godot.substitutes import substituted
 from playtroupe.drivers.godot.survey import Survey
+from playtroupe.drivers.instruments.plan import most_variables
 from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
+from playtroupe.model.code.source import Code
 from playtroupe.model.config import Word
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.schema import Table, validated
+from playtroupe.model.secrets import secrets_of
 from playtroupe.model.text import last_lines
 
+Display = Literal["headless", "Xvfb", "desktop"]
 _IMPORT_SECONDS = 1800
 _DISPLAY_VARIABLES = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 
@@ -32,14 +39,19 @@ _DISPLAY_VARIABLES = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_D
 class Options(Table):
     engine: Word | None = None
     render: bool = False
+    screenshots: bool = True
     scene: Word | None = None
 
 
-def _display(render: bool, sandboxed: bool) -> Literal["headless", "Xvfb", "desktop"]:
+def _has_xvfb() -> bool:
+    return sys.platform == "linux" and bool(shutil.which("Xvfb"))
+
+
+def _display(render: bool, sandboxed: bool) -> Display:
     """Xvfb comes first: on the desktop, the user's own mouse and keys would get into the play."""
     if not render:
         return "headless"
-    if sys.platform == "linux" and shutil.which("Xvfb"):
+    if _has_xvfb():
         return "Xvfb"
     if not sandboxed and (sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
         return "desktop"
@@ -69,21 +81,27 @@ class GodotDriver:
         options = validated(Options, game.config.options, "[options]")
         self._game = game
         self._project = project = Project((game.folder / os.path.expanduser(game.config.target)).resolve())  # noqa: PTH111
-        self._survey = Survey(project.texts)
+        self._texts = substituted(project.texts)
+        self._survey = Survey(self._texts)
+        self._endless: set[str] = set()
+        self._probed_engine: Engine | None = None
         self._scene = _scene_arguments(project, options.scene)
         self._sandboxed = not isinstance(find_bubblewrap(), NoSandbox)
         self._display = _display(options.render, self._sandboxed)
+        self._takes_pictures = options.screenshots and self._display == "headless" and _has_xvfb()
         program = find_engine(options.engine, game.folder)
         with ExitStack() as on_failure:
             self._staging = on_failure.enter_context(closing(Staging(project, should_stop)))
-            self._engine = Engine(program, game, self._stage(program, should_stop), should_stop)
+            self._folder = self._stage(program, should_stop)
+            self._engine_in = partial(Engine, program, game, should_stop=should_stop)
+            self._engine = self._engine_in(self._folder)
             on_failure.pop_all()
 
     def _stage(self, program: Path, should_stop: Callable[[], bool]) -> Path:
         with closing(Engine(program, self._game, self._staging.draft, should_stop, in_place=True)) as editor:
             self._version = editor.version()
             self._mismatches = mismatches(program, self._version, self._project.settings)
-            return self._staging.ready(self._version.full, lambda: self._import(editor))
+            return self._staging.ready(self._version.full, lambda: self._import(editor), self._texts)
 
     def _import(self, editor: Engine) -> None:
         """The editor runs the project's own tool scripts and plugins, so this is sandboxed too."""
@@ -101,31 +119,62 @@ class GodotDriver:
     def clocks(self) -> tuple[Clock, ...]:
         return (Clock.VIRTUAL,)
 
-    def _arguments(self) -> list[str]:
-        display = ["--headless"]
-        if self._display != "headless":
-            display = ["--audio-driver", "Dummy", "--disable-vsync", "--single-window"]
-        if self._display == "Xvfb":
-            display += ["--display-driver", "x11", "--rendering-method", "gl_compatibility"]
-        return [*display, "--fixed-fps", str(FRAME_RATE), "--path", ".", *self._scene]
+    def _arguments(self, display: Display) -> list[str]:
+        how = ["--headless"]
+        if display != "headless":
+            how = ["--audio-driver", "Dummy", "--disable-vsync", "--single-window"]
+        if display == "Xvfb":
+            how += ["--display-driver", "x11", "--rendering-method", "gl_compatibility"]
+        return [*how, "--fixed-fps", str(FRAME_RATE), "--path", ".", *self._scene]
 
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> GodotEpisode:
-        config, headless = self._game.config, self._display == "headless"
+        return self._start(self._engine, self._display, setup, patience)
+
+    def start_rendered(self, setup: Setup, patience: Patience) -> GodotEpisode | None:
+        # A frame that compiles shaders in software may take long.
+        slow = Patience(self._game.config.timeouts.startup)
+        return self._start(self._engine, "Xvfb", setup, slow) if self._takes_pictures else None
+
+    @cached_property
+    def _probing(self) -> Probing:
+        return Probing(
+            self._project, self._texts, self._game.folder, tuple(secrets_of(self._game.config.env))
+        )
+
+    def code(self, setup: Setup) -> Code:
+        return self._probing.code
+
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> GodotEpisode:
+        probing = self._probing
+        if self._probed_engine is None:
+            self._probed_engine = self._engine_in(self._staging.with_scripts(self._folder, probing.scripts))
+        probing.reader.begin_episode()
+        return self._start(self._probed_engine, self._display, setup, patience, probing)
+
+    def _start(
+        self,
+        engine: Engine,
+        display: Display,
+        setup: Setup,
+        patience: Patience,
+        probing: Probing | None = None,
+    ) -> GodotEpisode:
+        config, headless = self._game.config, display == "headless"
         own = ["--", config.seed.flag, str(setup.seed)] if config.seed.flag else []
         env = {config.seed.variable: str(setup.seed)} if config.seed.variable else {}
-        if self._display == "desktop":
+        if display == "desktop":
             env |= {name: os.environ[name] for name in _DISPLAY_VARIABLES if name in os.environ}
-        link = self._engine.start(
-            "render" if self._display == "Xvfb" else "play", self._arguments() + own, env
-        )
-        sight = Sight(setup.size, self._survey, config.step_ms, rendered=not headless)
+        link = engine.start("render" if display == "Xvfb" else "play", self._arguments(display) + own, env)
+        sight = Sight(setup.size, self._survey, config.step_ms, self._project.scenes, rendered=not headless)
         errors = ErrorReader(self._project, self._survey, headless, offline=self._sandboxed)
-        episode = GodotEpisode(link, config, patience, sight, errors)
+        episode = GodotEpisode(link, config, patience, sight, errors, self._endless, probing)
         hello = {
             "seed": str(setup.seed % 2**62),
             "reseed": not self._survey.seeds_itself,
             "hide": not addon.has_autoload(self._project.settings),
-            "move_pointer": self._display == "Xvfb",
+            "move_pointer": display == "Xvfb",
+            "endless": sorted(self._endless),
+            "instruments": probing and probing.settings(most_variables(config)),
         }
         try:
             episode.begin(hello)
@@ -144,8 +193,8 @@ class GodotDriver:
     def caveats(self) -> list[str]:
         headless = self._display == "headless"
         caveats = [*self._engine.runner.caveats, *self._survey.caveats(headless, self._sandboxed)]
-        if headless:
-            caveats.append("Nothing was drawn. For screenshots, set render = true under [options].")
+        if headless and not _has_xvfb():
+            caveats.append("Nothing was drawn. For screenshots, install Xvfb.")
         # Our own demo is written for every version that we run.
         return caveats if self._game.demo else self._mismatches + caveats
 
@@ -154,4 +203,5 @@ class GodotDriver:
 
     def close(self) -> int | None:
         with closing(self._staging):
-            return self._engine.close()
+            left = [engine.close() for engine in (self._engine, self._probed_engine) if engine]
+        return None if None in left else sum(filter(None, left))

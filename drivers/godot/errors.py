@@ -26,6 +26,8 @@ _FRAME = re.compile(r"^ +\[\d+\] (.+) \((res://.+):(\d+)\)$", re.MULTILINE)
 _NATIVE_FRAME = re.compile(r"^\[\d+\] .*/([\w.-]+)\((\+0x[0-9a-f]+)\)", re.MULTILINE)
 _CRASH = re.compile(r"^handle_crash: Program crashed with signal (\d+)", re.MULTILINE)
 _OURS = f"res://{addon.FOLDER}/"
+# The game's own lines call these, so an endless recursion may well end in them.
+_CALLED_BY_THE_GAME = re.compile(rf"^.*{_OURS}driver/(?:probes|substitutes)\.gd.*", re.MULTILINE)
 _NOT_LOADED = re.compile(
     r"Cannot open file|Failed loading|Failed to load|Resource file not found|No loader found|Error opening file"
     r"|non-existent resource|File not found|Can't load dependency|Unable to open file|Preload file"
@@ -48,10 +50,14 @@ class _Entry(NamedTuple):
     trace: str
 
 
+def _sites(trace: str) -> list[str]:
+    return _SITE.findall(_CALLED_BY_THE_GAME.sub("", trace))
+
+
 def _entries(text: str) -> Iterator[_Entry]:
     for found in {found[0]: found for found in _ENTRY.finditer(text)}.values():
         if "WARNING" not in found["head"]:
-            sites = _SITE.findall(found["at"] + found["frames"])
+            sites = _sites(found["at"] + found["frames"])
             trace = "\n".join(harmless(line) for line in found[0].split("\n") if _OURS not in line)
             yield _Entry("SCRIPT" in found["head"], found["message"], found["at"], sites, trace)
 
@@ -61,7 +67,7 @@ def crash(text: str) -> Fault | None:
     if not (found := _CRASH.search(text)):
         return None
     backtrace = text[found.end() :]
-    sites = _SITE.findall(backtrace)
+    sites = _sites(backtrace)
     # Input is handled inside our call that sends it, so only there can the fault be the game's.
     if sites and sites[0].startswith(_OURS) and not sites[0].startswith(f"{_OURS}driver/inputs.gd"):
         raise _our_fault(sites[0], "the engine crashed")

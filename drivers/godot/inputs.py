@@ -1,11 +1,11 @@
 """From an action to the addon's events, and the number of frames that it takes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from playtroupe.model.actions import Action, Click, Drag, Key, Text, Use, Wait
+from playtroupe.model.actions import MOUSE_INPUTS, Action, Click, Drag, Hold, Key, Point, Text, Use, Wait
 from playtroupe.model.controls import Control, find_control
-from playtroupe.model.keys import MODIFIERS, split_key
+from playtroupe.model.keys import MODIFIERS, held_key, split_key
 from playtroupe.model.observation import Observation
 
 FRAME_RATE = 60
@@ -16,6 +16,7 @@ Press = tuple[Event, Event]
 _TAP_FRAMES = 3
 _DRAG_FRAMES = 6
 _LONGEST_TYPED = 2000
+_MOST_EVENTS, _MOST_FRAMES = 4000, 1_000_000
 _MOUSE_BUTTONS = {"left": 1, "right": 2, "middle": 3, "wheel-up": 4, "wheel-down": 5}
 _JOY_BUTTONS = ("a", "b", "x", "y", "back", "guide", "start", "left stick", "right stick", "lb", "rb")
 _JOY_AXES = (("left", "right"), ("up", "down"))
@@ -91,7 +92,12 @@ def _drag(drag: Drag) -> list[Event]:
         _move(drag.x + (drag.to_x - drag.x) * share, drag.y + (drag.to_y - drag.y) * share, 1 + frame)
         for frame, share in shares
     ]
-    return [_move(drag.x, drag.y), down | {"at": 1}, *moves, up | {"at": _DRAG_FRAMES + 2}]
+    return [
+        _move(drag.x, drag.y),
+        down | {"at": 1},
+        *moves,
+        up | {"at": _DRAG_FRAMES + 2 + frames_of(drag.hold_ms)},
+    ]
 
 
 def _use(control: Control | None, hold_ms: int, presses: Mapping[str, Press]) -> list[Event]:
@@ -119,12 +125,44 @@ def _events(action: Action, seen: Observation, presses: Mapping[str, Press]) -> 
             return _click(x, y, button)
         case Drag():
             return _drag(action)
+        case Point(x, y, relative):
+            return [{"type": "mouse_turn", "x": x, "y": y, "at": 0} if relative else _move(x, y)]
     return []
 
 
-def step_for(action: Action, seen: Observation, presses: Mapping[str, Press], step_ms: int) -> Step:
-    """Two frames follow the last event, so that what it set off has been laid out."""
+def _press(name: str, presses: Mapping[str, Press]) -> Press | None:
+    if name in presses:
+        return presses[name]
+    if name in MOUSE_INPUTS:
+        return pressing("mouse_button", button=_MOUSE_BUTTONS[MOUSE_INPUTS[name]])
+    return _key(key) if (key := held_key(name)) else None
+
+
+def step_for(
+    action: Action, seen: Observation, presses: Mapping[str, Press], step_ms: int, held: dict[str, Press]
+) -> Step:
+    """Two frames follow the last event, so that what it set off has been laid out. It brings `held` up to date."""
     if isinstance(action, Wait):
         return Step(max(1, frames_of(action.ms)), [])
-    events = _events(action, seen, presses)
+    wanted = action.inputs if isinstance(action, Hold) else tuple(held) if isinstance(action, Point) else ()
+    events = [held.pop(name)[1] | {"at": 0} for name in list(held) if name not in wanted]
+    if isinstance(action, Hold):
+        for name in wanted:
+            if name not in held and (press := _press(name, presses)):
+                held[name] = press
+                events.append(press[0] | {"at": 0})
+        return Step(max(1, frames_of(action.ms)), events)
+    events += _events(action, seen, presses)
     return Step(max([1, frames_of(step_ms), *(event["at"] + 2 for event in events)]), events)
+
+
+def joined(steps: Iterable[Step]) -> Iterator[Step]:
+    """The same frames and events in as few requests as the addon takes."""
+    whole = Step(0, [])
+    for step in steps:
+        if len(whole.events) > _MOST_EVENTS or whole.frames + step.frames > _MOST_FRAMES:
+            yield whole
+            whole = Step(0, [])
+        whole.events.extend(event | {"at": event["at"] + whole.frames} for event in step.events)
+        whole = Step(whole.frames + step.frames, whole.events)
+    yield from [whole] * bool(whole.frames)

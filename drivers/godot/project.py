@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,11 @@ _NEVER_IMPORTED = (
     ".py",
 )
 _LARGEST_HASHED_BYTES = 4 << 20
+EDITED_FREELY = (".gd", ".tscn", ".tres")
+"""An import only needs the lines of these that name their classes and ids."""
+_NAMES_ITSELF = re.compile(r"^(?:\[gd_|(?:@\w+\s+)*class_name|extends|@tool|@icon|@abstract).*", re.MULTILINE)
+_LOAD_STEPS = re.compile(r" load_steps=\d+")
+_NOT_THE_GAME = re.compile(r"(?:addons|tests?|script_templates)/")
 
 
 def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
@@ -54,7 +60,7 @@ class Project:
         try:
             self.files = dict(_walk(folder, "", frozenset()))
             self.texts = {
-                name: path.read_text(errors="replace")
+                name: path.read_text("utf-8-sig", "replace")
                 for name, path in self.files.items()
                 if name.endswith(_TEXT)
             }
@@ -80,6 +86,26 @@ class Project:
         large = [status.st_mtime_ns for status in stats if status.st_size > _LARGEST_HASHED_BYTES]
         ours = b"".join(path.read_bytes() for path in addon.addon_files().values())
         return hashlib.sha256(f"{self.build}{large}".encode() + ours).hexdigest()[:16]
+
+    @cached_property
+    def import_stamp(self) -> str:
+        """It stays the same through the edits that need no import."""
+        digest = hashlib.sha256()
+        for name, path in self.files.items():
+            if name.endswith(EDITED_FREELY):
+                part = _LOAD_STEPS.sub("", "".join(_NAMES_ITSELF.findall(self.texts[name])))
+            else:
+                part = f"{(status := path.stat()).st_size} {status.st_mtime_ns}"
+            digest.update(f"{name} {part}\0".encode(errors="replace"))
+        return f"{digest.hexdigest()[:16]} {self.needs_import}"
+
+    def is_own(self, name: str) -> bool:
+        """Not a library, a test or a template."""
+        return not _NOT_THE_GAME.match(name)
+
+    @cached_property
+    def scenes(self) -> tuple[str, ...]:
+        return tuple(f"res://{name}" for name in self.files if name.endswith(".tscn") and self.is_own(name))
 
     @property
     def needs_import(self) -> bool:

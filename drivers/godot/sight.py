@@ -11,7 +11,9 @@ from playtroupe.drivers.godot.inputs import JOYPAD, Press, pressing
 from playtroupe.drivers.godot.survey import Survey
 from playtroupe.drivers.layout import Placed, lay_out, new_rows
 from playtroupe.model.controls import Box, Control, with_unique_names
+from playtroupe.model.keys import held_key
 from playtroupe.model.observation import Complaint, Observation, flat_state
+from playtroupe.model.scene import Scene, Thing
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind
 
@@ -62,15 +64,18 @@ def _not_finite(report: Report) -> tuple[Complaint, ...]:
 
 
 class Sight:
-    def __init__(self, size: Size, survey: Survey, step_ms: int, *, rendered: bool) -> None:
-        self.rendered = rendered
+    def __init__(
+        self, size: Size, survey: Survey, step_ms: int, scenes: tuple[str, ...], *, rendered: bool
+    ) -> None:
+        self.rendered, self._known = rendered, scenes
+        self._keys = tuple(filter(None, (held_key(name.lower()) for name in survey.keys)))
         self._size, self._survey, self._step_ms = size, survey, step_ms
         self._inputs: dict[str, Press] = {}
         self._offer: object = None
         self._controls: tuple[Control, ...] = ()
         self._layout: tuple[object, ...] = ()
         self._text = ""
-        self._scenes: set[str] = set()
+        self._scenes = frozenset[str]()
         self.presses: dict[str, Press] = {}
         """For each control that has no place on the screen."""
 
@@ -109,7 +114,7 @@ class Sight:
             "player": dict(zip("xyz", position or (), strict=False)),
         }
         entered = () if scene in self._scenes else (_NEW_SCENE.sub(lambda n: chr(65 + int(n[0])), scene),)
-        self._scenes.add(scene)
+        self._scenes |= {scene}
         return Observation(
             self._text,
             # Not in the text, where every step of an enemy would count as a new screen.
@@ -127,4 +132,14 @@ class Sight:
             state=flat_state({"godot": known} | _restored(report["state"])),
             milestones=entered,
             errors=_not_finite(report),
+            scene=Scene(
+                scene,
+                tuple(position or ()),
+                tuple(map(Thing.of, report["objects"])),
+                self._keys,
+                report["captured"],
+                report["loading"],
+                tuple(report["entered"]),
+                self._known,
+            ),
         )

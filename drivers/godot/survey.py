@@ -3,16 +3,15 @@
 import re
 from collections.abc import Mapping
 
-_COMMENT_OR_STRING = re.compile(r'''"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*''')
-_EMBEDDED = re.compile(r'^script/source = "((?:[^"\\]|\\.)*)"', re.MULTILINE | re.DOTALL)
+COMMENT_OR_STRING = re.compile(r'''"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*''')
+EMBEDDED = re.compile(r'^script/source = "((?:[^"\\]|\\.)*)"', re.MULTILINE | re.DOTALL)
 _EDITOR_ONLY = re.compile(r"^extends +Editor", re.MULTILINE)
 _NAMED_PLACES = 3
 
 _DEFEATS_THE_SEED = {
     "randomize()": r"(?<![\w])randomize\(\)",
-    "RandomNumberGenerator.new()": r"\bRandomNumberGenerator\.new\(",
-    "the real clock": r"\bTime\.get_(?:ticks_|\w+_from_system)|\bget_frames_per_second\(",
-    "threads": r"\bThread\.new\(|\bWorkerThreadPool\.|\bload_threaded_request\(",
+    "the real clock": r"\bTime\.get_\w+_from_system|\bget_frames_per_second\(",
+    "the thread pool": r"\bWorkerThreadPool\.",
     "Crypto": r"\bgenerate_random_bytes\(",
     "the progress of a sound": r"\bget_playback_position\(|(?i:audio|sound|sfx|music)\w*\.finished\b",
 }
@@ -35,18 +34,20 @@ class Survey:
         sources = {name: text for name, text in texts.items() if name.endswith((".gd", ".cs"))}
         for name in texts.keys() - sources.keys():
             # A script inside a scene keeps its place, so that its line is the file's.
-            if scripts := list(_EMBEDDED.finditer(texts[name])):
+            if scripts := list(EMBEDDED.finditer(texts[name])):
                 sources[name] = ""
                 for script in scripts:
                     gap = texts[name].count("\n", 0, script.start()) - sources[name].count("\n")
                     sources[name] += "\n" * gap + script[1].replace('\\"', '"')
         self._code = {
-            name: _COMMENT_OR_STRING.sub(lambda found: "\n" * found[0].count("\n"), text)
+            name: COMMENT_OR_STRING.sub(lambda found: "\n" * found[0].count("\n"), text)
             for name, text in sorted(sources.items())
             if not _EDITOR_ONLY.search(text)
         }
         self.interface_actions = frozenset(re.findall(r"\bui_\w+", "\n".join(sources.values())))
         """The built-in actions that the game reads for itself."""
+        self.keys = tuple(sorted(set(re.findall(r"\bKEY_(\w+)", "\n".join(self._code.values())))))
+        """Those that scripts name, as the engine spells them."""
         self.reads_joypad = bool(self._places(_READS_THE_JOYPAD))
         self.seeds_itself = bool(self._places(_SEEDS_ITSELF))
         self.gpu_files, self.network_files = self._files(_NEEDS_A_GPU), self._files(_NEEDS_THE_NETWORK)

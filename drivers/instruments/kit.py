@@ -12,16 +12,15 @@ from playtroupe.drivers.instruments.native import library_path
 from playtroupe.drivers.instruments.native import planning as native
 from playtroupe.drivers.instruments.node import planning as node
 from playtroupe.drivers.instruments.page import Mode, Page
-from playtroupe.drivers.instruments.plan import Plan
+from playtroupe.drivers.instruments.plan import Plan, most_variables
 from playtroupe.drivers.instruments.python import planning as python
-from playtroupe.drivers.instruments.reader import Reader
+from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.sandbox.isolation import LENT_FOLDER, SIGNALS_FILE
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
 from playtroupe.model.secrets import redacted, secrets_of
 
-_VARIABLES_FOR_SEARCH, _VARIABLES_FOR_RULES = 100, 3000
 _LONGEST_SURVEY_SECONDS = 300
 _PYTHON, _NODE = re.compile(r"(?:python|pypy)[\d.]*"), re.compile(r"node(?:js)?")
 _OTHER_RUNTIME = re.compile(
@@ -51,7 +50,7 @@ class Kit:
         self._redact: Callable[[str], str] = lambda text: redacted(text, *secrets)
         secrets = secrets_of(game.config.env)
         self._plan = Plan("")
-        self._readers: dict[Mode, Reader] = {}
+        self._readers: dict[Mode, PageReader] = {}
         self._folder.mkdir(parents=True, exist_ok=True)
         python.lend_agent(self._folder, self._cache)
         if self._library:
@@ -127,13 +126,14 @@ class Kit:
             )
         return native.plan(running, self._game, self._folder, self._cache)
 
-    def reader(self, mode: Mode) -> Reader:
+    def reader(self, mode: Mode) -> PageReader:
         """For the next episode."""
         if mode not in self._readers:
-            config, plan = self._game.config, self._plan
-            most = _VARIABLES_FOR_RULES if config.invariants or config.adapter else _VARIABLES_FOR_SEARCH
-            page = Page(self._page_path, mode, len(plan.probes), len(plan.sites), most)
-            self._readers[mode] = Reader(page, plan, self._redact)
+            plan = self._plan
+            page = Page(
+                self._page_path, mode, len(plan.probes), len(plan.sites), most_variables(self._game.config)
+            )
+            self._readers[mode] = PageReader(page, plan, self._redact)
         self._readers[mode].begin_episode()
         return self._readers[mode]
 

@@ -32,8 +32,8 @@ class Mode(IntEnum):
     PLAY, SURVEY, EXPLAIN = range(3)
 
 
-def _bucket(count: int) -> int:
-    return count - 1 if count < 4 else min(count.bit_length(), 6) + (count >= 128)
+def hit_of(probe: int, count: int) -> int:
+    return probe << COUNT_BITS | (count - 1 if count < 4 else min(count.bit_length(), 6) + (count >= 128))
 
 
 class Page:
@@ -107,7 +107,7 @@ class Page:
             self._patterns.clear()
         counts = memoryview(max(0, key[1]).to_bytes(_BLOCK, "little")).cast("I")
         hits = self._patterns[key] = tuple(
-            probe << COUNT_BITS | _bucket(count)
+            hit_of(probe, count)
             for probe, count in enumerate(counts, key[0] // 4)
             if count and probe < self._probes
         )

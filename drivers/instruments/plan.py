@@ -2,12 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from playtroupe.model.code.signals import Compared
-from playtroupe.model.code.source import Code, Function, SourceFile, position
+from playtroupe.model.code.source import Code, Function, SourceFile, file_and_line, position
+from playtroupe.model.config import Launch
+
+_LONGEST_WORD, _MOST_WORDS = 24, 3
+_VARIABLES_FOR_SEARCH, _VARIABLES_FOR_RULES = 100, 3000
 
 
 @dataclass
@@ -35,15 +40,39 @@ class Plan:
         words: Iterable[tuple[str, int]],
     ) -> tuple[int, int]:
         """Returns the numbers of the file's first probe and first site."""
-        file, first = position(len(self.files), 0), (len(self.probes), len(self.sites))
-        lines = tuple(sorted({line for each in probes for line in each}))
-        self.files.append(
-            SourceFile(path, digest_of(text), text, lines, tuple(map(Function._make, functions)))
-        )
-        self.probes += [tuple(file | line for line in each) for each in probes]
-        self.sites += [(file | line, Compared(kind)) for line, kind in sites]
-        self.words += [(word, file | line) for word, line in words]
-        return first
+        return self.add_bundle({0: (path, text)}, probes, sites, functions, words)[0]
+
+    def add_bundle(
+        self,
+        sources: Mapping[int, tuple[str, str]],
+        probes: Sequence[Sequence[int]],
+        sites: Iterable[tuple[int, str]],
+        functions: Iterable[tuple[str, int, int]],
+        words: Iterable[tuple[str, int]],
+    ) -> tuple[tuple[int, int], Callable[[int], int]]:
+        """Its lines are positions in `sources`, which are paths with texts. Also returns how those became ours."""
+        first = (len(self.probes), len(self.sites))
+        numbers = {number: len(self.files) + index for index, number in enumerate(sources)}
+
+        def ours(where: int) -> int:
+            source, line = file_and_line(where)
+            return position(numbers[source], line) if line and source in numbers else -1
+
+        lines, spans = defaultdict[int, list[int]](list), defaultdict[int, list[Function]](list)
+        for source, line in sorted({file_and_line(where) for each in probes for where in each}):
+            lines[source].append(line)
+        for name, start, end in functions:
+            source, line = file_and_line(start)
+            same_file = file_and_line(end)[0] == source
+            spans[source] += [Function(name, line, line + max(0, end - start) * same_file)] * bool(line)
+        for number, (path, text) in sources.items():
+            self.files.append(
+                SourceFile(path, digest_of(text), text, tuple(lines[number]), tuple(spans[number]))
+            )
+        self.probes += [tuple(where for where in map(ours, each) if where >= 0) for each in probes]
+        self.sites += [(ours(where), Compared(kind)) for where, kind in sites]
+        self.words += [(word, ours(where)) for word, where in words]
+        return first, ours
 
     def code(self, is_secret: Callable[[str], bool]) -> Code:
         return Code(
@@ -55,6 +84,16 @@ class Plan:
             missing=self.missing,
             left_out=tuple(self.left_out),
         )
+
+
+def most_variables(config: Launch) -> int:
+    return _VARIABLES_FOR_RULES if config.invariants or config.adapter else _VARIABLES_FOR_SEARCH
+
+
+def is_a_word(text: str) -> bool:
+    """Of a string in the source: a player might type it."""
+    plain = text.isprintable() and text == text.strip() and "\\" not in text
+    return plain and 0 < len(text) <= _LONGEST_WORD and len(text.split()) <= _MOST_WORDS
 
 
 def digest_of(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from playtroupe.drivers.instruments.page import FIELD, Page
+from playtroupe.drivers.instruments.page import FIELD, Page, hit_of
 from playtroupe.drivers.instruments.plan import Plan
 from playtroupe.model.code.signals import Compared, Comparison, Distance, FailedFrame, Signals
 from playtroupe.model.code.source import file_and_line
@@ -28,31 +28,17 @@ def _value(text: str) -> Value:
 class Reader:
     """One serves all of a driver's episodes, so that what it has parsed once stays parsed."""
 
-    def __init__(self, page: Page, plan: Plan, redact: Callable[[str], str]) -> None:
-        self._page, self._plan, self._redact = page, plan, redact
+    def __init__(self, plan: Plan, redact: Callable[[str], str]) -> None:
+        self._plan, self._redact = plan, redact
         self._records: dict[str, Comparison | Distance | FailedFrame | None] = {}
         self._assignments: dict[str, tuple[str, Value]] = {}
         self._unmeasured: set[str] = set()
         self.begin_episode()
 
     def begin_episode(self) -> None:
-        self._page.reset()
         self._rows: set[str] = set()
         self._variables: dict[str, Value] = {}
         self._waits_at = ""
-
-    def saved(self) -> tuple[object, ...]:
-        return self._page.saved(), self._rows, self._variables, self._waits_at
-
-    def put_back(self, saved: Any) -> None:
-        page, self._rows, self._variables, self._waits_at = saved
-        self._page.put_back(page)
-
-    def begin_step(self, typed: str) -> None:
-        self._page.begin_step(typed)
-
-    def close(self) -> None:
-        self._page.close()
 
     def take_notes(self) -> tuple[str, ...]:
         if not self._unmeasured:
@@ -60,15 +46,26 @@ class Reader:
         paths, self._unmeasured = sorted(self._unmeasured), set()
         return tuple(f"The game loaded {path}, which is not counted in its coverage." for path in paths)
 
-    def read(self) -> Signals:
-        page = self._page
-        page.read_header()
-        changed = self._read_variables(rows) if (rows := page.variables()) else ()
-        records = [self._records.get(text) or self._parse(text) for text in page.log()]
+    def relayed(self, report: dict[str, Any]) -> Signals:
+        """From an agent that shares no file with us, and answers along with the step."""
+        counts, known = report["counts"], len(self._plan.probes)
+        pairs = zip(counts[::2], counts[1::2], strict=False)
+        hits = tuple(hit_of(probe, count) for probe, count in pairs if 0 <= probe < known)
+        return self._signals(hits, report["log"], ["", *report["variables"]])
+
+    def frame_at(self, where: int) -> FailedFrame:
+        file, line = file_and_line(where)
+        around = (each for each in self._plan.files[file].functions if each.first <= line <= each.last)
+        innermost = max(around, key=lambda each: each.first, default=None)
+        return self._failure(file, line, innermost.name if innermost else "", [])
+
+    def _signals(self, hits: tuple[int, ...], log: list[str], rows: list[str] | None) -> Signals:
+        changed = self._read_variables(rows) if rows else ()
+        records = [self._records.get(text) or self._parse(text) for text in log]
         if not records:
-            return Signals(page.hits(), (), (), self._variables, changed, self._waits_at)
+            return Signals(hits, (), (), self._variables, changed, self._waits_at)
         return Signals(
-            page.hits(),
+            hits,
             tuple(each for each in records if type(each) is Comparison),
             tuple(each for each in records if type(each) is Distance),
             self._variables,
@@ -88,10 +85,7 @@ class Reader:
                 and name == program
                 and (where := place_of(base + int(offset, 16) - bool(depth))) >= 0
             ):
-                file, line = file_and_line(where)
-                spans = self._plan.files[file].functions
-                function = next((each.name for each in spans if each.first <= line <= each.last), "")
-                return (self._failure(file, line, function, []),)
+                return (self.frame_at(where),)
         return ()
 
     def _read_variables(self, rows: list[str]) -> tuple[str, ...]:
@@ -122,7 +116,7 @@ class Reader:
             match text.split(FIELD):
                 case ["compared", site, ours, *theirs]:
                     record = self._comparison(int(site), ours, theirs)
-                case ["near", site, gap]:
+                case ["near", site, gap] if self._plan.sites[int(site)][0] >= 0:
                     record = Distance(int(site), self._plan.sites[int(site)][0], int(gap))
                 case ["raised", file, line, function, *rows]:
                     record = self._failure(int(file), int(line), function, rows)
@@ -151,3 +145,33 @@ class Reader:
             shown.append((harmless(name), harmless(cut)))
         text = self._redact("".join(source.text.split("\n")[line - 1 : line]).strip())
         return FailedFrame(source.path, line, harmless(function), harmless(text[:200]), tuple(shown))
+
+
+class PageReader(Reader):
+    """For an agent that writes to a shared file."""
+
+    def __init__(self, page: Page, plan: Plan, redact: Callable[[str], str]) -> None:
+        self._page = page
+        super().__init__(plan, redact)
+
+    def begin_episode(self) -> None:
+        self._page.reset()
+        super().begin_episode()
+
+    def saved(self) -> tuple[object, ...]:
+        return self._page.saved(), self._rows, self._variables, self._waits_at
+
+    def put_back(self, saved: Any) -> None:
+        page, self._rows, self._variables, self._waits_at = saved
+        self._page.put_back(page)
+
+    def begin_step(self, typed: str) -> None:
+        self._page.begin_step(typed)
+
+    def read(self) -> Signals:
+        page = self._page
+        page.read_header()
+        return self._signals(page.hits(), page.log(), page.variables())
+
+    def close(self) -> None:
+        self._page.close()

@@ -10,7 +10,7 @@ from typing import Any
 from playtroupe.drivers.contract import FULL_PATIENCE, Episode, Patience
 from playtroupe.drivers.instruments.kit import Kit
 from playtroupe.drivers.instruments.page import Mode
-from playtroupe.drivers.instruments.reader import Reader
+from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.process import lineage, syscalls
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload import library_path
@@ -147,7 +147,7 @@ class TerminalDriver:
         watch: Watch,
         launcher: Launcher,
         page: SharedPage | None,
-        reader: Reader | None,
+        reader: PageReader | None,
         sandbox: Sandbox | None,
     ) -> TerminalEpisode:
         config = self._game.config
@@ -177,7 +177,7 @@ class TerminalDriver:
         setup: Setup,
         patience: Patience,
         more_env: dict[str, str],
-        reader: Reader | None,
+        reader: PageReader | None,
         rewindable: bool = False,
     ) -> TerminalEpisode:
         if setup.clock not in self.clocks():

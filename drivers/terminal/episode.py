@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.instruments.reader import Reader
+from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.process import lineage
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload.shared_page import SharedPage
@@ -19,7 +19,7 @@ from playtroupe.drivers.sandbox.isolation import Excuse
 from playtroupe.drivers.terminal import keyboard
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
 from playtroupe.drivers.terminal.timekeepers import RealTime, Step, VirtualTime
-from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait
+from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait, typed_by
 from playtroupe.model.config import Launch
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
@@ -42,7 +42,7 @@ class Saved(NamedTuple):
     realtime: bool
     has_listened: bool
     animating: bool
-    signals: tuple[Reader, object] | None
+    signals: tuple[PageReader, object] | None
 
 
 class TerminalEpisode:
@@ -57,7 +57,7 @@ class TerminalEpisode:
         exit_of: Callable[[int], Exit],
         patience: Patience,
         excuse: Excuse | None = None,
-        reader: Reader | None = None,
+        reader: PageReader | None = None,
         end: Callable[[], None] | None = None,
     ) -> None:
         """`end` takes the place of ending all that was launched."""
@@ -109,7 +109,7 @@ class TerminalEpisode:
             _signal_all(self._frozen, signal.SIGCONT)
             self._frozen = []
         if self._reader:
-            self._reader.begin_step(_typed(action))
+            self._reader.begin_step(typed_by(action))
         self._waiter.watch.begin_step()
         match action:
             case Key(name, hold_ms):
@@ -262,12 +262,6 @@ class TerminalEpisode:
             self._terminal.close()
             if self._page:
                 self._page.close()
-
-
-def _typed(action: Action) -> str:
-    if isinstance(action, Key):
-        return action.name if len(action.name) == 1 else " " * (action.name == "Space")
-    return action.text if isinstance(action, Text) else ""
 
 
 def _signal_all(processes: list[int], number: int) -> None:

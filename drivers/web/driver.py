@@ -10,8 +10,11 @@ from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.drivers.layout import pixels_of
 from playtroupe.drivers.web.browser import Browser, Late
 from playtroupe.drivers.web.episode import WebEpisode
+from playtroupe.drivers.web.own_code import own_scripts
+from playtroupe.drivers.web.probing import Probing
 from playtroupe.drivers.web.site import Site
 from playtroupe.drivers.web.tab import Tab
+from playtroupe.model.code.source import Code
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Game, Setup
 
@@ -27,33 +30,49 @@ class WebDriver:
         except BaseException:
             self._site.close()
             raise
-        self._tab: Tab | None = None
-        self._episode: WebEpisode | None = None
+        self._tabs: dict[Probing | None, Tab] = {}
+        self._latest: tuple[Probing | None, WebEpisode] | None = None
+        self._probing: Probing | None = None
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock)
 
-    def _clean_tab(self) -> Tab:
-        if self._tab and self._episode and self._episode.spoiled:
+    def _clean_tab(self, probing: Probing | None) -> Tab:
+        if self._latest and self._latest[1].spoiled and (spoiled := self._tabs.pop(self._latest[0], None)):
             with suppress(PlaywrightError, Late):
-                self._browser.wait(self._tab.close(), _TAB_SECONDS, stoppable=False)
-            self._tab = None
+                self._browser.wait(spoiled.close(), _TAB_SECONDS, stoppable=False)
         try:
-            self._tab = self._tab or self._browser.wait(
-                Tab.open(self._browser, self._site), _TAB_SECONDS, stoppable=False
-            )
+            if probing not in self._tabs:
+                opening = Tab.open(self._browser, self._site, probing)
+                self._tabs[probing] = self._browser.wait(opening, _TAB_SECONDS, stoppable=False)
         except (PlaywrightError, Late) as error:
             raise ToolFault(
                 f"The browser would not open a tab: {str(error)[:300]}", "Pass a lower --workers."
             ) from None
-        return self._tab
+        return self._tabs[probing]
 
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> WebEpisode:
-        self._episode = WebEpisode(
-            self._browser, self._clean_tab(), self._game.config, setup, patience, self._site.options.coverage
-        )
-        self._episode.begin()
-        return self._episode
+        return self._start(setup, patience, None)
+
+    def _start(self, setup: Setup, patience: Patience, probing: Probing | None) -> WebEpisode:
+        episode = WebEpisode(self._browser, self._clean_tab(probing), self._game.config, setup, patience)
+        self._latest = probing, episode
+        episode.begin()
+        return episode
+
+    def _probed(self, setup: Setup) -> Probing:
+        if self._probing is None:
+            self.start(setup).close()
+            loaded = self._tabs[None].troubles.loaded
+            scripts = own_scripts(self._site, sorted(loaded["Document"]), loaded["Script"])
+            self._probing = Probing(self._game, self._site, scripts)
+        return self._probing
+
+    def code(self, setup: Setup) -> Code:
+        return self._probed(setup).code if self._site.options.coverage else Code(missing="`coverage` is off")
+
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> WebEpisode:
+        return self._start(setup, patience, self._probed(setup) if self.code(setup).can_be_seen else None)
 
     def conditions(self) -> dict[str, str]:
         own = "" if self._browser.sandboxed else ", without Chromium's own sandbox"

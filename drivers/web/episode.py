@@ -5,24 +5,39 @@ import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.layout import CELL, Placed, lay_out, new_rows, pixels_of
+from playtroupe.drivers.layout import pixels_of
 from playtroupe.drivers.web import inputs
 from playtroupe.drivers.web.browser import Browser, Late
+from playtroupe.drivers.web.keyboard import key_events
+from playtroupe.drivers.web.sight import Look, observation
 from playtroupe.drivers.web.tab import Tab
-from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Resize, Text, Use, Wait
+from playtroupe.model.actions import (
+    MOUSE_INPUTS,
+    Action,
+    Click,
+    Drag,
+    Hold,
+    Key,
+    Point,
+    Reload,
+    Resize,
+    Text,
+    Use,
+    Wait,
+)
 from playtroupe.model.config import Launch
-from playtroupe.model.controls import Box, Control, find_control, with_unique_names
+from playtroupe.model.controls import find_control
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
-from playtroupe.model.observation import Activity, Complaint, Exit, Observation, flat_state
+from playtroupe.model.observation import Activity, Complaint, Exit, Observation
 from playtroupe.model.symptoms import Kind
 
-_STEPS_BETWEEN_COVERAGE = 10
+_LONGEST_COMPARED = 64
 _POLL_SECONDS, _LONGEST_STEP_SECONDS, _SCREENSHOT_SECONDS = 0.1, 7200, 20
 # The browser's own share of a step, on a busy machine. The page is not hung for being this slow.
 _LEAST_PATIENCE_SECONDS = 2.0
@@ -32,17 +47,21 @@ def _browser_fault(cause: str) -> ToolFault:
     return ToolFault(f"The browser failed, and the game is not at fault. {cause}", "Run again.")
 
 
+class _Way(NamedTuple):
+    journal: tuple[object, ...]
+    seen: Observation
+    moment: object
+    pointer: tuple[int, int] | None
+    held: tuple[str, ...]
+
+
 class WebEpisode:
-    def __init__(
-        self, browser: Browser, tab: Tab, launch: Launch, setup: Setup, patience: Patience, coverage: bool
-    ) -> None:
-        self._browser, self._tab, self._launch, self._setup, self._coverage = (
-            browser,
-            tab,
-            launch,
-            setup,
-            coverage,
-        )
+    def __init__(self, browser: Browser, tab: Tab, launch: Launch, setup: Setup, patience: Patience) -> None:
+        self._browser, self._tab, self._launch, self._setup = browser, tab, launch, setup
+        self.draws = True
+        self._pointer: tuple[int, int] | None = None
+        self._journal: list[object] | None = []
+        self._moment: object = None
         self._patience = max(_LEAST_PATIENCE_SECONDS, patience.step or launch.timeouts.hang)
         self._startup_patience = launch.timeouts.startup
         self._size, self._surface = setup.size, pixels_of(setup.size)
@@ -60,6 +79,8 @@ class WebEpisode:
 
     async def _begin(self) -> Observation:
         await self._tab.leave()
+        if self._tab.probing:
+            self._tab.probing.reader.begin_episode()
         await self._tab.load(self._setup, self._surface, self._startup_patience)
         return await self._settle(self._launch.step_ms, arriving=True, starting=True)
 
@@ -74,6 +95,27 @@ class WebEpisode:
             self._perform(action),
             2 * self._startup_patience if isinstance(action, Reload) else self._patience,
         )
+
+    def way_here(self) -> object | None:
+        # The page's script cannot leave a real button or modifier down.
+        stateless = all(key_events(name) for name in self._tab.held)
+        if self._journal is None or not stateless:
+            return None
+        return _Way(tuple(self._journal), self._latest, self._moment, self._pointer, tuple(self._tab.held))
+
+    def hurry(self, way: _Way) -> bool:
+        seen = self._step(self._play_again(way), self._patience)
+        self._latest, self._journal, self._steps = way.seen, list(way.journal), 1
+        return not seen.over and (seen.look, seen.controls, self._moment) == (
+            way.seen.look,
+            way.seen.controls,
+            way.moment,
+        )
+
+    async def _play_again(self, way: _Way) -> Observation:
+        look = await self._tab.call({"again": way.journal})
+        self._tab.held, self._pointer = list(way.held), way.pointer
+        return self._observation(look, False) if look else replace(self._latest, activity=Activity.EXITED)
 
     async def _watched(self, work: Coroutine[Any, Any, Observation], patience: float) -> Observation:
         """A long wait is many short calls, and the page has hung only when one of them does."""
@@ -105,7 +147,7 @@ class WebEpisode:
         if not self._browser.answers():
             raise _browser_fault("It has ended, or no longer answers.")
         errors, notes = self._tab.troubles.take(starting=not self._steps)
-        seen = replace(self._latest, printed="", errors=errors, notes=notes, milestones=())
+        seen = replace(self._latest, printed="", errors=errors, notes=notes, signals=None)
         if self._tab.crashed:
             crash = Complaint(Kind.CRASH, "The tab crashed, most often for lack of memory")
             return replace(seen, activity=Activity.EXITED, exit=Exit(code=0), errors=(crash, *errors))
@@ -118,14 +160,36 @@ class WebEpisode:
     async def _pause(self, ms: int) -> None:
         await self._tab.call({"ms": ms, "holding": True})
 
+    @property
+    def _middle(self) -> tuple[int, int]:
+        return self._surface.cols // 2, self._surface.rows // 2
+
+    async def _move(self, x: int, y: int) -> None:
+        self._pointer = min(max(0, x), self._surface.cols - 1), min(max(0, y), self._surface.rows - 1)
+        await self._tab.page.mouse.move(*self._pointer)
+
     async def _perform(self, action: Action) -> Observation:
         tab, page = self._tab, self._tab.page
         if self._frozen:
             self._frozen = False
             await tab.session.send("Debugger.disable")
+        if tab.probing and isinstance(action, Text) and len(action.text) <= _LONGEST_COMPARED:
+            await tab.call({"ms": 0, "holding": True, "typed": action.text})
+        if not isinstance(action, Hold | Point | Wait):
+            await tab.hold(())
         match action:
             case Wait(ms):
                 return await self._settle(ms, exact=True)
+            case Hold(names, ms):
+                if not MOUSE_INPUTS.keys().isdisjoint(set(names) - set(tab.held)):
+                    await self._move(*self._pointer or self._middle)
+                await tab.hold(names)
+                return await self._settle(ms, exact=True)
+            case Point(x, y, True) if self._latest.scene and self._latest.scene.pointer_locked:
+                await tab.call({"ms": 0, "holding": True, "turned": [x, y]})
+            case Point(x, y, relative):
+                from_x, from_y = (self._pointer or self._middle) if relative else (0, 0)
+                await self._move(from_x + x, from_y + y)
             case Key(hold_ms=0) if inputs.chord(action):
                 return await self._settle(self._launch.step_ms, tap=action)
             case Key():
@@ -133,11 +197,14 @@ class WebEpisode:
             case Text():
                 await inputs.type_text(page, action, self._latest.reads_lines)
             case Click(x, y) if x < self._surface.cols and y < self._surface.rows:
+                self._pointer = x, y
                 await inputs.click(page, action, 0, self._pause)
                 return await self._settle(self._launch.step_ms, frames=action.button.startswith("wheel"))
             case Use(name, hold_ms) if control := find_control(self._latest.controls, name):
-                await inputs.click(page, Click(*self._points[control.name]), hold_ms, self._pause)
+                self._pointer = self._points[control.name]
+                await inputs.click(page, Click(*self._pointer), hold_ms, self._pause)
             case Drag():
+                self._pointer = action.to_x, action.to_y
                 await inputs.drag(page, tab.session, action, self._pause)
                 return await self._settle(self._launch.step_ms, frames=True)
             case Resize(size):
@@ -165,6 +232,8 @@ class WebEpisode:
             "rest": not exact and self._setup.pace is Pace.TURNS,
             "frames": frames,
             "arriving": arriving,
+            "starting": starting,
+            "draws": self.draws,
         }
         look = await (self._tap(tap, order) if tap else tab.call(order))
         if look is None:
@@ -174,13 +243,13 @@ class WebEpisode:
                 printed="",
                 errors=(),
                 notes=(note,),
+                signals=None,
                 activity=Activity.EXITED,
                 exit=Exit(code=0),
             )
         if tab.troubles.loading:
             await tab.finish_requests()
-        due = self._coverage and look["canvas"] and not self._steps % _STEPS_BETWEEN_COVERAGE
-        return self._observation(look, await tab.newly_run() if due else (), starting)
+        return self._observation(look, starting)
 
     async def _tap(self, key: Key, order: dict[str, Any]) -> dict[str, Any] | None:
         """The order travels with the key. It is sent again if the key was slow, or went to another site's frame."""
@@ -191,52 +260,16 @@ class WebEpisode:
         )
         return await tab.call(order) if look and look.get("early") else look
 
-    def _observation(self, look: dict[str, Any], milestones: tuple[str, ...], starting: bool) -> Observation:
-        last, size, surface = self._latest, self._size, self._surface
-        text = lay_out((Placed(*item) for item in look["texts"]), size, surface)
-        controls = with_unique_names(
-            Control(name, kind, Box(*box)) for name, kind, box, _ in look["controls"]
-        )
-        self._points = {
-            control.name: tuple(found[3]) for control, found in zip(controls, look["controls"], strict=True)
-        }
-        for note in look["notes"]:
-            self._tab.troubles.note(note)
-        errors, notes = self._tab.troubles.take(starting)
-        obstacle = (
-            self._tab.troubles.obstacle(bool(controls or look["keys"] or look["pointer"]))
-            if starting
-            else None
-        )
-        if (
-            not (text or controls or look["picture"])
-            and not (errors or obstacle)
-            and (starting or last.text or last.picture)
-        ):
-            errors = (Complaint(Kind.BLANK_SCREEN, "The page is blank", doubt=self._tab.troubles.doubt),)
-        field = look["field"]
-        return Observation(
-            text=text,
-            styled=text,
-            size=size,
-            cursor=(field[0] // CELL.cols, field[1] // CELL.rows) if field else (0, 0),
-            cursor_visible=bool(field),
-            printed=new_rows(last.text, text),
-            reads_lines=bool(field),
-            full_screen=True,
-            takes_clicks=look["pointer"],
-            timer_ms=look["timer"],
-            controls=controls,
-            takes_keys=look["keys"] or bool(field),
-            reloads=True,
-            surface=surface,
-            picture=look["picture"],
-            state=flat_state(look["state"]) if isinstance(look["state"], dict) else None,
-            milestones=milestones,
-            errors=errors,
-            notes=notes,
-            obstacle=obstacle,
-        )
+    def _observation(self, look: Look, starting: bool) -> Observation:
+        seen = observation(look, self._tab, self._latest, self._size, self._surface, starting)
+        found = zip(seen.controls, look["controls"], strict=True)
+        self._points = {control.name: (round(each[3][0]), round(each[3][1])) for control, each in found}
+        self._moment = look["moment"]
+        if self._journal is None or look.get("journal") is None:
+            self._journal = None
+        else:
+            self._journal += look["journal"]
+        return seen
 
     def screenshot(self) -> bytes | None:
         if self.spoiled or self._closed:

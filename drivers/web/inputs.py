@@ -7,8 +7,8 @@ from playwright.async_api import Page
 
 from playtroupe.drivers.web.devtools import Session
 from playtroupe.drivers.web.keyboard import key_events
-from playtroupe.model.actions import Click, Drag, Key, Text
-from playtroupe.model.keys import ARROWS, split_key
+from playtroupe.model.actions import MOUSE_INPUTS, Click, Drag, Key, Text
+from playtroupe.model.keys import ARROWS, held_key, split_key
 
 Pause = Callable[[int], Awaitable[object]]
 _NAMES = {"Ctrl": "Control", **{name: f"Arrow{name}" for name in ARROWS}}
@@ -48,6 +48,17 @@ async def press(page: Page, session: Session, key: Key, pause: Pause) -> None:
     await pause(key.hold_ms)
     for name in reversed(names):
         await page.keyboard.up(name)
+
+
+async def set_down(page: Page, session: Session, name: str, down: bool) -> None:
+    """One of the inputs of a `Hold`."""
+    if name in MOUSE_INPUTS:
+        await (page.mouse.down if down else page.mouse.up)(button=_BUTTONS[MOUSE_INPUTS[name]])
+    elif (key := held_key(name)) and (events := key_events(key)):
+        await session.send("Input.dispatchKeyEvent", events[not down])
+    elif key:
+        for each in chord(Key(key)):
+            await (page.keyboard.down if down else page.keyboard.up)(each)
 
 
 async def type_text(page: Page, text: Text, into_field: bool) -> None:
@@ -93,6 +104,8 @@ async def drag(page: Page, session: Session, action: Drag, pause: Pause) -> None
     for point in rest:
         await (touch("touchMove", point) if action.touch else page.mouse.move(*point))
         await pause(_DRAG_STEP_MS)
+    if action.hold_ms:
+        await pause(action.hold_ms)
     if action.touch:
         await touch("touchMove", rest[-1])
     await (touch("touchEnd") if action.touch else page.mouse.up())

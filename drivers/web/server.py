@@ -21,7 +21,7 @@ _TYPES = {
     **dict.fromkeys((".html", ".htm"), "text/html"),
 }
 # Threads need these. Unlike require-corp, credentialless lets an allowed CDN serve as it does elsewhere.
-_ISOLATION = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "credentialless"}
+ISOLATION = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "credentialless"}
 _SNIFFED_BYTES = 1 << 16
 
 
@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _head(self, status: HTTPStatus, length: int = 0, headers: dict[str, str] | None = None) -> None:
         self.send_response(status)
-        for name, value in (_ISOLATION | {"Content-Length": str(length)} | (headers or {})).items():
+        for name, value in (ISOLATION | {"Content-Length": str(length)} | (headers or {})).items():
             self.send_header(name, value)
         self.end_headers()
 

@@ -1,16 +1,20 @@
 """Where a web game is, and which origins it may reach."""
 
+import base64
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote, unquote, urlsplit
 
+import httpx
 from pydantic import AfterValidator
 
 from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.drivers.web.server import BLANK_PATH, HOST, GameServer
+from playtroupe.drivers.web.unbuilt import refuse_if_unbuilt
 from playtroupe.drivers.web.urls import is_url
 from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Game
@@ -21,6 +25,7 @@ _CODE_ADDRESS = re.compile(
     r"""<(?:script|base|link(?=[^>]*modulepreload))\b[^>]*?\b(?:src|href)=["']?/(?!/)([^\s"'?#>]{1,200})""",
     re.I,
 )
+_MOST_REDIRECTS, _DOWNLOAD_SECONDS = 5, 20
 _MOST_HASHED_FILES, _LARGEST_HASHED_BYTES = 3000, 8 << 20
 
 
@@ -73,6 +78,7 @@ class Site:
 
     def _serve(self, path: Path) -> None:
         page = path / "index.html" if path.is_dir() else path
+        refuse_if_unbuilt(page)
         if not page.is_file():
             raise LaunchError(f"{page} does not exist.", "Build the game, or correct the target.")
         self._folder = page.parent.resolve()
@@ -95,6 +101,33 @@ class Site:
             return origin_of(url) in self.allowed
         except ValueError:
             return True  # data: and blob: reach no one.
+
+    def file_of(self, url: str) -> Path | None:
+        ours = self._server and url.startswith(f"{self.origin}/")
+        return self._server.file_for(unquote(urlsplit(url).path)) if self._server and ours else None
+
+    def download(self, url: str) -> bytes | None:
+        """From an allowed origin, through redirects that stay among them."""
+        with suppress(httpx.HTTPError, httpx.InvalidURL):
+            for _ in range(_MOST_REDIRECTS):
+                if not self.allows(url):
+                    return None
+                reply = httpx.get(url, trust_env=False, timeout=_DOWNLOAD_SECONDS)
+                if not reply.next_request:
+                    return reply.content if reply.is_success else None
+                url = str(reply.next_request.url)
+        return None
+
+    def read(self, url: str) -> str | None:
+        """A text of the game's own."""
+        with suppress(OSError, ValueError):
+            if url.startswith("data:"):
+                return base64.b64decode(url.partition(",")[2]).decode()
+            if file := self.file_of(url):
+                return file.read_bytes().decode("utf-8-sig")
+            if not self._server and url.startswith(f"{self.origin}/") and (content := self.download(url)):
+                return content.decode("utf-8-sig")
+        return None
 
     def short(self, text: str) -> str:
         """With the game's URLs as paths, less the queries that only defeat caches."""

@@ -4,8 +4,7 @@ import asyncio
 import base64
 import json
 import time
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -14,18 +13,23 @@ from typing import Any
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
+from playtroupe.drivers.web import inputs
 from playtroupe.drivers.web.browser import Browser
 from playtroupe.drivers.web.devtools import Session
+from playtroupe.drivers.web.interception import Interception
+from playtroupe.drivers.web.probing import Probing, shared_agents
 from playtroupe.drivers.web.site import Site
 from playtroupe.drivers.web.troubles import OUR_SCRIPT, Troubles
 from playtroupe.model.errors import LaunchError, ToolFault
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.size import Size
 
-_PARTS = "base random clock loading guards curtain canvas listeners decorations look step".split()
+_PARTS = [
+    *"base random clock loading guards workers curtain canvas webgl engines pointer listeners".split(),
+    *"probes decorations look journal step".split(),
+]
 _FORGET = "if (window === top) try { sessionStorage.clear(); window.name = ''; } catch {}"
 _NAVIGATION_SECONDS, _REQUEST_SECONDS, _POLL_SECONDS = 5.0, 1.0, 0.01
-_MOST_MILESTONES = 20
 _OURS = "globalThis[Symbol.for('playtroupe')]"
 _STORAGE = "cookies,local_storage,indexeddb,cache_storage,file_systems"
 
@@ -33,13 +37,20 @@ _STORAGE = "cookies,local_storage,indexeddb,cache_storage,file_systems"
 @cache
 def _instruments() -> str:
     folder = files("playtroupe.drivers.web") / "page"
-    return "\n".join((folder / f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
+    return "\n".join(
+        [shared_agents(), *((folder / f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)]
+    )
 
 
 class Tab:
-    def __init__(self, site: Site, context: BrowserContext, page: Page, session: Session) -> None:
+    def __init__(
+        self, site: Site, context: BrowserContext, page: Page, session: Session, probing: Probing | None
+    ) -> None:
+        self.probing = probing
+        self.held: list[str] = []
+        """The inputs that are down. The browser would keep them so into the next episode."""
         self._site, self._context, self.page, self.session = site, context, page, session
-        self.troubles = Troubles(site)
+        self.troubles = Troubles(site, probing)
         self.crashed = False
         self.heard_at = time.monotonic()
         """When the page last showed that it is alive."""
@@ -47,16 +58,18 @@ class Tab:
         self._beginning = False
         self._script: str | None = None
         self._size: Size | None = None
-        self._covered: set[str] | None = None
 
     @classmethod
-    async def open(cls, browser: Browser, site: Site) -> "Tab":
+    async def open(cls, browser: Browser, site: Site, probing: Probing | None) -> "Tab":
+        """A tab either has instruments or not, since its cache would mix the two kinds of script."""
         context = await browser.chromium.new_context(
             accept_downloads=False, service_workers="block", locale="en-US", timezone_id="UTC"
         )
         page = await context.new_page()
-        tab = cls(site, context, page, await browser.session(page))
+        tab = cls(site, context, page, await browser.session(page), probing)
         await tab._listen()
+        probed = {url: script.text for url, script in probing.scripts.items()} if probing else {}
+        await Interception(site, tab.session, probed).begin()
         return tab
 
     async def _listen(self) -> None:
@@ -79,7 +92,7 @@ class Tab:
         for event, handler in self.troubles.handlers().items():
             self.session.on(event, handler)
         await asyncio.gather(
-            *(self.session.send(f"{domain}.enable") for domain in ("Page", "Runtime", "Network", "Profiler"))
+            *(self.session.send(f"{domain}.enable") for domain in ("Page", "Runtime", "Network"))
         )
 
     def _page_replaced(self, _: object) -> None:
@@ -128,14 +141,20 @@ class Tab:
             self._size = pixels
             await self.page.set_viewport_size({"width": pixels.cols, "height": pixels.rows})
 
+    async def hold(self, names: Sequence[str]) -> None:
+        """Just these are down afterwards."""
+        changes = [(name, False) for name in self.held if name not in names]
+        changes += [(name, True) for name in names if name not in self.held]
+        self.held = list(names)
+        for name, down in changes:
+            await inputs.set_down(self.page, self.session, name, down)
+
     async def leave(self) -> None:
         """Clears the game's storage once it can write no more: it is silenced if it can be, and else unloaded."""
         if script := self._script:
             self._script = None
             await self._remove_script(script)
-            if self._covered is not None:
-                self._covered = None
-                await self.session.send("Profiler.stopPreciseCoverage")
+            await self.hold(())
             reply = await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.retire()"})
             # The same address with a fragment would not load anew.
             if reply["result"].get("value") is not True or "#" in self._site.url:
@@ -151,6 +170,8 @@ class Tab:
             "seeded": setup.clock is not Clock.REAL,
             "virtual": setup.clock is Clock.VIRTUAL,
             "allowed": sorted(self._site.allowed),
+            "served": self._site.is_served,
+            "instruments": self.probing and self.probing.settings(),
         }
         await self.resize(pixels)
         source = (
@@ -215,21 +236,3 @@ class Tab:
         taken = await self.session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.showPixels?.(false)"})
         return base64.b64decode(taken["data"])
-
-    async def newly_run(self) -> tuple[str, ...]:
-        """The functions that have run for the first time since this was first asked."""
-        if self._covered is None:
-            self._covered = set()
-            await self.session.send("Profiler.startPreciseCoverage", {"callCount": True, "detailed": False})
-            return ()
-        scripts = (await self.session.send("Profiler.takePreciseCoverage"))["result"]
-        run = {
-            f"{self._site.short(script['url'])} {function['ranges'][0]['startOffset']}"
-            for script in scripts
-            if script["url"].startswith("http")
-            for function in script["functions"]
-            if function["ranges"][0]["count"]
-        }
-        fresh, self._covered = sorted(run - self._covered), self._covered | run
-        codes = (f"{zlib.crc32(name.encode()):x}" for name in fresh[:_MOST_MILESTONES])
-        return tuple(f"code {code.translate(str.maketrans('0123456789', 'ghiklmnopu'))}" for code in codes)

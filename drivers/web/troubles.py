@@ -2,10 +2,13 @@
 
 import re
 from contextlib import suppress
+from itertools import islice, starmap
 from typing import Any
 from urllib.parse import urlsplit
 
+from playtroupe.drivers.web.probing import Probing
 from playtroupe.drivers.web.site import Site, origin_of
+from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.observation import Complaint
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.symptoms import Kind
@@ -33,8 +36,10 @@ def _shown(value: dict[str, Any]) -> str:
 
 
 class Troubles:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, site: Site, probing: Probing | None) -> None:
+        self._site, self._probing = site, probing
+        self.failures: list[FailedFrame] = []
+        """Where errors have been raised in the game's own files. Only instruments can tell."""
         self.loading: dict[str, dict[str, Any]] = {}
         self.reset()
 
@@ -44,6 +49,7 @@ class Troubles:
         self._notes: set[str] = set()
         self._cut_off = self._script_blocked = ""
         self._missed_a_library = False
+        self.loaded: dict[str, set[str]] = {"Document": set(), "Script": set()}
 
     def handlers(self) -> dict[str, Any]:
         return {
@@ -76,6 +82,7 @@ class Troubles:
         request, kind = event["request"], event.get("type", "")
         if self._check_origin(request["url"], kind) and kind not in ("Media", "EventSource"):
             self.loading[event["requestId"]] = request
+            self.loaded.get(kind, set()).add(request["url"].partition("#")[0])
 
     def _answered(self, event: dict[str, Any]) -> None:
         response, request = event["response"], self.loading.get(event["requestId"], {})
@@ -100,12 +107,19 @@ class Troubles:
     def _place(self, stack: str, frames: list[dict[str, Any]]) -> str:
         places = [(url, int(line), int(column)) for url, line, column in _FRAME.findall(stack)]
         places += [(each.get("url", ""), each["lineNumber"] + 1, each["columnNumber"] + 1) for each in frames]
+        if probing := self._probing:
+            places = [
+                (url, line, probing.column_without_probes(url, line, at)) for url, line, at in places[:10]
+            ]
+            self.failures += islice(filter(None, starmap(probing.frame_at, places)), 1)
         for url, line, column in places:
             if url.startswith("http"):
                 return f"{self._site.short(url)}:{line}" + f":{column}" * (column > _MINIFIED_COLUMN)
         return ""
 
     def _report(self, key: object, kind: Kind, text: str, frames: list[dict[str, Any]]) -> None:
+        if len(self._errors) >= _MOST_AT_ONCE:
+            return
         trace = "\n".join(
             line for line in self._site.short(text[:8000]).split("\n") if OUR_SCRIPT not in line
         )
@@ -168,6 +182,7 @@ class Troubles:
             f"the game did not start, because its script from {self._script_blocked} was blocked",
             f'Put a copy in the game\'s folder, or let it through: allow = ["{self._script_blocked}"] under '
             "[options] in the config.",
+            origin=self._script_blocked,
         )
 
     def take(self, starting: bool) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:

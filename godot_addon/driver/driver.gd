@@ -8,11 +8,16 @@ const PlaytroupeInterface := preload("interface.gd")
 const PlaytroupeWorld := preload("world.gd")
 const PlaytroupeExposed := preload("exposed.gd")
 const PlaytroupeNotifiers := preload("notifiers.gd")
+const PlaytroupeProbes := preload("probes.gd")
+const PlaytroupeVariables := preload("variables.gd")
+const PlaytroupeSubstitutes := preload("substitutes.gd")
 
 const PROTOCOL: int = 1
 const MOST_FRAMES: int = 1_000_000
 const HEARTBEAT_MS: int = 100
 const FRAMES_PER_DRAW: int = 12
+const THREAD_WAIT_MS: int = 3000
+const LOADING_SCREEN_WAIT_MS: int = 60_000
 
 var _tree: SceneTree = Engine.get_main_loop() as SceneTree
 var _headless: bool = DisplayServer.get_name() == "headless"
@@ -28,6 +33,11 @@ var _frames_left: int = 0
 var _step_id: Variant = null
 var _last_heard: int = 0
 var _input_map: Array = []
+var _variables: PlaytroupeVariables
+var _scenes: Dictionary = {}
+var _entered: Array = []
+var _endless: Array = []
+var _draws: bool = true
 
 
 func start(token: String) -> void:
@@ -38,6 +48,13 @@ func start(token: String) -> void:
 	_settings = hello["params"]
 	_settings.erase("token")
 	_seed()
+	PlaytroupeSubstitutes.begin(str(_settings.get("seed", 0)).to_int())
+	_endless = _settings["endless"] if _settings.get("endless") is Array else []
+	if _settings.get("instruments") is Dictionary:
+		PlaytroupeProbes.prepare(_settings["instruments"]["probes"], _settings["instruments"]["sites"])
+		_variables = PlaytroupeVariables.new(_settings["instruments"])
+		_tree.node_added.connect(_variables.watch)
+	_tree.node_added.connect(_note_scene)
 	_inputs.moves_pointer = _flag("move_pointer")
 	if _headless:
 		_tree.node_added.connect(_notifiers.watch)
@@ -78,7 +95,45 @@ func _seed(offset: int = 0) -> void:
 	seed(str(_settings.get("seed", 0)).to_int() + offset)
 
 
+func _note_scene(node: Node) -> void:
+	if not node.scene_file_path.is_empty() and not _scenes.has(node.scene_file_path):
+		_scenes[node.scene_file_path] = true
+		_entered.append(node.scene_file_path)
+
+
+## No frame passes while a thread works, so a load takes the same number of them on any machine.
+## One that outlasts the wait is taken to run for good, and is not waited for again.
+func _wait_for_threads() -> void:
+	var began: int = Time.get_ticks_msec()
+	var patience: int = 0
+	while true:
+		var names: Array = PlaytroupeSubstitutes.unfinished().filter(_may_end)
+		if names.is_empty():
+			return
+		if patience == 0:
+			var loading: bool = "loading" in str(_interface.read(_tree.root)["texts"]).to_lower()
+			patience = LOADING_SCREEN_WAIT_MS if loading else THREAD_WAIT_MS
+		if Time.get_ticks_msec() - began > patience:
+			_endless += names
+		_beat()
+		OS.delay_msec(1)
+
+
+func _may_end(work: String) -> bool:
+	return not work in _endless
+
+
+## Returns whether the client is still there.
+func _beat() -> bool:
+	if Time.get_ticks_msec() - _last_heard <= HEARTBEAT_MS:
+		return true
+	_last_heard = Time.get_ticks_msec()
+	return _link.notify("running")
+
+
 func _on_frame() -> void:
+	if _frames_left > 0:
+		_wait_for_threads()
 	if _frame == 0 and _flag("reseed"):
 		_seed(1 << 32)  # Booting draws more numbers with a renderer than without.
 	_notifiers.update()
@@ -89,16 +144,15 @@ func _on_frame() -> void:
 			_leave()
 			return
 		_last_heard = Time.get_ticks_msec()
-	elif Time.get_ticks_msec() - _last_heard > HEARTBEAT_MS:
-		_last_heard = Time.get_ticks_msec()
-		if not _link.notify("running"):
-			_leave()
-			return
+	elif not _beat():
+		_leave()
+		return
+	PlaytroupeSubstitutes.next_frame()
 	_inputs.send_due(_frame)
 	_frames_left -= 1
 	_frame += 1
 	# Drawing takes most of the time, and only a step's last frame can be looked at.
-	RenderingServer.render_loop_enabled = _frames_left == 0 or _frame % FRAMES_PER_DRAW == 0
+	RenderingServer.render_loop_enabled = (_draws and _frames_left == 0) or _frame % FRAMES_PER_DRAW == 0
 
 
 func _leave() -> void:
@@ -134,6 +188,8 @@ func _begin_step(id: Variant, params: Dictionary) -> void:
 	if problem.is_empty():
 		_frames_left = int(frames)
 		_step_id = id
+		_draws = str(params.get("draw")) != "false"
+		PlaytroupeProbes.typed = str(params.get("typed", "")).to_lower().strip_edges()
 	else:
 		_link.refuse(id, PlaytroupeLink.INVALID_PARAMS, problem)
 
@@ -147,7 +203,15 @@ func _observation() -> Dictionary:
 		"paused": _tree.paused,
 		"size": [int(size.x), int(size.y)],
 		"state": _exposed.collect(_tree),
+		"entered": _entered,
+		"endless": _endless,
+		"loading": not PlaytroupeSubstitutes.unfinished().is_empty(),
+		"captured": PlaytroupeSubstitutes.mouse().mouse_mode == Input.MOUSE_MODE_CAPTURED,
 	}
+	_entered = []
+	if _variables != null:
+		seen["signals"] = PlaytroupeProbes.take()
+		seen["signals"]["variables"] = _variables.rows()
 	seen.merge(_interface.read(_tree.root))
 	seen.merge(_world.read(_tree))
 	var input_map: Array = PlaytroupeInputs.input_map()

@@ -6,6 +6,7 @@ const FIELDS: Dictionary = {
 	"key": {"key": TYPE_STRING, "text": TYPE_STRING, "pressed": TYPE_BOOL},
 	"text": {"text": TYPE_STRING},
 	"mouse_move": {"x": TYPE_FLOAT, "y": TYPE_FLOAT},
+	"mouse_turn": {"x": TYPE_FLOAT, "y": TYPE_FLOAT},
 	"mouse_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_axis": {"axis": TYPE_FLOAT, "value": TYPE_FLOAT},
@@ -72,6 +73,8 @@ func send_due(frame: int) -> void:
 				_type(event["text"])
 			"mouse_move":
 				_move(Vector2(event["x"], event["y"]))
+			"mouse_turn":
+				_turn(Vector2(event["x"], event["y"]))
 			"mouse_button":
 				_click(InputEventMouseButton.new(), int(event["button"]), event["pressed"])
 			"joy_button":
@@ -165,6 +168,17 @@ func _move(to: Vector2) -> void:
 	_pointer = event.position
 	if moves_pointer:
 		Input.warp_mouse(_pointer)
+	_send(event)
+
+
+## As a captured mouse moves: it stays where it is.
+func _turn(by: Vector2) -> void:
+	var event: InputEventMouseMotion = InputEventMouseMotion.new()
+	event.position = _pointer
+	event.global_position = _pointer
+	event.relative = by
+	event.set("screen_relative", by)
+	event.button_mask = _buttons
 	_send(event)
 
 

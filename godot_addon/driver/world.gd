@@ -5,6 +5,7 @@ const PlaytroupePlaces := preload("places.gd")
 
 const PLAYER_GROUPS: Array[StringName] = [&"playtroupe_player", &"player", &"Player", &"players"]
 const MOST_THINGS: int = 100
+const MOST_OBJECTS: int = 200
 const MOST_CHECKED: int = 2000
 
 var _player: Node
@@ -18,11 +19,11 @@ func read(tree: SceneTree) -> Dictionary:
 		_player = _find_player(tree, bodies)
 		_has_stood = false
 	var seen: Dictionary = {"things": _things(tree.root, bodies), "not_finite": _not_finite(tree.root)}
+	seen["objects"] = _objects(tree.root, bodies)
 	if _player != null and _player.global_position.is_finite():
-		var at: Variant = _player.global_position
 		seen["player"] = {
 			"node": _label(_player),
-			"position": [at.x, at.y] if at is Vector2 else [at.x, at.y, at.z],
+			"position": _numbers(_player.global_position),
 			"falling_out": _is_falling() and _is_below_everything(tree.root, bodies),
 		}
 	else:
@@ -63,6 +64,26 @@ func _things(root: Window, bodies: Array[Node]) -> Array:
 	if player_at.is_finite() and screen.has_point(player_at):
 		things.append(["player", int(player_at.x), int(player_at.y)])
 	return things
+
+
+## What a player may go for or aim at, in view or not: kind, name, position, and the pixel or null.
+func _objects(root: Window, bodies: Array[Node]) -> Array:
+	var screen: Rect2 = root.get_visible_rect()
+	var objects: Array = []
+	for body: Node in bodies.slice(0, MOST_CHECKED):
+		var ours: bool = _player != null and (body == _player or _player.is_ancestor_of(body))
+		if ours or body is StaticBody2D or body is StaticBody3D or not body.is_visible_in_tree():
+			continue
+		if objects.size() < MOST_OBJECTS and body.global_position.is_finite():
+			var kind: String = "area" if body is Area2D or body is Area3D else "body"
+			var at: Vector2 = PlaytroupePlaces.point(body)
+			var pixel: Variant = [int(at.x), int(at.y)] if at.is_finite() and screen.has_point(at) else null
+			objects.append([kind, _label(body), _numbers(body.global_position), pixel])
+	return objects
+
+
+func _numbers(at: Variant) -> Array:
+	return [at.x, at.y] if at is Vector2 else [at.x, at.y, at.z]
 
 
 ## A coarse hash of where things are, for a game that has no player to go by.

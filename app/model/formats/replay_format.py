@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, model_validator
 
-from playtroupe.model.actions import action_to_data
+from playtroupe.model.actions import action_to_data, is_gesture
 from playtroupe.model.config import Launch, Variable
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import Clock, Game, Pace, Setup
@@ -155,7 +155,8 @@ def replay_text(replay: Replay, game: Game, project: str | None = None, config: 
     for action, (chose, ran) in zip(replay.actions, chain(replay.waymarks, repeat(Waymark())), strict=False):
         notes = {"chose": chose, "saw": next(marks, ""), "ran": " ".join(ran), "screen": next(hashes, "")}
         steps.append(action_to_data(action) | {name: note for name, note in notes.items() if note})
-    if any(map(any, replay.waymarks)) or any(fields.get(name) is not None for name in _OF_FORMAT_2):
+    new_steps = any(map(any, replay.waymarks)) or any(map(is_gesture, replay.actions))
+    if new_steps or any(fields.get(name) is not None for name in _OF_FORMAT_2):
         fields["format"] = REPLAY_FORMAT
     fields |= {"steps": steps, "volatile": replay.volatile or None}
     if replay.screens:

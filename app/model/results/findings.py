@@ -10,6 +10,7 @@ from playtroupe.model.errors import ExitCode
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.coverage import Coverage
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.results.triage import Mark, Triage
 from playtroupe.model.results.yields import Yields
@@ -143,6 +144,8 @@ class Result:
     min_coverage: float | None = None
     obstacle: Obstacle | None = None
     """Set when the game was not really played. Such a result does not pass."""
+    explored: Explored | None = None
+    """Of a graphical game."""
 
     @property
     def impressions(self) -> tuple[Impression, ...]:

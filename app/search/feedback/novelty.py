@@ -5,6 +5,7 @@ from playtroupe.model.results.yields import Yields
 from playtroupe.search.feedback.code import Nearness, NewCode, Variables
 from playtroupe.search.feedback.feedback import Feedback, Step
 from playtroupe.search.feedback.progress import Amounts, Counters, Equipment, Levels, Scores
+from playtroupe.search.feedback.scenes import Positions, Scenes
 from playtroupe.search.feedback.screens import Lines, Places, States
 from playtroupe.search.memory.archive import Trace
 from playtroupe.search.memory.tables import RecentSet
@@ -19,6 +20,8 @@ FEEDBACKS: list[type[Feedback]] = [
     Levels,
     Scores,
     States,
+    Scenes,
+    Positions,
     NewCode,
     Nearness,
     Variables,

@@ -41,6 +41,12 @@ class FrontierKind(StrEnum):
     """A score, with the room that it was had in. Its name starts with the tier that the score falls in."""
     BEST = "best"
     """The highest score. Its name is the words that show it."""
+    POSITION = "position"
+    """A square that the player of a graphical game has stood on."""
+    HAUL = "haul"
+    """The most that has been gathered in one of its scenes."""
+    VIEW = "view"
+    """A place of a graphical game, for its picture. No role sets out from it."""
 
 
 OF_THE_CODE = (FrontierKind.CODE, FrontierKind.EFFECT)

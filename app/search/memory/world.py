@@ -11,9 +11,13 @@ from playtroupe.search.memory.archive import OF_THE_CODE, Archive, cells_from
 from playtroupe.search.memory.outcomes import FAILED
 from playtroupe.search.memory.tables import Lists, Notes, Table, Tally
 
-# 2 added the `code` table and the frontiers in the code. A world of format 1 is one that has none.
+# 2 added the `code`, `positions` and `scenes` tables and their frontiers. A world of format 1 is one that has none.
 WORLD_FORMAT = 2
 _OF_ANY_BUILD = ("verbs", "likely verbs", "keys")
+
+
+def square_name(scene: str, square: tuple[int, ...]) -> str:
+    return f"{','.join(map(str, square))} {scene}"
 
 
 class World:
@@ -37,6 +41,9 @@ class World:
         self.roles = Tally()
         self.code = Tally()
         """The hits and distances that have been met, in the edition of the code that `replies` names."""
+        self.positions = Tally()
+        """By `square_name`: how often the player has been there, and after `died ` how often it has died."""
+        self.scenes = Lists(longest=2000)
         # These names are stored, whatever the attributes come to be called.
         self._tables: dict[str, Table] = {
             "seen": self.seen,
@@ -49,6 +56,8 @@ class World:
             "vocabulary": self.vocabulary,
             "roles": self.roles,
             "code": self.code,
+            "positions": self.positions,
+            "scenes": self.scenes,
         }
 
     def belongs_to_code(self, fingerprint: str) -> None:

@@ -36,8 +36,12 @@ class Navigator:
                 cell for cell in world.archive.of(FrontierKind.CODE) if code.is_exhausted(int(cell.name))
             ]:
                 world.archive.drop(done)
+        for name, weight in tuning.FRONTIERS_WITH_A_PLAYER.items():
+            if world.archive.of(FrontierKind(name)):
+                weights = weights | {FrontierKind(name): weight}
         pick = partial(world.archive.pick, chance=chance, appeal=partial(appeal, bot=self._bot))
         travels = world.replies["command prompt"] or world.habits["leaves a mark"]
+        travels = travels or len(world.positions)
         for _ in range(tuning.DRAWS_FOR_A_NEAR_FRONTIER):
             (kind,) = chance.choices(list(weights), list(weights.values()))
             instead = (
@@ -61,7 +65,8 @@ class Navigator:
         """Returns the actions that are played exactly as they were before."""
         self._world.returns.add(cell.key)
         # With snapshots a long way costs little, and a shortcut has to be played from the start.
-        wanted = not cell.trace.stale and (not self._bot.warm_seeds or self._bot.role is SPEEDRUNNER)
+        quick = self._bot.warm_seeds or self._bot.hurries
+        wanted = not cell.trace.stale and (not quick or self._bot.role is SPEEDRUNNER)
         self._shorter = self._shortcut(cell, len(opening)) if wanted and len(opening) < cell.length else []
         self.replaying = True
         return opening if self._shorter or cell.trace.stale else cell.trace.actions[: cell.length]
@@ -76,7 +81,7 @@ class Navigator:
 
     def _shortcut(self, cell: Cell, start: int) -> list[Action]:
         """Each route is cut boldly once, and with care once. Outside rooms, news is part of being equipped."""
-        if cell.kind in (*OF_THE_CODE, FrontierKind.VALUE, FrontierKind.SCORE):
+        if cell.kind in (*OF_THE_CODE, FrontierKind.VALUE, FrontierKind.SCORE, FrontierKind.HAUL):
             return []  # The screen does not show what these routes have achieved.
         most = (cell.length - start) * (
             tuning.SPEEDRUNNERS_SHORTCUT if self._bot.role is SPEEDRUNNER else tuning.SHORTCUT

@@ -18,6 +18,8 @@ class FrontierScore(Protocol):
 
 def rarity(cell: Cell, bot: BotState) -> float:
     seen = bot.world.seen
+    if cell.kind is FrontierKind.POSITION:
+        return 1 / (1 + bot.world.positions[cell.name])
     if cell.kind in _COUNTED_BY_PLAY and (played := seen[f"under {cell.name}"]):
         return tuning.PLAY_SINCE.at(played)
     return 1 / math.log2(4 + seen[cell.name]) ** 2 if cell.kind in _COUNTED_BY_VISITS else 1

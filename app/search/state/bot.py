@@ -41,9 +41,11 @@ class BotState:
         self.futile: set[str] = set()
         """By site and move: what has been refused since anything last changed."""
         self.role: Role = MAPPER
-        self.realtime = False
+        self.realtime = self.virtual_clock = False
         self.warm_seeds: list[int] = []
         """Those that have snapshots."""
+        self.hurries = False
+        """A known way can be played with no look between its steps."""
         self.climbing = False
         """This episode is after a higher score, and in a hurry."""
         self.nowhere_to_walk = False

@@ -19,6 +19,7 @@ from playtroupe.perception.view import View
 from playtroupe.search.memory.world import World
 from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.status_values import StatusValues
+from playtroupe.search.state.whereabouts import Whereabouts
 
 _MOST_SECRETS = 6
 _STEPS_TO_KNOW_THE_CURSOR = 30
@@ -78,9 +79,10 @@ class Situation:
         self.score: Score | None = None
         self.scored = 0
         """What the last step added to it, or what the game now says has been added."""
+        self.whereabouts = Whereabouts(world)
 
     def clone(self) -> "Situation":
-        return cloned(self, StatusValues)
+        return cloned(self, StatusValues, Whereabouts)
 
     @property
     def level(self) -> int:
@@ -137,6 +139,10 @@ class Situation:
         self.status.read([*view.prose, view.prompt] if view.prompt else view.prose)
         if self.fresh and not view.transcript:
             self.topic = self.fresh[0].template
+        if seen.scene:
+            self.whereabouts.follow(
+                seen.scene, seen.over or any(line.ending == "death" for line in self.fresh)
+            )
         self.changed_counters = [
             name for name, value in view.counters.items() if self.counters.get(name) != value
         ]
@@ -185,6 +191,8 @@ class Situation:
         if view.seen.over:
             return False
         if view.transcript and view.board and self.before.board and view.board != self.before.board:
+            return False
+        if any(self.whereabouts.moved):
             return False
         if not view.transcript and not self.typed:
             return view.state == self.before.state and view.seen.cursor == self.before.seen.cursor

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from playtroupe.model.actions import ENTER, Click, Key, Text, Wait
+from playtroupe.model.keys import MODIFIERS
 from playtroupe.perception.language import QUITTING
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
@@ -45,7 +46,9 @@ class Keys(Tactic):
 
     def _weights(self, mode: str) -> dict[str, float]:
         bot = self._bot
-        hinted = bot.world.vocabulary["keys"]
+        scene = bot.here.view.seen.scene
+        hinted = [*bot.world.vocabulary["keys"], *(scene.keys if scene else ())]
+        hinted = [name for name in hinted if name not in MODIFIERS]
         # Graphical games use few keys, and each try costs twenty times what it does in a terminal.
         usual = _WINDOW_PRIORS if bot.here.view.seen.surface else tuning.KEYS
         priors = usual | {

@@ -16,6 +16,9 @@ from playtroupe.search.tactics.approach import Approach
 from playtroupe.search.tactics.by_code import CodeWords, Promising
 from playtroupe.search.tactics.configured import AllowedInputs, ExtraInputs
 from playtroupe.search.tactics.controls import Controls
+from playtroupe.search.tactics.graphical.idling import Idling
+from playtroupe.search.tactics.graphical.pointing import Pointing
+from playtroupe.search.tactics.graphical.roaming import Roaming
 from playtroupe.search.tactics.keys import Keys
 from playtroupe.search.tactics.line_input import LineInput
 from playtroupe.search.tactics.operands import Operands
@@ -51,6 +54,7 @@ class Moves:
             *first,
             self.routines,
             AllowedInputs(bot, self._permissions.only),
+            *([Roaming(bot), Pointing(bot), Idling(bot)] if self._permissions.only is None else []),
             Controls(bot),
             ExtraInputs(bot, config.inputs),
             Typist(bot),

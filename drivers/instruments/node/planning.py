@@ -8,9 +8,6 @@ from typing import Any
 from playtroupe.drivers.instruments.cache import Cache
 from playtroupe.drivers.instruments.plan import Plan, digest_of, shown_path
 
-# A bundle that has been minified has no lines to speak of.
-_LONGEST_MEAN_LINE = 300
-
 
 def lend_agent(folder: Path) -> None:
     shutil.copytree(Path(__file__).with_name("agent"), folder / "node")
@@ -21,11 +18,12 @@ def variables(env: dict[str, str], folder: str) -> dict[str, str]:
 
 
 def _rewritten(text: str | None, key: str) -> bytes:
-    from playtroupe.drivers.instruments.node.rewriting import CannotRewrite, rewrite
+    from playtroupe.drivers.instruments.insertions import CannotRewrite
+    from playtroupe.drivers.instruments.javascript.rewriting import is_minified, rewrite
 
     if text is None:
         return json.dumps({"error": "it is over 8 MB"}).encode()
-    if len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 10):
+    if is_minified(text):
         return json.dumps({"error": "it is minified"}).encode()
     try:
         return json.dumps(rewrite(text, key)).encode()

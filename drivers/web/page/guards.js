@@ -68,12 +68,6 @@ if (window === top && window.navigation) {
 // Games save as they unload. At the end of an episode they are not told, so nothing outlives it.
 for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "blur"])
   listen(window, type, (event) => shared.retired && event.stopImmediatePropagation());
-window.Worker = new Proxy(Worker, {
-  construct(target, args, made) {
-    shared.hasWorkers = true;
-    return Reflect.construct(target, args, made);
-  },
-});
 // Returns whether the game has now stopped for good.
 shared.retire ??= () => {
   history.scrollRestoration = "manual";

@@ -34,3 +34,12 @@ function hasClickHandler(element) {
 function hasKeyHandler(target) {
   return !!(target?.onkeydown || target?.onkeyup || target?.onkeypress);
 }
+
+const readListeners = new WeakSet();
+
+// Their source says which keys the game takes.
+function newKeyListeners() {
+  const all = [...shared.keyListeners.map((each) => each[2]), window.onkeydown, document.onkeydown, document.body?.onkeydown];
+  const unread = all.filter((each) => typeof each === "function" && !readListeners.has(each) && readListeners.add(each));
+  return unread.map((each) => Function.prototype.toString.call(each).slice(0, 20_000));
+}

@@ -1,18 +1,20 @@
 // What the game is waiting for. Its clock does not move meanwhile, so a slow disk changes nothing.
 
 const LONGEST_WAIT_MS = 4000;
+// For work that is sure to end: no long poll can be behind it.
+const LONGEST_LOAD_MS = 60_000;
 
-function whileLoading(subject, ends) {
-  shared.loading.set(subject, real.now());
+function whileLoading(subject, ends, longest = LONGEST_WAIT_MS) {
+  shared.loading.set(subject, real.now() + longest);
   const done = () => shared.loading.delete(subject);
   if (ends) for (const type of ends) listen(subject, type, done, { once: true });
   return done;
 }
 
 // The game gets a promise of its own, so that a rejection which it ignores is still reported as unhandled.
-function awaited(original) {
+function awaited(original, longest) {
   const promise = original();
-  return typeof promise?.finally === "function" ? promise.finally(whileLoading({})) : promise;
+  return typeof promise?.finally === "function" ? promise.finally(whileLoading({}, null, longest)) : promise;
 }
 
 const PROMISING = [
@@ -25,11 +27,14 @@ const PROMISING = [
   [HTMLImageElement.prototype, "decode"],
   [FontFace.prototype, "load"],
 ];
-for (const [owner, names] of PROMISING) for (const name of names.split(" ")) intercept(owner, name, awaited);
+const mayNeverEnd = (owner, name) => name === "read" || (!settings.served && (name === "fetch" || owner === Response.prototype));
+for (const [owner, names] of PROMISING)
+  for (const name of names.split(" "))
+    intercept(owner, name, (original) => awaited(original, mayNeverEnd(owner, name) ? LONGEST_WAIT_MS : LONGEST_LOAD_MS));
 
 intercept(XMLHttpRequest.prototype, "send", (original, request) => {
   original();
-  if (request.readyState !== XMLHttpRequest.DONE) whileLoading(request, ["loadend"]);
+  if (request.readyState !== XMLHttpRequest.DONE) whileLoading(request, ["loadend"], settings.served ? LONGEST_LOAD_MS : LONGEST_WAIT_MS);
 });
 intercept(IDBFactory.prototype, "open", (original) => {
   const request = original();
@@ -53,6 +58,6 @@ afterSetting(HTMLScriptElement.prototype, "src", (script) =>
 
 // A long poll is waited for only once.
 function isLoading() {
-  for (const [subject, since] of shared.loading) if (real.now() - since > LONGEST_WAIT_MS) shared.loading.delete(subject);
+  for (const [subject, until] of shared.loading) if (real.now() > until) shared.loading.delete(subject);
   return shared.loading.size > 0 || document.fonts.status === "loading" && (shared.fontWaits = (shared.fontWaits ?? 0) + 1) < 1000;
 }

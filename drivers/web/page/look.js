@@ -74,9 +74,11 @@ function linesOf(node, range, rects) {
 class Look {
   texts = [];
   controls = [];
+  drawnControls = []; // They come last, so that the names of the page's own do not depend on them.
   picture = 0;
   drawn = false;
-  canvas = false;
+  things = [];
+  scene = { names: [], known: [], player: null, keys: [] };
   keys = shared.keyListeners.length > 0;
   pointer = false; // Whether a click can matter anywhere but on a control.
   field = null;
@@ -129,13 +131,53 @@ class Look {
   }
 
   drawing(canvas, rect, place) {
-    this.drawn = this.canvas = true;
-    this.mix(String(canvasColours(canvas)));
-    const [across, down] = [rect.width / canvas.width, rect.height / canvas.height];
-    for (const each of shared.canvasTexts.get(canvas)?.values() ?? []) {
-      const box = new DOMRect(rect.x + each.x * across, rect.y + each.y * down, each.width * across, each.height * down);
-      if (this.inView(box, place) && each.x < canvas.width && each.y < canvas.height) this.put(each.text, box, place);
+    const [gl, stage] = [drawings.get(canvas), stageOn(canvas)];
+    this.drawn = true;
+    this.mix(String(gl ? gl.picture : canvasColours(canvas)));
+    const own = [...(shared.canvasTexts.get(canvas)?.values() ?? [])];
+    const texts = this.onCanvas(own.length || !stage ? own : stage.texts, own.length || !stage ? canvas : stage, rect, place);
+    // Where a small texture is drawn cannot be told, so its text is listed from the top.
+    const loose = [];
+    for (const texture of gl && !texts.length ? gl.texts : []) {
+      const fills = texture.width >= canvas.width / 2 && texture.height >= canvas.height / 2;
+      if (fills) texts.push(...this.onCanvas(texture.texts, texture, rect, place));
+      else if (!stage) loose.push(...texture.texts.map(({ text }) => text));
     }
+    for (const [{ text }, box] of texts) this.put(text, box, place);
+    loose.slice(0, 30).forEach((text, row) => this.put(text, new DOMRect(rect.x, rect.y + row * 20, 100, 20), place));
+    if (stage) this.staged(stage, texts, rect, place);
+    else for (const [{ text }, box] of texts.slice(0, MOST_THINGS)) this.things.push(["text", text, [], this.middle(box, place)]);
+  }
+
+  // Each item that is in view, with its box in the window. `size` is what its own box is measured against.
+  onCanvas(items, size, rect, place) {
+    const [across, down] = [rect.width / size.width, rect.height / size.height];
+    return items
+      .filter((each) => each.x < size.width && each.y < size.height && each.x + each.width > 0 && each.y + each.height > 0)
+      .map((each) => [each, new DOMRect(rect.x + each.x * across, rect.y + each.y * down, each.width * across, each.height * down)])
+      .filter(([, box]) => this.inView(box, place));
+  }
+
+  middle(box, place) {
+    const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most - 1));
+    return [within(box.x + box.width / 2, place.width) + place.x, within(box.y + box.height / 2, place.height) + place.y];
+  }
+
+  staged(stage, texts, rect, place) {
+    const holds = (box, [x, y]) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+    for (const [{ name }, box] of this.onCanvas(stage.buttons.slice(0, MOST_CONTROLS), stage, rect, place)) {
+      const point = this.middle(box, place);
+      const onTop = place.view.document.elementFromPoint(point[0] - place.x, point[1] - place.y) === stage.canvas;
+      const words = texts.filter(([, each]) => holds(box, [each.x + each.width / 2, each.y + each.height / 2]));
+      const numbers = [box.x + place.x, box.y + place.y, box.width, box.height].map(Math.round);
+      const small = box.width * box.height < (rect.width * rect.height) / 4;
+      if (onTop && small) this.drawnControls.push([words.map(([{ text }]) => text).join(" ").slice(0, 200) || name, "button", numbers, point]);
+    }
+    for (const [kind, name, position, at] of stage.things) {
+      const [shown] = at ? this.onCanvas([{ x: at[0] - 2, y: at[1] - 2, width: 4, height: 4 }], stage, rect, place) : [];
+      this.things.push([kind, name, position, shown ? this.middle(shown[1], place) : null]);
+    }
+    this.scene = { names: stage.scenes, known: stage.known, player: stage.player, eye: stage.eye, keys: stage.keys };
   }
 
   // It counts only where a click would really land on it.
@@ -227,6 +269,12 @@ function look() {
   const timer = shared.frames.size || !settings.virtual ? FRAME_MS : (nextTimer()?.[1].at ?? NaN) - shared.now;
   return {
     ...seen,
+    controls: [...seen.controls, ...seen.drawnControls],
+    drawnControls: undefined,
+    player: seen.scene.player ?? playerInVariables() ?? seen.scene.eye,
+    listeners: newKeyListeners(),
+    locked: !!shared.locked,
+    loading: shared.loading.size > 0,
     picture: seen.drawn || seen.texts.length ? seen.picture >>> 0 || 1 : 0,
     timer: Number.isNaN(timer) ? null : Math.max(1, Math.ceil(timer)),
     state: exposedState(),

@@ -7,11 +7,15 @@ const page = require("./page.cjs");
 const [DEEPEST, MOST_KEYS, MOST_ITEMS, MOST_OBJECTS, LONGEST_TEXT] = [4, 40, 16, 4, 200];
 const readers = new Map();
 const classes = new Set(["Object"]);
+const fields = new Set();
 const isScalar = (value) => ["string", "number", "boolean"].includes(typeof value);
 const isFit = (text) => text.length <= LONGEST_TEXT && !text.includes(page.RECORD);
 
 function fieldsOf(object) {
-  const keys = Object.keys(object).slice(0, 2 * MOST_KEYS);
+  let keys = Object.keys(object);
+  // A class that extends an engine's has that one's fields first.
+  if (keys.length > MOST_KEYS && fields.size && object.constructor !== Object) keys = keys.filter((key) => fields.has(key));
+  keys = keys.slice(0, 2 * MOST_KEYS);
   return keys.map((key) => [key, Object.getOwnPropertyDescriptor(object, key).value]);
 }
 
@@ -54,6 +58,8 @@ module.exports = {
   flatten,
   add: (name, reader) => void readers.set(name, reader),
   addClasses: (names) => names.forEach((name) => classes.add(name)),
+  addFields: (names) => names.forEach((name) => fields.add(name)),
+  readers,
   write() {
     try {
       const roots = [...readers].map(([name, read]) => [name, read()]);

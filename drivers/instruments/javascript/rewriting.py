@@ -1,11 +1,15 @@
 """Puts probes into a JavaScript file. Text is only inserted, and never a line break, so traces keep their lines."""
 
-from bisect import bisect
-from itertools import accumulate
+import json
+import re
 from typing import Any
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
+
+from playtroupe.drivers.instruments.insertions import CannotRewrite, Insertions, text_of
+from playtroupe.drivers.instruments.javascript.source_maps import SourceMap
+from playtroupe.drivers.instruments.plan import is_a_word
 
 _LANGUAGE = Language(tree_sitter_javascript.language())
 _LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
@@ -32,40 +36,59 @@ _METHODS = {
 }
 _READING_NUMBERS = frozenset({"parseInt", "parseFloat", "Number", "isNaN"})
 _SPEAKING = (b"console.", b"require", b"process.stdout")
-_LONGEST_WORD, _MOST_WORDS, _LINES_OF_A_MAIN_FUNCTION = 24, 3, 15
+_LINES_OF_A_MAIN_FUNCTION = 15
+# A minifier joins statements into these.
+_JOINED = frozenset({"expression_statement", "return_statement", "sequence_expression", *_DECLARATIONS})
+_FIELD = re.compile(r"this\.(\w+) ?=")
+# A bundle that has been minified has no lines to speak of.
+_LONGEST_MEAN_LINE = 300
 
 
-class CannotRewrite(ValueError):
-    pass
-
-
-def _text(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
+def is_minified(text: str) -> bool:
+    return len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 10)
 
 
 class _Rewriter:
-    def __init__(self, source: bytes, key: str) -> None:
-        self._key = key
-        self._line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
-        self.insertions: list[tuple[int, int, str]] = []
+    """With a source map, a line is a position in the map's sources, and 0 is none of the game's."""
+
+    def __init__(self, source: bytes, key: str, origins: SourceMap | None) -> None:
+        self._key, self._origins = key, origins
+        self.insertions = Insertions(source)
+        self._wrap = self.insertions.wrap
         self.probes: list[list[int]] = []
         self.sites: list[tuple[int, str]] = []
         self.functions: list[tuple[str, int, int]] = []
         self.words: dict[str, int] = {}
         self.classes: list[str] = []
-        self._class = ""
+        self.fields: set[str] = set()
+        self._class: Node | None = None
+        self._counted: set[int] = set()
 
     def _line(self, node: Node, end: bool = False) -> int:
-        return bisect(self._line_ends, node.end_byte - 1 if end else node.start_byte) + 1
+        if not self._origins:
+            return self.insertions.line(node.end_byte - 1 if end else node.start_byte)
+        return self._origins.at(node.end_byte - 1) if end else self._origins.first_in(*node.byte_range)
 
-    def _wrap(self, node: Node, before: str, after: str) -> None:
-        """Nodes are wrapped from the outside in. At one place, what closes comes before what opens."""
-        number = len(self.insertions) + 1
-        self.insertions += [(node.start_byte, number, before), (node.end_byte, -number, after)]
+    def _is_own(self, node: Node) -> bool:
+        return not self._origins or self._origins.has_own_code(*node.byte_range)
+
+    def _name(self, node: Node | None) -> str:
+        return (node and self._origins and self._origins.name_at(node.start_byte)) or text_of(node)
+
+    def _lines(self, statement: Node) -> list[int]:
+        parts = statement.named_children if self._origins and statement.type in _JOINED else ()
+        return [self._line(statement), *(line for part in parts for line in self._lines(part))]
 
     def _counter(self, *lines: int) -> str:
-        self.probes.append(list(lines))
+        self.probes.append(sorted(set(lines) - {0}))
+        self._counted.update(lines)
         return f"$h_{self._key}[{len(self.probes) - 1}]++"
+
+    def _branch(self, node: Node) -> None:
+        """In a bundle, it may have been an `if` with a line of its own."""
+        inner = node.named_children[0] if node.type == "parenthesized_expression" else node
+        lines = set(self._lines(inner)) - self._counted if self._origins else ()
+        self._wrap(node, f"({self._counter(*lines)},", ")")
 
     def _site(self, node: Node, kind: str) -> int:
         self.sites.append((self._line(node), kind))
@@ -78,8 +101,8 @@ class _Rewriter:
         if {first.type, second.type} & _NO_VALUES or second.type == "spread_element":
             return
         for value, other in ((first, second), (second, first)):
-            if other.type in _LITERALS and "\n" not in (literal := _text(other)):
-                if value.type not in _LITERALS and not _text(value).startswith("typeof"):
+            if other.type in _LITERALS and "\n" not in (literal := text_of(other)):
+                if value.type not in _LITERALS and not text_of(value).startswith("typeof"):
                     self._hook("c", self._site(value, kind), value, f",{literal}")
                 return
         site = self._site(first, kind)
@@ -88,12 +111,13 @@ class _Rewriter:
 
     def visit(self, node: Node, keeps_variables: bool = True, speaking: bool = False) -> None:
         kind = node.type
+        if not self._is_own(node):
+            return
         if kind in _LISTS:
             self._statements(node, keeps_variables)
         elif kind == "string":
-            word = _text(node)[1:-1]
-            plain = word.isprintable() and word == word.strip() and "\\" not in word
-            if plain and not speaking and 0 < len(word) <= _LONGEST_WORD and len(word.split()) <= _MOST_WORDS:
+            word = text_of(node)[1:-1]
+            if not speaking and is_a_word(word):
                 self.words.setdefault(word, self._line(node))
             return
         elif kind == "import_statement":
@@ -124,16 +148,18 @@ class _Rewriter:
             if kind in _NEVER_RUN or (in_prologue and is_directive) or inner is None:
                 continue
             in_prologue = False
+            if not self._is_own(statement):
+                continue
             readers = self._readers(inner) if keeps_variables and kind in _DECLARATIONS else ""
-            self._wrap(statement, f"{self._counter(self._line(statement))};", readers)
+            self._wrap(statement, f"{self._counter(*self._lines(statement))};", readers)
 
     def _readers(self, declaration: Node) -> str:
         readers = ""
         for each in declaration.named_children:
             name, value = each.child_by_field_name("name"), each.child_by_field_name("value")
-            is_code = value and (value.type in _FUNCTIONS or _text(value).startswith("require("))
-            if name and name.type == "identifier" and not is_code:
-                readers += f';$v_{self._key}("{_text(name)}",()=>{_text(name)});'
+            is_code = value and (value.type in _FUNCTIONS or text_of(value).startswith("require("))
+            if name and name.type == "identifier" and not is_code and self._line(name):
+                readers += f";$v_{self._key}({json.dumps(self._name(name))},()=>{text_of(name)});"
         return readers
 
     def _function(self, node: Node) -> bool:
@@ -141,10 +167,11 @@ class _Rewriter:
         parent, body = node.parent, node.child_by_field_name("body")
         assert parent and body
         owners = (node.child_by_field_name("name"), *map(parent.child_by_field_name, ("name", "key", "left")))
-        name = _text(next(filter(None, owners), None)).rpartition(".")[2].strip("\"'")
+        owner = next(filter(None, owners), None)
+        name = self._name(owner).rpartition(".")[2].strip("\"'")
         first, last = self._line(node), self._line(node, end=True)
         if name == "constructor":
-            name = self._class
+            owner, name = self._class, self._name(self._class)
         if name.isidentifier():
             opening = (
                 body.named_children[0] if body.type == "statement_block" and body.named_children else body
@@ -156,8 +183,8 @@ class _Rewriter:
             self._wrap(body, f"({self._counter(self._line(body))},", ")")
         elif name[:1].isupper() and b"this." in (body.text or b"") and node.type != "arrow_function":
             # The newest instance of a class goes by the class's name, whether or not a variable holds it.
-            self.classes.append(name)
-            self.insertions.append((body.end_byte - 1, 1, f';$v_{self._key}("{name}",()=>this);'))
+            self.classes.append(text_of(owner))
+            self.insertions.put(body.end_byte - 1, f";$v_{self._key}({json.dumps(name)},()=>this);")
         loops = any(each.type in ("while_statement", "do_statement") for each in body.named_children)
         is_long = last - first >= _LINES_OF_A_MAIN_FUNCTION and any(
             word in (body.text or b"") for word in (b"=>", b"function")
@@ -165,12 +192,13 @@ class _Rewriter:
         return node.children[0].type == "async" or loops or is_long
 
     def _note_class(self, node: Node) -> None:
-        self._class = _text(node.child_by_field_name("name"))
-        self.classes.append(self._class)
+        self._class = node.child_by_field_name("name")
+        self.classes.append(text_of(self._class))
+        self.fields.update(_FIELD.findall(text_of(node)))
 
     def _as_block(self, body: Node | None, after: str = "") -> None:
         if body and body.type != "statement_block":
-            self._wrap(body, f"{{{self._counter(self._line(body))};", f"}}{after}")
+            self._wrap(body, f"{{{self._counter(*self._lines(body))};", f"}}{after}")
         elif body:
             self._wrap(body, "", after)
 
@@ -187,7 +215,7 @@ class _Rewriter:
 
     def _ternary(self, node: Node) -> None:
         for branch in filter(None, map(node.child_by_field_name, ("consequence", "alternative"))):
-            self._wrap(branch, f"({self._counter()},", ")")
+            self._branch(branch)
 
     def _switch(self, node: Node) -> None:
         subject, body = node.child_by_field_name("value"), node.child_by_field_name("body")
@@ -201,25 +229,25 @@ class _Rewriter:
         left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
         assert left and operator and right
         if operator.type in ("&&", "||"):
-            self._wrap(right, f"({self._counter()},", ")")
+            self._branch(right)
         elif kind := _OPERATORS.get(operator.type):
             owner = left.child_by_field_name("object")
             if (
                 owner
                 and right.type == "number"
-                and _text(left).endswith(".length")
+                and text_of(left).endswith(".length")
                 and owner.type == "identifier"
             ):
                 site = self._site(left, "length")
-                self._wrap(left, f"($c_{self._key}({site},{_text(owner)},{_text(right)}),", ")")
+                self._wrap(left, f"($c_{self._key}({site},{text_of(owner)},{text_of(right)}),", ")")
             self._pair(left, right, kind)
 
     def _subscript(self, node: Node) -> None:
         """Only a lookup in a named table: the others are mostly cells of a board."""
         table, index = node.child_by_field_name("object"), node.child_by_field_name("index")
-        is_a_name = index and index.type not in (*_LITERALS, "binary_expression") and len(_text(index)) > 2
+        is_a_name = index and index.type not in (*_LITERALS, "binary_expression") and len(text_of(index)) > 2
         if table and index and table.type == "identifier" and is_a_name:
-            self._hook("c", self._site(index, "equal"), index, f",{_text(table)}")
+            self._hook("c", self._site(index, "equal"), index, f",{text_of(table)}")
 
     def _call(self, node: Node) -> bool:
         """Returns whether it prints or imports, so that its strings are no words to type."""
@@ -228,10 +256,10 @@ class _Rewriter:
         first = next((each for each in arguments.named_children if each.type != "comment"), None)
         if first and arguments.type == "arguments" and first.type != "spread_element":
             owner = function.child_by_field_name("object") if function.type == "member_expression" else None
-            name = _text(function.child_by_field_name("property") if owner else function)
+            name = text_of(function.child_by_field_name("property") if owner else function)
             if name in _READING_NUMBERS:
                 self._hook("c", self._site(first, "number"), first)
-            elif owner and name in _METHODS and "?." not in _text(function):
+            elif owner and name in _METHODS and "?." not in text_of(function):
                 self._pair(owner, first, _METHODS[name])
         return (function.text or b"").startswith(_SPEAKING)
 
@@ -247,10 +275,13 @@ _HANDLERS = {
 }
 
 
-def rewrite(text: str, key: str) -> dict[str, Any]:
-    """The probed text and what is known of the file. `key` makes the names of its hooks its own."""
+def rewrite(text: str, key: str, origins: SourceMap | None = None, within: str = "") -> dict[str, Any]:
+    """The probed text and what is known of the file. `key` makes the names of its hooks its own.
+
+    `within` is a page that holds the text at the same offsets, and that gets the probes in its place.
+    """
     source = text.encode(errors="replace")
-    parser, rewriter = Parser(_LANGUAGE), _Rewriter(source, key)
+    parser, rewriter = Parser(_LANGUAGE), _Rewriter(source, key, origins)
     root = parser.parse(source).root_node
     if root.has_error:
         raise CannotRewrite("its syntax is not plain JavaScript")
@@ -258,16 +289,13 @@ def rewrite(text: str, key: str) -> dict[str, Any]:
         rewriter.visit(root)
     except RecursionError:
         raise CannotRewrite("it is nested too deeply") from None
-    pieces: list[bytes] = []
-    done = 0
-    for at, _, inserted in sorted(rewriter.insertions):
-        pieces += (source[done:at], inserted.encode())
-        done = at
-    probed = b"".join(pieces) + source[done:]
+    probed = rewriter.insertions.applied()
     if parser.parse(probed).root_node.has_error:
         raise CannotRewrite("our probes did not fit into it")
     return {
-        "probed": probed.decode(),
+        "probed": rewriter.insertions.applied(within.encode(errors="replace")).decode(),
+        "shifts": rewriter.insertions.shifts(),
+        "fields": sorted(rewriter.fields),
         "probes": rewriter.probes,
         "sites": rewriter.sites,
         "functions": rewriter.functions,

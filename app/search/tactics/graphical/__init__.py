@@ -1,0 +1,1 @@
+"""Tactics for games in a window: holding, roaming, aiming, dragging and waiting."""

@@ -1,0 +1,78 @@
+"""The plan for a project's own scripts, and their text with probes in it."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from playtroupe.drivers.godot import addon
+from playtroupe.drivers.godot.project import Project
+from playtroupe.drivers.instruments.gdscript.rewriting import Rewriter
+from playtroupe.drivers.instruments.insertions import CannotRewrite
+from playtroupe.drivers.instruments.plan import Plan, shown_path
+from playtroupe.drivers.instruments.reader import Reader
+from playtroupe.model.code.signals import FailedFrame
+from playtroupe.model.code.source import position
+from playtroupe.model.secrets import redacted
+
+_NEVER_PLAYED = re.compile(r"^(?:class_name \w+\s+)?extends +(?:Editor|GutTest|GdUnit)", re.MULTILINE)
+
+
+class Probing:
+    def __init__(
+        self, project: Project, texts: Mapping[str, str], start: Path, secrets: tuple[str, ...]
+    ) -> None:
+        """`texts` are the scripts as they are played. Paths are shown from `start`."""
+        self.plan = plan = Plan("GDScript")
+        self.scripts: dict[str, str] = {}
+        self._getters: set[str] = set()
+        self._files: dict[str, int] = {}
+        for name, text in texts.items():
+            path = shown_path(os.fspath(project.folder / name), os.fspath(start))
+            if not project.is_own(name) or _NEVER_PLAYED.search(text):
+                continue
+            if name.endswith(".gd"):
+                self._add(name, path, project.texts[name], text)
+            elif name.endswith(".cs"):
+                plan.left_out.append(f"{path} (it is C#)")
+            elif "\nscript/source = " in text:
+                plan.left_out.append(f"{path} (its script is built in)")
+        if not plan.probes:
+            plan.missing = "it has no GDScript file that could be measured"
+        self.code = plan.code(is_secret=lambda word: redacted(word, *secrets) != word)
+        self.reader = Reader(plan, lambda text: redacted(text, *secrets))
+
+    def _add(self, name: str, path: str, original: str, text: str) -> None:
+        plan = self.plan
+        # A script inherits its parent's constants, so each has a name of its own.
+        constant = f"_playtroupe_{len(plan.files)}"
+        rewriter = Rewriter(text, constant, len(plan.probes), len(plan.sites))
+        try:
+            probed = rewriter.rewrite()
+        except CannotRewrite as error:
+            plan.left_out.append(f"{path} ({error})")
+            return
+        self._getters |= rewriter.getters
+        if rewriter.probes:
+            self.scripts[name] = (
+                f'{probed}\nconst {constant} = preload("res://{addon.FOLDER}/driver/probes.gd")\n'
+            )
+            self._files[f"res://{name}"] = len(plan.files)
+            plan.add(
+                path, original, rewriter.probes, rewriter.sites, rewriter.functions, rewriter.words.items()
+            )
+
+    def settings(self, most_variables: int) -> dict[str, object]:
+        """For the addon's `hello`."""
+        return {
+            "probes": len(self.plan.probes),
+            "sites": len(self.plan.sites),
+            "scripts": list(self._files),
+            "getters": sorted(self._getters),
+            "most_variables": most_variables,
+        }
+
+    def frame_at(self, site: str) -> FailedFrame | None:
+        name, _, line = site.rpartition(":")
+        known = name in self._files and line.isdecimal()
+        return self.reader.frame_at(position(self._files[name], int(line))) if known else None

@@ -1,0 +1,1 @@
+"""Probes for GDScript. Their agent is part of the Godot addon."""

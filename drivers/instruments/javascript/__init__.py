@@ -1,0 +1,1 @@
+"""Probes for JavaScript, in Node and in the browser."""

@@ -1,0 +1,23 @@
+// A headless browser refuses to lock the pointer, so the page is only told that it has.
+
+function lockPointer(element) {
+  shared.locked = element;
+  window.setTimeout(() => document.dispatchEvent(new Event("pointerlockchange", { bubbles: true })), 0);
+}
+
+Element.prototype.requestPointerLock = async function requestPointerLock() {
+  lockPointer(this);
+};
+Document.prototype.exitPointerLock = () => void (shared.locked && lockPointer(null));
+Object.defineProperty(Document.prototype, "pointerLockElement", {
+  get() {
+    return shared.locked?.ownerDocument === this ? shared.locked : null;
+  },
+});
+listen(window, "keydown", (event) => event.key === "Escape" && document.exitPointerLock());
+
+function turn([movementX, movementY]) {
+  const fields = { movementX, movementY, bubbles: true, composed: true, pointerType: "mouse", pointerId: 1 };
+  shared.locked?.dispatchEvent(new PointerEvent("pointermove", fields));
+  shared.locked?.dispatchEvent(new MouseEvent("mousemove", fields));
+}
