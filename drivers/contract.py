@@ -109,7 +109,7 @@ class Hurries(Protocol):
 
 @runtime_checkable
 class SkipsDrawing(Protocol):
-    """An episode may also be this. It is not public API yet."""
+    """An episode may also be this, and so may a driver, for first screens. It is not public API yet."""
 
     draws: bool
     """While this is off, steps are quicker, and a screenshot may show an earlier one. The play is the same."""
@@ -119,8 +119,15 @@ class SkipsDrawing(Protocol):
 class Renders(Protocol):
     """A driver whose usual episodes draw nothing may also be this. It is not public API yet."""
 
-    def start_rendered(self, setup: Setup, patience: Patience) -> Episode | None:
-        """As `start`, with screenshots. None if that cannot be done here, or `start` does it already."""
+    can_render: bool
+    """It can do so here, and `start` does not do it already."""
+
+    def start_rendered(self, setup: Setup) -> Episode:
+        """As `start`, with screenshots."""
+
+
+def renders(driver: Driver) -> bool:
+    return isinstance(driver, Renders) and driver.can_render
 
 
 class Diagnosis(NamedTuple):

@@ -45,3 +45,11 @@ def ask_for_key() -> str | None:
     with _interruptible():
         question = "Anthropic API key, for this run only (Enter to cancel)"
         return click.prompt(question, default="", show_default=False, hide_input=True, err=True) or None
+
+
+def agrees(explanation: str, question: str) -> bool:
+    """No, where there is nobody to ask."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print_lines([explanation], err=True)
+    return click.confirm(question, default=False, err=True)

@@ -35,10 +35,29 @@ def run(as_json: bool, yes: bool, **options: Any) -> int:
 
     if options["baseline"] is None:
         options["baseline"] = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    return play_with_progress(partial(playtest, **options), options["seconds"], yes, as_json)
+    start = partial(playtest, **options)
+    return play_with_progress(start, options["seconds"], yes, as_json, partial(_allow_origin, options))
 
 
-def play_with_progress(start: Callable[..., "Result"], seconds: float, yes: bool, as_json: bool) -> int:
+def _allow_origin(options: dict[str, Any], origin: str) -> Callable[..., "Result"] | None:
+    from playtroupe.api import playtest
+    from playtroupe.cli.asking import agrees
+    from playtroupe.project.config_edits import allow, offer_to_allow
+
+    if not agrees(offer_to_allow(origin), "Allow it, and play?"):
+        return None
+    options["game"] = allow(chosen_game(str(options["game"] or "."), (), options["trust"]), origin)
+    return partial(playtest, **options)
+
+
+def play_with_progress(
+    start: Callable[..., "Result"],
+    seconds: float,
+    yes: bool,
+    as_json: bool,
+    allowing: Callable[[str], Callable[..., "Result"] | None] = lambda _: None,
+) -> int:
+    """`allowing` is given a blocked site that the game needs, and may return another start."""
     from playtroupe.cli.asking import ask_for_key, confirm_price
     from playtroupe.cli.progress import Progress
     from playtroupe.reports.documents import result_document
@@ -52,6 +71,8 @@ def play_with_progress(start: Callable[..., "Result"], seconds: float, yes: bool
             on_event=progress.show,
             should_stop=lambda: bool(stops),
         )
+    if result.obstacle and result.obstacle.origin and (again := allowing(result.obstacle.origin)):
+        return play_with_progress(again, seconds, yes, as_json, allowing)
     if as_json:
         print_document(result_document(result))
     else:

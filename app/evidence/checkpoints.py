@@ -66,7 +66,7 @@ class Checkpoints(Generic[T]):
         return bool(self._ways)
 
     def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
-        first = Session(self._driver, self._launch, setup, patience, self._inside)
+        first = Session(self._driver, self._launch, setup, patience, self._inside, draws=False)
         try:
             way.alive = not first.latest.over and cast(Hurries, first.episode).hurry(way.way)
         except BaseException:
@@ -88,7 +88,10 @@ class Checkpoints(Generic[T]):
             if self._rewinds and (episode := self._rewinds.resume(each.snapshot, patience)):
                 return each.session.moved_to(episode), each.notes
         self._kept = {each: self._kept[each] for each in self._alive()}
-        return Session(self._driver, self._launch, setup, patience, self._inside, self._is_worth_trying), None
+        rewindable = self._is_worth_trying
+        return Session(
+            self._driver, self._launch, setup, patience, self._inside, rewindable, draws=False
+        ), None
 
     @property
     def _is_worth_trying(self) -> bool:

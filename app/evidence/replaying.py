@@ -46,6 +46,9 @@ class Trial:
     rendered: bool = False
     """For pictures of a game that is played headless. Such a trial verifies nothing."""
 
+    def draws(self, actions_left: int) -> bool:
+        return max(0, actions_left) < max(self.pictured_steps, self.screenshot)
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -106,17 +109,15 @@ def play(
         session, earlier = checkpoints.start(replay.setup, replay.actions[:-1], trial.patience)
     else:
         episode = None
-        if trial.rendered and isinstance(driver, Renders):
-            episode = driver.start_rendered(replay.setup, trial.patience)
-        session, earlier = (
-            Session(driver, launch, replay.setup, trial.patience, inside, episode=episode),
-            None,
-        )
+        if trial.rendered and isinstance(driver, Renders) and driver.can_render:
+            episode = driver.start_rendered(replay.setup)
+        draws = trial.draws(len(replay.actions))
+        session = Session(driver, launch, replay.setup, trial.patience, inside, episode=episode, draws=draws)
+        earlier = None
     marks += earlier or ()
     with session:
         for action in _script(replay, session, earlier is not None):
-            left = len(replay.actions) - len(session.actions)
-            draws = left <= max(trial.pictured_steps, trial.screenshot) and (trial.screenshot or trial.frames)
+            draws = trial.draws(len(replay.actions) - len(session.actions) - 1)
             seen = session.act(action, draws) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):

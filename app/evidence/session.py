@@ -53,9 +53,12 @@ class Session:
         inside: Inside = Inside.NOTHING,
         rewindable: bool = False,
         episode: Episode | None = None,
+        draws: bool = True,
     ) -> None:
-        """`episode` is one that has just been started with `setup`."""
+        """`episode` is one that has just been started with `setup`. `draws` is as for `act`."""
         self.setup = setup
+        if isinstance(driver, SkipsDrawing):
+            driver.draws = draws
         if episode:
             self.episode = episode
         elif rewindable and isinstance(driver, Rewinds) and driver.can_rewind(setup):

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from playtroupe.drivers.contract import Driver
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Hold, Point, Wait
 from playtroupe.model.errors import ModelError
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Goal, Replay
@@ -66,6 +66,9 @@ class Part:
     most_actions: int
     earlier: PersonaRun | None = None
     """Its run so far, if that was interrupted."""
+
+
+_LONGEST_WAIT_MS = 60_000
 
 
 class PersonaPlayer:
@@ -211,6 +214,10 @@ class PersonaPlayer:
         actions = [move.action(self._persona.odd_input) for move in call.actions[:most]]
         if refused := [action for action in actions if not self._recorder.allow(action, seen)]:
             raise Mistake(f"{refused[0]} is not allowed in this playtest, so nothing was played.")
+        if not seen.scene and (odd := [action for action in actions if isinstance(action, Hold | Point)]):
+            raise Mistake(f"This game cannot {odd[0]}, so nothing was played.")
+        if not seen.scene and any(isinstance(each, Wait) and each.ms > _LONGEST_WAIT_MS for each in actions):
+            raise Mistake(f"wait: give milliseconds, up to {_LONGEST_WAIT_MS}.")
         excess = f"Only the first {most} actions were taken.\n" * (len(call.actions) > most)
         return excess + self._seat.play(actions, " ".join(call.commentary.split()))
 

@@ -6,12 +6,14 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from playtroupe.model.actions import Action, Reload, Resize, Text, Wait, action_from_data
+from playtroupe.model.actions import LONGEST_WAIT_MS, Action, Reload, Resize, Text, Wait, action_from_data
 from playtroupe.model.size import Size
 from playtroupe.model.text import harmless
 from playtroupe.personas.provider import Call, Reply, Tool
 
-_LONGEST_TYPED, _LONGEST_REPEATED, _LONGEST_WAIT_MS, _LONGEST_REMARK = 200, 5000, 60_000, 1200
+_LONGEST_TYPED, _LONGEST_REPEATED, _LONGEST_REMARK = 200, 5000, 1200
+
+_USUAL_HOLD_MS = 300
 
 
 class Mistake(Exception):
@@ -57,7 +59,21 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
 
 
 class Move(Arguments):
-    kind: Literal["key", "line", "text", "wait", "click", "use", "drag", "swipe", "reload", "resize"]
+    kind: Literal[
+        "key",
+        "line",
+        "text",
+        "wait",
+        "click",
+        "use",
+        "drag",
+        "swipe",
+        "reload",
+        "resize",
+        "down",
+        "point",
+        "turn",
+    ]
     value: str
     hold: int = Field(default=0, description="Milliseconds for which a key or control is held down")
     times: int = Field(default=1, description="Repeats the value of a line or text, to make long input")
@@ -74,13 +90,18 @@ class Move(Arguments):
         match self.kind:
             case "key" | "use":
                 return action_from_data({self.kind: self.value, "hold": self.hold})
-            case "click" | "drag" | "swipe":
+            case "down":
+                names = [name.strip() for name in self.value.split(",") if name.strip()]
+                return action_from_data({"down": names, "hold": self.hold or _USUAL_HOLD_MS})
+            case "drag":
+                return action_from_data({"drag": [*map(int, self.value.split(","))], "hold": self.hold})
+            case "click" | "swipe" | "point" | "turn":
                 return action_from_data({self.kind: [int(number) for number in self.value.split(",")]})
             case "reload":
                 return Reload()
             case "wait":
-                if not self.value.isdecimal() or int(self.value) > _LONGEST_WAIT_MS:
-                    raise ValueError(f"give milliseconds, up to {_LONGEST_WAIT_MS}")
+                if not self.value.isdecimal() or int(self.value) > LONGEST_WAIT_MS:
+                    raise ValueError(f"give milliseconds, up to {LONGEST_WAIT_MS}")
                 return Wait(int(self.value))
             case "resize":
                 return Resize(Size.parse(self.value))
@@ -98,7 +119,8 @@ class Act(Arguments):
     """Play a few actions, then see the screen. key presses one key: a character, Up, Down, Left, Right, Enter,
     Space, Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait
     takes milliseconds, use takes a name from [controls]. click takes x,y and drag and swipe x,y,x,y: pixels of the
-    screenshot if there is one, else cells. resize takes COLSxROWS."""
+    screenshot if there is one, else cells. resize takes COLSxROWS. In a window, down holds just the listed keys,
+    controls or `mouse left`, with commas between, for `hold` ms; point x,y moves the mouse, and turn x,y a locked one."""
 
     tool = "act"
     commentary: Words = Field(description="One line, in character: what you see and mean to do")

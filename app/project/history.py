@@ -86,6 +86,12 @@ def reopen(game: Game, job: PastJob) -> Result:
     )
 
 
+def latest_explored(game: Game) -> Result | None:
+    """The latest job, if it saw a graphical game."""
+    job = next(iter(past_jobs(game)), None) if game.config.target else None
+    return result if job and (result := reopen(game, job)).explored else None
+
+
 def latest_coverage(game: Game) -> Coverage | None:
     """Of the latest job that measured any."""
     for job in past_jobs(game):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
@@ -11,6 +12,7 @@ from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import Verdict, rate_with_other_seeds, try_without_instruments, verify
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
+from playtroupe.model.errors import LaunchError, ToolFault
 from playtroupe.model.game import Clock
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Status
@@ -102,6 +104,14 @@ def controlled(finding: Finding, pool: Pool) -> Finding:
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)
     return replace(finding, needs=control.needs, remark="")
+
+
+def picture_of(finding: Finding, pool: Pool) -> bytes | None:
+    """From a rendered replay, if that shows the same failure."""
+    with suppress(LaunchError, ToolFault):  # A game may need more than software rendering offers.
+        outcome = pool.replay(Trial(finding.replay, screenshot=True, rendered=True))
+        return outcome.screenshot if outcome.reproduced else None
+    return None
 
 
 def _source_at(site: str, code: Code) -> FailedFrame | None:

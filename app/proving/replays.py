@@ -49,7 +49,12 @@ def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps:
     config = subject.game.config
     with closing(open_driver(subject.game)) as driver:
         possible = playable(subject.replay, driver.clocks())
-        outcome = play(driver, config, Trial(possible, frames=True, pictured_steps=pictured_steps), watcher)
+        outcome = play(
+            driver,
+            config,
+            Trial(possible, frames=True, pictured_steps=pictured_steps, rendered=bool(pictured_steps)),
+            watcher,
+        )
     notes = [*subject.notes, *([NO_CLOCK] if possible is not subject.replay else [])]
     if change := change_between(subject.replay.build, outcome.build):
         notes.append(change)

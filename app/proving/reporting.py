@@ -2,6 +2,7 @@
 
 import base64
 import io
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from playtroupe.model.results.findings import Finding, Result
 from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.project.briefs import Briefs, parse_brief
 from playtroupe.project.timeline import feedback
+from playtroupe.proving.pictures import Pictures
 from playtroupe.proving.replays import playable
 from playtroupe.reports.asciicast import asciicast
 from playtroupe.reports.building import BOTS, build_report, of_one_run, without_secrets
@@ -29,17 +31,18 @@ from playtroupe.store.store import Store
 FORMATS = {"html": "report.html", "markdown": "report.md", "json": "report.json", "junit": "junit.xml"}
 LCOV_NAME = "coverage.info"
 _MOST_FRAMES, _MOST_PICTURES, _MOST_FILMED = 60, 15, 30
+_SECONDS_FOR_PLACES, _PLACE_PIXELS = 90, 560
 # The frames before a hang are all that there is to see of it.
 _BRIEF = Patience(step=2.0)
 
 
-def _jpeg(png: bytes | None) -> str | None:
+def _jpeg(png: bytes | None, pixels: int = 960) -> str | None:
     from PIL import Image
 
     with suppress(OSError, ValueError, Image.DecompressionBombError):
         if png:
             picture, smaller = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
-            picture.thumbnail((960, 960))
+            picture.thumbnail((pixels, pixels))
             picture.save(smaller, "JPEG", quality=80)
             return base64.b64encode(smaller.getvalue()).decode()
     return None
@@ -53,7 +56,7 @@ def filmed(driver: Driver, game: Game, replay: Replay, pictures: int = _MOST_PIC
     outcome = play(
         driver,
         game.config,
-        Trial(playable(replay, driver.clocks()), _BRIEF, frames=True, pictured_steps=pictures),
+        Trial(playable(replay, driver.clocks()), _BRIEF, frames=True, pictured_steps=pictures, rendered=True),
     )
     steps = enumerate(zip(_captions(replay), outcome.frames, strict=False))
     frames = [
@@ -113,7 +116,7 @@ def report_of(
             raise UsageError(f"Job {result.job} has no run named {run!r}.", f"It has: {', '.join(runs)}.")
         result = of_one_run(result, run)
     frames = _frames(game, result.findings, should_stop) if film else {}
-    return build_report(
+    report = build_report(
         result,
         secrets_of(game.config.env),
         frames,
@@ -121,6 +124,12 @@ def report_of(
         () if run else feedback(game),
         run,
     )
+    if film and report.explored and result.explored:
+        deadline = time.monotonic() + _SECONDS_FOR_PLACES
+        with Pictures(game, result, lambda: should_stop() or time.monotonic() > deadline) as pictures:
+            for shown, view in zip(report.explored.views, result.explored.views, strict=True):
+                shown.picture = _jpeg(pictures.of(view), _PLACE_PIXELS)
+    return report
 
 
 def written(report: Report, kind: str) -> str:

@@ -97,6 +97,17 @@ class Shrinker:
             self.add(finding, turn + 1)
         urgency = Urgency.CONTROL if finding.minimal else Urgency.LAST
         self._queue_for(finding).put(urgency, partial(self._control, finding.id))
+        if pool.machine.renders and not hang and (finding.minimal or not more):
+            self._queue_for(finding).put(Urgency.LAST, partial(self._picture, finding.id))
+
+    def _picture(self, finding_id: str) -> None:
+        finding = self._log.findings.get(finding_id)
+        if finding and finding.always_replays and (picture := proof.picture_of(finding, self._pool)):
+            with self._log.lock:
+                if (
+                    now := self._log.findings.get(finding_id)
+                ) and now.replay.actions == finding.replay.actions:
+                    self._log.put(replace(now, picture=picture))
 
     def _control(self, finding_id: str) -> None:
         finding = self._log.findings.get(finding_id)

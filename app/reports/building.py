@@ -42,6 +42,7 @@ def of_one_run(result: Result, run: str) -> Result:
         routes=(),
         curve=(),
         places=(),
+        explored=None,
         coverage=None,
         min_coverage=None,
         yields=Yields(),

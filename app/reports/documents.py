@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from playtroupe.model.actions import action_to_data
+from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Finding, Result, Route
 from playtroupe.reports.coverage import coverage_document
 from playtroupe.reports.opinions import claim_document, run_document, summary_document
@@ -54,6 +55,14 @@ def route_document(route: Route) -> dict[str, Any]:
     return {"name": route.name, "actions": len(route.replay.actions), "replay": from_here(route.path)}
 
 
+def explored_document(explored: Explored) -> dict[str, Any]:
+    views = [
+        {"label": label, "actions": len(replay.actions), "visits": visits}
+        for label, visits, replay in explored.views
+    ]
+    return explored._asdict() | {"views": views, "trails": [trail._asdict() for trail in explored.trails]}
+
+
 def result_document(result: Result) -> dict[str, Any]:
     return {
         "format": REPORT_FORMAT,
@@ -70,6 +79,7 @@ def result_document(result: Result) -> dict[str, Any]:
         "summary": summary_document(result.summary) if result.summary else None,
         "personas": [run_document(run) for run in result.personas],
         "coverage": result.coverage and coverage_document(result.coverage),
+        "explored": result.explored and explored_document(result.explored),
         "min_coverage": result.min_coverage,
         "search": {name: each._asdict() for name, each in sorted(result.yields.items())},
         "provenance": result.provenance,

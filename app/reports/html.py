@@ -11,7 +11,7 @@ from playtroupe.model.results.coverage import share
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
-from playtroupe.reports import drawings
+from playtroupe.reports import drawings, trails
 from playtroupe.reports.model import Report
 
 
@@ -34,6 +34,10 @@ def html(report: Report) -> str:
         report=report,
         source=report._source,
         share=share,
+        trail_picture=lambda trail: base64.b64encode(
+            trails.trail_picture(trail.visits, trail.deaths)
+        ).decode(),
+        legend=trails.LEGEND,
         drawings=drawings,
         disclaimer=DISCLAIMER,
         css=Markup(_asset("report.css")),

@@ -228,6 +228,29 @@ class Obstacle(Part):
     cause: str
     next_step: str
     screen: str
+    origin: str = Field(default="", description="A blocked site whose script the game needs")
+
+
+class View(Part):
+    label: str
+    actions: int = Field(description="The fewest that reach it")
+    visits: int
+    picture: str | None = Field(default=None, description="A JPEG in base64")
+
+
+class Trail(Part):
+    """Squares of about one step each, as x, y and a count. A 3D scene is seen from above."""
+
+    scene: str
+    visits: list[tuple[int, int, int]]
+    deaths: list[tuple[int, int, int]]
+
+
+class Explored(Part):
+    views: list[View]
+    trails: list[Trail]
+    scenes_reached: list[str]
+    scenes_unreached: list[str]
 
 
 class Report(Part):
@@ -265,5 +288,6 @@ class Report(Part):
     )
     min_coverage: float | None = Field(default=None, description="The percentage that the run had to reach")
     coverage: Coverage | None = Field(default=None, description="Null where it could not be measured")
+    explored: Explored | None = Field(default=None, description="What was seen of a graphical game")
     _source: dict[str, Any] = PrivateAttr(default={})
     """For the HTML alone, so that no other form of the report carries the game's code."""

@@ -95,7 +95,7 @@ class Runner:
             setup = self.player.plan(lead.setup if lead else None, batch.resting)
             way = lead.actions if lead else self.player.way
             session, saved = self._checkpoints.start(setup, way, Patience(batch.patience))
-            self._session, self._new_states = session, 0
+            self._session, self._new_states, self._draws = session, 0, False
             self._report.episodes += 1
             self._script = self._proposals(lead, len(session.actions))
             if saved:

@@ -20,7 +20,7 @@ from playtroupe.search import tuning
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
+from playtroupe.search.memory.archive import LONGEST_ROUTE, Cell, FrontierKind, Trace
 from playtroupe.search.memory.atlas import atlas, explored
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
@@ -299,12 +299,14 @@ class Troupe:
             patience *= tuning.PATIENCE_WITH_CODE
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
+        gathered = 0
         longest = (
             tuning.LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else tuning.LONGEST_EXPLORATION
         )
         if rewinds and not walks:
             longest = self._bot.chance.choice(tuning.OUTINGS)
-        end = len(self._trace.actions) + longest
+        self._bot.gathers = not (self._target and self._target.kind is FrontierKind.POSITION)
+        end = len(self._trace.actions) + (longest if self._bot.gathers else tuning.OUTING_FROM_A_SQUARE)
         while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
             refusals += 1
             if (
@@ -314,6 +316,10 @@ class Troupe:
                 and self._checkpoints.setups()
             ):
                 return  # From now on, short outings will do.
+            # Coming back to a haul costs as much as gathering it did.
+            if here.whereabouts.gathered > gathered and self._bot.gathers:
+                gathered, left = here.whereabouts.gathered, max(left, tuning.STEPS_TO_GATHER_MORE)
+                end = max(end, min(LONGEST_ROUTE, len(self._trace.actions) + tuning.STEPS_TO_GATHER_MORE))
             # A large game always has something new to say, and a level that leads nowhere would hold the bot.
             if here.player and here.depth != depth:
                 depth, end = here.depth, len(self._trace.actions) + tuning.STEPS_PER_LEVEL

@@ -232,12 +232,17 @@ NEW_SCENE = 4
 # Squares come by the hundred, so each is worth less than a line of text.
 NEW_SQUARE = 0.3
 MOST_GATHERED = 2
-# Against a role's other frontiers, which add up to about 25.
-FRONTIERS_WITH_A_PLAYER = {"position": 6, "haul": 20}
+# An episode goes on for this long after each thing that it gathers.
+STEPS_TO_GATHER_MORE = 500
+OUTING_FROM_A_SQUARE = 30
+# The way back to a square takes as long as it did to play, so short ways come first.
+WAY_TO_A_SQUARE = Decay(20, 20)
+# Against a role's other frontiers, which add up to about 25. A try from a square is ten times as short.
+FRONTIERS_WITH_A_PLAYER = {"position": 40, "haul": 8}
 # Long enough to leave a square, and short enough to turn in mid-air.
 HOLD_MS = 200
-# A square is this much of a step, so that most steps end on another one.
-STRIDE, STEPS_TO_KNOW_THE_STRIDE = 0.8, 5
+# A square is this much of a step from rest, so that most steps at speed end on another one.
+STRIDE, STEPS_TO_KNOW_THE_STRIDE = 1.1, 5
 # No step goes this far: the player has been put back.
 STRIDES_OF_A_RESPAWN = 7
 STRIDES_TO_TOUCH = 0.7
@@ -267,6 +272,8 @@ MOST_SPREAD = 10
 DETOURS, STEPS_BEYOND = 1.5, 14
 # Off known ground: a move towards the target, the last move again, and one that is new on this square.
 PULL_OF_A_TARGET, MORE_OF_THE_SAME, UNTRIED_MOVE = 1.5, 2.5, 2
+# A player who moves with nothing held may be on a lift. On some outings it stays on.
+RIDING_CHANCES = (0, 0, 0.9)
 # The most of the turns that go to clicks and drags on what the scene shows.
 POINTING, AIMED_DRAG = 0.6, 0.7
 # A target needs a few frames to notice what is over it.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from playtroupe.drivers import open_driver
-from playtroupe.drivers.contract import Driver, SeesInside
+from playtroupe.drivers.contract import Driver, SeesInside, renders
 from playtroupe.evidence import calibration, marking, replaying
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.model.code.source import Code
@@ -32,6 +32,8 @@ class Machine(NamedTuple):
     caveats: list[str]
     clocks: tuple[Clock, ...]
     build: str
+    renders: bool = False
+    """Its pictures take a replay of their own."""
 
 
 _seats: dict[str, _Seat] = {}
@@ -40,7 +42,7 @@ _seats: dict[str, _Seat] = {}
 def open_seat(seat: str, game: Game) -> Machine:
     driver = open_driver(game, should_stop)
     _seats[seat] = _Seat(game, driver, Checkpoints(driver, game.config))
-    return Machine(driver.conditions(), driver.caveats(), driver.clocks(), driver.build())
+    return Machine(driver.conditions(), driver.caveats(), driver.clocks(), driver.build(), renders(driver))
 
 
 def calibrate(seat: str, setup: Setup) -> calibration.Calibration:

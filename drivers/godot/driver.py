@@ -88,7 +88,7 @@ class GodotDriver:
         self._scene = _scene_arguments(project, options.scene)
         self._sandboxed = not isinstance(find_bubblewrap(), NoSandbox)
         self._display = _display(options.render, self._sandboxed)
-        self._takes_pictures = options.screenshots and self._display == "headless" and _has_xvfb()
+        self.can_render = options.screenshots and self._display == "headless" and _has_xvfb()
         program = find_engine(options.engine, game.folder)
         with ExitStack() as on_failure:
             self._staging = on_failure.enter_context(closing(Staging(project, should_stop)))
@@ -130,10 +130,10 @@ class GodotDriver:
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> GodotEpisode:
         return self._start(self._engine, self._display, setup, patience)
 
-    def start_rendered(self, setup: Setup, patience: Patience) -> GodotEpisode | None:
+    def start_rendered(self, setup: Setup) -> GodotEpisode:
         # A frame that compiles shaders in software may take long.
         slow = Patience(self._game.config.timeouts.startup)
-        return self._start(self._engine, "Xvfb", setup, slow) if self._takes_pictures else None
+        return self._start(self._engine, "Xvfb", setup, slow)
 
     @cached_property
     def _probing(self) -> Probing:

@@ -30,6 +30,7 @@ class WebDriver:
         except BaseException:
             self._site.close()
             raise
+        self.draws = True
         self._tabs: dict[Probing | None, Tab] = {}
         self._latest: tuple[Probing | None, WebEpisode] | None = None
         self._probing: Probing | None = None
@@ -57,6 +58,7 @@ class WebDriver:
     def _start(self, setup: Setup, patience: Patience, probing: Probing | None) -> WebEpisode:
         episode = WebEpisode(self._browser, self._clean_tab(probing), self._game.config, setup, patience)
         self._latest = probing, episode
+        episode.draws = self.draws
         episode.begin()
         return episode
 

@@ -206,7 +206,7 @@ class WebEpisode:
             case Drag():
                 self._pointer = action.to_x, action.to_y
                 await inputs.drag(page, tab.session, action, self._pause)
-                return await self._settle(self._launch.step_ms, frames=True)
+                return await self._settle(self._launch.step_ms, frames=action.touch or not action.hold_ms)
             case Resize(size):
                 self._size, self._surface = size, pixels_of(size)
                 await tab.resize(self._surface)

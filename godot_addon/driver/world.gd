@@ -72,7 +72,9 @@ func _objects(root: Window, bodies: Array[Node]) -> Array:
 	var objects: Array = []
 	for body: Node in bodies.slice(0, MOST_CHECKED):
 		var ours: bool = _player != null and (body == _player or _player.is_ancestor_of(body))
-		if ours or body is StaticBody2D or body is StaticBody3D or not body.is_visible_in_tree():
+		var fixed: bool = body.is_class("StaticBody2D") or body.is_class("StaticBody3D")
+		fixed = fixed and not (body is AnimatableBody2D or body is AnimatableBody3D)
+		if ours or fixed or not body.is_visible_in_tree():
 			continue
 		if objects.size() < MOST_OBJECTS and body.global_position.is_finite():
 			var kind: String = "area" if body is Area2D or body is Area3D else "body"

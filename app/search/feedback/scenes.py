@@ -43,6 +43,11 @@ class Positions(Feedback):
             return 0
         name = square_name(where.scene.name, where.square)
         gain = 0 if world.positions.add(name) else tuning.NEW_SQUARE
+        for thing in where.just_gathered:
+            if not world.seen.add(
+                f"gathered {square_name(where.scene.name, where.square_of(thing.position))}"
+            ):
+                self._bot.gathers = True
         if step.can_go_on and not where.died:
             world.archive.offer(FrontierKind.POSITION, name, step.trace)
             if where.gathered:

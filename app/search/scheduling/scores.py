@@ -40,6 +40,8 @@ def freshness(cell: Cell, bot: BotState) -> float:
 
 
 def nearness(cell: Cell, bot: BotState) -> float:
+    if cell.kind is FrontierKind.POSITION:
+        return tuning.WAY_TO_A_SQUARE.at(cell.length)
     if cell.trace.seed in bot.warm_seeds:
         return tuning.WAY_TO_A_LEVEL.at(cell.length)
     way = tuning.WAY_TO_A_LEVEL if cell.kind is FrontierKind.DEPTH else tuning.WAY_BACK

@@ -46,6 +46,8 @@ class BotState:
         """Those that have snapshots."""
         self.hurries = False
         """A known way can be played with no look between its steps."""
+        self.gathers = True
+        """The episode goes on for as long as the player picks things up. Otherwise it is a short try."""
         self.climbing = False
         """This episode is after a higher score, and in a hurry."""
         self.nowhere_to_walk = False

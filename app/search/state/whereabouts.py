@@ -23,6 +23,7 @@ class Whereabouts:
         self.died = False
         self.gathered = 0
         """How many areas have gone once the player had been near them."""
+        self.just_gathered: list[Thing] = []
         self.touched: set[Thing] = set()
 
     @property
@@ -43,7 +44,7 @@ class Whereabouts:
 
     def follow(self, scene: Scene, speaks_of_death: bool) -> None:
         before, self.scene, stride = self.scene, scene, self.stride
-        self.square_before = before.name, self.square
+        self.square_before, self.just_gathered = (before.name, self.square), []
         self.square = self.square_of(scene.player) if all(map(math.isfinite, scene.player)) else ()
         same = before.name == scene.name and len(before.player) == len(scene.player)
         self.moved = (
@@ -59,7 +60,8 @@ class Whereabouts:
         near = {each for each in areas if self.distance(each) < tuning.STRIDES_TO_TOUCH * stride}
         # One that has only moved is still there.
         fewer = sum(each.kind == "area" for each in before.things) - len(areas)
-        self.gathered += max(0, min(fewer, len(self.touched - areas)))
+        self.just_gathered = sorted(self.touched - areas)[: max(0, fewer)]
+        self.gathered += len(self.just_gathered)
         self.touched = self.touched & areas | near
 
     def distance(self, thing: Thing) -> float:

@@ -4,9 +4,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from playtroupe.model.observation import Observation
 from playtroupe.model.results.coverage import Coverage, FileCoverage, share
 from playtroupe.model.results.events import CoverageChanged, Event
-from playtroupe.model.results.findings import Route
+from playtroupe.model.results.findings import Result, Route
 from playtroupe.model.secrets import redacted_source, secrets_of
 from playtroupe.model.text import counted
 from playtroupe.project import history
@@ -15,18 +16,22 @@ from playtroupe.reports import coverage as words
 from playtroupe.reports.paths import from_here
 from playtroupe.reports.plain import steps_line
 from playtroupe.reports.unreached import Unreached, unreached
+from playtroupe.tui.panes import seen
 from playtroupe.tui.panes.pane import Pane
 from playtroupe.tui.state.context import GameContext
 from playtroupe.tui.widgets.group import Group
+from playtroupe.tui.widgets.mirror import Mirror
 from playtroupe.tui.widgets.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit, meter, plain
 
-Part = Unreached | FileCoverage
+Part = Unreached | FileCoverage | seen.Sight
 _NOT_YET = "Press s to play. This pane then shows which of the game's code has run."
 _MOST_PARTS, _LINES_BELOW = 200, 6
 
 
 def _part_row(part: Part, width: int) -> Line:
+    if isinstance(part, seen.Sight):
+        return seen.sight_row(part, width)
     if isinstance(part, FileCoverage):
         done = f" {share(part.covered, part.total):>4} "
         return [(done, "bold"), *meter(part.covered / part.total, 5), (f" {fit(part.path, width - 12)}", "")]
@@ -39,6 +44,8 @@ def _part_row(part: Part, width: int) -> Line:
 
 
 def _identity(part: Part) -> object:
+    if isinstance(part, seen.Sight):
+        return part
     return part.path if isinstance(part, FileCoverage) else (part.path, part.line)
 
 
@@ -46,6 +53,7 @@ class CodePane(Pane):
     HEADING = "Code"
     ABOUT = (
         "The parts of the game's code that have never run, the largest first, and then its files. "
+        "A graphical game's maps, places and missed scenes come before them, once its job has ended. "
         "In the source, ✓ has run, ✗ has not, and ▌ has changed. It adds up over jobs until a file changes."
     )
     BINDINGS = [
@@ -57,6 +65,10 @@ class CodePane(Pane):
         super().__init__(context)
         self.parts: Rows[Part] = Rows(self.HEADING, _part_row, _NOT_YET)
         self.source: Rows[int] = Rows("Source", self._source_row, "", id="source")
+        self.picture = Mirror()
+        self.picture.display = self.picture.can_focus = False
+        self._result: Result | None = None
+        self._taking = False
         self._files: dict[str, FileCoverage] = {}
         self._file: FileCoverage | None = None
         self._text: list[str] = []
@@ -64,7 +76,7 @@ class CodePane(Pane):
         self._loading = self._outdated = False
 
     def compose(self) -> ComposeResult:
-        yield Group(self.parts, self.source, classes="split")
+        yield Group(self.parts, self.source, self.picture, classes="split")
         yield self.notice
 
     def visit(self, at: object) -> None:
@@ -80,6 +92,7 @@ class CodePane(Pane):
         result = context.reopened or state.result
 
         def read() -> tuple[Coverage | None, list[Unreached]]:
+            self._result = result or (None if state.job else history.latest_explored(context.game))
             coverage = (
                 result.coverage
                 if result
@@ -109,7 +122,10 @@ class CodePane(Pane):
     def _show(self, coverage: Coverage | None, parts: list[Unreached]) -> None:
         self._files = {file.path: file for file in (coverage.files if coverage else ()) if file.total}
         chosen = self.parts.current and _identity(self.parts.current)
-        self.parts.put([*parts, *self._files.values()], _identity)
+        self.parts.put(
+            [*seen.sights(self._result.explored if self._result else None), *parts, *self._files.values()],
+            _identity,
+        )
         title = [words.summary(coverage), *words.changed_lines(coverage)[:1]] if coverage else [self.HEADING]
         self.parts.border_title = plain(" · ".join(title))
         self._show_source(keep_place=chosen == (self.parts.current and _identity(self.parts.current)))
@@ -122,6 +138,12 @@ class CodePane(Pane):
 
     def _show_source(self, keep_place: bool) -> None:
         part, before = self.parts.current, self._file
+        self.picture.display = isinstance(part, seen.Sight)
+        self.source.display = not self.picture.display
+        if isinstance(part, seen.Sight):
+            self._file = None
+            self._show_sight(part)
+            return
         file = self._file = self._files[part.path] if part else None
         if not (file and before and file.source is before.source):
             text = (
@@ -145,6 +167,30 @@ class CodePane(Pane):
             # By way of a later line, so that what the guard stands before is in sight too.
             self.source.go_to(min(line + _LINES_BELOW, len(self._text)) - 1)
             self.source.find(lambda each: each >= line)
+
+    def _show_sight(self, sight: seen.Sight) -> None:
+        def taken(picture: Observation | None) -> None:
+            self._taking = False
+            if self.parts.current != sight:
+                self._show_source(keep_place=True)
+            elif picture:
+                self.picture.show(picture)
+            else:
+                self.picture.say(
+                    [("No picture: the game has changed since, or cannot be drawn here.", "muted")]
+                )
+
+        context, result = self.context, self._result
+        self.picture.caption(seen.caption(sight))
+        if isinstance(sight, seen.MissedScene):
+            self.picture.say([("This scene never came up.", "bad")])
+            return
+        self.picture.say([("Drawing it…", "muted")])
+        if result and not self._taking:
+            self._taking = True
+            self.in_background(
+                lambda: seen.picture(sight, context.game, result, context.should_stop), taken, slow=True
+            )
 
     def _source_row(self, number: int, width: int) -> Line:
         file, text = self._file, "".join(self._text[number - 1 : number]).expandtabs(4)

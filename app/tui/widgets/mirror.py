@@ -67,6 +67,7 @@ class Mirror(ScrollView, can_focus=True):
 
     def say(self, *lines: Line) -> None:
         """Words of ours, in place of a screen."""
+        self._picture = []
         self.seen, self._words, self._rows, self._cursor = None, [[], *lines], [], None
         self.caption(self._title)
         self.refresh()

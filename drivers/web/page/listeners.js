@@ -22,7 +22,9 @@ intercept(Element.prototype, "animate", (original) => {
 // These only report in a real frame.
 for (const Observer of [ResizeObserver, IntersectionObserver]) {
   intercept(Observer.prototype, "observe", (original) => {
-    shared.observesLayout = shared.needsFrame = true;
+    shared.needsFrame = true;
+    shared.layoutWatcher ??= new MutationObserver(() => (shared.mayHaveMoved = true));
+    shared.layoutWatcher.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     return original();
   });
 }

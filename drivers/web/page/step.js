@@ -120,7 +120,12 @@ async function* perform({ ms, rest, frames, arriving, holding, draws, starting, 
   const spent = shared.spent ?? 0;
   shared.spent = 0;
   shared.tapped = false;
-  if (frames || arriving || (shared.observesLayout && !holding)) for (let count = frames ? 3 : 1; count--; ) await realFrame();
+  // A real frame takes 16 ms. A game on a canvas gets one only when its elements have changed.
+  const moved = !holding && shared.layoutWatcher && (shared.mayHaveMoved || shared.animating || !document.querySelector("canvas"));
+  if (frames || arriving || moved) {
+    shared.mayHaveMoved = false;
+    for (let count = frames ? 3 : 1; count--; ) await realFrame();
+  }
   yield* pass(arriving ? Math.max(ms, 500) : Math.max(0, ms - spent), draws);
   if (holding) return {};
   for (let left = LONGEST_REST_MS, wait, rounds = 0; rest && settings.virtual && rounds < 40 && (wait = unrest(left)) >= 0; rounds++) {

@@ -25,6 +25,7 @@ class Roaming(Tactic):
         """By thing: those since it was last gathered."""
         self._combo: Combo = ()
         self._button = ""
+        self._riding = 0.0
 
     def _stance(self) -> Stance | None:
         where = self._bot.here.whereabouts
@@ -169,6 +170,9 @@ class Roaming(Tactic):
         """Where the ground is not known: what points that way, what has not been tried, and more of the same."""
         bot, stance, combos = self._bot, self._stance(), self._steering.combos
         way = tuple(a - b for a, b in zip(target, bot.here.whereabouts.scene.player, strict=False))
+        carried = not self._combo and any(bot.here.whereabouts.moved)
+        if carried and bot.chance.random() < self._riding:
+            return ()
         weights = [
             math.exp(tuning.PULL_OF_A_TARGET * cosine(self._steering.way_of(combo), way))
             * (tuning.MORE_OF_THE_SAME if combo == self._combo and not bot.here.no_effect else 1)
@@ -181,7 +185,9 @@ class Roaming(Tactic):
         bot, where, start = self._bot, self._bot.here.whereabouts, self._stance()
         assert start
         squares = self._ground.distances(start)
+        self._riding = bot.chance.choice(tuning.RIDING_CHANCES)
         thing, square = self._goal(squares)
+        square = square if bot.gathers else start.square
         moves, gathered = self._ground.moves_towards(start.scene, square), where.gathered
         stride, reason = (
             where.stride,
@@ -203,7 +209,9 @@ class Roaming(Tactic):
                 alike = (each for each in where.scene.things if each.name == thing.name)
                 target = min(alike, key=where.distance, default=thing).position
             on_the_way = 0 if stance.square == square else max(0, on_the_way - 1)
-            beyond -= not on_the_way
+            beyond -= not on_the_way and (
+                bool(self._combo) or not any(where.moved) or bot.chance.random() < 0.2
+            )
             yield from self._aim()
             known = moves.get(stance) if on_the_way else None
             combo = self._step_towards(middle if on_the_way else target) if known is None else known
