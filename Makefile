@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: bench-ablation bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
+.PHONY: bench-graphical bench-ablation bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-planted bench-depth bench-debian bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -49,6 +49,10 @@ bench-ablation bench-proofs bench-rewind bench-scores bench-edits bench-real ben
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.
 bench-godot: setup system godot
 	$(BENCH).godot $(ARGS)
+
+# ARGS starts with a folder of games. See docs/benchmarks.md.
+bench-graphical: setup system godot
+	$(BENCH).graphical $(ARGS)
 
 schema: setup
 	$(BIN)/python -c 'import json; from playtroupe.reports.model import Report; print(json.dumps(Report.model_json_schema(), indent=1))' \

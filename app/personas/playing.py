@@ -42,6 +42,7 @@ from playtroupe.personas.tools import (
 _CONTEXT_TOKENS, _SCREENS_IN_CONTEXT = 12_000, 2
 _WARNING_SHARE = 0.8
 _MISTAKES_IN_A_ROW, _CLOSING_TURNS = 3, 4
+_LONGEST_WAIT_MS = 60_000
 
 
 def most_turns(actions: int) -> int:
@@ -66,9 +67,6 @@ class Part:
     most_actions: int
     earlier: PersonaRun | None = None
     """Its run so far, if that was interrupted."""
-
-
-_LONGEST_WAIT_MS = 60_000
 
 
 class PersonaPlayer:

@@ -120,7 +120,8 @@ class Act(Arguments):
     Space, Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait
     takes milliseconds, use takes a name from [controls]. click takes x,y and drag and swipe x,y,x,y: pixels of the
     screenshot if there is one, else cells. resize takes COLSxROWS. In a window, down holds just the listed keys,
-    controls or `mouse left`, with commas between, for `hold` ms; point x,y moves the mouse, and turn x,y a locked one."""
+    controls or `mouse left`, with commas between, for `hold` ms; point x,y moves the mouse, and turn x,y a
+    locked one."""
 
     tool = "act"
     commentary: Words = Field(description="One line, in character: what you see and mean to do")

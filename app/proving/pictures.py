@@ -20,8 +20,12 @@ _SETTLE = Wait(600)
 
 
 class Pictures(ExitStack):
-    def __init__(self, game: Game, result: Result, should_stop: Callable[[], bool]) -> None:
+    def __init__(
+        self, game: Game, result: Result, should_stop: Callable[[], bool], just_played: bool = False
+    ) -> None:
+        """A job's own output may lie in the game's folder, and change its build."""
         super().__init__()
+        self._just_played = just_played
         self._game, self._result, self._should_stop = game, result, should_stop
         self._driver: Driver | None = None
 
@@ -43,7 +47,7 @@ class Pictures(ExitStack):
         if self._should_stop():
             return None
         self._driver = self._driver or self.enter_context(closing(open_driver(self._game, self._should_stop)))
-        if self._driver.build() != self._result.provenance.get("game_hash"):
+        if not self._just_played and self._driver.build() != self._result.provenance.get("game_hash"):
             return None
         replay = replace(view.replay, actions=(*view.replay.actions, _SETTLE))
         return play(self._driver, self._game.config, Trial(replay, screenshot=True, rendered=True)).screenshot

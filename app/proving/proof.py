@@ -10,6 +10,7 @@ from playtroupe.evidence.minimize import Minimizer, Shrunk
 from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import Verdict, rate_with_other_seeds, try_without_instruments, verify
+from playtroupe.model.actions import Hold, Wait
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError, ToolFault
@@ -24,6 +25,8 @@ from playtroupe.workers.pool import Pool
 
 # While shrinking a hang, a step this slow is taken for it. The result is then verified in full.
 _HASTY = Patience(step=0.35)
+# On the real clock, an idle game's hours would take hours.
+_LONGEST_REAL_WAIT_MS = 20_000
 SUSPICION = "A suspicion: the replay shows it, and only you can say whether it is intended."
 OUR_FAULT = "It shows only on Playtroupe's virtual clock, which may be its cause."
 OUR_INSTRUMENTS = (
@@ -100,6 +103,9 @@ def controlled(finding: Finding, pool: Pool) -> Finding:
     if finding.replay.setup.clock is not Clock.REAL:
         rate = rate_with_other_seeds(finding.replay, pool.replay)
         finding = replace(finding, replay=replace(finding.replay, other_seeds=rate))
+    waited_ms = sum(each.ms for each in finding.replay.actions if isinstance(each, Wait | Hold))
+    if pool.game.config.target and waited_ms > _LONGEST_REAL_WAIT_MS:
+        return finding
     control = try_without_instruments(finding.replay, pool.replay_all)
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)

@@ -110,6 +110,7 @@ def report_of(
     run: str | None = None,
     film: bool = True,
     should_stop: Callable[[], bool] = lambda: False,
+    just_played: bool = False,
 ) -> Report:
     if run is not None:
         if run not in (runs := (BOTS, *(each.persona for each in result.personas))):
@@ -126,7 +127,9 @@ def report_of(
     )
     if film and report.explored and result.explored:
         deadline = time.monotonic() + _SECONDS_FOR_PLACES
-        with Pictures(game, result, lambda: should_stop() or time.monotonic() > deadline) as pictures:
+        with Pictures(
+            game, result, lambda: should_stop() or time.monotonic() > deadline, just_played
+        ) as pictures:
             for shown, view in zip(report.explored.views, result.explored.views, strict=True):
                 shown.picture = _jpeg(pictures.of(view), _PLACE_PIXELS)
     return report
@@ -169,7 +172,7 @@ def export(result: Result, game: Game, folder: Path, should_stop: Callable[[], b
     """`--out`: the replays, and the report in each format. Returns the result with the copies' paths."""
     try:
         exported = with_copies(result, game, folder)
-        report = report_of(game, exported, should_stop=should_stop)
+        report = report_of(game, exported, should_stop=should_stop, just_played=True)
         for kind, name in FORMATS.items():
             add_file(folder, name, written(report, kind))
         if result.coverage and (text := lcov(result.coverage, game.folder)):

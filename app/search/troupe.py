@@ -300,9 +300,11 @@ class Troupe:
         left, gain, refusals = patience, self._gain, 0
         depth: object = ()
         gathered = 0
-        longest = (
-            tuning.LONGEST_GRAPHICAL_EXPLORATION if here.view.seen.surface else tuning.LONGEST_EXPLORATION
-        )
+        longest = tuning.LONGEST_EXPLORATION
+        if here.view.seen.surface:
+            longest = min(
+                tuning.LONGEST_GRAPHICAL_EXPLORATION, tuning.FIRST_GRAPHICAL_EXPLORATION * self._episodes
+            )
         if rewinds and not walks:
             longest = self._bot.chance.choice(tuning.OUTINGS)
         self._bot.gathers = not (self._target and self._target.kind is FrontierKind.POSITION)

@@ -63,6 +63,8 @@ BRIEF_OUTING = 0.25
 # A graphical game's step costs twenty of a terminal's, and each bug's way there is played many times over.
 LONGEST_EXPLORATION = 2000
 LONGEST_GRAPHICAL_EXPLORATION = 400
+# Episodes grow by this much each, so that the first menus are tried before one long game uses up the time.
+FIRST_GRAPHICAL_EXPLORATION = 30
 # A level that leads nowhere would hold the bot.
 STEPS_PER_LEVEL = 500
 # At an odd size or under an odd name nothing is learned, so only a quick failure is worth waiting for.
@@ -226,6 +228,8 @@ KEYBOARD = 25
 
 # --- Graphical games ---
 
+# The rest of the turns keep a screen of ever new buttons from starving the other tactics.
+NEW_CONTROL_CHANCE = 0.6
 # A way costs little to keep, and each step after it costs a look.
 STEPS_BETWEEN_WAYS = 15
 NEW_SCENE = 4
@@ -272,6 +276,8 @@ MOST_SPREAD = 10
 DETOURS, STEPS_BEYOND = 1.5, 14
 # Off known ground: a move towards the target, the last move again, and one that is new on this square.
 PULL_OF_A_TARGET, MORE_OF_THE_SAME, UNTRIED_MOVE = 1.5, 2.5, 2
+# Half of the outings end in a run. These are its leaps, and their run-ups and lengths in steps.
+RUN_CHANCE, LEAPS_OF_A_RUN, STEPS_BEFORE_A_LEAP, LEAPS = 0.5, (1, 2, 4), (1, 1, 2, 3), (1, 2, 3, 4)
 # A player who moves with nothing held may be on a lift. On some outings it stays on.
 RIDING_CHANCES = (0, 0, 0.9)
 # The most of the turns that go to clicks and drags on what the scene shows.

@@ -43,6 +43,7 @@ def remove(store: Store, jobs: list[str], findings: list[str]) -> None:
         *files,
         *(("claims", f"{name}.json") for name in claims),
         *(("reports", f"{job}.html") for job in jobs),
+        *(("places", path.name) for job in jobs for path in store.folder.glob(f"places/{job}-*.png")),
     ):
         with suppress(OSError, StoreError):
             store.path(*parts).unlink()

@@ -94,6 +94,8 @@ class Project:
         for name, path in self.files.items():
             if name.endswith(EDITED_FREELY):
                 part = _LOAD_STEPS.sub("", "".join(_NAMES_ITSELF.findall(self.texts[name])))
+            elif name in self.texts:
+                part = self.texts[name]
             else:
                 part = f"{(status := path.stat()).st_size} {status.st_mtime_ns}"
             digest.update(f"{name} {part}\0".encode(errors="replace"))

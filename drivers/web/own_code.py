@@ -55,10 +55,16 @@ def _inline_scripts(page: str) -> str:
 
 def own_scripts(site: Site, pages: Iterable[str], scripts: Iterable[str]) -> Iterator[Script]:
     """Those that the page has loaded, and those that these name. A bundle counts if it has a source map."""
+    waiting = sorted(scripts)
+
+    def follow(url: str, text: str) -> None:
+        named = {urljoin(url, name) for name in _NAMED_SCRIPT.findall(text)}
+        waiting.extend(sorted(named - {each.partition("?")[0] for each in waiting}))
+
     for url in pages:
         if (page := site.read(url)) and (text := _inline_scripts(page)).strip():
             yield Script(url, text, page)
-    waiting = sorted(scripts)
+            follow(url, text)
     for url in waiting:
         if len(waiting) > _MOST_SCRIPTS or (text := site.read(url) or "") == "":
             continue
@@ -72,7 +78,7 @@ def own_scripts(site: Site, pages: Iterable[str], scripts: Iterable[str]) -> Ite
             continue
         if source_map or not _BANNER.match(text):
             yield Script(url, text, "", source_map, url if map_url.startswith("data:") else map_url)
-            waiting += sorted({urljoin(url, name) for name in _NAMED_SCRIPT.findall(text)} - set(waiting))
+            follow(url, text)
 
 
 def source_path(site: Site, map_url: str, name: str) -> Path | None:

@@ -49,10 +49,12 @@ def _facts(script: Script, key: str) -> dict[str, Any]:
 
 
 def _offset(text: str, line: int, column: int) -> int:
+    """In bytes. The browser counts from 1, and columns in UTF-16."""
     rows = text.split("\n", line)
-    return len(
-        "\n".join([*rows[: line - 1], "".join(rows[line - 1 : line])[: column - 1]]).encode(errors="replace")
+    start = (
+        "".join(rows[line - 1 : line]).encode("utf-16-le")[: 2 * (column - 1)].decode("utf-16-le", "ignore")
     )
+    return len("\n".join([*rows[: line - 1], start]).encode())
 
 
 class Probing:

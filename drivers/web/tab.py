@@ -179,6 +179,8 @@ class Tab:
         )
         self._script, once = await asyncio.gather(self._add_script(source), self._add_script(_FORGET))
         self._beginning = True
+        for addresses in self.troubles.loaded.values():
+            addresses.clear()
         await self._go(self._site.url, seconds)
         await self._remove_script(once)
         if setup.clock is Clock.VIRTUAL:

@@ -41,6 +41,8 @@ class Troubles:
         self.failures: list[FailedFrame] = []
         """Where errors have been raised in the game's own files. Only instruments can tell."""
         self.loading: dict[str, dict[str, Any]] = {}
+        self.loaded: dict[str, set[str]] = {"Document": set(), "Script": set()}
+        """The addresses that this episode has asked for."""
         self.reset()
 
     def reset(self) -> None:
@@ -49,7 +51,6 @@ class Troubles:
         self._notes: set[str] = set()
         self._cut_off = self._script_blocked = ""
         self._missed_a_library = False
-        self.loaded: dict[str, set[str]] = {"Document": set(), "Script": set()}
 
     def handlers(self) -> dict[str, Any]:
         return {
@@ -80,7 +81,8 @@ class Troubles:
 
     def _requested(self, event: dict[str, Any]) -> None:
         request, kind = event["request"], event.get("type", "")
-        if self._check_origin(request["url"], kind) and kind not in ("Media", "EventSource"):
+        local = request["url"].startswith("blob:")  # The end of a worker's is never reported.
+        if self._check_origin(request["url"], kind) and kind not in ("Media", "EventSource") and not local:
             self.loading[event["requestId"]] = request
             self.loaded.get(kind, set()).add(request["url"].partition("#")[0])
 

@@ -15,7 +15,7 @@ from playtroupe.model.errors import PlaytroupeError
 from playtroupe.project.games import game_in
 from playtroupe.project.options import Options
 from tests.bench.common import print_table
-from tests.bench.real_games import games_in, listed_games
+from tests.bench.real_games import games_in, graphical_games, listed_games
 
 SMALL_GAME = range(200, 1501)
 
@@ -87,6 +87,7 @@ def arguments(description):
     parser.add_argument(
         "--set-aside", action="append", default=[], metavar="FOLDER", help="likewise, seen only as totals"
     )
+    parser.add_argument("--graphical", metavar="FOLDER", help="holds the games in graphical_games.toml")
     parser.add_argument("--install-in", type=Path, default=user_cache_path("playtroupe-tests") / "games")
     parser.add_argument("--games", default="", help="a pattern for the names or groups of those to play")
     parser.add_argument("--tuning", action="store_true", help="leave out the games that are set aside")
@@ -101,6 +102,7 @@ def chosen_games(given):
         *listed_games(given.install_in),
         *(game for folder in given.folders for game in games_in(folder, False)),
     ]
+    games += graphical_games(given.graphical) if given.graphical else []
     games += [game for folder in given.set_aside for game in games_in(folder, True)]
     return [
         game

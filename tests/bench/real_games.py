@@ -55,3 +55,14 @@ def games_in(folder, set_aside):
         game = load_game(path)
         config = game.config.model_copy(update={"cwd": str(game.folder)})
         yield RealGame(path.parent.name, "given", config, set_aside)
+
+
+def graphical_games(folder):
+    """Those in `graphical_games.toml` that the folder has."""
+    listed = tomllib.loads(LISTED.with_name("graphical_games.toml").read_text(encoding="utf-8"))["game"]
+    found = {game.name: game for game in games_in(folder, False)}
+    for each in listed:
+        if game := found.get(each["name"]):
+            yield game._replace(group=game.config.driver, set_aside=each["set_aside"])
+        else:
+            print(f"Not in {folder}: {each['name']}, from {each['source']}", file=sys.stderr)

@@ -136,12 +136,12 @@ def test_what_cannot_be_played_is_said_plainly(rig_for, folder, tmp_path, old, n
 
 def test_what_defeats_the_seed_is_named_with_its_line():
     texts = {
-        "a.gd": '# randomize()\nvar s = "Time.get_ticks_msec()"\nvar rng = RandomNumberGenerator.new()\n',
+        "a.gd": '# randomize()\nvar s = "Time.get_ticks_msec()"\nvar key = c.generate_random_bytes(4)\n',
         "b.tscn": '[gd_scene]\n\nscript/source = "extends Node\nfunc _ready():\n\tprint(\\"#\\"); randomize()\n"',
-        "tool.gd": "extends EditorPlugin\nvar now = Time.get_ticks_msec()\n",
+        "tool.gd": "extends EditorPlugin\nvar now = Time.get_date_dict_from_system()\n",
     }
     (caveat,) = Survey(texts).caveats(headless=True, offline=True)
-    assert caveat.endswith("randomize() at res://b.tscn:5; RandomNumberGenerator.new() at res://a.gd:3.")
+    assert caveat.endswith("randomize() at res://b.tscn:5; Crypto at res://a.gd:3.")
     assert Survey({"a.gd": "var x = randi()"}).caveats(headless=True, offline=True) == []
 
 

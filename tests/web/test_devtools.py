@@ -42,7 +42,7 @@ def test_our_keys_are_the_events_that_playwright_makes(web, monkeypatch):
 
 def test_long_messages_cross_whole_in_both_directions_for_both_users(web):
     web.open(ECHO)
-    browser, tab, text = web.driver._browser, web.driver._tab, "é\0語" * 300_000
+    browser, tab, text = web.driver._browser, web.driver._tabs[None], "é\0語" * 300_000
 
     async def echo():
         theirs = await tab.page.evaluate("(text) => window.kept = text", text)
@@ -54,14 +54,14 @@ def test_long_messages_cross_whole_in_both_directions_for_both_users(web):
 
 def test_it_is_in_use_and_opens_no_port(web):
     web.open(ECHO)
-    assert type(web.driver._tab.session).__name__ == "_OwnSession"
+    assert type(web.driver._tabs[None].session).__name__ == "_OwnSession"
     assert [each for each in main_process(web).net_connections() if each.status == psutil.CONN_LISTEN] == []
 
 
 @pytest.mark.parametrize("action", [Key("a"), Wait(100)])
 def test_a_tab_that_closes_ends_its_episode_with_no_finding(web, action):
     session = web.open(ECHO)
-    browser, tab = web.driver._browser, web.driver._tab
+    browser, tab = web.driver._browser, web.driver._tabs[None]
     browser.wait(tab.session.send("Page.close"), 60)
     while not session.latest.over:
         session.act(action)
@@ -103,5 +103,5 @@ def test_where_it_cannot_be_set_up_playwright_carries_everything(tmp_path, monke
         web = Web(tmp_path)
         with closing(web.driver):
             assert web.open(ECHO).act(Key("b")).text.strip() == "KeyB"
-            assert type(web.driver._tab.session).__name__ == "CDPSession"
+            assert type(web.driver._tabs[None].session).__name__ == "CDPSession"
         assert list(folder.iterdir()) == []

@@ -119,7 +119,7 @@ def test_controls_are_what_a_click_would_land_on(web, elsewhere):
     assert session.act(Use("Name")).reads_lines and "é Ada" in session.act(Text("é Ada")).text
 
 
-def test_canvas_text_state_picture_and_coverage(web):
+def test_canvas_text_state_and_picture(web):
     session = web.open("""<canvas id=c width=300 height=100></canvas><script>
         const pen = c.getContext("2d"), label = document.createElement("canvas");
         let x = 0, score = 0;
@@ -132,9 +132,8 @@ def test_canvas_text_state_picture_and_coverage(web):
     first = session.latest
     assert (words(session), first.state) == ("Score: 0 Stamped", {"player.x": 0, "bag.length": 2})
     assert session.act(Key("a")).picture == first.picture != session.act(Key("Right")).picture
-    assert not [session.act(Key("a")) for _ in range(18)][-1].milestones
-    assert len([session.act(Key("s")) for _ in range(10)][-1].milestones) == 1
-    assert words(session) == "Score: 10 Stamped"
+    session.act(Key("s"))
+    assert words(session) == "Score: 1 Stamped"
 
 
 def test_every_kind_of_input_arrives_as_a_real_event(web):

@@ -157,3 +157,70 @@ def test_a_healthy_page_that_expects_a_real_host_has_no_finding(project, head):
     project.configure(driver="web", target=".", clock="virtual", pace="turns", goals=["Pebbles: 1"])
     ran = project.run(actions=10)
     assert (ran.code, ran.json["findings"], len(ran.json["routes"])) == (0, [], 1)
+
+
+def test_a_script_from_another_site_is_offered_fetched_once_and_kept(project, tmp_path, monkeypatch):
+    asked = []
+
+    class Host(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.path)
+
+    (tmp_path / "engine.js").write_text("function boom() { null.x }")
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Host, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        origin = f"http://127.0.0.1:{server.server_port}"
+        project.write(
+            "site/index.html", f"<script src={origin}/engine.js></script><script>onkeydown = boom</script>Go"
+        )
+        refused = project.run("site", actions=5)
+        assert (refused.code, refused.json["could_not_test"]["origin"], asked) == (3, origin, [])
+        monkeypatch.setattr("playtroupe.cli.asking.agrees", lambda offer, _: origin in offer)
+        (finding,) = project.run("site", actions=5).json["findings"]
+        server.shutdown()
+    assert (finding["status"], asked) == ("verified", ["/engine.js"])
+    assert load_game(project.folder).config.options == {"allow": [origin]}
+    assert "TypeError" in project.cli("replay", finding["id"]).out
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"index.html": "<script type=module src=/src/main.ts></script>"}, "`npm install && npm run build`"),
+        (
+            {"index.html": "<script src=a.js></script>", "a.js": "import x from 'phaser'", "yarn.lock": ""},
+            "yarn run",
+        ),
+        ({"src/index.html": "", "node_modules/x": ""}, "`npm run build`"),
+    ],
+    ids=["typescript", "packages", "no page"],
+)
+def test_a_source_folder_is_told_how_to_build(project, files, command):
+    for name, text in (files | {"package.json": '{"scripts": {"build": "vite build"}}'}).items():
+        project.write(name, text)
+    ran = project.cli("run", ".")
+    assert ran.code == 3 and "needs a build" in ran.err and command in ran.err
+
+
+def test_an_idle_game_is_waited_on_and_its_places_are_shown(project):
+    project.write(
+        "index.html",
+        """<p id=p></p><button id=b disabled>Buy the mill</button><button>Look</button><script>
+        let flour = 0;
+        setInterval(() => { p.textContent = `Flour: ${++flour}`; b.disabled = flour < 400; }, 1000);
+        b.onclick = () => null.grind();
+        function never() {
+            flour = 0;
+        }</script>""",
+    )
+    report = project.run(".", "--out", "out", actions=120).json
+    (finding,) = report["findings"]
+    assert (finding["status"], finding["frame"]["line"], finding["steps"][-1]) == (
+        "verified",
+        4,
+        {"use": "Buy the mill"},
+    )
+    assert finding["actions"] == 2 and [part["line"] for part in report["coverage"]["unreached"]] == [6]
+    saved = json.loads((project.folder / "out/report.json").read_text())
+    assert saved["explored"]["views"][0]["picture"] in (project.folder / "out/report.html").read_text()
+    assert "DA:6,0" in (project.folder / "out/coverage.info").read_text()

@@ -26,6 +26,19 @@ def _is_set_back(before: View, after: View) -> bool:
     return now.count(0) > was.count(0) and len(now) <= len(was) and sum(now) < sum(was)
 
 
+def _label(control: Control) -> str:
+    """Squares named by number are different moves; a price in a button's label is not."""
+    name = control.name
+    return name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
+
+
+def _use(control: Control, hold_ms: int = 0) -> Proposal:
+    name, label = control.name, _label(control)
+    return Proposal(
+        Use(name, hold_ms), f"uses “{name}”", label, f"use {label}", name * (control.kind == "button")
+    )
+
+
 class Controls(Tactic):
     name = "controls"
 
@@ -36,12 +49,9 @@ class Controls(Tactic):
     def _success(self, family: str, least: float = tuning.LEAST_SUCCESS) -> float:
         return max(least, self._bot.success(family, hope=1))
 
-    def _use(self, control: Control, crowd: int) -> tuple[float, Proposal]:
-        bot, name = self._bot, control.name
-        # Squares named by number are different moves; a price in a button's label is not.
-        label = name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
+    def _weighed(self, control: Control, crowd: int) -> tuple[float, Proposal]:
+        bot, name, label = self._bot, control.name, _label(control)
         hold = bot.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
-        offered = name if control.kind == "button" else ""
         weight = (
             tuning.CONTROL
             * bot.taste(name)
@@ -50,7 +60,7 @@ class Controls(Tactic):
         )
         if label in self._undoing and bot.here.view.seen.takes_keys and bot.here.no_effect_streak < _STUCK:
             weight *= tuning.UNDOING_CONTROL
-        return weight, Proposal(Use(name, hold), f"uses “{name}”", label, f"use {label}", offered)
+        return weight, _use(control, hold)
 
     def _point(self, surface: Size) -> tuple[int, int, str]:
         """Of a few regions, the one where pointing has most often done something."""
@@ -91,7 +101,7 @@ class Controls(Tactic):
             if len(seen.controls) <= _MOST_WEIGHED
             else bot.chance.sample(seen.controls, _MOST_WEIGHED)
         )
-        candidates = [self._use(control, len(controls)) for control in controls]
+        candidates = [self._weighed(control, len(controls)) for control in controls]
         if seen.surface:
             candidates += self._pointer(seen.surface) if seen.takes_clicks else []
             if seen.reloads:
@@ -142,3 +152,22 @@ class Controls(Tactic):
             * seen.takes_keys
         )
         return [bot.pick(candidates)] if bot.chance.random() * (offered + keyboard) < offered else None
+
+
+class NewButtons(Tactic):
+    """A step in a window is costly, and a button that has never been pressed is the surest use of one."""
+
+    name = "new buttons"
+
+    def __init__(self, bot: BotState) -> None:
+        self._bot = bot
+
+    def propose(self) -> list[Proposal] | None:
+        bot, seen = self._bot, self._bot.here.view.seen
+        if not seen.scene or seen.reads_lines:
+            return None
+        shown = [each for each in seen.controls if each.box and bot.taste(each.name) > tuning.QUITTING]
+        new = [each for each in shown if not bot.world.habits[f"tried use {_label(each)}"]]
+        if not new or bot.chance.random() > tuning.NEW_CONTROL_CHANCE:
+            return None
+        return [_use(bot.chance.choices(new, [bot.taste(each.name) for each in new])[0])]

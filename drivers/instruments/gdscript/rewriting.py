@@ -32,7 +32,7 @@ class Rewriter:
         self._first_probe, self._first_site = first_probe, first_site
         self._insertions = Insertions(self._source)
         self._waiting: list[int] = []
-        """The lines of `for` and `match`, which take no probe. The next one stands for them."""
+        """The lines of `for`, which would lose its type to a probe. The next one stands for them."""
         self.probes: list[list[int]] = []
         self.sites: list[tuple[int, str]] = []
         self.functions: list[tuple[str, int, int]] = []
@@ -77,6 +77,8 @@ class Rewriter:
             return
         elif kind in _CONDITIONAL and (condition := node.child_by_field_name("condition")):
             self._insertions.wrap(condition, f" {self._hit(node)} and (", ")")
+        elif kind == "match_statement" and (value := node.child_by_field_name("value")):
+            self._insertions.wrap(value, " (", f") if {self._hit(node)} else null")
         first = len(self.probes)
         for child in node.named_children:
             self._visit(child, in_function)
@@ -92,7 +94,7 @@ class Rewriter:
             if statement.type in _SIMPLE and not (is_text and statement.type == "expression_statement"):
                 self._insertions.wrap(statement, f"{self._hit(statement)}; ")
                 previous = self.probes[-1]
-            elif statement.type in ("for_statement", "match_statement"):
+            elif statement.type == "for_statement":
                 (self._waiting if previous is None else previous).append(self._line(statement))
                 previous = None
             elif statement.type != "comment":

@@ -30,7 +30,7 @@ class Pointing(Tactic):
 
     def _drag(self, source: Target, target: Target) -> tuple[float, Proposal, tuple[str, ...]]:
         what, where = (template_of(name.partition(" #")[0]) for name, _ in (source, target))
-        families = f"drag {what}", f"drag {what} to {where}"
+        families = f"drag {what}", f"drag {what} to {where}", f"drag at {self._bot.here.site}"
         drag = Drag(*source[1], *target[1], hold_ms=tuning.DROP_MS)
         proposal = Proposal(drag, f"drags “{source[0]}” to “{target[0]}”", families[1], self.name)
         return tuning.AIMED_DRAG * self._worth(*families), proposal, families

@@ -181,6 +181,18 @@ class Roaming(Tactic):
         ]
         return bot.chance.choices(combos, weights)[0]
 
+    def _run(self, target: Position) -> Iterator[Combo]:
+        """One way for a good while, with leaps: a gap is not crossed by changing one's mind."""
+        chance, steering = self._bot.chance, self._steering
+        leaps = [combo for combo in steering.combos if len(combo) == 1 and steering.rises(combo[0])]
+        while True:
+            way = tuple(name for name in self._step_towards(target) if not steering.rises(name))
+            for _ in range(chance.choice(tuning.LEAPS_OF_A_RUN)):
+                yield from [way] * chance.choice(tuning.STEPS_BEFORE_A_LEAP)
+                yield from [tuple(sorted({*way, *chance.choice(leaps or [()])}))] * chance.choice(
+                    tuning.LEAPS
+                )
+
     def _travel(self) -> Iterator[Proposal]:
         bot, where, start = self._bot, self._bot.here.whereabouts, self._stance()
         assert start
@@ -202,6 +214,7 @@ class Roaming(Tactic):
         on_the_way, beyond = int(tuning.DETOURS * squares[square]), tuning.STEPS_BEYOND
         if thing:
             self._attempts[self._key(thing)] += 1
+        run = self._run(target) if bot.chance.random() < tuning.RUN_CHANCE else None
         while beyond and (stance := self._stance()) and stance.scene == start.scene:
             if thing and thing._replace(at=None) in where.touched:
                 break
@@ -214,13 +227,9 @@ class Roaming(Tactic):
             )
             yield from self._aim()
             known = moves.get(stance) if on_the_way else None
+            known = next(run) if run and not on_the_way else known
             combo = self._step_towards(middle if on_the_way else target) if known is None else known
             yield from self._hold(combo, reason)
-        gone = (
-            thing
-            and thing.kind == "area"
-            and all(each.position != thing.position for each in where.scene.things)
-        )
-        if thing and (gone or where.gathered > gathered or thing._replace(at=None) in where.touched):
-            # Reaching it worked. Whether it is worth reaching again shows in whether its like have ever gone.
-            self._attempts[self._key(thing)] = 0 if where.gathered else self._attempts[self._key(thing)]
+        reached = thing and (where.gathered > gathered or thing._replace(at=None) in where.touched)
+        if thing and reached and where.gathered:  # In a game where nothing is picked up, once is enough.
+            self._attempts[self._key(thing)] = 0

@@ -1,0 +1,130 @@
+"""GDScript with probes in it, and the stand-ins that make a project repeat."""
+
+from playtroupe.drivers.contract import Patience
+from playtroupe.drivers.godot.driver import GodotDriver
+from playtroupe.drivers.godot.substitutes import substituted
+from playtroupe.evidence.checkpoints import Checkpoints
+from playtroupe.evidence.session import Inside
+from playtroupe.model.actions import Hold, Key, Point, Wait
+from playtroupe.model.code.signals import COUNT_BITS
+from playtroupe.model.code.source import file_and_line
+from tests.godot.support import write_game
+
+SHOWS = """
+var label := Label.new()
+func _enter_tree(): add_child(label)
+"""
+EVERY_STATEMENT = """
+var gold := 0
+var reads := 0
+var counted: int:
+    get:
+        reads += 1
+        return reads
+class Purse:
+    static func twice(n: int) -> int: return 2 * n
+func _input(event):
+    if not event.is_pressed(): return
+    var rich := gold >= 3
+    for i in range(2):
+        var next := i + Purse.twice(0); gold += next
+    match gold:
+        2: gold += 0
+        _: [1].map(func(n): gold += 0)
+    if(rich):
+        null_it().free()
+    elif gold == 99 and not rich:
+        while gold > 0: gold -= 1
+func null_it(): return null
+"""
+
+
+def test_lines_comparisons_and_variables(rig_for, tmp_path):
+    rig = rig_for(
+        write_game(tmp_path, EVERY_STATEMENT, broken_gd="func (", unused_tscn="[gd_scene format=3]")
+    )
+    code, source = rig.driver.code(None), (tmp_path / "main.gd").read_text()
+    with rig.session(inside=Inside.FAILURES) as session:
+        assert session.latest.scene.entered == ("res://main.tscn",) and len(session.latest.scene.known) == 2
+        signals = session.act(Key("a")).signals
+        ran = {file_and_line(where)[1] for hit in signals.hits for where in code.probes[hit >> COUNT_BITS]}
+        assert (ran, set(code.files[0].lines) - ran) == (
+            {9, 11, 12, 13, 14, 15, 17, 18, 20},
+            {6, 7, 16, 19, 21, 22},
+        )
+        assert signals.variables == {"main.gold": 1, "main.reads": 0}
+        assert sorted(each.gap for each in signals.distances) == [-12, -3]
+        seen = [session.act(Key("a")) for _ in range(3)][-1]
+    assert (seen.errors[0].site, seen.signals.failures[0].source) == ("res://main.gd:19", "null_it().free()")
+    assert code.left_out == ("broken.gd (its syntax could not be read)",) and code.files[0].text == source
+
+
+def test_generators_the_clock_and_threads_repeat(rig_for, tmp_path):
+    script = """
+var dice := RandomNumberGenerator.new()
+var thread := Thread.new()
+var frames := 0
+func _ready():
+    randomize()
+    dice.randomize()
+    thread.start(func(): OS.delay_msec(150))
+func _process(_delta):
+    frames += int(thread.is_alive())
+    label.text = "%d %d %d %d" % [frames, Time.get_ticks_msec(), randi(), dice.randi()]
+"""
+    rig, screens = rig_for(write_game(tmp_path, SHOWS + script)), []
+    for seed in (1, 1, 2):
+        with rig.session(seed) as session:
+            screens.append(session.act(Wait(1000)).text.split())
+    assert screens[0] == screens[1] and screens[0][:2] == screens[2][:2] == ["1", "2100"]
+    assert screens[0][3] != screens[2][3] and not any("defeat" in each for each in rig.driver.caveats())
+
+
+def test_only_code_is_substituted_and_never_a_games_own_function():
+    texts = {
+        "a.gd": '# randomize()\nprint("Thread.new()")',
+        "b.tscn": 'script/source = "f(\\"#\\"); randomize()"',
+    }
+    changed = substituted(texts)
+    assert changed["a.gd"] == texts["a.gd"] and changed["b.tscn"].startswith(
+        'script/source = "f(\\"#\\"); preload('
+    )
+    own = {"a.gd": "func randomize(): pass\nfunc f(): randomize(); self.randomize()"}
+    assert substituted(own) == own
+
+
+def test_holds_a_captured_mouse_and_a_quick_return(rig_for, tmp_path):
+    script = """
+var yaw := 0.0
+var run := 0
+func _ready(): Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+func _input(event):
+    if event is InputEventMouseMotion and Input.get_mouse_mode() == Input.MOUSE_MODE_CAPTURED: yaw += event.relative.x
+func _process(_delta):
+    run += int(Input.is_action_pressed("run"))
+    label.text = "%d %s %d" % [run, Input.is_action_pressed("jump"), yaw]
+"""
+    rig = rig_for(write_game(tmp_path, SHOWS + script, ("run", "jump")))
+    way = [Hold(("run", "jump"), 100), Point(-5000, 0, relative=True), Hold(("run",), 100)]
+    kept = Checkpoints(rig.driver, rig.game.config)
+    with rig.session() as session:
+        assert session.latest.scene.pointer_locked
+        assert [session.act(each).text.strip() for each in way] == [
+            "6 true 0",
+            "12 true -5000",
+            "18 false -5000",
+        ]
+        assert kept.keep(session, lambda: "notes")
+    again, notes = kept.start(session.setup, way, Patience())
+    with again:
+        assert (notes, again.actions) == ("notes", way) and again.act(Wait(100)).text.split()[0] == "24"
+        assert again.act(Key("z")).text.split()[0] == "24"
+
+
+def test_an_edited_script_is_not_imported_again_and_a_new_class_is(rig_for, tmp_path, monkeypatch):
+    imports = []
+    monkeypatch.setattr(GodotDriver, "_import", lambda *_: imports.append(1))
+    for word, more in (("one", "class_name A"), ("two", "class_name A"), ("two", "class_name B")):
+        rig = rig_for(write_game(tmp_path, f'{SHOWS}func _ready(): label.text = "{word}"', other_gd=more))
+        with rig.session() as session:
+            assert (session.latest.text.strip(), len(imports)) == (word, 1 + more.endswith("B"))
