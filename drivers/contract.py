@@ -126,6 +126,16 @@ class Renders(Protocol):
         """As `start`, with screenshots."""
 
 
+@runtime_checkable
+class Relaunches(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def can_relaunch(self) -> bool: ...
+
+    def relaunch(self, cut: bool) -> Episode:
+        """After an episode whose setup `keeps_files` has been closed. See `Relaunch`."""
+
+
 def renders(driver: Driver) -> bool:
     return isinstance(driver, Renders) and driver.can_render
 

@@ -8,6 +8,8 @@ from contextlib import suppress
 
 from playtroupe.drivers.process import syscalls
 from playtroupe.drivers.process.launcher import Launched, Launcher
+from playtroupe.drivers.sandbox.isolation import Staging
+from playtroupe.drivers.sandbox.lasting import LastingFiles
 from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
@@ -133,13 +135,14 @@ class PipedProgram:
         self.staging = staging = staging_for(
             game, should_stop, portable=portable, needs_trust=needs_trust, in_place=in_place
         )
-        self._launcher = staging.launcher
+        self._launcher, self.lasting = staging.launcher, LastingFiles(game, staging)
         self.sandbox, self.caveats = staging.isolation.description, staging.caveats
 
-    def start(self, arguments: list[str], env: dict[str, str]) -> Pipe:
-        order = self.staging.order(self._game.config.limits, arguments, env, None)
+    def start(self, arguments: list[str], env: dict[str, str], staging: Staging | None = None) -> Pipe:
+        staging = staging or self.staging
+        order = staging.order(self._game.config.limits, arguments, env, None)
         launched = self._launcher.launch(order | {"dimensions": (50, 500), "piped": True})
-        return Pipe(self._launcher, launched, self.staging.isolation.exit, self._should_stop)
+        return Pipe(self._launcher, launched, staging.isolation.exit, self._should_stop)
 
     def close(self) -> int | None:
         """How many processes outlived their episodes."""

@@ -19,6 +19,7 @@ from playtroupe.cli.jobs import compare, jobs, prune, resume
 from playtroupe.cli.personas import claims, estimate, login, logout, personas
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.reports import export, report
+from playtroupe.cli.rules import rules
 from playtroupe.cli.shared import print_error, print_error_document
 from playtroupe.cli.triage import triage
 from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
@@ -58,6 +59,7 @@ class _Hub(click.Group):
         keep,
         check,
         coverage,
+        rules,
         report,
         export,
         jobs,

@@ -10,6 +10,7 @@ from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
+from playtroupe.model.symptoms import Kind
 
 T = TypeVar("T")
 _REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS = 40, 3, 400
@@ -32,7 +33,14 @@ class _Way:
 class Checkpoints(Generic[T]):
     """Each holds its user's own notes of the way there. There are any only with a driver that rewinds or hurries."""
 
-    def __init__(self, driver: Driver, launch: Launch, inside: Inside = Inside.NOTHING) -> None:
+    def __init__(
+        self,
+        driver: Driver,
+        launch: Launch,
+        inside: Inside = Inside.NOTHING,
+        watching: frozenset[Kind] = frozenset(),
+    ) -> None:
+        self._watching = watching
         self._driver, self._launch, self._inside = driver, launch, inside
         self._rewinds = driver if isinstance(driver, Rewinds) else None
         self._kept: dict[Setup, list[_Checkpoint[T]]] = {}
@@ -66,7 +74,9 @@ class Checkpoints(Generic[T]):
         return bool(self._ways)
 
     def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
-        first = Session(self._driver, self._launch, setup, patience, self._inside, draws=False)
+        first = Session(
+            self._driver, self._launch, setup, patience, self._inside, draws=False, watching=self._watching
+        )
         try:
             way.alive = not first.latest.over and cast(Hurries, first.episode).hurry(way.way)
         except BaseException:
@@ -90,7 +100,14 @@ class Checkpoints(Generic[T]):
         self._kept = {each: self._kept[each] for each in self._alive()}
         rewindable = self._is_worth_trying
         return Session(
-            self._driver, self._launch, setup, patience, self._inside, rewindable, draws=False
+            self._driver,
+            self._launch,
+            setup,
+            patience,
+            self._inside,
+            rewindable,
+            draws=False,
+            watching=self._watching,
         ), None
 
     @property
@@ -108,7 +125,9 @@ class Checkpoints(Generic[T]):
             self._refusals += snapshot is None
             return snapshot
         episode = session.episode
-        worth_it = not self._rewinds and session.actions and self._hurrying_works
+        worth_it = (
+            not (self._rewinds or session.setup.keeps_files) and session.actions and self._hurrying_works
+        )
         if not (worth_it and isinstance(episode, Hurries)) or (way := episode.way_here()) is None:
             return None
         self._ways.append(_Way(way))

@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from playtroupe.model.actions import ENTER, Action, Key, Text, Use
+from playtroupe.model.actions import Action, Text, Use
 from playtroupe.model.controls import find_control
-from playtroupe.model.keys import key_name
 from playtroupe.model.observation import Observation
+from playtroupe.perception.choices import choices, label_of
 from playtroupe.perception.view import View
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_MOST_WORDS, _LONGEST_LABEL = 10, 60
+_MOST_WORDS = 10
 _RECOGNISED_SHARE, _ALIKE = 1 / 3, 0.7
-_CHOOSING_KEYS = (ENTER, Key("Space"))
 
 
 def _words(text: str) -> list[str]:
@@ -45,40 +44,6 @@ def question(seen: Observation) -> str:
     return " ".join(_words(View(seen).question.prose)[-_MOST_WORDS:]) if seen.reads_lines else ""
 
 
-def _answer(seen: Observation, key: str) -> Action | None:
-    try:
-        return Text(key) if seen.reads_lines else Key(key_name(key))
-    except ValueError:
-        return None
-
-
-def choices(seen: Observation) -> dict[str, tuple[Action, ...]]:
-    """What the screen offers, by label, with the inputs that pick each."""
-    view = View(seen)
-    offers = view.options or [hint for line in view.prose for hint in line.key_hints if hint.label]
-    found: dict[str, tuple[Action, ...]] = {}
-    if menu := view.menu:
-        for index, item in enumerate(menu.items):
-            moves = [Key("Down")] * (index - menu.selected) + [Key("Up")] * (menu.selected - index)
-            found[item[:_LONGEST_LABEL]] = (*moves, ENTER)
-    for offer in offers:
-        if answer := _answer(seen, offer.key):
-            found.setdefault(offer.label[:_LONGEST_LABEL], (answer,))
-    return found | {control.name: (Use(control.name),) for control in seen.controls}
-
-
-def label_of(action: Action, seen: Observation) -> str:
-    """Of the option that this input picks. A control's label is in the action itself."""
-    if isinstance(action, Use):
-        return ""
-    picks = (ENTER,) if action in _CHOOSING_KEYS and View(seen).menu else (action,)
-    spelling = str(picks[0]).lower()
-    offered = choices(seen).items()
-    return next(
-        (label for label, inputs in offered if [str(each).lower() for each in inputs] == [spelling]), ""
-    )
-
-
 def _likeness(one: str, other: str) -> float:
     ours, theirs = set(_words(one)), set(_words(other))
     ratio = SequenceMatcher(None, one.lower(), other.lower()).ratio()
@@ -95,11 +60,11 @@ def picking(action: Action, label: str, seen: Observation) -> tuple[Action, ...]
         label = action.control
     if not label:
         return None
-    offered = choices(seen)
+    offered = choices(view := View(seen))
     best = max(offered, key=lambda each: _likeness(label, each), default=None)
     if best is None or _likeness(label, best) < _ALIKE:
         return None
-    if label_of(action, seen) == best:
+    if label_of(action, view) == best:
         return (action,)
     *moves, last = offered[best]
     return (*moves, action if moves else last)

@@ -15,6 +15,8 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Origin, Replay, Waymark
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.perception.choices import label_of
+from playtroupe.perception.view import View
 
 _STATEMENTS_A_STEP = 6
 _NONSENSE = "zqxv"
@@ -52,7 +54,7 @@ def _waymarks(
         rare = sorted(positions - earlier or (where for where in positions if steps_running[where] == fewest))
         earlier |= positions
         spread = rare[:: -(-len(rare) // _STATEMENTS_A_STEP) or 1]
-        marks.append(Waymark(labels.label_of(action, before), tuple(index.names[where] for where in spread)))
+        marks.append(Waymark(label_of(action, View(before)), tuple(index.names[where] for where in spread)))
     return tuple(marks)
 
 

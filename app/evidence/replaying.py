@@ -14,9 +14,11 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.invariants import needs_variables
+from playtroupe.oracles.logic.dead_ends import Outlook, WinSearch, winning_actions
 from playtroupe.oracles.softlock import MOST_PROBES
+from playtroupe.perception.view import View
 
 
 class Frame(NamedTuple):
@@ -68,6 +70,8 @@ class Outcome:
     failures: tuple[FailedFrame, ...] = ()
     """Where the last step raised errors, if the trial asked."""
     checked_rules: frozenset[str] = frozenset()
+    tested: frozenset[str] = frozenset()
+    """The experiments that were completed, if the replay expects a suspicion."""
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -87,6 +91,16 @@ def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action 
             yield session.probe
 
 
+def _outlook(session: Session, expects: Symptom, any_reply: bool) -> Outlook:
+    """While shrinking, the last step has to get the same reply, or it would be blamed for another one's harm."""
+    view = View(session.latest, session.actions[-1] if session.actions else None)
+    search = WinSearch(winning_actions(expects), view, lambda: session.latest)
+    if not session.latest.over and (any_reply or any(line.template == expects.site for line in view.prose)):
+        for action in search.actions():
+            session.act(action, draws=False)
+    return search.outlook
+
+
 def play(
     driver: Driver,
     launch: Launch,
@@ -103,6 +117,8 @@ def play(
     # A rule about variables cannot be judged without reading them. Nothing else is proven with instruments.
     needed = trial.reaches or (isinstance(expects, Symptom) and needs_variables(expects))
     inside = Inside.SIGNALS if needed and trial.inside is Inside.NOTHING else trial.inside
+    watching, tested = expects.experiment if isinstance(expects, Symptom) else frozenset(), set[str]()
+    checkpoints = None if watching else checkpoints
     checkpoints = checkpoints if trial.rewinds and inside is Inside.NOTHING and replay.actions else None
     kept_at = time.monotonic()
     if checkpoints:  # The last action is always played, since it is the one that is judged.
@@ -112,11 +128,22 @@ def play(
         if trial.rendered and isinstance(driver, Renders) and driver.can_render:
             episode = driver.start_rendered(replay.setup)
         draws = trial.draws(len(replay.actions))
-        session = Session(driver, launch, replay.setup, trial.patience, inside, episode=episode, draws=draws)
+        session = Session(
+            driver,
+            launch,
+            replay.setup,
+            trial.patience,
+            inside,
+            episode=episode,
+            draws=draws,
+            watching=watching,
+        )
         earlier = None
     marks += earlier or ()
     with session:
         for action in _script(replay, session, earlier is not None):
+            if action and not session.takes(action):
+                break
             draws = trial.draws(len(replay.actions) - len(session.actions) - 1)
             seen = session.act(action, draws) if action else session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
@@ -131,6 +158,7 @@ def play(
             if action and not seen.input_unread:
                 slowest = max(slowest, seen.seconds)
             checked_rules |= session.checked_invariants
+            tested |= session.reading.tested
             if watcher:
                 watcher(action, seen)
             if session.symptom:
@@ -143,7 +171,7 @@ def play(
                 reproduced = due and matches(expects.pattern, seen.text)
             elif expects and (again := session.again(expects, same_build)):
                 reproduced, symptom = True, again
-            if reproduced or seen.over:
+            if reproduced:
                 break
             slow = not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS
             if checkpoints and slow and len(session.actions) < len(replay.actions):
@@ -153,6 +181,10 @@ def play(
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
         picture = session.episode.screenshot() if trial.screenshot else None
+        if isinstance(expects, Symptom) and expects.kind is Kind.UNWINNABLE and played == replay.actions:
+            outlook = _outlook(session, expects, any_reply=not trial.rewinds)
+            reproduced, symptom = (True, expects) if outlook is Outlook.UNWINNABLE else (False, symptom)
+            tested |= {expects.trigger} if outlook is Outlook.WON else set()
     return Outcome(
         reproduced,
         played,
@@ -166,4 +198,5 @@ def play(
         symptom_step,
         session.latest.signals.failures if session.latest.signals else (),
         frozenset(checked_rules),
+        frozenset(tested),
     )

@@ -11,18 +11,20 @@ from playtroupe.drivers.contract import (
     Driver,
     Episode,
     Patience,
+    Relaunches,
     Rewinds,
     SeesInside,
     SkipsDrawing,
 )
-from playtroupe.model.actions import Action, Drag, Hold, Wait, is_gesture
+from playtroupe.model.actions import Action, Drag, Hold, Relaunch, Reload, Wait, is_gesture
 from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.secrets import remember, without
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import Judge
+from playtroupe.oracles.reading import Reading
 
 
 class Inside(Enum):
@@ -54,9 +56,13 @@ class Session:
         rewindable: bool = False,
         episode: Episode | None = None,
         draws: bool = True,
+        watching: frozenset[Kind] = frozenset(),
     ) -> None:
-        """`episode` is one that has just been started with `setup`. `draws` is as for `act`."""
-        self.setup = setup
+        """`episode` is one that has just been started with `setup`. `draws` is as for `act`.
+
+        `watching` are the kinds whose logic oracles run.
+        """
+        self.setup, self._driver = setup, driver
         if isinstance(driver, SkipsDrawing):
             driver.draws = draws
         if episode:
@@ -70,7 +76,7 @@ class Session:
             self.episode = driver.start(setup, patience)
         self._skips_drawing = isinstance(self.episode, SkipsDrawing)
         self.actions: list[Action] = []
-        self._judge = Judge(launch)
+        self._judge = Judge(launch, watching)
         self._secrets = launch.secrets
         remember(self._secrets)
         self.latest = self._without_secrets(self.episode.observe())
@@ -105,6 +111,24 @@ class Session:
         """All that the latest step showed."""
         return self._judge.symptoms
 
+    @property
+    def suspicions(self) -> list[Symptom]:
+        return self._judge.suspicions
+
+    @property
+    def reading(self) -> Reading:
+        """Of the latest step, if any kind is watched for."""
+        return self._judge.step.reading
+
+    def takes(self, action: Action) -> bool:
+        """A game that has ended well can still be started again."""
+        ended_well = self.latest.exit and not self.symptom
+        return not self.latest.over or bool(ended_well and isinstance(action, Relaunch) and self.can_relaunch)
+
+    @property
+    def can_relaunch(self) -> bool:
+        return self.setup.keeps_files and isinstance(self._driver, Relaunches) and self._driver.can_relaunch()
+
     def again(self, expected: Symptom, same_build: bool) -> Symptom | None:
         return self._judge.again(expected, same_build)
 
@@ -122,12 +146,19 @@ class Session:
         if self._skips_drawing:
             cast(SkipsDrawing, self.episode).draws = draws
         self.actions.append(action)
-        self.latest = self._without_secrets(self.episode.act(self._as_taken(action)))
+        if isinstance(action, Relaunch) and self.can_relaunch:
+            self.episode.close()
+            self.episode = cast(Relaunches, self._driver).relaunch(action.cut)
+            self.latest = self._without_secrets(self.episode.observe())
+        else:
+            self.latest = self._without_secrets(self.episode.act(self._as_taken(action)))
         self.symptom = self._judge.examine(action, self.latest)
         return self.latest
 
     def _as_taken(self, action: Action) -> Action:
         """A driver that knows no gestures is never sent one."""
+        if isinstance(action, Relaunch):
+            return Reload() if self.latest.reloads else Wait(0)
         if self.latest.scene or not is_gesture(action):
             return action
         if isinstance(action, Drag):

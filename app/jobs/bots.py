@@ -14,7 +14,7 @@ from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import player_name
 from playtroupe.model.results.explored import Explored
-from playtroupe.model.results.findings import Place, Stats, Stop
+from playtroupe.model.results.findings import Place, ProposedRule, Stats, Stop
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
@@ -38,6 +38,7 @@ class BotsOutcome(NamedTuple):
     yields: Yields
     obstacle: Obstacle | None
     explored: Explored | None
+    rules: tuple[ProposedRule, ...]
 
 
 def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
@@ -53,7 +54,7 @@ def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Op
     first = Assignment(
         0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, inheritance,
         one_seed=options.start is not None, code=code.fingerprint * code.can_be_seen, aims=context.coverage.aims,
-        guided=options.guided,
+        guided=options.guided, watching=context.pool.game.config.suspected_kinds,
     )  # fmt: skip
     for each in workers:
         each.opened.result()
@@ -114,4 +115,5 @@ def play_bots(context: JobContext, workers: list[Worker], setup: Setup, options:
         play.yields,
         play.obstacle,
         conclusion.explored,
+        play.rules,
     )

@@ -8,7 +8,9 @@ from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.patterns import BACKSPACE
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.explored import Explored
-from playtroupe.model.results.findings import Result, Stop
+from playtroupe.model.results.findings import Experiment, Result, Stop
+from playtroupe.model.results.yields import EXPERIMENT, Yield, Yields
+from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import counted
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.project.options import Options
@@ -16,6 +18,15 @@ from playtroupe.proving.prover import Prover
 
 # A game whose code has mostly run is small, and not stuck.
 _PERCENT_OF_A_SMALL_GAME = 75
+_LACKS = {
+    Kind.SAVE_MISMATCH: "no way was found to save, load and see the player's standing",
+    Kind.STALE_AFTER_RESTART: "no new game was begun after a gain",
+    Kind.NEGATIVE_ACCEPTED: "no amount was asked for, and no money or supplies were shown",
+    Kind.CONTRADICTION: "no confirmed value could be set against a status",
+    Kind.UNWINNABLE: "no win was found among listed choices",
+    Kind.LEAK: "only web and Godot games are counted",
+    Kind.LAYOUT: "only web and Godot games are measured",
+}
 
 
 def obstacle_to(result: Result, stuck: Obstacle | None, first_screen: str) -> Obstacle | None:
@@ -89,3 +100,12 @@ def unreached_code(code: Code, coverage: Coverage | None, options: Options) -> I
 def unreached_scenes(explored: Explored | None) -> Iterator[str]:
     if explored and (left := len(explored.scenes_unreached)):
         yield f"{left:,} of the game's {counted(left + len(explored.scenes_reached), 'scene')} never came up."
+
+
+def experiments(config: Config, yields: Yields) -> tuple[Experiment, ...]:
+    found = []
+    for kind, lack in _LACKS.items():
+        runs = yields.get(f"{EXPERIMENT}{kind}", Yield()).uses
+        why_not = "" if runs else lack if kind in config.suspected_kinds else "it is switched off"
+        found.append(Experiment(kind, runs, why_not))
+    return tuple(found)

@@ -24,7 +24,7 @@ from playtroupe.model.game import Game, Setup
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan
-from playtroupe.model.results.findings import Needs, Result, Stats, Status, Stop
+from playtroupe.model.results.findings import Needs, Result, Stats, Stop
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.version import __version__
 from playtroupe.project import resuming
@@ -237,7 +237,7 @@ class Job:
         result = replace(
             self._result,
             stats=stats,
-            findings=tuple(sorted(findings, key=lambda f: (list(Status).index(f.status), f.id))),
+            findings=tuple(sorted(findings, key=lambda finding: finding.rank)),
             routes=tuple(log.routes.values()),
             conditions=conditions,
             not_tested=tuple(self._not_tested),
@@ -279,6 +279,8 @@ class Job:
             curve=bots.curve,
             places=bots.places,
             explored=bots.explored,
+            rules=bots.rules,
+            experiments=gaps.experiments(config, bots.yields) if bots.stats.actions else (),
             yields=bots.yields,
             coverage=context.coverage.finish(self.id, context.pool.machine.build),
         )

@@ -10,12 +10,13 @@ from playtroupe.jobs.context import JobContext
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.results.events import PlayerState, Progressed, player_name
-from playtroupe.model.results.findings import Stats, Stop
+from playtroupe.model.results.findings import ProposedRule, Stats, Stop
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
 from playtroupe.search.headway import Headway
+from playtroupe.search.ranges import Ranges
 from playtroupe.search.state.roles import ROLES
 from playtroupe.workers import worker
 from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
@@ -66,6 +67,14 @@ class Play:
         self.exit_codes: Counter[int] = Counter()
         self.yields = Yields()
         self._headways: dict[int, Headway] = {}
+        self._ranges: dict[int, Ranges] = {}
+
+    @property
+    def rules(self) -> tuple[ProposedRule, ...]:
+        together = Ranges()
+        for _, each in sorted(self._ranges.items()):
+            together.add(each)
+        return together.rules(rule.check for rule in self._config.invariants)
 
     @property
     def obstacle(self) -> Obstacle | None:
@@ -164,7 +173,7 @@ class Play:
         self.notes |= report.notes
         self._coverage.take(report.ways)
         self.yields.add(report.yields)
-        self._headways[index] = report.headway
+        self._headways[index], self._ranges[index] = report.headway, report.ranges
         self.checked_invariants |= report.checked_invariants
         self.exit_codes.update(report.exit_codes)
         for other, mail in enumerate(self._mail):

@@ -124,7 +124,18 @@ class Reload:
         return "reload"
 
 
-Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point
+@dataclass(frozen=True, slots=True)
+class Relaunch:
+    """A new process with the files that the last one wrote, which may have ended. A page is reloaded."""
+
+    cut: bool = False
+    """The last one is taken to have been killed halfway through any file that it wrote over."""
+
+    def __str__(self) -> str:
+        return "kill it in mid-save, and start it again" if self.cut else "close it, and start it again"
+
+
+Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point | Relaunch
 
 ENTER = Key("Enter")
 
@@ -155,6 +166,8 @@ def action_to_data(action: Action) -> dict[str, Any]:
             return {"turn" if relative else "point": [x, y]}
         case Reload():
             return {"reload": True}
+        case Relaunch(cut):
+            return {"relaunch": "cut" if cut else True}
         case Text(text, enter):
             return {"line" if enter else "text": text}
         case Click(x, y, button):
@@ -205,6 +218,8 @@ def action_from_data(data: object) -> Action:
             return Point(x, y, relative=True)
         case {"reload": True, **rest} if not rest:
             return Reload()
+        case {"relaunch": True | "cut" as how, **rest} if not rest:
+            return Relaunch(how == "cut")
         case {"line": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:
             return Text(text)
         case {"text": str(text), **rest} if not rest and len(text) <= LONGEST_TEXT:

@@ -13,7 +13,7 @@ from playtroupe.model.patterns import BACKSPACE, matches
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
 from playtroupe.model.secrets import given_secrets
 from playtroupe.model.size import STANDARD_SIZE
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.symptoms import SUSPICIONS, Kind, Symptom
 
 CONFIG_NAME = "playtroupe.toml"
 CONFIG_FORMAT = 1
@@ -37,6 +37,12 @@ def _without_nul(text: str) -> str:
 
 def _named_goals(goals: object) -> object:
     return {str(goal).replace(BACKSPACE, r"\b"): goal for goal in goals} if isinstance(goals, list) else goals
+
+
+def _can_be_off(kind: Kind) -> Kind:
+    if kind not in SUSPICIONS:
+        raise ValueError(f"is not one of {', '.join(SUSPICIONS)}; to pass over other kinds, use [[ignore]]")
+    return kind
 
 
 def _image_name(name: str) -> str:
@@ -210,9 +216,15 @@ class Config(Launch):
     pace: Literal["auto", "turns", "realtime"] = "auto"
     goals: Annotated[dict[str, Pattern], BeforeValidator(_named_goals)] = {}
     ignore: tuple[IgnoreRule, ...] = ()
+    suspicions: dict[Annotated[Kind, AfterValidator(_can_be_off)], bool] = {}
+    """Kinds that are switched on or off."""
     brief: Word | None = None
     personas: Word | None = None
     hub: Link | None = None
+
+    @property
+    def suspected_kinds(self) -> frozenset[Kind]:
+        return frozenset(kind for kind in SUSPICIONS if self.suspicions.get(kind, True))
 
     def launch(self) -> Launch:
         return Launch.model_construct(**{name: getattr(self, name) for name in Launch.model_fields})

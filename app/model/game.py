@@ -38,6 +38,8 @@ class Setup:
     pace: Pace = Pace.TURNS
     seeds_v8: bool = False
     """Node's `Math.random` starts from the seed alone. Otherwise instruments would change its numbers."""
+    keeps_files: bool = False
+    """What the game writes lasts through a `Relaunch`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Control
@@ -59,6 +59,15 @@ class Complaint(NamedTuple):
     """Why it may be our doing, or intended. It is then only a suspicion."""
     fallback: bool = False
     """It counts only if nothing that the game printed explains the step."""
+
+
+class Flaw(NamedTuple):
+    """In a window's layout."""
+
+    kind: Literal["overlap", "cut", "outside"]
+    text: str
+    other: str = ""
+    """What it overlaps."""
 
 
 def flat_state(state: Mapping[str, object], prefix: str = "", depth: int = 4) -> dict[str, Value]:
@@ -125,6 +134,9 @@ class Observation:
     """Why the driver expects that play will get nowhere, such as an engine that did not load."""
     awaits_network: bool = False
     """It takes no input while it has a network socket open, so it may be waiting for another player."""
+    counts: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
+    """Of what a game can leak, such as nodes."""
+    flaws: tuple[Flaw, ...] = ()
     scene: Scene | None = field(default=None, repr=False)
     """A driver that gives one also takes the actions for which `is_gesture` holds."""
 

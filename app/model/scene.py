@@ -36,3 +36,5 @@ class Scene(NamedTuple):
     """The scenes that have come up since the last observation."""
     known: tuple[str, ...] = ()
     """All that the game has."""
+    resizes: bool = False
+    """Its window may be given other common sizes."""

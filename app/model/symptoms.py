@@ -23,10 +23,22 @@ class Kind(StrEnum):
     MISSING_ASSET = "missing-asset"
     BLANK_SCREEN = "blank-screen"
     OUT_OF_WORLD = "out-of-world"
+    SAVE_MISMATCH = "save-mismatch"
+    STALE_AFTER_RESTART = "stale-after-restart"
+    NEGATIVE_ACCEPTED = "negative-accepted"
+    CONTRADICTION = "contradiction"
+    UNWINNABLE = "unwinnable"
+    LEAK = "leak"
+    LAYOUT = "layout"
     REPORTED = "reported"
     """By a person. Its identity is the text on the screen that shows it."""
 
 
+SUSPICIONS = (
+    *(Kind.SAVE_MISMATCH, Kind.NEGATIVE_ACCEPTED, Kind.SOFTLOCK, Kind.UNWINNABLE, Kind.CONTRADICTION),
+    *(Kind.STALE_AFTER_RESTART, Kind.LEAKED_VALUE, Kind.LEAK, Kind.LAYOUT),
+)
+"""The kinds that can be switched off, with those that harm a player most first."""
 _RAISED_BY_CODE = (Kind.CRASH, Kind.EXCEPTION, Kind.STARTUP_FAILURE, Kind.LOGGED_ERROR)
 
 
@@ -43,6 +55,14 @@ class Symptom:
     trace: str = ""
     statement: str = ""
     """A hash of the source at the site, if that could be read. Unlike the site, it outlasts edits around it."""
+    expected: str = ""
+    observed: str = ""
+    """With `expected`, what an experiment showed, in a few words each."""
+
+    @property
+    def experiment(self) -> frozenset[Kind]:
+        """The logic oracle that a replay needs to show it again, if any."""
+        return frozenset([self.kind] * bool(self.expected and self.is_suspicion))
 
     def _digest(self, place: str) -> str:
         return hashlib.sha256(f"{self.kind}\0{self.identity}\0{place}".encode(errors="replace")).hexdigest()[

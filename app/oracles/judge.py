@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from playtroupe.model.actions import Action, Key
+from playtroupe.model.actions import Action, Key, Relaunch
 from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.keys import SYSTEM_KEYS
-from playtroupe.model.observation import Observation
+from playtroupe.model.observation import STALLED, Observation
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.complaints import Complaints
 from playtroupe.oracles.errors import Errors
@@ -15,8 +15,16 @@ from playtroupe.oracles.hangs import Hangs
 from playtroupe.oracles.invariants import Invariants
 from playtroupe.oracles.leaks import Leaks
 from playtroupe.oracles.limits import Limits
+from playtroupe.oracles.logic.amounts import Amounts
+from playtroupe.oracles.logic.contradictions import Contradictions
+from playtroupe.oracles.logic.growth import Growth
+from playtroupe.oracles.logic.layouts import Layouts
+from playtroupe.oracles.logic.restarts import Restarts
+from playtroupe.oracles.logic.saves import Saves, after_a_cut
+from playtroupe.oracles.logic.stuck import LostPlayers, StuckPrompts
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.oracle import Oracle, Step
+from playtroupe.oracles.reading import Reading
 from playtroupe.oracles.reported import Reported
 from playtroupe.oracles.softlock import Softlock
 from playtroupe.oracles.statements import Sources
@@ -28,6 +36,17 @@ FAILURES: list[type[Oracle]] = [Errors, Hangs, Limits, Exits]
 MISBEHAVIOURS: list[type[Oracle]] = [Invariants, Leaks, Softlock]
 # These only say whether a replay shows again what a whole search, or a person, has noticed.
 REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
+# These only suspect, and each runs only while its kind is watched for. They see every step.
+LOGIC: dict[type[Oracle], Kind] = {
+    Saves: Kind.SAVE_MISMATCH,
+    Restarts: Kind.STALE_AFTER_RESTART,
+    Amounts: Kind.NEGATIVE_ACCEPTED,
+    Contradictions: Kind.CONTRADICTION,
+    StuckPrompts: Kind.SOFTLOCK,
+    LostPlayers: Kind.SOFTLOCK,
+    Growth: Kind.LEAK,
+    Layouts: Kind.LAYOUT,
+}
 
 
 def may_be_our_size(symptom: Symptom) -> bool:
@@ -36,7 +55,11 @@ def may_be_our_size(symptom: Symptom) -> bool:
 
 
 class Judge:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, watching: frozenset[Kind] = frozenset()) -> None:
+        self._logic = [oracle(launch) for oracle, kind in LOGIC.items() if kind in watching]
+        self._was_cut = False
+        self.suspicions: list[Symptom] = []
+        """What the logic oracles made of the latest step. Play goes on as if they had said nothing."""
         self._failures, self._misbehaviours, self._replay_checks = (
             [oracle(launch) for oracle in oracles] for oracles in (FAILURES, MISBEHAVIOURS, REPLAY_CHECKS)
         )
@@ -56,9 +79,16 @@ class Judge:
             seen.text or seen.output.strip() or seen.styled.strip() or seen.picture or seen.controls
         )
         step.asked_to_quit |= isinstance(action, Key) and action.name in SYSTEM_KEYS
-        self.symptoms, self.probe = [], None
+        self.symptoms, self.suspicions, self.probe = [], [], None
+        if isinstance(action, Relaunch):
+            self._was_cut, step.asked_to_quit = action.cut, False
+        if self._logic:
+            step.reading = Reading(action, seen, step.reading if action else None)
         for oracle in self._failures:
-            if found := oracle.examine(step):
+            if (found := oracle.examine(step)) and self._was_cut:
+                self.suspicions = [after_a_cut(found[0])]
+                return None
+            if found:
                 self.symptoms, self.probe = (
                     [*map(self._sources.placed, (self._placed(found[0]), *found[1:]))],
                     None,
@@ -68,12 +98,17 @@ class Judge:
         for oracle in () if self.probe else self._misbehaviours:
             found = oracle.examine(step)
             self.symptoms, self.probe = self.symptoms or found, self.probe or oracle.probe
+        for oracle in self._logic if seen.activity not in STALLED else ():
+            self.suspicions += oracle.examine(step)
+            self.probe = self.probe or (None if seen.over else oracle.probe)
+        if self._was_cut:
+            self.symptoms = []  # Nothing that follows from our damage is a finding.
         return self.symptoms[0] if self.symptoms else None
 
     def clone(self) -> "Judge":
         """Not while it is probing."""
         clone = cloned(self)
-        for oracles in (clone._failures, clone._misbehaviours, clone._replay_checks):
+        for oracles in (clone._failures, clone._misbehaviours, clone._replay_checks, clone._logic):
             oracles[:] = [cloned(oracle, Complaints) for oracle in oracles]
         clone.step = replace(self.step, checked_rules=set(self.step.checked_rules))
         return clone
@@ -92,6 +127,8 @@ class Judge:
 
     def again(self, expected: Symptom, same_build: bool) -> Symptom | None:
         """The expected symptom as the latest step shows it, if it does."""
+        if expected.experiment:
+            return next((each for each in self.suspicions if each.same_failure(expected)), None)
         for oracle in (*self._replay_checks, *self._misbehaviours, *self._failures):
             if (shown := oracle.reproduces(expected, self.step)) is not None:
                 return expected if shown else None

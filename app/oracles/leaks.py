@@ -10,15 +10,24 @@ from playtroupe.oracles.masking import as_title
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.lines import read_line
 
-_HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject")
+_HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject", "<")
 _LEAK = re.compile(
-    r"(?:(?<=[\s:=$(\[/])|^)"
-    r"(?:(?P<sure>NaN|undefined|\[object Object\]|\(null\)|<[\w.]+ object at 0x\w+>|%[sd]|\$?\{[a-z_]\w{2,}\})"
-    r"|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;)\]/%])"
+    r"""(?:(?<=[\s:=$(\[/'"])|^)"""
+    r"(?:(?P<object>\[object [A-Z]\w+\]|<[\w. <>]+ at 0x\w+>+|<\w+#-?\d+>|<null>)"
+    r"|(?P<sure>NaN|undefined|\(null\)|%[sd]|\$\{[a-z_][\w.]*\}"
+    r"|\$?\{[a-z_](?:\w{2,}|\w*(?:\.\w+(?:\(\))?|\[['\"\w]+\])+)(?::[,.\d]*[df]?)?\})"
+    r"""|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;:)\]/%'"])"""
 )
 _LAST_WORDS = re.compile(r"([A-Za-z]{2,}[ :=$]+){1,2}$")
 # As in "give ${name} ${amount} - hands it over".
 _USAGE = re.compile(r"^\W*(?:(?i:usage|syntax)\b|[a-z][a-z ]* \$?\{\w+\}[\w ${}]*(?: --? |: |\s{2})\w)")
+# A label that is only such a name, and is no file's or site's.
+_KEY = re.compile(
+    r"(?:(?<=  )|^ ?)(?:[A-Z]{2,}(?:_[A-Z\d]+)+|[a-z]{2,}(?:\.[a-z_]\w+){2,}"
+    r"(?<!\.com)(?<!\.org)(?<!\.net)(?<!\.io))(?=  |$)",
+    re.MULTILINE,
+)
+_UNTRANSLATED = "an untranslated key"
 _MOST_SCREENS = 40
 _MOST_TYPED = 61 * _MOST_SCREENS
 
@@ -45,9 +54,19 @@ class Leaks(Oracle):
         if (earlier and text == earlier[-1]) or "" in self._reported:
             return None
         symptom = self._leak(text) if any(hint in text for hint in _HINTS) else None
+        symptom = symptom or (self._untranslated(text) if seen.surface else None)
         earlier.append(text)
         del earlier[1:-_MOST_SCREENS]
         return symptom
+
+    def _untranslated(self, text: str) -> Symptom | None:
+        """A game lacks one key or all of them, so the first stands for the rest."""
+        key = _KEY.search(text)
+        if not key or _UNTRANSLATED in self._reported or key[0].lower() in self._typed.lower():
+            return None
+        self._reported.add(_UNTRANSLATED)
+        title = as_title(f"Shows {key[0]}, which looks like a key that has no translation")
+        return Symptom(Kind.LEAKED_VALUE, title, f"{SUSPECTED}{_UNTRANSLATED}", _UNTRANSLATED)
 
     def _leak(self, text: str) -> Symptom | None:
         for row in text.split("\n"):
@@ -55,22 +74,24 @@ class Leaks(Oracle):
                 continue
             label = _LAST_WORDS.search(row[max(0, match.start() - 40) : match.start()])
             # On a map, % and { are things; in a traceback or a manual, they are code.
-            if not label or match[0] not in read_line(row).prose or _USAGE.match(row):
+            among_words = label and (match[0] in read_line(row).prose or "{" in match[0][:2])
+            if not (among_words or match["object"]) or _USAGE.match(row):
                 continue
             typed = self._typed.lower()
             # A game may put braces of its own around what was typed.
             if match[0].lower() in typed or match[0].strip("${}") in typed.split():
                 continue
-            site = " ".join(label[0].split())
+            before = label[0] if label else row[: match.start()].strip()[-20:] or "a line of its own"
+            site = " ".join(before.split())
             if site in self._reported or "Traceback" in text or "Error" in row:
                 continue
-            with_number = re.compile(re.escape(label[0].rstrip()) + r" *\$?-?\d")
+            with_number = re.compile(re.escape(before.rstrip()) + r" *\$?-?\d")
             was_number = any(map(with_number.search, self._earlier)) and not with_number.search(self._typed)
-            if not was_number and not match["sure"]:
+            if not was_number and match["maybe"]:
                 continue
             self._reported.add(site)
             # A designer may well write "Bonus: None" for no bonus.
             certain = was_number and match[0] != "None"
-            identity = f"{'' if certain else SUSPECTED}{match[0].partition('0x')[0]}"
+            identity = f"{'' if certain else SUSPECTED}{re.split(r'0x|#', match[0])[0]}"
             return Symptom(Kind.LEAKED_VALUE, as_title(f"Shows {match[0]}: {row}"), identity, site)
         return None

@@ -7,6 +7,7 @@ from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles.reading import Reading
 
 
 @dataclass(slots=True)
@@ -25,6 +26,8 @@ class Step:
     """The shape of the input after which the game stopped answering."""
     checked_rules: set[str] = field(default_factory=set)
     """The designer's rules that could be told true or false at least once."""
+    reading: Reading = field(default_factory=lambda: Reading(None, Observation(""), None))
+    """Only kept up to date while a logic oracle is on."""
 
 
 class Oracle(Protocol):

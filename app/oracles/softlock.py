@@ -16,7 +16,7 @@ from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.language import DEATH, FAREWELL, VICTORY
 from playtroupe.perception.view import View
 
-_IDLE_INPUTS_TO_SUSPECT = 12
+_IDLE_INPUTS_TO_SUSPECT, _PLACES_OF_A_WALKER = 12, 20
 _LEAVING = ("Escape", "x", "X", "q", "Q")
 _CONTROLS = [name for letter in string.ascii_lowercase if (name := f"Ctrl+{letter}") not in SYSTEM_KEYS]
 _KEYS = [
@@ -74,6 +74,7 @@ class Softlock(Oracle):
         self._cleared: set[object] = set()
         self._accepted: deque[str] = deque(maxlen=_ANSWERS_REMEMBERED)
         self._redraws = False
+        self._places: set[object] = set()
 
     def _lines(self, seen: Observation) -> list[Action]:
         likely = dict.fromkeys((*reversed(self._accepted), *_offered_answers(seen)))
@@ -88,6 +89,14 @@ class Softlock(Oracle):
         inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
         return (each for each in inputs if str(each) not in self._never)
 
+    def _look_of(self, seen: Observation) -> object:
+        """Once a player has moved, the scenery may go on moving while the player cannot."""
+        if not (seen.scene and seen.scene.player):
+            return seen.look, seen.cursor
+        self._places.add(seen.scene.player if len(self._places) < _PLACES_OF_A_WALKER else ())
+        walks = len(self._places) > _PLACES_OF_A_WALKER
+        return seen.scene.player, seen.controls, seen.text if walks else seen.look
+
     def examine(self, step: Step) -> list[Symptom]:
         symptom = self._examine(step.action, step.seen)
         return [symptom] if symptom else []
@@ -96,7 +105,7 @@ class Softlock(Oracle):
         silent_line = (
             seen.reads_lines and isinstance(action, Text) and seen.output.strip() == action.text.strip()
         )
-        look = self._look if silent_line else (seen.look, seen.cursor, seen.scene and seen.scene.player)
+        look = self._look if silent_line else self._look_of(seen)
         was_probing, self.probe = self._probes is not None, None
         if seen.exit and was_probing and (str(action) in _LEAVING or action == Text("quit")):
             return self._symptom("only quitting has any effect", SUSPECTED)

@@ -36,6 +36,34 @@ FAREWELL = _any_of(r"the end|thanks? (?:you )?for playing|good ?bye|farewell|fin
 GOING_BACK = _any_of(
     r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"
 )
+SAVING = re.compile(
+    r"(?!.*\b(?:load|delete|erase|without|restore))(?:.*\W)?(?:quick ?)?save\b", re.IGNORECASE
+)
+RESTORING = re.compile(
+    r"\b(?:(?:quick ?)?load|restore|saved game)\b|^\W*(?:continue|resume)(?: game| adventure)?\W*$",
+    re.IGNORECASE,
+)
+RESTARTING = _any_of(
+    r"restart(?! (?:the )?(?:level|stage|room|puzzle))|new game|start (?:over|again)|reset game"
+)
+PLAYING_AGAIN = _any_of(r"play again|try again|another game|retry|replay")
+LOOKING = re.compile(
+    r"\W*(?:(?:view|show|check|see|open|display|player|my)(?: your| my)? )?"
+    r"(?:l|look|i|inv|inventory|bag|backpack|status"
+    r"|stats|score|help|info|character(?: sheet)?|profile|balance|menu|options|pause|back)\W*",
+    re.IGNORECASE,
+)
+ASKS_AMOUNT = _any_of(
+    r"how (?:many|much)|amount|quantity|bets?|wager|stake|deposit|withdraw|bid|buy|sell|pay"
+)
+MONEY = _any_of(r"gold|coins?|money|cash|credits?|dollars?|funds|chips|gems?|silver|gp|wallet|bankroll|purse")
+SUPPLIES = _any_of(
+    r"ammo|ammunition|arrows|bullets|potions?|food|keys|seeds|wood|bombs|torpedoes|items|stock"
+)
+RECORDS = _any_of(
+    r"hi|high|highest|best|top|max|record|total|wins?|losses|ties|draws|games|played|streak|last"
+)
+SETTINGS = _any_of(r"volume|music|sound|sfx|speed|size|difficulty|width|height|players|slot|version")
 LOADING = _any_of(r"loading|please wait|connecting|downloading|initiali[sz]ing|starting up")
 PAGER = re.compile(
     r"--\s?more\s?--|[\[(<]more[\])>]|\(end\)|\(\d+ of \d+\)|any key"

@@ -57,6 +57,10 @@ def allow(game: Game, origin: str) -> Path:
     return add_to_list(game, ("options", "allow"), origin)
 
 
+def add_rule(game: Game, check: str) -> Path:
+    return add_to_list(game, ("invariants",), check, as_table="check")
+
+
 def offer_to_allow(origin: str) -> str:
     return (
         f"The game needs a script from {origin}. If you allow that site in the config, the script is fetched once "

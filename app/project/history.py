@@ -9,7 +9,7 @@ from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Goal
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.explored import Explored
-from playtroupe.model.results.findings import Finding, Place, Result, Route, Stop
+from playtroupe.model.results.findings import Experiment, Finding, Place, ProposedRule, Result, Route, Stop
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.model.results.triage import Entry
@@ -71,6 +71,8 @@ def reopen(game: Game, job: PastJob) -> Result:
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),
         explored=Explored.from_data(summary["explored"]) if summary.get("explored") else None,
+        experiments=tuple(map(Experiment._make, summary.get("experiments", ()))),
+        rules=tuple(map(ProposedRule._make, summary.get("rules", ()))),
         yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
         coverage=Coverage(files, *summary.get("coverage") or ()) if files else None,
         min_coverage=summary.get("min_coverage"),
@@ -86,10 +88,9 @@ def reopen(game: Game, job: PastJob) -> Result:
     )
 
 
-def latest_explored(game: Game) -> Result | None:
-    """The latest job, if it saw a graphical game."""
-    job = next(iter(past_jobs(game)), None) if game.config.target else None
-    return result if job and (result := reopen(game, job)).explored else None
+def latest_result(game: Game) -> Result | None:
+    job = next(iter(past_jobs(game)), None)
+    return reopen(game, job) if job else None
 
 
 def latest_coverage(game: Game) -> Coverage | None:

@@ -10,7 +10,7 @@ from playtroupe.evidence.causes import ends_in_an_overflow
 from playtroupe.evidence.replaying import Trial
 from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Needs
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.symptoms import SUSPICIONS, Kind, Symptom
 from playtroupe.model.text import counted
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS, Thoughts
 from playtroupe.proving import proof
@@ -110,7 +110,10 @@ class Prover:
 
     def add(self, sighting: Sighting, needs: Needs = Needs.UNTRIED) -> None:
         symptom = sighting.symptom
-        if any(rule.covers(symptom) for rule in self._game.config.ignore):
+        config = self._game.config
+        if symptom.is_suspicion and symptom.kind in SUSPICIONS and symptom.kind not in config.suspected_kinds:
+            return
+        if any(rule.covers(symptom) for rule in config.ignore):
             self.ignored[symptom.title] += sighting.count
             return
         first_id = self._earlier.id_for(symptom)

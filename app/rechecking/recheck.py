@@ -30,6 +30,7 @@ from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.statements import Sources, same_text
 from playtroupe.rechecking import repairs
 from playtroupe.rechecking.changes import changes, step_name
+from playtroupe.rechecking.experiments import BY_HAND, repeat
 from playtroupe.rechecking.following import Followed, Follower, is_an_ending, says_it_is_over
 from playtroupe.rechecking.old_failure import OldFailure
 from playtroupe.rechecking.searching import search
@@ -40,7 +41,6 @@ _FEWEST_SEEDS, _SEEDS_AT_AN_UNKNOWN_RATE, _MOST_SEEDS, _SEEDS_FOR_A_ROUTE = 4, 4
 _SEEDS_BEFORE_REPAIRS = 6
 _CHANCE_OF_MISSING_IT = 0.01
 _SECONDS_FOR_SEEDS, _SECONDS_FOR_VARIATIONS, _SECONDS_TO_SHRINK = 90, 20, 5
-_BY_HAND = 'If you know that it is fixed, set "status" to "fixed" in its kept file.'
 
 
 class Recheck(NamedTuple):
@@ -311,9 +311,9 @@ class _Rechecker:
             self._doubt = "The variables that the rule names could not be read."
         held = failure.ran(self._walker.probes_hit)
         if not self._replay.fixed and failure.position is not None and not held:
-            self._doubt = f"The line that failed did not run, though its steps were taken. {_BY_HAND}"
+            self._doubt = f"The line that failed did not run, though its steps were taken. {BY_HAND}"
         if not self._replay.fixed and rare and not failure.has_changed:
-            self._doubt = f"It is too rare to rule out, and the random numbers may have changed. {_BY_HAND}"
+            self._doubt = f"It is too rare to rule out, and the random numbers may have changed. {BY_HAND}"
         if self._doubt:
             return Recheck(Standing.NOT_JUDGED, self._doubt)
         evidence = (
@@ -358,6 +358,9 @@ def recheck(driver: Driver, config: Config, replay: Replay, inside: bool = True)
     if error := _failed_start(replay, plain):
         standing = Standing.ROUTE_BROKEN if is_route else Standing.NOT_JUDGED
         return Recheck(standing, f"The game no longer starts: {error}", 0)
+    # A softlock is told by its way, as a failure is.
+    if isinstance(expected := replay.expects, Symptom) and expected.experiment - {Kind.SOFTLOCK}:
+        return Recheck(*repeat(driver, config, replay, expected, plain))
     rechecker = _Rechecker(driver, config, replay, plain, inside)
     return (
         rechecker if rechecker.instruments_attach else _Rechecker(driver, config, replay, plain, False)

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Iterator
 
-from playtroupe.evidence import labels
 from playtroupe.model.actions import ENTER, Action, Key, Text
 from playtroupe.model.observation import Observation
+from playtroupe.perception.choices import choices
 from playtroupe.perception.view import View
 from playtroupe.rechecking.ways import Leg, Stop, Walk, Way
 from playtroupe.search.tactics.substitution import substitutes
@@ -18,7 +18,7 @@ _MOST_OFFERED, _MOST_COMPARED, _LEGS_BACK = 12, 16, 3
 def _offered(seen: Observation) -> list[tuple[Action, ...]]:
     view = View(seen)
     answers = [(Text(answer),) for answer in view.question.answers] if seen.reads_lines else []
-    return [*labels.choices(seen).values(), *answers][:_MOST_OFFERED]
+    return [*choices(View(seen)).values(), *answers][:_MOST_OFFERED]
 
 
 def _additions(seen: Observation) -> list[Way]:

@@ -86,7 +86,8 @@ class Walker:
         self._replay, self._index = replay, index
         self._same_build = replay.build == driver.build()
         inside = Inside.FAILURES if index.code.can_be_seen else Inside.NOTHING
-        self._checkpoints = Checkpoints[bool](driver, config, inside)
+        watching = replay.expects.experiment if isinstance(replay.expects, Symptom) else frozenset()
+        self._checkpoints = Checkpoints[bool](driver, config, inside, watching)
         self._launched: set[Setup] = set()
         self.probes_hit: set[int] = set()
         """In any walk."""

@@ -52,6 +52,8 @@ def bug_report(finding: Finding, game: Game, kept: str | None = None) -> str:
         "Where": where_line(finding) and code(where_line(finding)),
         "Code": finding.frame and finding.frame.source and code(finding.frame.source),
         "Locals": finding.frame and finding.frame.locals and code(locals_line(finding.frame)),
+        "Expected": symptom.expected and code(symptom.expected),
+        "Observed": symptom.observed and code(symptom.observed),
         "Proof": proof_line(finding),
         "Conditions": f"seed {setup.seed}, {setup.clock} clock",
         "Found by": f"Playtroupe {__version__}, finding {finding.id}",

@@ -43,6 +43,8 @@ def of_one_run(result: Result, run: str) -> Result:
         curve=(),
         places=(),
         explored=None,
+        experiments=(),
+        rules=(),
         coverage=None,
         min_coverage=None,
         yields=Yields(),
@@ -59,6 +61,9 @@ def _tested(result: Result) -> list[str]:
     lines += [
         f"{run.persona} played {counted(run.actions, 'action')} with {run.model}: {run.ending}."
         for run in result.personas
+    ]
+    lines += [
+        f"Experiment {each.kind}: {counted(each.runs, 'run')}." for each in result.experiments if each.runs
     ]
     return lines + [
         "Every step was watched for crashes, errors, hangs, softlocks, leaked values and broken invariants."
@@ -104,6 +109,8 @@ def build_report(
             *document["not_tested"],
             "What players find confusing or enjoy: no persona played.",
         ]
+    not_run = [f"Experiment {each.kind}: {each.why_not}." for each in result.experiments if not each.runs]
+    document["not_tested"] = [*document["not_tested"], *not_run]
     document = redacted_throughout(document, secrets)
     for fields in document["findings"]:
         fields["frames"] = [without_secrets(frame, secrets) for frame in (frames or {}).get(fields["id"], ())]

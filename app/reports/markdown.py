@@ -67,6 +67,7 @@ def _finding(finding: Finding) -> list[str]:
         *[f"Where: {code(finding.site)}"] * bool(finding.site),
         *([f"Code: {code(finding.frame.source)}"] if finding.frame and finding.frame.source else []),
         *[f"Locals: {code(known)}"] * bool(known),
+        *[f"Expected {code(finding.expected)}, and got {code(finding.observed)}"] * bool(finding.expected),
         f"Steps: {code(finding.steps_in_words)}",
         f"Proof: {finding.proof}",
         *[prose(finding.remark)] * bool(finding.remark),
@@ -99,7 +100,7 @@ def _coverage(coverage: Coverage) -> list[str]:
 
 
 def markdown(report: Report) -> str:
-    verified = [finding for finding in report.findings if finding.status == "verified"]
+    verified = [finding for finding in report.findings if finding.stands]
     details = (
         report.provenance
         | report.conditions
@@ -127,6 +128,9 @@ def markdown(report: Report) -> str:
                     for r in report.routes
                 ]
             )
+        ],
+        "Rules that held": [
+            _list([f"{code(each.check)}: {prose(each.evidence)}" for each in report.proposed_rules])
         ],
         "Tested": [_list(list(map(prose, report.tested)))],
         "Not tested": [_list(list(map(prose, report.not_tested)))],

@@ -72,13 +72,20 @@ class Finding(Part):
     remark: str
     triage: Triage
     frame: FailedFrame | None = Field(default=None, description="The line of the game's own code that failed")
+    expected: str = Field(default="", description="Of an experiment, with `observed`")
+    observed: str = ""
     steps_in_words: str = ""
     proof: str = ""
     frames: list[Frame] = Field(default=[], description="The end of its replay")
 
     @property
+    def stands(self) -> bool:
+        replays = 0 < self.quorum.attempts == self.quorum.reproduced
+        return self.status == "verified" or (replays and self.triage.mark == "confirmed")
+
+    @property
     def is_bug(self) -> bool:
-        return self.status == "verified" and not self.known and self.triage.mark != "intended"
+        return self.stands and not self.known and self.triage.mark != "intended"
 
 
 class Route(Part):
@@ -253,6 +260,17 @@ class Explored(Part):
     scenes_unreached: list[str]
 
 
+class Experiment(Part):
+    kind: str
+    runs: int
+    why_not: str = Field(description="Set when it never ran")
+
+
+class ProposedRule(Part):
+    check: str
+    evidence: str
+
+
 class Report(Part):
     format: Literal[1]
     job: str
@@ -289,5 +307,7 @@ class Report(Part):
     min_coverage: float | None = Field(default=None, description="The percentage that the run had to reach")
     coverage: Coverage | None = Field(default=None, description="Null where it could not be measured")
     explored: Explored | None = Field(default=None, description="What was seen of a graphical game")
+    experiments: list[Experiment] = []
+    proposed_rules: list[ProposedRule] = []
     _source: dict[str, Any] = PrivateAttr(default={})
     """For the HTML alone, so that no other form of the report carries the game's code."""

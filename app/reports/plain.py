@@ -63,13 +63,29 @@ def where_line(finding: Finding) -> str:
     return f"{frame.path}:{frame.line}" + f" in {frame.function}" * bool(frame.function)
 
 
+def standing(finding: Finding) -> str:
+    return "confirmed" if finding.stands and finding.status is not Status.VERIFIED else finding.status
+
+
+def experiment_lines(result: Result) -> list[str]:
+    ran = ", ".join(f"{each.kind} ({each.runs:,})" for each in result.experiments if each.runs)
+    left = ", ".join(each.kind for each in result.experiments if not each.runs)
+    lines = [f"Experiments run: {ran or 'none'}." + f" Not run: {left}; the report says why." * bool(left)]
+    rules = ", ".join(rule.check for rule in result.rules)
+    return lines * bool(result.experiments) + [
+        f"These held throughout: {rules}. To keep any: playtroupe rules"
+    ] * bool(rules)
+
+
 def finding_lines(finding: Finding) -> list[str]:
     symptom = finding.symptom
     others = f" (and {counted(len(finding.other_sites), 'other site')})" if finding.other_sites else ""
     rows = (
-        ("where", where_line(finding) and where_line(finding) + others),
+        ("where", "" if symptom.expected else where_line(finding) and where_line(finding) + others),
         ("code", frame.source if (frame := finding.frame) else ""),
         ("locals", locals_line(frame) if frame else ""),
+        ("should", symptom.expected),
+        ("but", symptom.observed),
         ("steps", steps_line(finding.replay)),
         ("proof", proof_line(finding)),
         ("note", finding.remark),
@@ -77,7 +93,7 @@ def finding_lines(finding: Finding) -> list[str]:
         ("replay", from_here(finding.path)),
         ("screen", from_here(finding.screenshot)),
     )
-    head = f"{finding.id}  {finding.status} {symptom.kind}: {symptom.title}"
+    head = f"{finding.id}  {standing(finding)} {symptom.kind}: {symptom.title}"
     return [head, *(f"    {label:<7}{value}" for label, value in rows if value)]
 
 
@@ -124,7 +140,12 @@ def obstacle_lines(result: Result) -> list[str]:
 def result_lines(result: Result) -> list[str]:
     stats = result.stats
     lines = obstacle_lines(result)
-    lines += [line for finding in result.findings for line in (*finding_lines(finding), "")]
+    shown = [
+        each
+        for each in result.findings
+        if not (each.symptom.is_suspicion and each.triage.mark is Mark.INTENDED)
+    ]
+    lines += [line for finding in shown for line in (*finding_lines(finding), "")]
     for route in result.routes:
         lines += [
             f"Route to {route.name}: {counted(len(route.replay.actions), 'action')}",
@@ -137,6 +158,7 @@ def result_lines(result: Result) -> list[str]:
         )
         lines += about + [""] * bool(about)
     lines += opinion_lines(result.personas, result.claims, result.summary)
+    lines += experiment_lines(result)
     lines += [f"Not tested: {text}" for text in result.not_tested] + [
         f"Note: {text}" for text in result.notes
     ]

@@ -10,8 +10,9 @@ from playtroupe.model.results.events import Acted
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Place
 from playtroupe.model.results.yields import Yields
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.search.headway import Headway
+from playtroupe.search.ranges import Ranges
 from playtroupe.search.reach import Way
 
 
@@ -42,6 +43,8 @@ class Assignment:
     """Positions in it to play towards."""
     guided: bool = True
     """Otherwise the instruments only measure, which is how a benchmark sees what play without them reaches."""
+    watching: frozenset[Kind] = frozenset()
+    """The kinds whose experiments are made, and whose logic oracles run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +104,8 @@ class Report:
     yields: Yields = field(default_factory=Yields)
     headway: Headway = field(default_factory=Headway)
     """Of all of this worker's batches so far."""
+    ranges: Ranges = field(default_factory=Ranges)
+    """Likewise."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Plays batches: starts episodes, asks the player, and gathers what the oracles and goals say."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from playtroupe.drivers.contract import Driver, Patience, SeesInside
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.evidence.session import Inside, Session
-from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.actions import Action, Key, Relaunch, Text
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
@@ -18,6 +18,8 @@ from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked, matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.events import Acted
+from playtroupe.model.results.yields import EXPERIMENT
+from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
@@ -26,6 +28,7 @@ from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sigh
 from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.headway import Headway
 from playtroupe.search.player import Player, Proposal
+from playtroupe.search.ranges import Ranges
 from playtroupe.search.reach import Reach
 from playtroupe.search.troupe import Troupe
 
@@ -43,7 +46,7 @@ class Runner:
         # A cluster's worker may have found other files, and its positions would then mean other lines.
         code = code if code.fingerprint == assignment.code else Code()
         self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
-        self._checkpoints = Checkpoints[object](driver, config, self._inside)
+        self._checkpoints = Checkpoints[object](driver, config, self._inside, assignment.watching)
         self.player: Player = (
             Troupe(config, assignment, code if assignment.guided else Code(), self._checkpoints)
             if assignment.strategy == "troupe"
@@ -59,7 +62,10 @@ class Runner:
         self._new_states = 0
         self._most_new_states: dict[str, int] = {}
         self._begun = False
-        self._headway = Headway()
+        self._headway, self._ranges = Headway(), Ranges()
+        self._tested: Counter[str] = Counter()
+        self._met: set[str] = set()
+        self._steps_at_start = 0
         self._leads: deque[Replay] = deque()
 
     def run(self, batch: Batch) -> Report:
@@ -86,6 +92,10 @@ class Runner:
         report.learned, report.places = self.player.share(), self.player.places
         report.ways = self._reach.take()
         report.yields, report.headway = self.player.take_yields(), self._headway
+        while self._tested:
+            kind, runs = self._tested.popitem()
+            report.yields.count(f"{EXPERIMENT}{kind}", 0, runs)
+        report.ranges = self._ranges
         return report
 
     def _step(self, batch: Batch) -> None:
@@ -97,17 +107,14 @@ class Runner:
             session, saved = self._checkpoints.start(setup, way, Patience(batch.patience))
             self._session, self._new_states, self._draws = session, 0, False
             self._report.episodes += 1
+            self._met, self._steps_at_start = set(), len(session.actions)
             self._script = self._proposals(lead, len(session.actions))
             if saved:
                 self.player.resume(saved)
                 self._headway.resume()
             else:
                 self._take_in(session, None, "starts the game")
-        elif (
-            proposal := Proposal(session.probe, "checks that the game still listens")
-            if session.probe
-            else next(self._script, None)
-        ):
+        elif proposal := self._next_move(session):
             self._report.actions += 1
             self._draws = self._assignment.live and time.monotonic() >= max(
                 self._next_screenshot, self._next_sample
@@ -121,8 +128,41 @@ class Runner:
         if self._session and self.player.wants_checkpoint():
             self._checkpoints.keep(session, self.player.saved)
         most = self._assignment.episode_actions
-        if session.latest.over or session.latest.awaits_network or (most and len(session.actions) >= most):
+        over = session.latest.over and not session.setup.keeps_files
+        if over or session.latest.awaits_network or (most and len(session.actions) >= most):
             self.close()
+
+    def _next_move(self, session: Session) -> Proposal | None:
+        if session.probe:
+            return Proposal(session.probe, "checks that the game still listens")
+        proposal = next(self._script, None)
+        if (
+            proposal
+            and isinstance(proposal.action, Relaunch)
+            and not (session.can_relaunch or session.latest.reloads)
+        ):
+            return None
+        return proposal if proposal and session.takes(proposal.action) else None
+
+    def _sight(self, session: Session, symptoms: list[Symptom]) -> None:
+        for each in symptoms:
+            replay = Replay(session.setup, tuple(session.actions), each)
+            self._sightings.setdefault(
+                each.signature, Sighting(each, replay, session.latest.text, count=0)
+            ).count += 1
+
+    def _follow_logic(self, session: Session, action: Action | None) -> None:
+        reading, seen = session.reading, session.latest
+        self._sight(session, session.suspicions)
+        # Each experiment counts once in an episode.
+        if not reading.tested <= self._met:
+            self._tested.update(each.partition(" ")[0] for each in reading.tested - self._met)
+            self._met |= reading.tested
+        is_first = self._steps_at_start == len(session.actions) - bool(action)
+        if reading.values is not reading.values_before:
+            self._ranges.note(reading.values, reading.values, is_first)
+        if seen.signals:
+            self._ranges.note(seen.signals.changed, seen.signals.variables, is_first)
 
     def _proposals(self, lead: Replay | None, played: int) -> Iterator[Proposal]:
         for action in (lead.actions if lead else self._config.opening)[played:]:
@@ -142,14 +182,12 @@ class Runner:
             # On the real clock a slow step may be a sleep, which says nothing about thinking.
             report.slow_answers += [(shape(action), seen.seconds)] * (session.setup.clock is Clock.VIRTUAL)
         if symptom:
-            for each in session.symptoms:
-                replay = Replay(session.setup, tuple(session.actions), each)
-                self._sightings.setdefault(
-                    each.signature, Sighting(each, replay, seen.text, count=0)
-                ).count += 1
+            self._sight(session, session.symptoms)
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
             report.exit_codes[seen.exit.code] += 1
         self._reach.note(session)
+        if self._assignment.watching:
+            self._follow_logic(session, action)
         if usual_size:
             self._headway.see(action, seen)
         if seen.notes:
@@ -158,7 +196,7 @@ class Runner:
             self._watcher(action, seen)
         report.checked_invariants |= session.checked_invariants
         goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
-        for goal in (*goals, *endings_and_secrets(seen, action)):
+        for goal in () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, action)):
             known = self._shortest_routes.get(goal.name)
             if (known is None and (goal in goals or len(self._shortest_routes) < _MOST_ROUTES)) or len(
                 session.actions

@@ -7,17 +7,20 @@ from itertools import takewhile
 from typing import Any
 
 from playtroupe.evidence.checkpoints import Checkpoints
-from playtroupe.model.actions import Action, Text
+from playtroupe.model.actions import Action, Relaunch, Resize, Text
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
-from playtroupe.model.results.yields import Yields
+from playtroupe.model.results.yields import EXPERIMENT, Yields
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.search import tuning
-from playtroupe.search.batches import Assignment, Conclusion
+from playtroupe.search.batches import Assignment, Conclusion, Sighting
+from playtroupe.search.experiments.asides import Asides
+from playtroupe.search.experiments.schedule import Schedule
+from playtroupe.search.experiments.winning import dead_ends
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
 from playtroupe.search.memory.archive import LONGEST_ROUTE, Cell, FrontierKind, Trace
@@ -60,7 +63,12 @@ class Troupe:
         self._bot = BotState(self.world, random.Random(f"{assignment.setup.seed}/{assignment.index}"), view)
         self._bot.realtime = assignment.setup.pace is Pace.REALTIME
         self._bot.virtual_clock = assignment.setup.clock is Clock.VIRTUAL
-        self._moves, self._novelty = Moves(self._bot, config), Novelty(self._bot)
+        self._moves = Moves(self._bot, config, [Asides(self._bot, assignment.watching)])
+        self._novelty = Novelty(self._bot)
+        free = config.keys is None
+        self._schedule = Schedule(
+            self._bot, assignment.watching if free else frozenset(), self._moves.next_moves
+        )
         self._scheduler, self._suspicions = Scheduler(self.world.roles), Suspicions(self._bot)
         self._navigator = Navigator(self._bot, self._moves.allows)
         self._adapter = adapter_of(config)
@@ -113,14 +121,22 @@ class Troupe:
         warm = self._checkpoints.setups() if self._checkpoints else []
         bot.warm_seeds = [each.seed for each in warm if each.size == setup.size]
         bot.hurries = bool(self._checkpoints and self._checkpoints.hurries)
-        self._target = None if given else self._choose()
-        bot.climbing = self._target is not None and self._target.kind is FrontierKind.SCORE
+        self._schedule.current = None
+        self._target = None if given else self._schedule.choose() or self._choose()
+        experiment = self._schedule.current
+        bot.climbing = not experiment and self._target is not None and self._target.kind is FrontierKind.SCORE
         bot.role = COMPLETIONIST if bot.climbing and COMPLETIONIST.name not in resting else bot.role
-        self.way = self._navigator.set_out(self._target, self._config.opening) if self._target else ()
+        self.way = (
+            self._navigator.set_out(self._target, self._config.opening, bool(experiment))
+            if self._target
+            else ()
+        )
         if given:
             setup = given
         elif self._target:
-            setup = replace(setup, seed=self._target.trace.seed)
+            setup = replace(
+                setup, seed=self._target.trace.seed, keeps_files=bool(experiment and experiment.keeps_files)
+            )
         elif bot.warm_seeds and chance.random() > tuning.NEW_SEED_CHANCE:
             setup = replace(setup, seed=chance.choice(bot.warm_seeds))
         elif (self._episodes or self._assignment.index or self.world.seen) and not self._assignment.one_seed:
@@ -128,7 +144,7 @@ class Troupe:
         if (
             bot.role is ATTACKER
             and self._config.vary_size
-            and not (given or self._bot.climbing)
+            and not (given or self._bot.climbing or experiment)
             and (turn := self.world.habits.add("attacks")) % 2
         ):
             setup = replace(setup, size=edge_cases.odd_size(setup.size, turn // 2))
@@ -178,6 +194,7 @@ class Troupe:
     def see(
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
     ) -> int | None:
+        self._bot.learning_paused |= isinstance(action, Relaunch)  # No route may hold one.
         chooser = (
             self._moves.tactic if self._proposal else "returning" if self._navigator.replaying else "other"
         )
@@ -217,6 +234,7 @@ class Troupe:
             self._moves.blame_stall()
         if symptom:
             self._gain += tuning.NEW_SYMPTOM * (not self.world.seen.add(f"symptom {symptom.signature}"))
+        self._schedule.follow(self._trace, learning)
         if self._bot.learning_paused:
             return None
         new_state = self._novelty.is_new_state()
@@ -248,6 +266,13 @@ class Troupe:
         if self._target:
             yield from self._navigator.lead_to(self._target, self._trace)
         self._navigator.replaying = False
+        if experiment := self._schedule.current:
+            for proposal in experiment.script(self._trace):
+                if not (isinstance(proposal.action, Resize) or self._moves.allows(proposal.action)):
+                    return
+                self._proposal, self._moves.tactic = proposal, Asides.name
+                yield proposal
+            return
         if self._target and self._bot.climbing and (climb := self._climb(self._target)):
             yield from self._play(climb, self._moves.tactic)
             return
@@ -345,7 +370,7 @@ class Troupe:
             walked.clear()
         self._novelty.finish()
         self._climbing.count(len(self._trace.actions) - self._resumed_at + 1, self._discovered)
-        if not self._bot.climbing:
+        if not (self._bot.climbing or self._schedule.current):
             self._scheduler.reward(self._bot.role, self._gain)
 
     def packed(self) -> bytes:
@@ -357,6 +382,9 @@ class Troupe:
     def take_yields(self) -> Yields:
         yields, self._yields = self._yields, Yields()
         self._novelty.move_counts_to(yields)
+        while self._bot.tested:
+            kind, runs = self._bot.tested.popitem()
+            yields.count(f"{EXPERIMENT}{kind}", 0, runs)
         return yields
 
     def absorb(self, learned: bytes) -> None:
@@ -364,9 +392,15 @@ class Troupe:
 
     def conclude(self) -> Conclusion:
         setup = self._assignment.setup
+        suspicions = self._suspicions.sightings(setup)
+        for symptom, cell in dead_ends(self.world) if Kind.UNWINNABLE in self._assignment.watching else ():
+            way = Replay(
+                replace(setup, seed=cell.trace.seed), tuple(cell.trace.actions[: cell.length]), symptom
+            )
+            suspicions.append(Sighting(symptom, way, ""))
         return Conclusion(
             self.world.packed(),
-            tuple(self._suspicions.sightings(setup)),
+            tuple(suspicions),
             frontiers.furthest(self.world, setup),
             atlas(self.world),
             frontiers.best_score(self.world, setup),

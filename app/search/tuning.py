@@ -291,6 +291,21 @@ FIRST_TICKS, TICKS_A_STEP, MOST_TICKS = 600, 6, 8000
 # The next timer is anywhere within its period, so the longest recent wait for it is the best guess.
 FADING_OF_A_PERIOD = 0.95
 
+# --- Experiments ---
+
+# The share of the steps for those that take whole episodes. Asides and the oracles' probes make up the quarter.
+EXPERIMENTS = 0.2
+# What starting a process costs, in steps.
+STEPS_OF_A_LAUNCH = 15
+# After so many of a kind, the rests between them grow.
+FIRST_EXPERIMENTS = 8
+WAY_TO_AN_EXPERIMENT, STEPS_TO_FIND_A_CHOICE = 150, 30
+# The share of saves that are followed by a kill in mid-save.
+CUT_SAVE_CHANCE = 0.3
+# A prompt gets each odd amount soon, and then again now and then, since it may matter what the player has.
+ODD_AMOUNT = Decay(4, 3, 2)
+FIRST_ASIDES, STEPS_TO_FIND_THE_STATUS = 4, 6
+
 # --- Maps ---
 
 # What a square is worth, over its distance plus NEARNESS. Stairs beat anything at any distance.

@@ -117,6 +117,8 @@ class Store(Database):
             "yields",
             "min_coverage",
             "obstacle",
+            "experiments",
+            "rules",
         )
         summary = json.dumps(
             {

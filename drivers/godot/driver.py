@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -135,6 +136,12 @@ class GodotDriver:
         slow = Patience(self._game.config.timeouts.startup)
         return self._start(self._engine, "Xvfb", setup, slow)
 
+    def can_relaunch(self) -> bool:
+        return self._engine.runner.lasting.is_possible
+
+    def relaunch(self, cut: bool) -> GodotEpisode:
+        return self._again(cut)
+
     @cached_property
     def _probing(self) -> Probing:
         return Probing(
@@ -158,13 +165,22 @@ class GodotDriver:
         setup: Setup,
         patience: Patience,
         probing: Probing | None = None,
+        cut: bool | None = None,
     ) -> GodotEpisode:
+        """`cut` is only given for a relaunch."""
+        self._again = partial(
+            self._start, engine, display, replace(setup, seed=setup.seed + 1), patience, probing
+        )
+        lasts = setup.keeps_files and self.can_relaunch()
+        files = engine.runner.lasting.staging(cut is not None, bool(cut)) if lasts else None
         config, headless = self._game.config, display == "headless"
         own = ["--", config.seed.flag, str(setup.seed)] if config.seed.flag else []
         env = {config.seed.variable: str(setup.seed)} if config.seed.variable else {}
         if display == "desktop":
             env |= {name: os.environ[name] for name in _DISPLAY_VARIABLES if name in os.environ}
-        link = engine.start("render" if display == "Xvfb" else "play", self._arguments(display) + own, env)
+        link = engine.start(
+            "render" if display == "Xvfb" else "play", self._arguments(display) + own, env, files
+        )
         sight = Sight(setup.size, self._survey, config.step_ms, self._project.scenes, rendered=not headless)
         errors = ErrorReader(self._project, self._survey, headless, offline=self._sandboxed)
         episode = GodotEpisode(link, config, patience, sight, errors, self._endless, probing)

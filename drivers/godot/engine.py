@@ -14,6 +14,7 @@ from playtroupe.drivers.godot.settings import Settings
 from playtroupe.drivers.piped import Late, PipedProgram
 from playtroupe.drivers.process.program import OUR_PYTHON
 from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.drivers.sandbox.isolation import Staging
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.text import last_lines
@@ -89,10 +90,15 @@ class Engine:
         self.runner = PipedProgram(staged, should_stop, needs_trust=False, in_place=in_place)
 
     def start(
-        self, mode: Literal["play", "render", "run"], arguments: list[str], env: dict[str, str]
+        self,
+        mode: Literal["play", "render", "run"],
+        arguments: list[str],
+        env: dict[str, str],
+        staging: Staging | None = None,
     ) -> Link:
         return Link(
-            self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env), self._should_stop
+            self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env, staging),
+            self._should_stop,
         )
 
     def run(self, arguments: list[str], seconds: float) -> tuple[bool, str]:

@@ -15,7 +15,7 @@ from playtroupe.drivers.godot.link import Link
 from playtroupe.drivers.godot.probing import Probing
 from playtroupe.drivers.godot.sight import Report, Sight
 from playtroupe.drivers.piped import Ended, Late
-from playtroupe.model.actions import Action, typed_by
+from playtroupe.model.actions import Action, Resize, typed_by
 from playtroupe.model.config import Launch
 from playtroupe.model.errors import LaunchError, ToolFault
 from playtroupe.model.observation import Activity, Complaint, Exit, Observation
@@ -102,6 +102,8 @@ class GodotEpisode:
     def act(self, action: Action) -> Observation:
         if self._latest.over:
             raise ToolFault("An action was sent to a game that has ended.")
+        if isinstance(action, Resize):
+            self._sight.size = action.size
         step = step_for(action, self._latest, self._sight.presses, self._launch.step_ms, self._held)
         return self._advance(step, self._seconds, typed_by(action))
 

@@ -3,7 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from playtroupe.model.actions import MOUSE_INPUTS, Action, Click, Drag, Hold, Key, Point, Text, Use, Wait
+from playtroupe.drivers.layout import CELL
+from playtroupe.model.actions import (
+    MOUSE_INPUTS,
+    Action,
+    Click,
+    Drag,
+    Hold,
+    Key,
+    Point,
+    Resize,
+    Text,
+    Use,
+    Wait,
+)
 from playtroupe.model.controls import Control, find_control
 from playtroupe.model.keys import MODIFIERS, held_key, split_key
 from playtroupe.model.observation import Observation
@@ -125,6 +138,8 @@ def _events(action: Action, seen: Observation, presses: Mapping[str, Press]) -> 
             return _click(x, y, button)
         case Drag():
             return _drag(action)
+        case Resize(size):
+            return [{"type": "resize", "x": size.cols * CELL.cols, "y": size.rows * CELL.rows, "at": 0}]
         case Point(x, y, relative):
             return [{"type": "mouse_turn", "x": x, "y": y, "at": 0} if relative else _move(x, y)]
     return []

@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from playtroupe.drivers.godot.inputs import JOYPAD, Press, pressing
 from playtroupe.drivers.godot.survey import Survey
-from playtroupe.drivers.layout import Placed, lay_out, new_rows
+from playtroupe.drivers.layout import Placed, flaws_of, lay_out, new_rows
 from playtroupe.model.controls import Box, Control, with_unique_names
 from playtroupe.model.keys import held_key
 from playtroupe.model.observation import Complaint, Observation, flat_state
@@ -69,7 +69,7 @@ class Sight:
     ) -> None:
         self.rendered, self._known = rendered, scenes
         self._keys = tuple(filter(None, (held_key(name.lower()) for name in survey.keys)))
-        self._size, self._survey, self._step_ms = size, survey, step_ms
+        self.size, self._survey, self._step_ms = size, survey, step_ms
         self._inputs: dict[str, Press] = {}
         self._offer: object = None
         self._controls: tuple[Control, ...] = ()
@@ -80,7 +80,7 @@ class Sight:
         """For each control that has no place on the screen."""
 
     def blank(self) -> Observation:
-        return Observation("", size=self._size, full_screen=True, cursor_visible=False)
+        return Observation("", size=self.size, full_screen=True, cursor_visible=False)
 
     def read_controls(self, report: Report) -> None:
         """Has to see every report, because the input map comes only when it has changed."""
@@ -104,8 +104,8 @@ class Sight:
 
     def observation(self, report: Report) -> Observation:
         surface, before = Size(*(max(1, side) for side in report["size"])), self._text
-        if self._layout != (layout := (report["texts"], surface)):
-            self._layout, self._text = layout, lay_out(_lines(report["texts"]), self._size, surface)
+        if self._layout != (layout := (report["texts"], surface, self.size)):
+            self._layout, self._text = layout, lay_out(_lines(report["texts"]), self.size, surface)
         scene, position = report["scene"], report.get("player", {}).get("position")
         place = [axis // _STRIDE[len(position)] for axis in position] if position else report["arrangement"]
         known = {
@@ -118,8 +118,8 @@ class Sight:
         return Observation(
             self._text,
             # Not in the text, where every step of an enemy would count as a new screen.
-            styled=_with_marks(self._text, report["things"], self._size, surface),
-            size=self._size,
+            styled=_with_marks(self._text, report["things"], self.size, surface),
+            size=self.size,
             cursor_visible=False,
             printed=new_rows(before, self._text) if before is not self._text else "",
             reads_lines=report["typing"],
@@ -141,5 +141,8 @@ class Sight:
                 report["loading"],
                 tuple(report["entered"]),
                 self._known,
+                resizes=True,
             ),
+            counts={name: int(count) for name, count in report["counts"].items()},
+            flaws=flaws_of(report["flaws"]),
         )

@@ -57,8 +57,10 @@ class BubblewrapIsolation:
         env: dict[str, str],
         scratch: Path,
         kept: Path | None = None,
+        on_disk: bool = False,
     ):
-        """What the game writes in the folder `kept` stays."""
+        """What the game writes in the folder `kept` stays. With `on_disk`, the rest can outlast the sandbox."""
+        self._on_disk, self.resets = on_disk, True
         self._bubblewrap, self._command, self._scratch = bubblewrap, command, scratch
         self._copies: list[Copy] = []
         self.shields_signals = bubblewrap.restores_signals
@@ -69,6 +71,9 @@ class BubblewrapIsolation:
         size = ["--size", str(game.config.limits.writes_mb + _SPARE_MB << 20)] * bubblewrap.sizes
         empty = sorted({Path("/tmp"), *homes()} - {Path("/")})
         mounts = {folder: [*size, "--tmpfs", str(folder)] for folder in empty}
+        for folder in homes() if on_disk else ():
+            (blank := scratch / "blank").mkdir(exist_ok=True)
+            mounts |= {folder: self._writable(folder, blank)} if folder in empty else {}
         mounts[Path("/var/tmp")] = ["--dir", "/var/tmp"]
         for path in outermost([*runtimes, *hoisted_modules(game.folder), *_shown_paths(game)]):
             if not is_system(path) and not any(path.is_relative_to(folder) for folder in own):
@@ -77,7 +82,11 @@ class BubblewrapIsolation:
             mounts[path] = ["--bind", str(path), str(path)] if path == kept else self._writable(path)
         for path in filter(Path.is_dir, tool_caches(command)):
             if can_overlay(bubblewrap, str(path)):
-                mounts[path] = self._writable(path)
+                mounts[path] = (
+                    ["--overlay-src", str(path), "--tmp-overlay", str(path)]
+                    if on_disk
+                    else self._writable(path)
+                )
             elif path.name != "uv":  # It must write in its cache, so an empty one serves it better.
                 mounts[path] = ["--ro-bind", str(path), str(path)]
         for folder in map(Path, _SHARED_SCORES):
@@ -114,6 +123,7 @@ class BubblewrapIsolation:
             "--chdir",
             str(game.folder),
         ]
+        self.folders = [copy.path for copy in self._copies]
         copied = any(copy.original.is_dir() for copy in self._copies)
         self.description = "bubblewrap, on a temporary copy" if copied else "bubblewrap"
 
@@ -141,13 +151,13 @@ class BubblewrapIsolation:
     def _copy_of(self, path: Path) -> Copy:
         return Copy(path.resolve(), self._scratch / f"copy-{len(list(self._scratch.iterdir()))}")
 
-    def _writable(self, path: Path) -> list[str]:
+    def _writable(self, path: Path, content: Path | None = None) -> list[str]:
         # In the sandbox not even root can write to another user's files, but a copy is our own.
-        status = path.stat()
+        status = (content or path).stat()
         writable = status.st_uid == os.geteuid() or status.st_mode & stat.S_IWOTH
-        if path.is_dir() and writable and can_overlay(self._bubblewrap, str(path)):
+        if path.is_dir() and writable and not self._on_disk and can_overlay(self._bubblewrap, str(path)):
             return ["--overlay-src", str(path), "--tmp-overlay", str(path)]
-        self._copies.append(self._copy_of(path))
+        self._copies.append(self._copy_of(content or path))
         return ["--bind", str(self._copies[-1].path), str(path)]
 
     def _writable_scores(self, folder: Path) -> list[str]:
@@ -159,7 +169,7 @@ class BubblewrapIsolation:
         return ["--bind", str(copy.path), str(folder)]
 
     def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
-        for copy in self._copies:
+        for copy in self._copies if self.resets else ():
             copy.restore()
         argv = [self._bubblewrap.path, *self._arguments]
         # Checked for each episode, because the store may be made after the driver.

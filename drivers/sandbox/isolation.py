@@ -68,6 +68,14 @@ class Isolation(Protocol):
         """How the game ended, when what was launched has ended with this status."""
 
 
+class Lasting(Isolation, Protocol):
+    """All that the game writes is in folders of ours."""
+
+    folders: list[Path]
+    resets: bool
+    """Otherwise `prepare` leaves the files as the last launch did."""
+
+
 Excuse = Callable[[Observation, bool], Observation]
 """Takes out of a step what was the sandbox's doing. It is told whether the step is the first."""
 
@@ -82,6 +90,7 @@ class Staging(NamedTuple):
     watchable: bool = True
     """We are allowed to see what the game's processes wait for."""
     excuse: Excuse | None = None
+    lasting: Callable[[], Lasting] | None = None
 
     def order(
         self, limits: Limits, arguments: list[str], env: dict[str, str], preload: Preload | None

@@ -37,6 +37,7 @@ class NoIsolation:
             (parent := scratch / f"copy-{len(list(scratch.glob('copy-*')))}").mkdir()
             self._copies.append(Copy(path.resolve(), parent / path.name, frozenset({scratch})))
         self._places = {path: copy.path for path, copy in zip(paths, self._copies, strict=True)}
+        self.resets, self.folders = True, [*self._places.values(), scratch / "home", scratch / "tmp"]
         self._cwd = game.folder if kept == game.folder else self._moved(game.folder) or scratch / "home"
         if (modules := hoisted_modules(game.folder)) and self._cwd.is_relative_to(scratch):
             (self._cwd.parent / "node_modules").symlink_to(modules[0])
@@ -55,10 +56,10 @@ class NoIsolation:
         return word
 
     def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
-        for copy in self._copies:
+        for copy in self._copies if self.resets else ():
             copy.restore()
         fresh = {"HOME": self._scratch / "home", "TMPDIR": self._scratch / "tmp"}
-        for folder in fresh.values():
+        for folder in fresh.values() if self.resets else ():
             remove(folder)
             folder.mkdir()
         env = runtime_variables() | {name: str(folder) for name, folder in fresh.items()} | env

@@ -8,7 +8,7 @@ from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.sandbox import building
 from playtroupe.drivers.sandbox.bubblewrap import BubblewrapIsolation
 from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
-from playtroupe.drivers.sandbox.isolation import Isolation, Staging
+from playtroupe.drivers.sandbox.isolation import Isolation, Lasting, Staging
 from playtroupe.drivers.sandbox.no_isolation import NoIsolation
 from playtroupe.model.errors import TrustRequired
 from playtroupe.model.game import Game
@@ -44,6 +44,12 @@ def staging_for(
         place = (game, command, env, launcher.scratch, kept)
         return NoIsolation(*place) if isinstance(sandbox, NoSandbox) else BubblewrapIsolation(sandbox, *place)
 
+    def lasting() -> Lasting:
+        if isinstance(isolation, NoIsolation):
+            return NoIsolation(game, command, env, launcher.scratch)
+        assert not isinstance(sandbox, NoSandbox)
+        return BubblewrapIsolation(sandbox, game, command, env, launcher.scratch, on_disk=True)
+
     try:
         if building.needs_building(command):
             command = building.built(game, command, env, isolate, should_stop)
@@ -53,5 +59,11 @@ def staging_for(
         raise
     conditions = {"sandbox": isolation.description}
     return Staging(
-        isolation, launcher, env, conditions, caveats, lambda: program.build_hash(command, game.folder)
+        isolation,
+        launcher,
+        env,
+        conditions,
+        caveats,
+        lambda: program.build_hash(command, game.folder),
+        lasting=lasting,
     )

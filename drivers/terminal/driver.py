@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,8 @@ from playtroupe.drivers.process.preload import library_path
 from playtroupe.drivers.process.preload.shared_page import SharedPage
 from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.drivers.sandbox.bubblewrap import BubblewrapIsolation
-from playtroupe.drivers.sandbox.isolation import Preload
+from playtroupe.drivers.sandbox.isolation import Isolation, Preload, Staging
+from playtroupe.drivers.sandbox.lasting import LastingFiles
 from playtroupe.drivers.sandbox.staging import staging_for
 from playtroupe.drivers.sandbox.written_files import TooMuch
 from playtroupe.drivers.terminal import parking, proc_watch
@@ -65,6 +67,8 @@ class TerminalDriver:
         wanted = _settles_exactly()
         self._staging = staging = staging_for(game, should_stop, portable=not wanted)
         self._isolation, self._launcher, self._env = staging.isolation, staging.launcher, staging.env
+        self._lasting = LastingFiles(game, staging)
+        self._again: Callable[[bool], TerminalEpisode] | None = None
         self._exact = wanted and staging.watchable
         self._window = QuietWindow()
         self._kit: Kit | None = None
@@ -94,8 +98,16 @@ class TerminalDriver:
         reader = self._kit.reader(Mode.EXPLAIN if explain else Mode.PLAY)
         return self._start(setup, patience, self._kit.variables(self._env), reader)
 
+    def can_relaunch(self) -> bool:
+        return self._lasting.is_possible
+
+    def relaunch(self, cut: bool) -> TerminalEpisode:
+        assert self._again
+        return self._again(cut)
+
     def can_rewind(self, setup: Setup) -> bool:
         wanted = os.environ.get("PLAYTROUPE_SNAPSHOTS") != "off" and setup.clock is Clock.VIRTUAL
+        wanted &= not setup.keeps_files
         able = (
             self._library and self._emulator == "ghostty" and lineage.LISTS_CHILDREN and parking.has_pidfds()
         )
@@ -149,6 +161,7 @@ class TerminalDriver:
         page: SharedPage | None,
         reader: PageReader | None,
         sandbox: Sandbox | None,
+        isolation: Isolation | None = None,
     ) -> TerminalEpisode:
         config = self._game.config
         waiter = RestWaiter(
@@ -161,7 +174,7 @@ class TerminalDriver:
             waiter,
             launcher,
             page,
-            exit_of=self._isolation.exit,
+            exit_of=(isolation or self._isolation).exit,
             patience=patience,
             excuse=self._staging.excuse,
             reader=reader,
@@ -179,7 +192,17 @@ class TerminalDriver:
         more_env: dict[str, str],
         reader: PageReader | None,
         rewindable: bool = False,
+        staging: Staging | None = None,
     ) -> TerminalEpisode:
+        def again(cut: bool) -> TerminalEpisode:
+            if reader:
+                reader.begin_episode()
+            later = replace(setup, seed=setup.seed + 1)
+            return self._start(later, patience, more_env, reader, staging=self._lasting.staging(True, cut))
+
+        self._again = again
+        lasts = setup.keeps_files and self.can_relaunch()
+        staging = staging or (self._lasting.staging(again=False) if lasts else self._staging)
         if setup.clock not in self.clocks():
             raise LaunchError(
                 f"The {setup.clock} clock is not available: {self._no_clock}.", "Use the real clock."
@@ -190,7 +213,7 @@ class TerminalDriver:
             preload = Preload(self._library, self._launcher.scratch / "page")
             page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8)
         try:
-            launched = launcher.launch(self._order(setup, preload, more_env))
+            launched = launcher.launch(self._order(staging, setup, preload, more_env))
         except BaseException:
             if page:
                 page.close()
@@ -207,7 +230,9 @@ class TerminalDriver:
             )
         else:
             watch = QuietWatch(launched.pid, terminal, self._window)
-        episode = self._episode(setup, patience, terminal, watch, launcher, page, reader, sandbox)
+        episode = self._episode(
+            setup, patience, terminal, watch, launcher, page, reader, sandbox, staging.isolation
+        )
         try:
             episode.begin()
             _check_launch(episode.observe(), self._isolation.wrappers > 0)
@@ -216,11 +241,13 @@ class TerminalDriver:
             raise
         return episode
 
-    def _order(self, setup: Setup, preload: Preload | None, more_env: dict[str, str]) -> dict[str, object]:
+    def _order(
+        self, staging: Staging, setup: Setup, preload: Preload | None, more_env: dict[str, str]
+    ) -> dict[str, object]:
         config = self._game.config
         arguments = [config.seed.flag, str(setup.seed)] if config.seed.flag else []
         env = more_env | ({config.seed.variable: str(setup.seed)} if config.seed.variable else {})
-        order = self._staging.order(config.limits, arguments, env, preload)
+        order = staging.order(config.limits, arguments, env, preload)
         return order | {"dimensions": (setup.size.rows, setup.size.cols)}
 
     @property

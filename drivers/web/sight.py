@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playtroupe.drivers.layout import CELL, Placed, lay_out, new_rows
+from playtroupe.drivers.layout import CELL, Placed, flaws_of, lay_out, new_rows
 from playtroupe.drivers.web.keyboard import keys_named_in
 from playtroupe.drivers.web.tab import Tab
 from playtroupe.model.code.signals import Signals
@@ -31,6 +31,7 @@ def _scene(look: Look, tab: Tab, before: Scene | None) -> Scene:
         look["loading"],
         tuple(names),
         tuple(known),
+        tab.resizes,
     )
 
 
@@ -75,6 +76,8 @@ def observation(
         errors=errors,
         notes=notes,
         obstacle=obstacle,
+        counts={"elements": look["elements"]},
+        flaws=flaws_of(look["flaws"]),
         signals=_signals(look, tab),
         scene=_scene(look, tab, last.scene),
     )

@@ -61,6 +61,7 @@ class WebOptions(Table):
 class Site:
     def __init__(self, game: Game) -> None:
         self.options = validated(WebOptions, game.config.options, "[options]")
+        self.resizes = game.config.vary_size
         self._server: GameServer | None = None
         self._folder: Path | None = None
         if not (target := game.config.target):

@@ -26,7 +26,7 @@ from playtroupe.model.size import Size
 
 _PARTS = [
     *"base random clock loading guards workers curtain canvas webgl engines pointer listeners".split(),
-    *"probes decorations look journal step".split(),
+    *"probes decorations flaws look journal step".split(),
 ]
 _FORGET = "if (window === top) try { sessionStorage.clear(); window.name = ''; } catch {}"
 _NAVIGATION_SECONDS, _REQUEST_SECONDS, _POLL_SECONDS = 5.0, 1.0, 0.01
@@ -46,7 +46,7 @@ class Tab:
     def __init__(
         self, site: Site, context: BrowserContext, page: Page, session: Session, probing: Probing | None
     ) -> None:
-        self.probing = probing
+        self.probing, self.resizes = probing, site.resizes
         self.held: list[str] = []
         """The inputs that are down. The browser would keep them so into the next episode."""
         self._site, self._context, self.page, self.session = site, context, page, session

@@ -204,6 +204,11 @@ func _observation() -> Dictionary:
 		"size": [int(size.x), int(size.y)],
 		"state": _exposed.collect(_tree),
 		"entered": _entered,
+		"counts":
+		{
+			"nodes": _tree.get_node_count(),
+			"orphan nodes": Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT),
+		},
 		"endless": _endless,
 		"loading": not PlaytroupeSubstitutes.unfinished().is_empty(),
 		"captured": PlaytroupeSubstitutes.mouse().mouse_mode == Input.MOUSE_MODE_CAPTURED,

@@ -7,6 +7,7 @@ const FIELDS: Dictionary = {
 	"text": {"text": TYPE_STRING},
 	"mouse_move": {"x": TYPE_FLOAT, "y": TYPE_FLOAT},
 	"mouse_turn": {"x": TYPE_FLOAT, "y": TYPE_FLOAT},
+	"resize": {"x": TYPE_FLOAT, "y": TYPE_FLOAT},
 	"mouse_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_axis": {"axis": TYPE_FLOAT, "value": TYPE_FLOAT},
@@ -75,6 +76,10 @@ func send_due(frame: int) -> void:
 				_move(Vector2(event["x"], event["y"]))
 			"mouse_turn":
 				_turn(Vector2(event["x"], event["y"]))
+			"resize":
+				var root: Window = (Engine.get_main_loop() as SceneTree).root
+				if ProjectSettings.get_setting("display/window/size/resizable"):
+					root.size = Vector2i(event["x"], event["y"]).clamp(Vector2i(64, 64), Vector2i(3840, 2160))
 			"mouse_button":
 				_click(InputEventMouseButton.new(), int(event["button"]), event["pressed"])
 			"joy_button":

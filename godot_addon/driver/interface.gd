@@ -2,6 +2,7 @@ extends RefCounted
 ## Reads the text that a player can see and the controls that a click would reach.
 
 const PlaytroupePlaces := preload("places.gd")
+const PlaytroupeFlaws := preload("flaws.gd")
 
 const MOST_ITEMS: int = 400
 const LONGEST_TEXT: int = 4000
@@ -13,6 +14,7 @@ var _texts: Array = []
 var _targets: Array[Dictionary] = []
 var _covers: Array[Dictionary] = []
 var _typing: bool = false
+var _flaws: PlaytroupeFlaws = PlaytroupeFlaws.new()
 
 
 func read(root: Window) -> Dictionary:
@@ -21,6 +23,7 @@ func read(root: Window) -> Dictionary:
 	_targets = []
 	_covers = []
 	_typing = false
+	_flaws.begin(_screen)
 	var nodes: Array[Node] = root.find_children("*", "Control", true, false)
 	for index: int in nodes.size():
 		if (nodes[index] as Control).is_visible_in_tree():
@@ -38,7 +41,7 @@ func read(root: Window) -> Dictionary:
 	for target: Dictionary in _targets:
 		if not _is_covered(target):
 			controls.append([target["role"], target["name"]] + PlaytroupePlaces.numbers(target["rect"]))
-	return {"texts": _texts, "controls": controls, "typing": _typing}
+	return {"texts": _texts, "controls": controls, "typing": _typing, "flaws": _flaws.found()}
 
 
 func _read_control(control: Control, index: int) -> void:
@@ -60,6 +63,8 @@ func _read_control(control: Control, index: int) -> void:
 	var text: String = _text_of(control)
 	if opacity > FAINTEST:
 		_add_text(text, rect)
+	if opacity > 0.5:
+		_flaws.note(control, text, place, rect, Vector2i(_layer_of(control), index + (control.z_index << 16)))
 	if control.mouse_filter == Control.MOUSE_FILTER_IGNORE:
 		return
 	var depth: Vector2i = Vector2i(_layer_of(control), index)

@@ -65,17 +65,10 @@ def measure(given, real):
 
 
 def row(real, result):
-    stats, found = (
-        result.stats,
-        [f"{each.status} {each.symptom.kind}: {each.symptom.title}" for each in result.findings],
-    )
+    found = (f"{each.status} {each.symptom.kind}: {each.symptom.title}" for each in result.findings)
     percent = f"{result.coverage.percent:.0f}% of {result.coverage.total}" if result.coverage else "–"
-    return (
-        real.name + " (set aside)" * real.set_aside,
-        percent,
-        round(stats.actions / stats.play_seconds),
-        "; ".join(found),
-    )
+    rate = round(result.stats.actions / result.stats.play_seconds)
+    return real.name + " (set aside)" * real.set_aside, percent, rate, "; ".join(found)
 
 
 def main():

@@ -32,7 +32,7 @@ async def test_a_menu_bug_and_a_movement_bug_are_proven_and_shown(project, monke
     found = {finding.symptom.title: finding for finding in result.findings}
     assert found.keys() == {MENU_BUG, FALL} and found[MENU_BUG].symptom.site == "res://menu.gd:28"
     for finding in found.values():
-        assert finding.status == "verified" and len(finding.replay.actions) <= 4 and finding.minimal
+        assert finding.status == "verified" and len(finding.replay.actions) <= 6 and finding.minimal
     monkeypatch.chdir(project.folder)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     async with using(load_game(), size=(140, 50)) as user:

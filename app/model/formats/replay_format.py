@@ -30,7 +30,7 @@ from playtroupe.model.secrets import is_secret
 from playtroupe.model.symptoms import Kind, Symptom
 
 REPLAY_FORMAT = 2
-_OF_FORMAT_2 = ("seeds_v8", "config", "secret_env", "origin", "other_seeds")
+_OF_FORMAT_2 = ("seeds_v8", "keeps_files", "config", "secret_env", "origin", "other_seeds")
 _MOST_SCREEN_BYTES = 16 << 20
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _STEP_NOTES = ("screen", "saw", "chose", "ran")
@@ -63,6 +63,8 @@ class _Finding(Table):
     trigger: str = ""
     trace: str = ""
     statement: str = ""
+    expected: str = ""
+    observed: str = ""
 
 
 class _Origin(Table):
@@ -93,6 +95,7 @@ class _File(Table):
     clock: Clock
     pace: Pace = Pace.TURNS
     seeds_v8: bool = False
+    keeps_files: bool = False
     finding: _Finding | None = None
     goal: _Goal | None = None
     origin: _Origin | None = None
@@ -135,6 +138,7 @@ def replay_text(replay: Replay, game: Game, project: str | None = None, config: 
     }
     fields |= {"seed": setup.seed, "size": str(setup.size), "clock": setup.clock, "pace": setup.pace}
     fields["seeds_v8"] = setup.seeds_v8 or None
+    fields["keeps_files"] = setup.keeps_files or None
     if isinstance(expects, Symptom):
         # The trace stays in the store: it names this machine's paths.
         fields["finding"] = {"signature": expects.signature} | {
@@ -156,6 +160,7 @@ def replay_text(replay: Replay, game: Game, project: str | None = None, config: 
         notes = {"chose": chose, "saw": next(marks, ""), "ran": " ".join(ran), "screen": next(hashes, "")}
         steps.append(action_to_data(action) | {name: note for name, note in notes.items() if note})
     new_steps = any(map(any, replay.waymarks)) or any(map(is_gesture, replay.actions))
+    new_steps |= isinstance(expects, Symptom) and bool(expects.expected)
     if new_steps or any(fields.get(name) is not None for name in _OF_FORMAT_2):
         fields["format"] = REPLAY_FORMAT
     fields |= {"steps": steps, "volatile": replay.volatile or None}
@@ -203,7 +208,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     marks = (file.first_saw, *(step.saw for step in file.steps))
     waymarks = tuple(Waymark(step.chose, tuple(step.ran.split())) for step in file.steps)
     replay = Replay(
-        Setup(file.seed, file.size, file.clock, file.pace, file.seeds_v8),
+        Setup(file.seed, file.size, file.clock, file.pace, file.seeds_v8, file.keeps_files),
         tuple(step.action for step in file.steps),
         expects,
         with_image(file.build, file.image),

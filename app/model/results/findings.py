@@ -14,7 +14,7 @@ from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.results.triage import Mark, Triage
 from playtroupe.model.results.yields import Yields
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import SUSPICIONS, Symptom
 
 
 class Status(StrEnum):
@@ -65,7 +65,23 @@ class Finding:
 
     @property
     def is_bug(self) -> bool:
-        return self.status is Status.VERIFIED and self.triage.mark is not Mark.INTENDED and not self.known
+        return self.stands and self.triage.mark is not Mark.INTENDED and not self.known
+
+    @property
+    def stands(self) -> bool:
+        """It is verified, or is a suspicion that replays and that a person has confirmed."""
+        return self.status is Status.VERIFIED or (self.always_replays and self.triage.mark is Mark.CONFIRMED)
+
+    @property
+    def rank(self) -> tuple[int, int, str]:
+        """Proven ones first, and suspicions by how much they would harm a player."""
+        kind = self.symptom.kind
+        harm = SUSPICIONS.index(kind) if kind in SUSPICIONS else len(SUSPICIONS)
+        return (
+            0 if self.stands else list(Status).index(self.status),
+            harm if self.symptom.is_suspicion else -1,
+            self.id,
+        )
 
     @property
     def always_replays(self) -> bool:
@@ -98,6 +114,17 @@ class Place(NamedTuple):
     depth: int
     visits: int
     exits: tuple[str, ...]
+
+
+class Experiment(NamedTuple):
+    kind: str
+    runs: int
+    why_not: str = ""
+
+
+class ProposedRule(NamedTuple):
+    check: str
+    evidence: str
 
 
 class Stop(StrEnum):
@@ -146,6 +173,8 @@ class Result:
     """Set when the game was not really played. Such a result does not pass."""
     explored: Explored | None = None
     """Of a graphical game."""
+    experiments: tuple[Experiment, ...] = ()
+    rules: tuple[ProposedRule, ...] = ()
 
     @property
     def impressions(self) -> tuple[Impression, ...]:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+EXPERIMENT = "experiment: "
+"""Starts the name under which a kind's completed experiments are counted."""
+
 
 class Yield(NamedTuple):
     uses: int = 0

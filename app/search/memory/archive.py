@@ -45,6 +45,9 @@ class FrontierKind(StrEnum):
     """A square that the player of a graphical game has stood on."""
     HAUL = "haul"
     """The most that has been gathered in one of its scenes."""
+    WIN = "win"
+    """The shortest way to a victory. Only experiments use it, and the next."""
+    DEAD_END = "dead end"
     VIEW = "view"
     """A place of a graphical game, for its picture. No role sets out from it."""
 

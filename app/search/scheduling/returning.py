@@ -61,12 +61,12 @@ class Navigator:
         # Old routes may lead nowhere now, so they get only a share of the play.
         return None if cell and cell.trace.stale and chance.random() > tuning.OLD_ROUTE_CHANCE else cell
 
-    def set_out(self, cell: Cell, opening: tuple[Action, ...]) -> Sequence[Action]:
+    def set_out(self, cell: Cell, opening: tuple[Action, ...], exactly: bool = False) -> Sequence[Action]:
         """Returns the actions that are played exactly as they were before."""
         self._world.returns.add(cell.key)
         # With snapshots a long way costs little, and a shortcut has to be played from the start.
         quick = self._bot.warm_seeds or self._bot.hurries
-        wanted = not cell.trace.stale and (not quick or self._bot.role is SPEEDRUNNER)
+        wanted = not (exactly or cell.trace.stale) and (not quick or self._bot.role is SPEEDRUNNER)
         self._shorter = self._shortcut(cell, len(opening)) if wanted and len(opening) < cell.length else []
         self.replaying = True
         return opening if self._shorter or cell.trace.stale else cell.trace.actions[: cell.length]

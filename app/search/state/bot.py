@@ -2,11 +2,13 @@
 
 import random
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
+from playtroupe.model.symptoms import Kind
 from playtroupe.perception.language import GOING_BACK, QUITTING
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
@@ -46,6 +48,8 @@ class BotState:
         """Those that have snapshots."""
         self.hurries = False
         """A known way can be played with no look between its steps."""
+        self.tested: Counter[Kind] = Counter()
+        """The experiments that no oracle counts."""
         self.gathers = True
         """The episode goes on for as long as the player picks things up. Otherwise it is a short try."""
         self.climbing = False

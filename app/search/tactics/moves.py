@@ -1,7 +1,7 @@
 """Hands each screen to the first tactic that has a move for it, and learns from how the move went."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from playtroupe.model.actions import Action, Key, Text
 from playtroupe.model.config import Config
@@ -34,7 +34,7 @@ _MOST_REFUSALS = 100_000
 
 
 class Moves:
-    def __init__(self, bot: BotState, config: Config) -> None:
+    def __init__(self, bot: BotState, config: Config, before_all: Sequence[Tactic] = ()) -> None:
         self._bot, self._permissions = bot, Permissions(config)
         self._notes, self._line = Notes(bot), LineInput(bot)
         self._keys, self.walker = Keys(bot, self._line), Walker(bot, self._line)
@@ -51,6 +51,7 @@ class Moves:
             later = [CodeWords(bot, bot.code, self._line, promising), promising]
         # They are asked in this order, and the last always has a move.
         self._tactics: list[Tactic] = [
+            *(before_all if self._permissions.only is None else ()),
             *first,
             self.routines,
             AllowedInputs(bot, self._permissions.only),

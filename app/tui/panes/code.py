@@ -1,5 +1,7 @@
 """The game's code: which parts have never run, and each file line by line."""
 
+from pathlib import Path
+
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -7,10 +9,12 @@ from textual.binding import Binding
 from playtroupe.model.observation import Observation
 from playtroupe.model.results.coverage import Coverage, FileCoverage, share
 from playtroupe.model.results.events import CoverageChanged, Event
-from playtroupe.model.results.findings import Result, Route
+from playtroupe.model.results.findings import ProposedRule, Result, Route
 from playtroupe.model.secrets import redacted_source, secrets_of
 from playtroupe.model.text import counted
 from playtroupe.project import history
+from playtroupe.project.choices import Choice
+from playtroupe.project.config_edits import add_rule
 from playtroupe.proving.line_routes import route_to
 from playtroupe.reports import coverage as words
 from playtroupe.reports.paths import from_here
@@ -24,12 +28,14 @@ from playtroupe.tui.widgets.mirror import Mirror
 from playtroupe.tui.widgets.rows import Moved, Rows
 from playtroupe.tui.words import Line, fit, meter, plain
 
-Part = Unreached | FileCoverage | seen.Sight
+Part = Unreached | FileCoverage | seen.Sight | ProposedRule
 _NOT_YET = "Press s to play. This pane then shows which of the game's code has run."
 _MOST_PARTS, _LINES_BELOW = 200, 6
 
 
 def _part_row(part: Part, width: int) -> Line:
+    if isinstance(part, ProposedRule):
+        return [(" ≥ rule     ", "good"), (fit(part.check, width - 12), "")]
     if isinstance(part, seen.Sight):
         return seen.sight_row(part, width)
     if isinstance(part, FileCoverage):
@@ -44,7 +50,7 @@ def _part_row(part: Part, width: int) -> Line:
 
 
 def _identity(part: Part) -> object:
-    if isinstance(part, seen.Sight):
+    if isinstance(part, seen.Sight | ProposedRule):
         return part
     return part.path if isinstance(part, FileCoverage) else (part.path, part.line)
 
@@ -53,12 +59,13 @@ class CodePane(Pane):
     HEADING = "Code"
     ABOUT = (
         "The parts of the game's code that have never run, the largest first, and then its files. "
-        "A graphical game's maps, places and missed scenes come before them, once its job has ended. "
+        "Once a job has ended, the rules that held and a graphical game's maps, places and missed scenes come first. "
         "In the source, ✓ has run, ✗ has not, and ▌ has changed. It adds up over jobs until a file changes."
     )
     BINDINGS = [
         Binding("tab", "app.focus_next", "Source", tooltip="Go to the source, to move through its lines"),
         Binding("r", "route", "Replay to here", tooltip="Make a short replay that reaches the chosen line"),
+        Binding("a", "add_rule", "Add rule", tooltip="Add it to the config, for later runs to try to break"),
     ]
 
     def __init__(self, context: GameContext) -> None:
@@ -92,7 +99,7 @@ class CodePane(Pane):
         result = context.reopened or state.result
 
         def read() -> tuple[Coverage | None, list[Unreached]]:
-            self._result = result or (None if state.job else history.latest_explored(context.game))
+            self._result = result or (None if state.job else history.latest_result(context.game))
             coverage = (
                 result.coverage
                 if result
@@ -122,8 +129,9 @@ class CodePane(Pane):
     def _show(self, coverage: Coverage | None, parts: list[Unreached]) -> None:
         self._files = {file.path: file for file in (coverage.files if coverage else ()) if file.total}
         chosen = self.parts.current and _identity(self.parts.current)
+        rules, explored = (self._result.rules, self._result.explored) if self._result else ((), None)
         self.parts.put(
-            [*seen.sights(self._result.explored if self._result else None), *parts, *self._files.values()],
+            [*rules, *seen.sights(explored), *parts, *self._files.values()],
             _identity,
         )
         title = [words.summary(coverage), *words.changed_lines(coverage)[:1]] if coverage else [self.HEADING]
@@ -138,8 +146,18 @@ class CodePane(Pane):
 
     def _show_source(self, keep_place: bool) -> None:
         part, before = self.parts.current, self._file
-        self.picture.display = isinstance(part, seen.Sight)
+        self.picture.display = isinstance(part, seen.Sight | ProposedRule)
         self.source.display = not self.picture.display
+        if isinstance(part, ProposedRule):
+            self._file = None
+            self.picture.caption("A rule that held throughout play")
+            self.picture.say(
+                [(part.check, "bold")],
+                [(part.evidence, "")],
+                [],
+                [("Press a to add it to the config.", "muted")],
+            )
+            return
         if isinstance(part, seen.Sight):
             self._file = None
             self._show_sight(part)
@@ -204,6 +222,8 @@ class CodePane(Pane):
         ]
 
     def can(self, action: str) -> bool:
+        if action == "add_rule":
+            return isinstance(self.parts.current, ProposedRule)
         reached = self._file is not None and self.source.current in self._file.lines_run
         return action != "route" or (reached and not self.context.job_state.job)
 
@@ -220,3 +240,11 @@ class CodePane(Pane):
             self.in_background(
                 lambda: route_to(context.game, file.source, line, context.should_stop), made, slow=True
             )
+
+    def action_add_rule(self) -> None:
+        def added(config: Path) -> None:
+            self.context.choice = Choice.of_target(str(config))
+            self.notice.done(f"Added to {from_here(config)}. The next run will try to break it.")
+
+        if isinstance(rule := self.parts.current, ProposedRule):
+            self.in_background(lambda: add_rule(self.context.game, rule.check), added)

@@ -72,7 +72,7 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
         "Proof": proof_line(finding),
-        "Where": where_line(finding),
+        "Where": "" if symptom.expected else where_line(finding),
         "Code": finding.frame.source if finding.frame else "",
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",
         "Team": team,
@@ -83,6 +83,11 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
     return [
         say(symptom.title, "bold"),
         Para([(f"{sign} {finding.status} {symptom.kind}", tone), *decided(finding.triage)]),
+        *(
+            [labelled("Should", symptom.expected), labelled("But", symptom.observed)]
+            if symptom.expected
+            else []
+        ),
         *section(f"Steps ({len(finding.replay.actions):,})", step_paras(finding.replay)),
         GAP,
         *(labelled(label, text) for label, text in facts.items() if text),

@@ -2,7 +2,7 @@
 
 from playtroupe.model.results.coverage import share
 from playtroupe.model.results.events import Phase
-from playtroupe.model.results.findings import Status, Stop
+from playtroupe.model.results.findings import Stop
 from playtroupe.model.results.money import dollars
 from playtroupe.model.text import counted
 from playtroupe.tui.state.context import GameContext
@@ -59,7 +59,7 @@ def status_line(context: GameContext, width: int) -> Line:
             ("" if job_state.job or job_state.result else f"  s starts: {_plan(context)}", "muted"),
         ]
     verified = sum(finding.is_bug for finding in job_state.findings.values())
-    others = sum(finding.status is not Status.VERIFIED for finding in job_state.findings.values())
+    others = sum(not finding.stands for finding in job_state.findings.values())
     right = [(f"{dollars(job_state.cost_usd)}  ", "key")] * bool(job_state.cost_usd)
     if coverage := job_state.coverage:
         right.append((f"{share(coverage.covered, coverage.total)} of {'the ' * roomy}code  ", "info"))

@@ -6,6 +6,12 @@ from typing import Any
 
 from playtroupe.model.results.findings import Status
 from playtroupe.model.results.triage import Entry
+from playtroupe.model.symptoms import SUSPICIONS
+
+
+def _harm(entry: Entry) -> int:
+    return SUSPICIONS.index(entry.kind) if entry.kind in SUSPICIONS else -1
+
 
 _STATUS_RANKS = {str(status): rank for rank, status in enumerate(Status)}
 
@@ -18,7 +24,7 @@ FILTERS: dict[str, Callable[[Entry], bool]] = {
 }
 ORDERS: dict[str, Callable[[Entry], Any]] = {
     "status": lambda entry: (_STATUS_RANKS[entry.status], entry.found_at),
-    "severity": lambda entry: (-entry.triage.severity.rank, _STATUS_RANKS[entry.status]),
+    "severity": lambda entry: (-entry.triage.severity.rank, _STATUS_RANKS[entry.status], _harm(entry)),
     "newest": lambda entry: -entry.found_at,
     "fewest steps": lambda entry: entry.actions,
     "title": lambda entry: entry.title.casefold(),

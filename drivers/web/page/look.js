@@ -78,6 +78,7 @@ class Look {
   picture = 0;
   drawn = false;
   things = [];
+  flaws = [];
   scene = { names: [], known: [], player: null, keys: [] };
   keys = shared.keyListeners.length > 0;
   pointer = false; // Whether a click can matter anywhere but on a control.
@@ -94,8 +95,10 @@ class Look {
     this.pointer ||= page.documentElement.scrollHeight > view.innerHeight + 200;
     this.keys ||= [view, page, page.body, page.activeElement].some(hasKeyHandler);
     this.pointer ||= [view, page, page.documentElement, page.body ?? page].some(hasClickHandler);
-    const place = { view, x, y, width: view.innerWidth, height: view.innerHeight, range: page.createRange(), focused: page.activeElement, decorates: mayBeDecorated(page) };
+    const place = { view, x, y, width: view.innerWidth, height: view.innerHeight, range: page.createRange(), focused: page.activeElement, decorates: mayBeDecorated(page), lines: [] };
     if (page.body) this.visit(page.body, place, "auto");
+    this.flaws.push(...flawsAmong(place.lines, place));
+    this.elements = (this.elements ?? 0) + page.getElementsByTagName("*").length;
   }
 
   inView(rect, { width, height }) {
@@ -122,8 +125,10 @@ class Look {
     const rects = list.length === 1 ? [list[0]] : [...list];
     if (!rects.some((rect) => this.inView(rect, place))) return;
     for (const [line, rect] of linesOf(node, place.range, rects))
-      if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place))
+      if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place)) {
         this.put((rect.top === rects[0].top && this.decorated.get(node)?.(line)) || line, rect, place);
+        place.lines.push({ text: line, rect, element });
+      }
   }
 
   put(text, rect, place) {
@@ -237,6 +242,8 @@ class Look {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, inner, cursor);
       else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) this.text(child, element, style, place);
     }
+    if (visible && element.localName === "button" && !element.disabled && isOutOfReach(element, rect, place))
+      this.flaws.push(["outside", nameOf(element, ""), ""]);
     if (!shown || this.controls.length >= MOST_CONTROLS || element.disabled || element.localName === "body") return;
     const declared = element.matches(NATIVE) || ROLES.test(element.role) || (cursor === "pointer" && parentCursor !== "pointer");
     // A handler on a canvas or a container is for the points inside it.

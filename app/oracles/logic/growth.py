@@ -1,0 +1,43 @@
+"""Nodes or elements that grow in number each time that the game comes back to the same state."""
+
+from playtroupe.model.actions import Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.oracle import Oracle, Step
+from playtroupe.oracles.reading import suspicion
+
+RETURNS = 8
+_LEAST_GROWTH, _MOST_STATES = 100, 500
+# Particles and sounds are gone by then.
+_SETTLE = Wait(10_000)
+
+
+class Growth(Oracle):
+    def __init__(self, launch: Launch) -> None:
+        self._runs: dict[tuple[int, str], tuple[int, ...]] = {}
+        """By state and count: its values at the latest returns, for as long as they have risen."""
+        self._suspect: tuple[str, tuple[int, ...]] | None = None
+        self._judged: set[str] = set()
+
+    def examine(self, step: Step) -> list[Symptom]:
+        seen, suspect, self._suspect, self.probe = step.seen, self._suspect, None, None
+        if not (seen.counts and seen.scene):
+            return []
+        if suspect and step.action == _SETTLE and seen.counts.get(suspect[0], 0) >= suspect[1][-1]:
+            name, run = suspect
+            title = f"The game's {name} grow in number each time that it comes back to the same screen."
+            grown = f"{run[0]:,} grew to {run[-1]:,} over {len(run) - 1} returns"
+            return [suspicion(Kind.LEAK, "growth", name, title, f"About {run[0]:,} {name}", grown)]
+        state = hash((seen.text, seen.scene.name, len(seen.scene.things), len(seen.controls)))
+        self._runs = {} if len(self._runs) > _MOST_STATES else self._runs
+        for name, count in seen.counts.items():
+            run = self._runs.get((state, name), ())
+            if not (run and count == run[-1] and seen.text == step.before.text):  # It has been away.
+                run = (*run, count) if run and count > run[-1] else (count,)
+            self._runs[state, name] = run = run[-4 * RETURNS :]
+            steady = len(run) > RETURNS and run[-1] - run[len(run) // 2] >= (run[-1] - run[0]) / 4
+            if steady and run[-1] - run[0] >= _LEAST_GROWTH and name not in self._judged and not self.probe:
+                self._judged.add(name)
+                self._suspect, self.probe = (name, run), _SETTLE
+        step.reading.tested.add(Kind.LEAK)
+        return []

@@ -1,0 +1,130 @@
+"""A prompt that refuses all that it asks for and has no way back, and a player who has left the world."""
+
+from collections import deque
+
+from playtroupe.model.actions import Action, Hold, Text, Wait
+from playtroupe.model.config import Launch
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.oracle import Oracle, Step
+from playtroupe.oracles.reading import Reading, suspicion
+from playtroupe.perception.hints import number_range
+
+_REFUSALS_TO_SUSPECT, _WIDEST_RANGE, _LONGEST_REFUSAL = 6, 40, 2
+_NONSENSE = "zzqx"
+_WAYS_BACK = (
+    "",
+    "0",
+    "-1",
+    "back",
+    "cancel",
+    "b",
+    "c",
+    "x",
+    "n",
+    "undo",
+    "pass",
+    "skip",
+    "exit",
+    "q",
+    "quit",
+)
+_FALL_MS, _FAR_BELOW = 10_000, 2000
+
+
+def _reply(now: Reading) -> str:
+    return "\n".join(line.template for line in now.fresh if line is not now.view.question)
+
+
+class StuckPrompts(Oracle):
+    """Only where the game names a range of numbers, since only then can every answer be tried."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._refused: set[str] = set()
+        self._range: tuple[int, int] | None = None
+        self._left: deque[str] | None = None
+        self._replies: dict[str, str] = {}
+        self._cleared = False
+
+    def examine(self, step: Step) -> list[Symptom]:
+        now, self.probe = step.reading, None
+        if not isinstance(now.action, Text) or not now.seen.reads_lines or not self._asks_again(now):
+            self._refused, self._range, self._left, self._replies, self._cleared = (
+                set(),
+                None,
+                None,
+                {},
+                False,
+            )
+            return []
+        texts = (line.text for line in (now.view.question, *now.fresh))
+        self._range = self._range or next(filter(None, map(number_range, texts)), None)
+        self._refused.add(now.typed)
+        self._replies[now.typed] = _reply(now)
+        if self._cleared or len(self._refused) < _REFUSALS_TO_SUSPECT or not self._range:
+            return []
+        low, high = self._range
+        asked = [str(each) for each in range(low, min(high, low + _WIDEST_RANGE) + 1)]
+        if self._left is None:
+            self._left = deque(each for each in (_NONSENSE, *asked, *_WAYS_BACK) if each not in self._refused)
+        if self._left and high - low <= _WIDEST_RANGE:
+            self.probe = Text(self._left.popleft())
+            return []
+        self._cleared = True
+        # If numbers get the answer that nonsense gets, it wants something else, such as two of them.
+        if self._left or any(self._replies.get(each) == self._replies.get(_NONSENSE) for each in asked):
+            return []
+        question = now.view.question.template
+        tried = f"{low} to {high}, and {len(_WAYS_BACK)} ways to cancel, all bring the question back"
+        title = f"“{now.view.question.text.strip()}” refuses every answer, and has no way back."
+        return [suspicion(Kind.SOFTLOCK, "stuck prompt", question, title, "Some answer is taken", tried)]
+
+    def _asks_again(self, now: Reading) -> bool:
+        if now.view.question_id != now.before.question_id or not now.view.question.prose:
+            return False
+        said = [line for line in now.fresh if line is not now.view.question]
+        shown = () if now.view.transcript else {line.picture for line in now.before.lines}
+        drawn = [line for line in now.view.lines if not line.prose and line.picture not in shown]
+        explains = all(line.refuses or number_range(line.text) for line in said)
+        return len(said) <= _LONGEST_REFUSAL and explains and not any(line.picture.strip() for line in drawn)
+
+
+class LostPlayers(Oracle):
+    """For drivers that do not know the ground. It goes by the scene's things instead."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._step_ms = launch.step_ms
+        self._depth, self._falling_ms, self._wording = 0.0, 0, ""
+
+    def _ms(self, action: Action | None) -> int:
+        return action.ms if isinstance(action, Hold | Wait) else self._step_ms
+
+    def examine(self, step: Step) -> list[Symptom]:
+        now, scene = step.reading, step.seen.scene
+        if not scene or len(scene.player) != 2:
+            return []
+        depth, others = (
+            scene.player[1],
+            [each.position[1] for each in scene.things if len(each.position) == 2],
+        )
+        wording = "\n".join(line.template for line in now.view.prose)
+        falls = (
+            depth > self._depth and wording == self._wording and others and depth > max(others) + _FAR_BELOW
+        )
+        before, self._falling_ms = self._falling_ms, self._falling_ms + self._ms(now.action) if falls else 0
+        self._depth, self._wording = depth, wording
+        if not before < _FALL_MS <= self._falling_ms or now.values != now.values_before:
+            return []
+        title, ending = (
+            "The player falls out of the world, and nothing brings it back.",
+            "A death, or a way back",
+        )
+        return [
+            suspicion(
+                Kind.SOFTLOCK,
+                "lost player",
+                scene.name or "the game",
+                title,
+                ending,
+                "Still falling after 10 s",
+            )
+        ]

@@ -1,0 +1,65 @@
+// Text over text, text that is cut off, and controls that lie outside the window.
+
+const MOST_LINES_COMPARED = 400;
+const CLIPS = /hidden|clip/;
+
+function* ancestorsOf(element, view) {
+  for (; element && element !== view.document.body; element = element.parentElement) yield [element, view.getComputedStyle(element)];
+}
+
+function windowScrolls(view, side) {
+  const [root, body] = [view.document.documentElement, view.document.body].map((each) => view.getComputedStyle(each)[side]);
+  return !CLIPS.test(root === "visible" ? body : root);
+}
+
+// A drawer or a slide is meant to be partly out of sight.
+const slides = (style) => style.transform !== "none" || style.translate !== "none" || /auto|scroll/.test(style.overflow);
+const isFaint = (element, view) => [...ancestorsOf(element, view)].reduce((opacity, [, style]) => opacity * style.opacity, 1) < 0.5;
+
+function isOutOfReach(element, rect, { view, width, height }) {
+  const [beyondX, beyondY] = [rect.left + rect.width / 2 > width, rect.top + rect.height / 2 > height];
+  if (!(beyondX || beyondY) || rect.width < 8 || rect.height < 8 || rect.left > 3 * width || rect.top > 3 * height) return false;
+  const above = [...ancestorsOf(element, view)];
+  if (above.some(([each, style]) => slides(style) || (each !== element && CLIPS.test(style.overflow)))) return false;
+  const fixed = above.some(([, style]) => style.position === "fixed");
+  if (!fixed && (!beyondX || windowScrolls(view, "overflowX")) && (!beyondY || windowScrolls(view, "overflowY"))) return false;
+  // A panel that waits off the screen has nothing on it.
+  const panel = above.find(([each, style]) => each !== element && /absolute|fixed/.test(style.position))?.[0].getBoundingClientRect();
+  return !panel || (panel.left < width - 20 && panel.top < height - 20);
+}
+
+function isCutOff({ element, rect }, { view, width }) {
+  // Nearly all text fits its own box and the window, and that is quick to tell.
+  if (rect.right <= width && element.scrollWidth <= element.clientWidth + 2 && element.clientWidth) return false;
+  let edge = windowScrolls(view, "overflowX") ? Infinity : width;
+  for (const [each, style] of ancestorsOf(element, view)) {
+    if (slides(style) || style.textOverflow === "ellipsis" || style.animationName !== "none") return false;
+    if (CLIPS.test(style.overflowX) && style.display !== "inline") edge = Math.min(edge, each.getBoundingClientRect().right);
+  }
+  return rect.right - edge > Math.max(12, rect.width * 0.15) && edge - rect.left > 12;
+}
+
+function overlaps(one, other, { view }) {
+  const [a, b] = [one.rect, other.rect];
+  const [across, down] = [Math.min(a.right, b.right) - Math.max(a.left, b.left), Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top)];
+  if (across < Math.max(8, 0.3 * Math.min(a.width, b.width)) || down < 0.6 * Math.min(a.height, b.height)) return false;
+  if (one.text.trim() === other.text.trim() || one.element === other.element || Math.max(a.height, b.height) > 2.5 * Math.min(a.height, b.height)) return false;
+  const stack = view.document.elementsFromPoint(Math.max(a.left, b.left) + across / 2, Math.max(a.top, b.top) + down / 2);
+  const [upper, lower] = [stack.indexOf(one.element), stack.indexOf(other.element)].sort((x, y) => x - y);
+  const covered = upper < 0 || stack.slice(upper, lower).some((each) => PICTURES.test(each.localName) || hasBackground(view.getComputedStyle(each)));
+  return !covered && !isFaint(one.element, view) && !isFaint(other.element, view);
+}
+
+const hasBackground = (style) => style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor);
+
+// `lines` are those of one frame.
+function flawsAmong(lines, place) {
+  const found = [];
+  lines = lines.filter(({ text }) => /\p{L}{2}/u.test(text)).slice(0, MOST_LINES_COMPARED).sort((a, b) => a.rect.top - b.rect.top);
+  lines.forEach((line, index) => {
+    if (isCutOff(line, place)) found.push(["cut", line.text, ""]);
+    for (let next = index + 1; lines[next]?.rect.top < line.rect.bottom; next++)
+      if (overlaps(line, lines[next], place)) found.push(["overlap", lines[next].text, line.text]);
+  });
+  return found;
+}

@@ -1,0 +1,119 @@
+extends RefCounted
+## Text over text, text that is cut off, and buttons that lie outside the window.
+
+const MOST_LABELS: int = 200
+const LEAST_SHARE: float = 0.3
+
+var _screen: Rect2
+var _labels: Array[Dictionary] = []
+var _paint: Array[Dictionary] = []
+var _found: Array = []
+
+
+func begin(screen: Rect2) -> void:
+	_screen = screen
+	_labels = []
+	_paint = []
+	_found = []
+
+
+## `place` takes the control to the screen, and `shown` is what its parents leave of it.
+func note(control: Control, text: String, place: Transform2D, shown: Rect2, depth: Vector2i) -> void:
+	var drawn: bool = control is Panel or control is PanelContainer or control is NinePatchRect
+	if drawn or control is ColorRect or control is TextureRect or control is BaseButton:
+		_paint.append({"rect": shown, "depth": depth})
+	if (
+		text.strip_edges().is_empty()
+		or not (control is Label or control is Button)
+		or _is_in_the_world(control)
+	):
+		return
+	if control is Button and not _screen.has_point(shown.get_center()) and _has_a_neighbour_in_view(control):
+		_found.append(["outside", text, ""])
+	elif _labels.size() < MOST_LABELS and not "\n" in text and is_zero_approx(place.get_rotation()):
+		var ink: Rect2 = _ink(control, text)
+		var whole: Rect2 = place * ink
+		var plain_cut: bool = (
+			control.clip_text and control.text_overrun_behavior == TextServer.OVERRUN_NO_TRIMMING
+		)
+		var visible: Rect2 = whole.intersection(_screen)
+		visible = visible.intersection(shown) if plain_cut else visible
+		if (
+			visible.has_area()
+			and visible.size.x < whole.size.x * (1 - LEAST_SHARE / 2)
+			and not _scrolls(control)
+		):
+			_found.append(["cut", text, ""])
+		if whole.intersects(shown):
+			_labels.append({"text": text, "rect": whole.intersection(shown), "depth": depth})
+
+
+func found() -> Array:
+	_labels.sort_custom(
+		func(one: Dictionary, other: Dictionary) -> bool: return one["depth"] < other["depth"]
+	)
+	for index: int in _labels.size():
+		for below: int in index:
+			if _overlaps(_labels[index], _labels[below]):
+				_found.append(["overlap", _labels[index]["text"], _labels[below]["text"]])
+	return _found
+
+
+func _overlaps(top: Dictionary, low: Dictionary) -> bool:
+	var both: Rect2 = (top["rect"] as Rect2).intersection(low["rect"])
+	if not both.has_area() or top["text"] == low["text"] or not _screen.intersects(both):
+		return false
+	var least: Vector2 = Vector2(
+		minf(top["rect"].size.x, low["rect"].size.x), minf(top["rect"].size.y, low["rect"].size.y)
+	)
+	if both.size.x < least.x * LEAST_SHARE or both.size.y < least.y / 2:
+		return false
+	for cover: Dictionary in _paint:
+		if (
+			cover["depth"] > low["depth"]
+			and cover["depth"] <= top["depth"]
+			and cover["rect"].intersects(both)
+		):
+			return false
+	return true
+
+
+## Where the letters are, within the control.
+func _ink(control: Control, text: String) -> Rect2:
+	var settings: LabelSettings = control.label_settings if control is Label else null
+	var font: Font = settings.font if settings and settings.font else control.get_theme_font("font")
+	var height: int = settings.font_size if settings else control.get_theme_font_size("font_size")
+	var size: Vector2 = font.get_string_size(text.strip_edges(), HORIZONTAL_ALIGNMENT_LEFT, -1, height)
+	if control is Button:
+		return Rect2((control.size - size) * Vector2(control.alignment % 3, 1) / 2, size)
+	if control.autowrap_mode != TextServer.AUTOWRAP_OFF or control.text_overrun_behavior:
+		size.x = minf(size.x, control.size.x)
+	var alignment: Vector2 = Vector2(control.horizontal_alignment % 3, control.vertical_alignment % 3)
+	return Rect2((control.size - size) * alignment / 2, size)
+
+
+## Such a label moves with the camera, or with what it names.
+func _is_in_the_world(control: Control) -> bool:
+	var above: Node = control.get_parent()
+	while above != null and not above is CanvasLayer and not above is Viewport:
+		if above is Node2D and (above.get_parent() is Node2D or control.get_viewport().get_camera_2d()):
+			return true
+		above = above.get_parent()
+	return false
+
+
+func _scrolls(control: Control) -> bool:
+	var above: Node = control.get_parent()
+	while above is Control and not above is ScrollContainer:
+		above = above.get_parent()
+	return above is ScrollContainer
+
+
+## A panel that waits off the screen has none.
+func _has_a_neighbour_in_view(control: Control) -> bool:
+	if _scrolls(control) or not control.get_parent() is Container or control.disabled:
+		return false
+	for other: Node in control.get_parent().get_children():
+		if other is Control and other.visible and _screen.encloses(other.get_global_rect()):
+			return true
+	return false
