@@ -50,9 +50,9 @@ bench-ablation bench-proofs bench-rewind bench-scores bench-edits bench-real ben
 bench-godot: setup system godot
 	$(BENCH).godot $(ARGS)
 
-# ARGS starts with a folder of games. See docs/benchmarks.md.
-bench-graphical: setup system godot
-	$(BENCH).graphical $(ARGS)
+# docs/benchmarks.md says which folder of games ARGS names.
+bench-graphical bench-logic bench-suspicions: setup system godot
+	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 schema: setup
 	$(BIN)/python -c 'import json; from playtroupe.reports.model import Report; print(json.dumps(Report.model_json_schema(), indent=1))' \

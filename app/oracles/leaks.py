@@ -10,10 +10,10 @@ from playtroupe.oracles.masking import as_title
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.perception.lines import read_line
 
-_HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject", "<")
+_HINTS = ("NaN", "nan", "undefined", "None", "null", "nil", "%", "{", "bject", "<", "0x")
 _LEAK = re.compile(
     r"""(?:(?<=[\s:=$(\[/'"])|^)"""
-    r"(?:(?P<object>\[object [A-Z]\w+\]|<[\w. <>]+ at 0x\w+>+|<\w+#-?\d+>|<null>)"
+    r"(?:(?P<object>\[object [A-Z]\w+\]|<[\w. <>]+ at 0x\w+>+|0x[\da-f]{8,}>|<\w+#-?\d+>|<null>)"
     r"|(?P<sure>NaN|undefined|\(null\)|%[sd]|\$\{[a-z_][\w.]*\}"
     r"|\$?\{[a-z_](?:\w{2,}|\w*(?:\.\w+(?:\(\))?|\[['\"\w]+\])+)(?::[,.\d]*[df]?)?\})"
     r"""|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;:)\]/%'"])"""

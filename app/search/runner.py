@@ -153,7 +153,8 @@ class Runner:
 
     def _follow_logic(self, session: Session, action: Action | None) -> None:
         reading, seen = session.reading, session.latest
-        self._sight(session, session.suspicions)
+        if seen.surface or session.setup.size == seen.size == self._config.size:  # Odd sizes break lines.
+            self._sight(session, session.suspicions)
         # Each experiment counts once in an episode.
         if not reading.tested <= self._met:
             self._tested.update(each.partition(" ")[0] for each in reading.tested - self._met)

@@ -14,12 +14,14 @@ from playtroupe.drivers import open_driver
 from playtroupe.evidence.session import Session
 from playtroupe.jobs.job import Job
 from playtroupe.model.game import Pace, Setup
+from playtroupe.model.symptoms import SUSPICIONS
 from playtroupe.project.games import game_in
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Assignment, Batch
 from playtroupe.search.runner import Runner
 from tests.bench.common import print_table
 from tests.bench.real_games import graphical_games
+from tests.bench.suspicions import described
 from tests.godot.support import ENGINE
 
 REPLAYED = 200
@@ -92,6 +94,9 @@ def main():
         return
     print_table(("Game", "Lines reached", "Actions a second", "Findings"), map(row, games, results))
     percents = [each.coverage.percent if each.coverage else 0 for each in results]
+    for game, result in zip(games, results, strict=True):
+        suspected = [each for each in result.findings if each.symptom.kind in SUSPICIONS]
+        print(*(f"{game.name}{described(each)}\n" for each in suspected), sep="", end="")
     print(f"Median {median(percents):.0f}%, least {min(percents):.0f}%.")
 
 

@@ -12,7 +12,7 @@ from playtroupe.perception.lines import template_of
 from playtroupe.perception.values import NUMBER, Values, number, shown
 from playtroupe.perception.view import View
 
-ODD_AMOUNTS = (-37, 99991, 0)
+ODD_AMOUNTS = (-613, 99991, 0)
 """A change by a multiple of a large prime is no coincidence."""
 _AMOUNT = re.compile(r"(?<!\S)-?\d{1,12}(?!\S)")
 _MAY_BE_ANY = re.compile(
@@ -23,7 +23,7 @@ _TAKEN = re.compile(
     r"\b(?:w[io]ns?|los[et]s?|bought|buy|sold|sell|paid|pays?|gain\w*|earn\w*|deposited|withdr[ae]w\w*)\b",
     re.I,
 )
-_STEPS_TO_PAY, _LEAST_TELLING = 14, 7
+_STEPS_TO_PAY, _TIMES_TOO_MUCH = 14, 7
 
 
 def asks_an_amount(view: View) -> bool:
@@ -61,10 +61,10 @@ class Amounts(Oracle):
         if not (asks_an_amount(now.before) if alone else ASKS_AMOUNT.match(now.typed)):
             return
         owned = [value for name, value in self._known.items() if MONEY.search(name) or name == "balance"]
-        huge = bool(owned) and amount > _LEAST_TELLING * max(1, *owned)
+        huge = bool(owned) and amount > _TIMES_TOO_MUCH * max(1, *owned)
         self._was_odd |= amount <= 0 or huge
         self._offer = None
-        if (amount <= -_LEAST_TELLING or huge or not amount) and not _MAY_BE_ANY.search(asked):
+        if amount in ODD_AMOUNTS and (amount <= 0 or huge) and not _MAY_BE_ANY.search(asked):
             where = template_of(asked)[-60:] if alone else now.typed.split()[0].lower()
             question = now.before.question_id if alone else ""
             self._offer = _Offer(amount, where, question, dict(self._known), step + _STEPS_TO_PAY)

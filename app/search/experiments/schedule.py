@@ -41,7 +41,9 @@ class Schedule:
             if self._spent.total() + cell.length + each.steps > tuning.EXPERIMENTS * self._played:
                 return None
             self.current = each
-            self._spent[each.kind] += tuning.STEPS_OF_A_LAUNCH * (1 + 2 * each.keeps_files)
+            self._spent[each.kind] += (
+                tuning.STEPS_OF_NEW_PROCESSES if each.keeps_files else tuning.STEPS_OF_A_RETURN
+            )
             self._runs[each.kind] += 1
             # The first ones tell most.
             rest = each.steps * max(0, self._runs[each.kind] - tuning.FIRST_EXPERIMENTS)
