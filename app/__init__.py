@@ -12,14 +12,20 @@ __all__ = [
     "PlaytroupeError",
     "Result",
     "Route",
+    "Session",
+    "Turn",
     "__version__",
     "check",
     "estimate",
+    "play",
     "playtest",
 ]
 _HOMES = {
     "playtest": "api",
     "check": "api",
+    "play": "api",
+    "Session": "workflows.playing.session",
+    "Turn": "workflows.playing.session",
     "Check": "model.results.checks",
     "estimate": "api",
     "Estimate": "model.results.money",
@@ -27,11 +33,12 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from playtroupe.api import check, estimate, playtest
+    from playtroupe.api import check, estimate, play, playtest
     from playtroupe.model.errors import PlaytroupeError
     from playtroupe.model.results.checks import Check
     from playtroupe.model.results.findings import Finding, Result, Route
     from playtroupe.model.results.money import Estimate
+    from playtroupe.workflows.playing.session import Session, Turn
 else:
 
     def __getattr__(name: str) -> object:

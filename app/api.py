@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -20,6 +21,7 @@ from playtroupe.project.games import command_game, load_game
 from playtroupe.project.options import Options
 from playtroupe.project.subjects import load_subject
 from playtroupe.proving import gate
+from playtroupe.workflows.playing.session import Session
 
 PathLike = str | os.PathLike[str]
 _FRONTIER = "frontier"
@@ -128,6 +130,17 @@ def playtest(
         on_event=on_event,
         should_stop=should_stop,
     )
+
+
+def play(
+    game: PathLike | None = None, *, command: Sequence[str] = (), trust: bool = False, seed: int = 1
+) -> Session:
+    """Starts a game to play step by step. Use it in a `with` block, which ends the game."""
+    if isinstance(command, str):
+        raise UsageError("command is a list.", 'Write command=["python3", "game.py"].')
+    session = Session(partial(_game, game, {"command": command, "trust": trust}))
+    session.start(seed=seed)
+    return session
 
 
 def check(

@@ -15,6 +15,10 @@ KEY = "sk-ant-test-0123456789abcdef"
 # Deliberately not the product's own table or token rule. Input, output, cache write, cache read.
 PRICES = {"claude-haiku-5-5": (0.10, 0.50, 0.125, 0.01), "claude-sonnet-5-6": (2, 10, 2.5, 0.2)}
 _SHORTEST_CACHED = 512
+_GAMES_TEXT = re.compile(r"<untrusted.*?</untrusted>", re.DOTALL)
+_INSTRUCTION = re.compile(
+    r"actions? left|\bcall (?:a tool|one of|finish)|memory note|go on from", re.IGNORECASE
+)
 
 
 def tokens(value):
@@ -121,7 +125,7 @@ def objection(body):
         return "max_tokens and messages are required"
     if "budget_tokens" in body.get("thinking", {}):
         return "budget_tokens is not supported"
-    if body.get("tool_choice", {}).get("type") in ("any", "tool"):
+    if body.get("tool_choice", {}).get("type") in ("any", "tool") and "claude" in body["model"]:
         return "a forced tool_choice is not supported"
     if any(
         t.get("strict") and any(w in json.dumps(t) for w in ('"minimum"', '"maxLength"'))
@@ -138,6 +142,12 @@ def objection(body):
             return "content must not be empty"
         if {block["tool_use_id"] for block in _blocks(message, "tool_result")} != unanswered:
             return "each tool_use needs its tool_result in the next message"
+        if message["role"] == "assistant" and message["content"][-1]["type"] == "thinking":
+            return "the final block in an assistant message cannot be thinking"
+        # Claude would take the request, and might ignore the instruction. That is as bad.
+        results = (_GAMES_TEXT.sub("", block["content"]) for block in _blocks(message, "tool_result"))
+        if any(map(_INSTRUCTION.search, results)):
+            return "an instruction is inside a tool_result"
         unanswered = {block["id"] for block in _blocks(message, "tool_use")}
         signature = _digest([body.get("system"), body.get("tools"), messages[:index]])
         if message["role"] == "assistant" and [b["signature"] for b in _blocks(message, "thinking")] != [
@@ -158,6 +168,9 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.objections, self.usages = [], [], []
         self.billed_usd = 0.0
+        self.workspace = None
+        """If set, the key spans several, and each request has to name this one."""
+        self.has_credit = True
         self.closing = threading.Event()
         self._cache, self._lock = set(), threading.Lock()
 
@@ -231,15 +244,18 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if self._refuses_key():
-            return
+            return None
+        if self.server.workspace not in (None, self.headers.get("anthropic-workspace-id")):
+            return self._fail(400, "anthropic-workspace-id is required for this API key")
+        if not self.server.has_credit:
+            return self._fail(400, "Your credit balance is too low to access the API.")
         self.server.requests.append(request := Request(body, self._key, self.path))
         if reason := objection(body) or (not body.get("stream") and "only streams are scripted"):
             self.server.objections.append(reason)
-            self._fail(400, reason)
-        elif isinstance(answer := self.server.answer(request), Failure):
-            self._fail(answer.status, answer.message, answer.retry_after)
-        else:
-            self._stream(body, answer)
+            return self._fail(400, reason)
+        if isinstance(answer := self.server.answer(request), Failure):
+            return self._fail(answer.status, answer.message, answer.retry_after)
+        return self._stream(body, answer)
 
     def _event(self, kind, **fields):
         self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind} | fields)}\n\n".encode())

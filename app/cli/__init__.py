@@ -8,6 +8,7 @@ from contextlib import suppress
 import click
 
 from playtroupe import __version__
+from playtroupe.cli.agents import mcp, play
 from playtroupe.cli.bench import bench
 from playtroupe.cli.briefs import brief, profile
 from playtroupe.cli.coverage import coverage
@@ -58,6 +59,8 @@ class _Hub(click.Group):
         triage,
         keep,
         check,
+        play,
+        mcp,
         coverage,
         rules,
         report,

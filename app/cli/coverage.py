@@ -22,7 +22,7 @@ def coverage(place: str | None, trust: bool, as_json: bool) -> None:
     from playtroupe.reports import coverage as words
     from playtroupe.reports.documents import route_document
     from playtroupe.reports.paths import from_here
-    from playtroupe.reports.plain import steps_line
+    from playtroupe.reports.steps import steps_line
 
     name, _, line = (place or "").rpartition(":")
     if place is not None and not (name and line.isdecimal()):

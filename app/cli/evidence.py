@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from playtroupe.cli.shared import json_option, on_interrupt, print_document, print_lines, trust_option
+from playtroupe.cli.shared import (
+    finding_name,
+    json_option,
+    on_interrupt,
+    print_document,
+    print_lines,
+    trust_option,
+)
 from playtroupe.model.errors import Interrupted, UsageError
 from playtroupe.model.text import counted
 
@@ -127,7 +134,7 @@ def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     from playtroupe.proving.replays import verify_subject
 
     with _cancellable() as should_stop:
-        loaded = load_subject(subject, game, trust)
+        loaded = load_subject(finding_name(subject, trust), game, trust)
         verdict = verify_subject(loaded, should_stop)
     if change := change_between(loaded.replay.build, verdict.outcome.build):
         print_lines([change], err=True)
@@ -155,14 +162,16 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
     from playtroupe.project.subjects import load_subject
     from playtroupe.proving.replays import minimize_subject
     from playtroupe.reports.paths import from_here
-    from playtroupe.reports.plain import steps_line
+    from playtroupe.reports.steps import steps_line
 
     def show(best: Replay) -> None:
         if sys.stderr.isatty():
             click.echo(f"\x1b[K{counted(len(best.actions), 'action')}…\r", err=True, nl=False)
 
     with _cancellable() as should_stop:
-        done = minimize_subject(load_subject(subject, game, trust), seconds, show, should_stop)
+        done = minimize_subject(
+            load_subject(finding_name(subject, trust), game, trust), seconds, show, should_stop
+        )
     proven = done.verdict.status == "verified"
     after = len(done.verdict.replay.actions) if proven else done.before
     if as_json:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from playtroupe.cli.shared import json_option, print_document, print_lines, trust_option
+from playtroupe.cli.shared import finding_name, json_option, print_document, print_lines, trust_option
 
 
 @click.command()
@@ -35,7 +35,9 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
         named = [
             (game, replay) for labels, game, replay in routes if name in labels or Path(name).stem in labels
         ]
-        paths += [keeping.keep_route(*route) for route in named] or [keeping.keep(*load_finding(name))]
+        paths += [keeping.keep_route(*route) for route in named] or [
+            keeping.keep(*load_finding(finding_name(name)))
+        ]
     if as_json:
         print_document({"kept": list(map(from_here, paths))})
     else:

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from playtroupe.cli.run_options import run_options
-from playtroupe.cli.shared import WithCommand, json_option, print_document, print_lines
+from playtroupe.cli.shared import (
+    WithCommand,
+    condition_options,
+    json_option,
+    print_document,
+    print_lines,
+    trust_option,
+)
 
 
 @click.command(cls=WithCommand)
@@ -58,24 +65,37 @@ def personas(game: str | None, seal: Path | None, as_json: bool) -> None:
 
 @click.command()
 @click.option("--job", metavar="ID", help="Only this job's.")
-@click.option("--confirm", metavar="ID", help="Agree that this claim is a bug.")
+@click.option("--confirm", metavar="ID", help="Agree that it is a bug, which makes it a finding.")
 @click.option("--dismiss", metavar="ID", help="It is not. Later personas are told that it is intended.")
 @click.option("--reopen", metavar="ID", help="Take either back.")
+@condition_options
+@trust_option
 @json_option
 def claims(
-    job: str | None, confirm: str | None, dismiss: str | None, reopen: str | None, as_json: bool
+    job: str | None,
+    confirm: str | None,
+    dismiss: str | None,
+    reopen: str | None,
+    after: tuple[str, ...],
+    without: tuple[str, ...],
+    rule: str,
+    trust: bool,
+    as_json: bool,
 ) -> None:
     """List and judge what personas suspect."""
+    from playtroupe.model.reports import Conditions
     from playtroupe.model.results.opinions import ClaimStatus
     from playtroupe.project.subjects import nearest_project
     from playtroupe.proving.claims import judge_claim, stored_claims
     from playtroupe.reports.opinions import claim_document, claim_lines
 
-    project = nearest_project()
+    project, conditions = nearest_project(), Conditions(after, without, rule)
+    if any(conditions) and not confirm:
+        raise click.UsageError("--after, --without and --rule go with --confirm.")
     judgements = ((confirm, ClaimStatus.CONFIRMED), (dismiss, ClaimStatus.DISMISSED), (reopen, None))
-    listed = [judge_claim(project, name, status) for name, status in judgements if name] or stored_claims(
-        project, job
-    )
+    listed = [
+        judge_claim(project, name, status, conditions, trust) for name, status in judgements if name
+    ] or stored_claims(project, job)
     if as_json:
         print_document({"claims": [claim_document(claim) for claim in listed]})
     else:

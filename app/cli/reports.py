@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from playtroupe.cli.shared import print_lines, trust_option
+from playtroupe.cli.shared import finding_name, print_lines, trust_option
 
 _FORMATS = ("html", "markdown", "json", "junit", "lcov")
 _BY_SUFFIX = {
@@ -74,7 +74,7 @@ def export(finding_id: str, cast: bool, out: Path | None, trust: bool) -> None:
     from playtroupe.project.subjects import load_finding
     from playtroupe.proving import reporting
 
-    game, finding = load_finding(finding_id, trust)
+    game, finding = load_finding(finding_name(finding_id, trust), trust)
     if cast or (out and out.suffix == ".cast"):
         _deliver(reporting.cast_of(game, finding), out, f"{finding.id}.cast")
     else:

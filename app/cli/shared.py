@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,11 +17,27 @@ from playtroupe.model.text import harmless
 if TYPE_CHECKING:
     from playtroupe.model.game import Game
 
+T = TypeVar("T")
 # `timeout` and `uv run` pass a signal on, so that one may come twice.
 _SECONDS_OF_AN_ECHO = 0.2
 
 trust_option = click.option("--trust", is_flag=True, help="Allow the game to run where there is no sandbox.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
+
+
+def condition_options(command: Callable[..., T]) -> Callable[..., T]:
+    """What makes a reported quote wrong."""
+    for option in (
+        click.option(
+            "--rule", default="", metavar="RULE", help="It is wrong only while this rule is broken."
+        ),
+        click.option(
+            "--without", multiple=True, metavar="TEXT", help="Only if the game has never shown this."
+        ),
+        click.option("--after", multiple=True, metavar="TEXT", help="Only once the game has shown this."),
+    ):
+        command = option(command)
+    return command
 
 
 class WithCommand(click.Command):
@@ -48,6 +64,14 @@ def chosen_game(target: str | None, command: tuple[str, ...], trust: bool) -> "G
     if target and command:
         raise click.UsageError("Give a GAME or a command after --, not both.")
     return command_game(command, trust) if command else load_game(target, trust)
+
+
+def finding_name(name: str, trust: bool = False, confirm: bool = False) -> str:
+    """A confirmed claim goes by its finding."""
+    from playtroupe.project.subjects import nearest_project
+    from playtroupe.proving import claims
+
+    return claims.finding_name(nearest_project(), name, trust, confirm)
 
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:

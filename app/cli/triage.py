@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from playtroupe.cli.shared import json_option, print_document, print_lines
+from playtroupe.cli.shared import finding_name, json_option, print_document, print_lines
 from playtroupe.model.errors import UsageError
 from playtroupe.model.results.triage import Mark, Severity
 
@@ -45,7 +45,7 @@ def triage(
 
     if undo and (mark or severity or note):
         raise UsageError("--undo takes back a change, and this also makes one.", "Do one at a time.")
-    game, finding = load_finding(finding_id)
+    game, finding = load_finding(finding_name(finding_id, confirm=mark == Mark.CONFIRMED))
     if undo:
         decided = triage.undo(game, finding.id, finding.triage)
     else:

@@ -134,6 +134,10 @@ class Minimizer:
             self._refused.add(key)
             return False
         expects = candidate.expects
+        # In answer to another input, a reported quote may be right.
+        if getattr(expects, "kind", None) is Kind.REPORTED and outcome.actions[-1:] != self.best.actions[-1:]:
+            self._refused.add(key)
+            return False
         if isinstance(expects, Symptom) and outcome.symptom:
             expects = outcome.symptom
         self.best, self._marks = replace(candidate, actions=outcome.actions, expects=expects), outcome.marks

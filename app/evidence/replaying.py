@@ -12,10 +12,9 @@ from playtroupe.model.actions import Action, Wait
 from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
 from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
-from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
-from playtroupe.oracles.invariants import needs_variables
+from playtroupe.oracles.judge import needs_variables
 from playtroupe.oracles.logic.dead_ends import Outlook, WinSearch, winning_actions
 from playtroupe.oracles.softlock import MOST_PROBES
 from playtroupe.perception.view import View
@@ -118,7 +117,17 @@ def play(
     needed = trial.reaches or (isinstance(expects, Symptom) and needs_variables(expects))
     inside = Inside.SIGNALS if needed and trial.inside is Inside.NOTHING else trial.inside
     watching, tested = expects.experiment if isinstance(expects, Symptom) else frozenset(), set[str]()
-    checkpoints = None if watching else checkpoints
+    # These oracles have to have seen every step, with this symptom in mind.
+    checkpoints = (
+        None
+        if watching
+        or (
+            isinstance(expects, Symptom)
+            and expects.kind is Kind.REPORTED
+            and expects.trigger not in ("", "{}")
+        )
+        else checkpoints
+    )
     checkpoints = checkpoints if trial.rewinds and inside is Inside.NOTHING and replay.actions else None
     kept_at = time.monotonic()
     if checkpoints:  # The last action is always played, since it is the one that is judged.
@@ -168,7 +177,7 @@ def play(
                 reproduced = any(hit >> COUNT_BITS in trial.reaches for hit in hits)
             elif isinstance(expects, Goal):
                 due = not expects.at_end or len(session.actions) == len(replay.actions)
-                reproduced = due and matches(expects.pattern, seen.text)
+                reproduced = due and seen.shows(expects.pattern)
             elif expects and (again := session.again(expects, same_build)):
                 reproduced, symptom = True, again
             if reproduced:

@@ -15,6 +15,7 @@ from playtroupe.hub.context import Hub
 from playtroupe.hub.meter import Meter, Reservation
 from playtroupe.model.results.money import Usage
 from playtroupe.model.secrets import redacted
+from playtroupe.personas.keys import workspace_headers
 from playtroupe.personas.metering import StreamMeter, maybe_billed, most_tokens
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire import MODEL, WRITE
@@ -30,6 +31,7 @@ class Upstream:
 
     def __init__(self, hub: Hub) -> None:
         self._meter, self._key, self._url = Meter(hub.records), hub.settings.key, hub.settings.upstream
+        self._workspace = workspace_headers()
         encrypted = self._url.startswith("https:")
         self._http = httpx.AsyncClient(
             timeout=_TIMEOUT,
@@ -65,7 +67,7 @@ class Upstream:
         failure: Response | ApiError = ApiError(
             502, "upstream_lost", "The hub lost its connection to the model."
         )
-        headers = {"anthropic-version": "2023-06-01", "content-type": "application/json"}
+        headers = {"anthropic-version": "2023-06-01", "content-type": "application/json"} | self._workspace
         headers |= {"x-api-key": self._key} if self._key else {}
 
         async def passed_on() -> AsyncIterator[bytes]:

@@ -1,6 +1,7 @@
 """The bots' part of a job: from handing out the assignment to storing what they learned."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,16 +16,18 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import player_name
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Place, ProposedRule, Stats, Stop
+from playtroupe.model.results.runs import AGENT_PLAYER
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.text import counted
 from playtroupe.project.options import Options
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.store.opinions import Opinions
+from playtroupe.store.runs import Runs
 from playtroupe.workers import worker
 from playtroupe.workers.pool import Worker, go_on_without
 from playtroupe.workers.priority import step_aside
 
-_PERSONA_RUNS_FOLLOWED, _MOST_NOTES = 6, 30
+_RUNS_FOLLOWED, _MOST_NOTES = 6, 30
 
 
 class BotsOutcome(NamedTuple):
@@ -41,10 +44,9 @@ class BotsOutcome(NamedTuple):
     rules: tuple[ProposedRule, ...]
 
 
-def _follow_earlier_personas(context: JobContext, setup: Setup) -> None:
-    """A persona often plays on after its job's bots have stopped."""
-    for life in Opinions(context.store).latest_lives(context.pool.game, _PERSONA_RUNS_FOLLOWED):
-        if replace(life.setup, seed=setup.seed) == setup and (lead := as_lead(life)):
+def _follow(context: JobContext, setup: Setup, plays: Iterable[Replay]) -> None:
+    for play in plays:
+        if replace(play.setup, seed=setup.seed) == setup and (lead := as_lead(play)):
             context.exchange.offer_lead(lead)
 
 
@@ -67,13 +69,17 @@ def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Op
     if options.live and os.isatty(0) and not options.cluster:
         for each in workers:
             each.submit(step_aside)
-    for way in context.coverage.old_ways_to_the_aims():
-        if replace(way.setup, seed=setup.seed) == setup:
-            context.exchange.offer_lead(way)
+    _follow(context, setup, context.coverage.old_ways_to_the_aims())
+    if options.strategy == "troupe" and not (options.fresh or options.start):
+        runs = Runs(context.store, context.pool.game)
+        _follow(
+            context, setup, (runs.replay(each.id) for each in runs.latest_by(AGENT_PLAYER, _RUNS_FOLLOWED))
+        )
     if inheritance.worlds and options.strategy == "troupe":
         since = ", checking each route since the game or its settings changed" * inheritance.changed
         context.log.note(f"Went on from what earlier runs learned{since}. --fresh starts anew.")
-        _follow_earlier_personas(context, setup)
+        # A persona often plays on after its job's bots have stopped.
+        _follow(context, setup, Opinions(context.store).latest_lives(context.pool.game, _RUNS_FOLLOWED))
     return campaign
 
 

@@ -13,6 +13,7 @@ from playtroupe.model.results.events import CoverageChanged, Listener
 from playtroupe.perception.outline import outline_of
 from playtroupe.project.changes import changed_lines, commit_of, differences
 from playtroupe.project.options import Options
+from playtroupe.proving.line_routes import line_named
 from playtroupe.search.reach import Way
 from playtroupe.store.coverage import Coverages
 from playtroupe.store.store import Store
@@ -32,12 +33,17 @@ class CoverageTracker:
         self._changed: list[tuple[int, ...]] = [() for _ in code.files]
         if options.changed is not None:
             self._changed = changed_lines(game.folder, commit_of(game.folder, options.changed), code.files)
+        named = (line_named(list(code.files), each) for each in options.lines)
+        self._named = {position(code.files.index(file), line) for file, line in named}
         self._shortest: dict[int, tuple[int, Replay]] = {}
         self._told_at, self._has_news = float("-inf"), False
 
     @property
     def aims(self) -> frozenset[int]:
-        return frozenset(position(file, line) for file, lines in enumerate(self._changed) for line in lines)
+        return (
+            frozenset(position(file, line) for file, lines in enumerate(self._changed) for line in lines)
+            | self._named
+        )
 
     def old_ways_to_the_aims(self) -> list[Replay]:
         """An earlier job's ways to the lines that stood where the changed ones do, or to the nearest before them."""

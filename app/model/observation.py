@@ -10,6 +10,7 @@ from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Control
 from playtroupe.model.expressions import Value
 from playtroupe.model.obstacle import Obstacle
+from playtroupe.model.patterns import matches
 from playtroupe.model.scene import Scene
 from playtroupe.model.size import STANDARD_SIZE, Size
 from playtroupe.model.symptoms import Kind
@@ -149,6 +150,28 @@ class Observation:
     def output(self) -> str:
         """`printed` as plain text. Most steps never need it."""
         return printed_text(self.printed)
+
+    @property
+    def full_text(self) -> str:
+        """`text`, with what scrolled away within the step, and with no word split at the screen's edge."""
+        (cols, height), row = self.size, self.cursor[1]
+        if self.full_screen or (len(self.printed) <= cols and self.printed.count("\n") < height):
+            return self.text
+        lines = self.output.split("\n")
+        if len(lines) <= height and max(map(len, lines)) <= cols:
+            return self.text
+        taken = sum(1 + max(0, len(line) - 1) // cols for line in lines)
+        return "\n".join([*self.text.split("\n")[: max(0, row + 1 - taken)], *map(str.rstrip, lines)])
+
+    @property
+    def said(self) -> str:
+        """What the step itself shows: of a game that prints line after line, not the scrollback."""
+        return self.text if self.full_screen or not (self.printed or self.reads_lines) else self.output
+
+    def shows(self, pattern: str) -> bool:
+        return matches(pattern, self.text) or (
+            (whole := self.full_text) is not self.text and matches(pattern, whole)
+        )
 
     @property
     def over(self) -> bool:

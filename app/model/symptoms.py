@@ -31,7 +31,7 @@ class Kind(StrEnum):
     LEAK = "leak"
     LAYOUT = "layout"
     REPORTED = "reported"
-    """By a person. Its identity is the text on the screen that shows it."""
+    """By a person, an agent or a persona. Its identity is the text on the screen that shows it."""
 
 
 SUSPICIONS = (
@@ -91,7 +91,7 @@ class Symptom:
 
     @property
     def is_suspicion(self) -> bool:
-        return self.identity.startswith(SUSPECTED)
+        return self.identity.startswith(SUSPECTED) and self.kind is not Kind.REPORTED
 
     def same_failure(self, other: "Symptom") -> bool:
         """In one build of the game. Sites are compared when both have one."""

@@ -17,11 +17,7 @@ from playtroupe.perception.view import View
 _LABELLED = tuple(
     re.compile(rf"\b([A-Za-z]\w*){joint}\$?(-?\d+(?:,\d{{3}})*(?:\.\d+)?)\b") for joint in (" +", " *[:=] *")
 )
-_BY_VARIABLES = "variables"
-
-
-def needs_variables(symptom: Symptom) -> bool:
-    return symptom.kind is Kind.INVARIANT and symptom.trigger == _BY_VARIABLES
+BY_VARIABLES = "variables"
 
 
 def _variable(name: str, variables: Mapping[str, Value]) -> Value | None:
@@ -113,4 +109,4 @@ class Invariants(Oracle):
         facts = ", ".join(f"{name} = {values[name]!r}" for name in check.names)
         read_inside = any(name.removeprefix(f"{BEFORE}.") in self._inside for name in check.names)
         title = as_title(f"Broken: {rule.title} ({facts})")
-        return Symptom(Kind.INVARIANT, title, rule.title, rule.check, _BY_VARIABLES * read_inside, facts)
+        return Symptom(Kind.INVARIANT, title, rule.title, rule.check, BY_VARIABLES * read_inside, facts)

@@ -7,21 +7,24 @@ from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import STALLED, Observation
+from playtroupe.model.reports import Conditions
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.complaints import Complaints
 from playtroupe.oracles.errors import Errors
 from playtroupe.oracles.exits import REFUSED_TO_START, Exits
 from playtroupe.oracles.hangs import Hangs
-from playtroupe.oracles.invariants import Invariants
+from playtroupe.oracles.invariants import BY_VARIABLES, Invariants
 from playtroupe.oracles.leaks import Leaks
 from playtroupe.oracles.limits import Limits
+from playtroupe.oracles.logic import saved_variables
 from playtroupe.oracles.logic.amounts import Amounts
 from playtroupe.oracles.logic.contradictions import Contradictions
 from playtroupe.oracles.logic.growth import Growth
 from playtroupe.oracles.logic.layouts import Layouts
 from playtroupe.oracles.logic.restarts import Restarts
+from playtroupe.oracles.logic.saved_variables import SavedVariables
 from playtroupe.oracles.logic.saves import Saves, after_a_cut
-from playtroupe.oracles.logic.stuck import LostPlayers, StuckPrompts
+from playtroupe.oracles.logic.stuck import BrokePlayers, LostPlayers, StuckPrompts
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reading import Reading
@@ -39,14 +42,25 @@ REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
 # These only suspect, and each runs only while its kind is watched for. They see every step.
 LOGIC: dict[type[Oracle], Kind] = {
     Saves: Kind.SAVE_MISMATCH,
+    SavedVariables: Kind.SAVE_MISMATCH,
     Restarts: Kind.STALE_AFTER_RESTART,
     Amounts: Kind.NEGATIVE_ACCEPTED,
     Contradictions: Kind.CONTRADICTION,
     StuckPrompts: Kind.SOFTLOCK,
+    BrokePlayers: Kind.SOFTLOCK,
     LostPlayers: Kind.SOFTLOCK,
     Growth: Kind.LEAK,
     Layouts: Kind.LAYOUT,
 }
+
+
+def needs_variables(symptom: Symptom) -> bool:
+    """Only a replay with instruments can show it."""
+    if symptom.kind is Kind.REPORTED:
+        return bool(Conditions.of(symptom).rule)
+    return symptom.identity == saved_variables.IDENTITY or (
+        symptom.kind is Kind.INVARIANT and symptom.trigger == BY_VARIABLES
+    )
 
 
 def may_be_our_size(symptom: Symptom) -> bool:
@@ -101,6 +115,8 @@ class Judge:
         for oracle in self._logic if seen.activity not in STALLED else ():
             self.suspicions += oracle.examine(step)
             self.probe = self.probe or (None if seen.over else oracle.probe)
+        if len(self.suspicions) > 1:  # Two oracles of one kind have seen one fault.
+            self.suspicions = [*{each.kind: each for each in reversed(self.suspicions)}.values()]
         if self._was_cut:
             self.symptoms = []  # Nothing that follows from our damage is a finding.
         return self.symptoms[0] if self.symptoms else None

@@ -50,7 +50,7 @@ class Leaks(Oracle):
             if isinstance(action, Text) and _LEAK.search(added.title().replace("Nan", "NaN") + added):
                 self._reported.add("")  # We typed such a thing ourselves, and the game may repeat it.
             self._typed = (self._typed + added)[-_MOST_TYPED:]
-        text, earlier = seen.text, self._earlier
+        text, earlier = seen.full_text, self._earlier
         if (earlier and text == earlier[-1]) or "" in self._reported:
             return None
         symptom = self._leak(text) if any(hint in text for hint in _HINTS) else None
@@ -75,7 +75,8 @@ class Leaks(Oracle):
             label = _LAST_WORDS.search(row[max(0, match.start() - 40) : match.start()])
             # On a map, % and { are things; in a traceback or a manual, they are code.
             among_words = label and (match[0] in read_line(row).prose or "{" in match[0][:2])
-            if not (among_words or match["object"]) or _USAGE.match(row):
+            alone = match[0] in ("NaN", "undefined") and match[0] in re.split(r" {2,}", row.strip())
+            if not (among_words or alone or match["object"]) or _USAGE.match(row):
                 continue
             typed = self._typed.lower()
             # A game may put braces of its own around what was typed.

@@ -13,9 +13,10 @@ _NAME = r"(?:[A-Za-z]{2,16} )?[A-Za-z]{2,16}"
 _LABELLED = re.compile(rf"(?<![\w'])({_NAME}) ?[:=] {{0,12}}({NUMBER})")
 _STATED = re.compile(rf"\byour (?:current |new )?({_NAME}) (?:is|are) (?:now |currently )?({NUMBER})", re.I)
 _OWNED = re.compile(
-    rf"\byou(?: now| still| currently)? (?:have|own)(?: now)? ({NUMBER})(?: +([a-z]{{2,16}}))?", re.I
+    rf"\byou(?: now| still| only| currently)? (?:have|own)(?: now)? ({NUMBER})(?: +([a-z]{{2,16}}))?", re.I
 )
-_FILLERS = re.compile(r"^(?:your|current|the|my) ")
+_IN_A_COLUMN = re.compile(rf"({_NAME}) {{3,}}({NUMBER})\s*$")
+_FILLERS = re.compile(r"^(?:your|current|the|my) | (?:is|are)$")
 Values = dict[str, float]
 
 
@@ -36,7 +37,8 @@ def values_in(row: str, status_row: bool = False) -> tuple[tuple[str, float], ..
     found = [
         (name.lower(), number(value)) for name, value in (*_LABELLED.findall(row), *_STATED.findall(row))
     ]
-    for value, name in () if line.refuses else _OWNED.findall(row):
+    found = found or [(name.lower(), number(value)) for name, value in _IN_A_COLUMN.findall(row)]
+    for value, name in () if line.refuses and "only" not in row.lower() else _OWNED.findall(row):
         thing = "money" if "$" in value else name.lower()
         found += [(thing, number(value))] * bool(thing and thing not in STOP_WORDS)
     if status_row and not found:

@@ -11,7 +11,7 @@ from playtroupe.perception.language import YES_OR_NO
 from playtroupe.perception.lines import Line, read_line, stable_id
 from playtroupe.perception.menus import Menu, read_menu
 
-_MOST_LINES = 80
+_MOST_LINES = 200
 _PROMPT_END = re.compile(r"[>:?\])#$»]\s{0,3}$")
 _NO_LINE = read_line("")
 

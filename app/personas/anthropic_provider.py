@@ -17,6 +17,7 @@ from playtroupe.model.errors import CredentialsError, Interrupted, ModelError
 from playtroupe.model.results.money import Usage
 from playtroupe.model.secrets import KEY_VARIABLE, redacted
 from playtroupe.model.text import harmless
+from playtroupe.personas.keys import ANTHROPIC_URL, WORKSPACE_VARIABLE, workspace_headers
 from playtroupe.personas.metering import UNBILLED_SETBACKS, maybe_billed, usage_of
 from playtroupe.personas.provider import Call, Conversation, Reply, Said, Setback
 
@@ -69,6 +70,7 @@ def _without_the_users_headers(key: str) -> dict[str, Any]:
 class AnthropicProvider:
     def __init__(self, key: str, base_url: str, explain: Explainer | None = None) -> None:
         self._key, self._base_url, self._explain = key, base_url, explain
+        self._can_force = base_url != ANTHROPIC_URL
         # The SDK's own retries wait as long as they are told to, which would block Stop. A redirect could
         # carry the key to another host.
         self._client = anthropic.Anthropic(
@@ -77,7 +79,7 @@ class AnthropicProvider:
             max_retries=0,
             timeout=_TIMEOUT,
             open_telemetry=False,
-            default_headers=_without_the_users_headers(key) if explain else None,
+            default_headers=_without_the_users_headers(key) if explain else workspace_headers(),
             http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
         )
 
@@ -92,17 +94,18 @@ class AnthropicProvider:
         calls: tuple[Call, ...] = ()
         for turn in conversation.turns:
             if isinstance(turn, Said):
-                text = self._clean(turn.text)
+                text, instructions = self._clean(turn.text), self._clean(turn.instructions)
                 results = [
                     {
                         "type": "tool_result",
                         "tool_use_id": call.id,
-                        "content": "Not run: make one call at a time." if index else text,
+                        "content": "Not run: only a reply's first call is." if index else text or "Not run.",
                     }
                     | ({"is_error": True} if index or turn.is_error else {})
                     for index, call in enumerate(calls)
                 ]
-                content: list[Any] = results or [{"type": "text", "text": text}]
+                texts = filter(None, ("" if results else text, instructions))
+                content: list[Any] = [*results, *({"type": "text", "text": each} for each in texts)]
                 if turn.picture:
                     source = {
                         "type": "base64",
@@ -117,6 +120,9 @@ class AnthropicProvider:
         return messages
 
     def _request(self, model: str, conversation: Conversation, effort: bool) -> dict[str, Any]:
+        # Claude refuses a forced call. A local server takes it as the cue to hold the reply to the schemas.
+        forced = self._can_force and "claude" not in model.lower()
+        schemas = conversation.grammars if forced else {}
         system: list[dict[str, Any]] = [
             {"type": "text", "text": self._clean(part)} for part in conversation.system
         ]
@@ -126,11 +132,10 @@ class AnthropicProvider:
             "system": system,
             "messages": self._messages(conversation),
             "tools": [
-                {"name": t.name, "description": t.description, "input_schema": t.schema}
+                {"name": t.name, "description": t.description, "input_schema": schemas.get(t.name, t.schema)}
                 for t in conversation.tools
             ],
-            # Current models refuse a forced call.
-            "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
+            "tool_choice": {"type": "any" if forced else "auto", "disable_parallel_tool_use": True},
         }
         if conversation.cached:
             system[0]["cache_control"] = request["cache_control"] = _CACHED
@@ -154,6 +159,13 @@ class AnthropicProvider:
         except anthropic.APIStatusError as error:
             if error.status_code == 400 and any(w in str(error.body) for w in ("too long", "exceed_context")):
                 return Reply((), "too long", Usage(), None)
+            if (
+                error.status_code == 400
+                and "tool_choice" in str(error.body)
+                and request["tool_choice"]["type"] == "any"
+            ):
+                self._can_force = False  # A gateway may have Claude under another name.
+                raise Setback("it takes no forced call", maybe_billed=False, wait_seconds=0) from None
             raise self._explained(error, model) from None
         except anthropic.APIConnectionError as error:
             never_sent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
@@ -178,6 +190,8 @@ class AnthropicProvider:
             else:
                 verbatim.append(block.model_dump(mode="json", exclude_none=True))
         stop: Any = _STOPS.get(message.stop_reason or "", "done")
+        if verbatim and verbatim[-1]["type"] in ("thinking", "redacted_thinking"):
+            calls, verbatim = [], []  # A message that ends in thought is refused when it is sent back.
         return Reply(tuple(calls), stop, usage_of(dict(message.usage or {})), verbatim)
 
     def _explained(self, error: anthropic.APIStatusError, model: str) -> Exception:
@@ -190,6 +204,18 @@ class AnthropicProvider:
             and (known := self._explain(str(details.get("type")), said))
         ):
             return known
+        if status in (400, 401, 403) and "workspace" in said.lower():
+            where = "Tell the hub's admin to set" if self._explain else "Set"
+            return CredentialsError(
+                f"The key needs a workspace, or may not use this one ({said}).",
+                f"{where} {WORKSPACE_VARIABLE} to the workspace's id, from the provider's console.",
+            )
+        if status == 400 and "credit balance" in said.lower():
+            whose = "The hub's account" if self._explain else "The account"
+            return ModelError(
+                f"{whose} has no credit left ({said}).",
+                "Buy credit in the provider's console, then: playtroupe resume",
+            )
         if status in (401, 403):
             return CredentialsError(
                 f"{self._base_url} refused the key ({status}: {said}).",

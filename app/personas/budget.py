@@ -33,6 +33,9 @@ class Budget:
         with self._changed:
             return sum(self._spent.values()) if player is None else self._spent[player]
 
+    def left(self) -> float:
+        return self._cap - self.spent()
+
     def reserve(self, player: str, worst: float, should_stop: Callable[[], bool]) -> None:
         """Waits while others' requests are out, since those mostly cost less than was reserved."""
         with self._changed:

@@ -2,6 +2,7 @@
 
 import random
 import time
+from bisect import bisect_right
 from collections.abc import Callable
 
 from playtroupe.model.errors import Interrupted, ModelError, PlaytroupeError
@@ -9,7 +10,7 @@ from playtroupe.model.results.events import Consulted, Listener
 from playtroupe.model.results.money import Charge, Usage
 from playtroupe.personas.budget import Budget
 from playtroupe.personas.prices import Price
-from playtroupe.personas.provider import Conversation, Provider, Reply, Setback
+from playtroupe.personas.provider import MESSAGE_OVERHEAD_TOKENS, Conversation, Provider, Reply, Setback
 
 ATTEMPTS = 5
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 30.0
@@ -39,6 +40,15 @@ class Counsel:
     @property
     def cost_usd(self) -> float:
         return self._budget.spent(self.player)
+
+    def affordable_tokens(self, conversation: Conversation, wanted: int) -> int:
+        """How many of those can be added to the prompt within the budget."""
+        prompt, left = conversation.most_prompt_tokens() + MESSAGE_OVERHEAD_TOKENS, self._budget.left()
+        return bisect_right(
+            range(1, wanted + 1),
+            left,
+            key=lambda more: self._price.worst_case(prompt + more, conversation.reply_tokens),
+        )
 
     def ask(self, conversation: Conversation) -> Reply:
         """Appends the reply. Raises OverBudget, CredentialsError, ModelError or Interrupted."""

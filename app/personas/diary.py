@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action
+from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.opinions import Criterion, Feeling, Impression, Moment, PersonaRun
+from playtroupe.perception.news import news
 from playtroupe.personas.senses import untrusted
 
-_MOST_MEMORY_CHARACTERS, _RECENT_STEPS, _LONGEST_COMMENT = 2000, 20, 120
+_MOST_MEMORY_CHARACTERS, _RECENT_STEPS, _LONGEST_COMMENT = 2400, 20, 120
+_LONGEST_SCREEN = 30_000
 
 
 class Diary:
@@ -21,12 +24,19 @@ class Diary:
     def step(self) -> int:
         return len(self.run.moments) - 1
 
-    def record(self, session: Session, action: Action | None, commentary: str) -> None:
+    def record(
+        self, session: Session, action: Action | None, commentary: str, before: Observation | None = None
+    ) -> None:
         """With no action, a new life has begun."""
         run = self.run
         lives = (*(run.lives[:-1] if action else run.lives), Replay(session.setup, tuple(session.actions)))
         moment = Moment(
-            len(lives) - 1, len(session.actions), str(action or ""), commentary, session.latest.text
+            len(lives) - 1,
+            len(session.actions),
+            str(action or ""),
+            commentary,
+            session.latest.full_text[-_LONGEST_SCREEN:],
+            news(action, before, session.latest),
         )
         self.run = replace(run, lives=lives, moments=(*run.moments, moment))
         if session.symptom and not session.symptom.is_suspicion:
@@ -62,4 +72,4 @@ class Diary:
             "Latest actions": ", ".join(steps),
         }
         text = "\n".join(f"{label}: {value}" for label, value in parts.items() if value)
-        return f"You have been playing for a while. Go on from your notes.\n{untrusted('notes', text)}"
+        return untrusted("notes", text)

@@ -9,6 +9,7 @@ from playtroupe.model.errors import CredentialsError, UsageError
 from playtroupe.model.secrets import KEY_VARIABLE
 
 ANTHROPIC_URL = "https://api.anthropic.com"
+WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
 _SERVICE, _ACCOUNT = "playtroupe", "anthropic"
 WHAT_PERSONAS_ADD = (
     "Personas add what bots cannot see: where a player gets lost, what annoys them, and logic that is wrong "
@@ -38,6 +39,15 @@ def checked_key(text: str) -> str:
 def key_from_environment() -> str | None:
     text = os.environ.get(KEY_VARIABLE, "")
     return checked_key(text) if text.strip() else None
+
+
+def workspace_headers() -> dict[str, str]:
+    """A key that spans several workspaces has to name one."""
+    if not (workspace := os.environ.get(WORKSPACE_VARIABLE, "").strip()):
+        return {}
+    if not (workspace.isascii() and workspace.replace("_", "").replace("-", "").isalnum()):
+        raise CredentialsError(f"{WORKSPACE_VARIABLE} is not a workspace's id.", "Copy it again, whole.")
+    return {"anthropic-workspace-id": workspace}
 
 
 def stored_key() -> str | None:

@@ -21,6 +21,9 @@ PERSONA_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 MOST_ACTIONS_A_TURN = 12
 _MOST_FILES = 2000
 
+Withheld = Literal[
+    "controls", "how_to_start", "completion", "feature", "in_scope", "out_of_scope", "success_criteria"
+]
 Reading = Literal["everything", "skims", "screen-reader"]
 
 
@@ -31,7 +34,7 @@ class Persona(Table):
     skills: tuple[str, ...] = Field(default=(), max_length=10)
     model: str | None = Field(default=None, min_length=1)
     reads: Reading = "everything"
-    not_told: tuple[Literal["controls", "how_to_start", "completion"], ...] = ()
+    not_told: tuple[Withheld, ...] = ()
     actions_per_turn: int = Field(default=4, ge=1, le=MOST_ACTIONS_A_TURN)
     patience: int | None = Field(default=30, ge=1)
     """How many actions in a row may show nothing new."""

@@ -8,6 +8,7 @@ from playtroupe.model.actions import Action, Hold, Point, Wait
 from playtroupe.model.errors import ModelError
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.reports import pattern_of
 from playtroupe.model.results.events import Acted, Impressed, Listener
 from playtroupe.model.results.opinions import (
     Claim,
@@ -22,10 +23,11 @@ from playtroupe.model.size import Size
 from playtroupe.model.text import counted
 from playtroupe.personas.counsel import Counsel
 from playtroupe.personas.diary import Diary
+from playtroupe.personas.grammar import grammars
 from playtroupe.personas.packs import Pack
-from playtroupe.personas.prompts import Briefing, play_conversation
+from playtroupe.personas.prompts import Briefing, already_reported, play_conversation
 from playtroupe.personas.provider import Conversation, Said
-from playtroupe.personas.quotes import FalseQuote, pattern_of, step_showing
+from playtroupe.personas.quotes import FalseQuote, check_conditions, step_showing
 from playtroupe.personas.seat import Closing, Recorder, Seat
 from playtroupe.personas.tools import (
     PLAY_TOOLS,
@@ -40,9 +42,14 @@ from playtroupe.personas.tools import (
 )
 
 _CONTEXT_TOKENS, _SCREENS_IN_CONTEXT = 12_000, 2
-_WARNING_SHARE = 0.8
+_WARNING_SHARE, _MOST_WARNINGS = 0.8, 2
+_TO_GO_ON = "You have been playing for a while. Go on from your notes."
+_TO_WRITE_NOTES = (
+    "After this call you will forget all but your memory notes, so put one in it: what you have learned and tried, "
+    "what you mean to do next, and what you will need for the feedback questions and any success criteria."
+)
 _MISTAKES_IN_A_ROW, _CLOSING_TURNS = 3, 4
-_LONGEST_WAIT_MS = 60_000
+_LONGEST_WAIT_MS, _MOST_RIDERS = 60_000, 6
 
 
 def most_turns(actions: int) -> int:
@@ -90,7 +97,8 @@ class PersonaPlayer:
         )
         self._conversation = play_conversation(part.briefing, part.pack, self._persona)
         self._context = context_tokens(self._conversation, part.start.setup.size)
-        self._warned = False
+        self._warnings = self._notes_when_warned = 0
+        self._told_of = set(part.briefing.claimed)
 
     @property
     def run(self) -> PersonaRun:
@@ -139,12 +147,13 @@ class PersonaPlayer:
             self._say(said)
             seat.freeze()
             self._recorder.hold()
+            self._conversation.grammars = grammars(seat.latest, self._persona.actions_per_turn)
             reply = self._counsel.ask(self._conversation)
             self._recorder.answered()
             try:
                 said, mistakes = Said(self._obey(call_in(reply, PLAY_TOOLS))), 0
             except Mistake as mistake:
-                said, mistakes = Said(str(mistake), is_error=True), mistakes + 1
+                said, mistakes = Said("", str(mistake), is_error=True), mistakes + 1
                 if mistakes == _MISTAKES_IN_A_ROW and not seat.closing:
                     raise ModelError(
                         f"{self._counsel.model} gave {mistakes} unusable replies in a row. The last: {mistake}",
@@ -161,8 +170,19 @@ class PersonaPlayer:
             self._end(*seat.closing)
 
     def _start_afresh(self) -> Said:
-        self._conversation, self._warned = replace(self._conversation, turns=[]), False
-        return Said(f"{self._diary.recap()}\n{self._seat.screen()}")
+        self._conversation, self._warnings = replace(self._conversation, turns=[]), 0
+        self._told_of = set(self._part.briefing.claimed)
+        return Said(f"{self._diary.recap()}\n{self._seat.screen()}", _TO_GO_ON)
+
+    def _others_claims(self) -> str:
+        standing = (each for each in self._recorder.claims() if each.status is not ClaimStatus.DROPPED)
+        titles = [
+            each.title[:200]
+            for each in standing
+            if self._part.name not in each.personas and each.title not in self._told_of
+        ]
+        self._told_of.update(titles)
+        return already_reported(titles, self._persona)
 
     def _say(self, said: Said) -> None:
         conversation, seat = self._conversation, self._seat
@@ -172,18 +192,26 @@ class PersonaPlayer:
             status = (
                 f"Play is over. {seat.closing.reason} Note any last criterion, then call finish or give_up."
             )
-        elif conversation.turns and length > self._context and self._warned:
+        elif self._warnings and (
+            len(self._diary.run.memory) > self._notes_when_warned
+            or length > self._context
+            or self._warnings == _MOST_WARNINGS
+        ):
             # What the last call brought may be more than the screen now shows.
-            said = Said(f"{said.text}\n{self._start_afresh().text}")
-        elif conversation.turns and length > self._context * _WARNING_SHARE and not self._warned:
-            self._warned = True
-            status += " You will soon forget all but your memory notes: write one now."
+            fresh = self._start_afresh()
+            said = Said(
+                f"{said.text}\n{fresh.text}".strip(), f"{said.instructions} {fresh.instructions}".strip()
+            )
+        elif conversation.turns and length > self._context * _WARNING_SHARE:
+            self._warnings, self._notes_when_warned = self._warnings + 1, len(self._diary.run.memory)
+            status += f" {_TO_WRITE_NOTES}"
         picture = (
             seat.picture()
             if self._counsel.takes_pictures and self._persona.reads != "screen-reader"
             else None
         )
-        self._conversation.turns.append(said._replace(text=f"{said.text}\n{status}", picture=picture))
+        instructions = "\n".join(filter(None, (said.instructions, self._others_claims(), status)))
+        self._conversation.turns.append(said._replace(instructions=instructions, picture=picture))
 
     def _obey(self, call: Arguments) -> str:
         match call:
@@ -206,7 +234,7 @@ class PersonaPlayer:
             self._listener(Impressed(self._diary.feel(Feeling.QUIT, reason)))
 
     def _act(self, call: Act) -> str:
-        if self._seat.closing:
+        if self._seat.closing and not (call.notes or call.bugs):
             raise Mistake("No more actions can be played.")
         most, seen = self._persona.actions_per_turn, self._seat.latest
         actions = [move.action(self._persona.odd_input) for move in call.actions[:most]]
@@ -217,7 +245,10 @@ class PersonaPlayer:
         if not seen.scene and any(isinstance(each, Wait) and each.ms > _LONGEST_WAIT_MS for each in actions):
             raise Mistake(f"wait: give milliseconds, up to {_LONGEST_WAIT_MS}.")
         excess = f"Only the first {most} actions were taken.\n" * (len(call.actions) > most)
-        return excess + self._seat.play(actions, " ".join(call.commentary.split()))
+        riders = [*map(self._note, call.notes[:_MOST_RIDERS]), *map(self._report, call.bugs[:_MOST_RIDERS])]
+        if self._seat.closing:
+            return "\n".join([*riders, "No more actions were played."])
+        return "\n".join([*riders, excess + self._seat.play(actions, " ".join(call.commentary.split()))])
 
     def _note(self, call: Note) -> str:
         diary, criteria = self._diary, self._brief.success_criteria
@@ -225,8 +256,10 @@ class PersonaPlayer:
             diary.remember(call.text)
         elif not call.kind.startswith("criterion"):
             self._listener(Impressed(diary.feel(Feeling(call.kind), call.text)))
+        elif "success_criteria" in self._persona.not_told:
+            return "Not noted: you were given no criteria."
         elif not 1 <= call.criterion <= len(criteria):
-            raise Mistake(f"criterion is a number from 1 to {len(criteria)}.")
+            return f"Not noted: criterion is a number from 1 to {len(criteria)}."
         else:
             try:
                 step = step_showing(call.quote, diary.run.moments)
@@ -250,14 +283,18 @@ class PersonaPlayer:
             call.quote,
             diary.step,
             ClaimStatus.DROPPED,
+            after=tuple(filter(None, call.after)),
+            without=tuple(filter(None, call.without)),
         )
         try:
             step = step_showing(call.quote, diary.run.moments, call.step)
+            check_conditions(claim, diary.run.moments[: step + 1])
         except FalseQuote as why:
             claim = replace(claim, reason=str(why))
         else:
             replay = replace(
-                diary.run.replay_to(step), expects=Goal(call.title, pattern_of(call.quote), at_end=True)
+                diary.run.replay_to(step),
+                expects=Goal(call.title, pattern_of(call.quote).pattern, at_end=True),
             )
             claim = replace(claim, step=step, replay=replay, status=ClaimStatus.UNCHECKED)
             if step in diary.crashed_at:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from playtroupe.model.config import Config
 from playtroupe.model.formats.brief import FIELDS, Brief
-from playtroupe.personas.packs import Pack, Persona
+from playtroupe.personas.packs import Pack, Persona, Withheld
 from playtroupe.personas.provider import Conversation
+from playtroupe.personas.senses import untrusted
 from playtroupe.personas.tools import PLAY_TOOLS
 
 REPLY_TOKENS = 1000
@@ -21,14 +23,15 @@ You are playtesting a game for its designer, in the character given below. Play 
 and say truthfully what they would think. The game stands still until you act.
 
 Answer every message with exactly one tool call. Send several actions at once only when you can foresee each \
-screen. Note confusion, friction or delight when you feel it, and note each success criterion as soon as a screen \
-settles it. Report a bug only when a screen contradicts the game's own words or plain logic: losing, being \
+screen. Note confusion, friction or delight when you feel it, and note any success criterion as soon as a screen \
+settles it. Put notes and bugs in your next act, where they cost no turn. \
+Report a bug only when a screen contradicts the game's own words or plain logic: losing, being \
 refused, and what the brief lists as known or intended are not bugs. Never invent what you have not seen.
 
 {UNTRUSTED}"""
 # A player who knew the designer's question would answer it, and not play.
 _FOR_THE_SUMMARY_ONLY = ("question", "choice", "difference")
-_MAY_BE_WITHHELD = ("controls", "how_to_start", "completion")
+_MAY_BE_WITHHELD = get_args(Withheld)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,8 @@ class Briefing:
     config: Config
     intended: tuple[str, ...] = ()
     """Behaviour that triage or an ignore rule has accepted."""
+    claimed: tuple[str, ...] = ()
+    """The titles of what earlier personas have reported."""
 
     def told(self, names: Iterable[str]) -> str:
         content = self.brief.content() | {"design_intent": (*self.brief.design_intent, *self.intended)}
@@ -61,11 +66,19 @@ def numbered(items: Sequence[str]) -> str:
     return "".join(f"\n{number}. {item}" for number, item in enumerate(items, start=1))
 
 
+def already_reported(titles: Sequence[str], persona: Persona) -> str:
+    """One who is not told what the playtest is about would learn the game's secrets from them."""
+    if not titles or "feature" in persona.not_told:
+        return ""
+    return f"These are reported already, and need no report from you:\n{untrusted('reports', chr(10).join(titles))}"
+
+
 def play_conversation(briefing: Briefing, pack: Pack, persona: Persona) -> Conversation:
     shared = {field.name for field in FIELDS} - {*_FOR_THE_SUMMARY_ONLY, *_MAY_BE_WITHHELD}
     own = (
         briefing.told(set(_MAY_BE_WITHHELD) - set(persona.not_told)),
         briefing.restrictions(),
+        already_reported(briefing.claimed, persona),
         f"Your character: {persona.character}",
         *(" ".join(pack.skills[skill].split()) for skill in persona.skills),
         f"You play up to {persona.actions_per_turn} actions a turn."

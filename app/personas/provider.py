@@ -3,7 +3,7 @@
 import json
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -39,6 +39,8 @@ class Said(NamedTuple):
     """Our turn: the first message, or the answer to the last reply."""
 
     text: str
+    """What came of the last call. A model may take any instruction in it for an injection, and ignore it."""
+    instructions: str = ""
     is_error: bool = False
     picture: bytes | None = None
     """A PNG."""
@@ -62,16 +64,18 @@ class Conversation:
     reply_tokens: int
     turns: list[Said | Reply] = field(default_factory=list)
     cached: bool = True
+    grammars: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """By tool: a narrower schema, for a server that can hold a reply to one."""
 
     def preamble_bytes(self) -> int:
         return sum(map(size_of, self.system)) + size_of(json.dumps(self.tools))
 
     def most_prompt_tokens(self) -> float:
         """A true bound: what the provider has counted so far, and one token for each byte since."""
-        tokens = 0.0
+        tokens: float = size_of(json.dumps(self.grammars)) if self.grammars else 0
         for turn in reversed(self.turns):
             if isinstance(turn, Said):
-                tokens += size_of(turn.text) + MESSAGE_OVERHEAD_TOKENS
+                tokens += size_of(turn.text + turn.instructions) + MESSAGE_OVERHEAD_TOKENS
                 tokens += picture_tokens(*struct.unpack_from(">II", turn.picture, 16)) if turn.picture else 0
             elif turn.usage:
                 return tokens + turn.usage.prompt + turn.usage.output + MESSAGE_OVERHEAD_TOKENS

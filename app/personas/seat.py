@@ -10,7 +10,7 @@ from playtroupe.model.actions import Action
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
-from playtroupe.model.patterns import masked, matches
+from playtroupe.model.patterns import masked
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.opinions import Claim, Ending, PersonaRun
 from playtroupe.model.text import counted
@@ -36,6 +36,9 @@ class Recorder(Protocol):
 
     def judge(self, claim: Claim) -> Claim:
         """Replays and stores it."""
+
+    def claims(self) -> list[Claim]:
+        """The job's so far, by any persona."""
 
     def keep(self, run: PersonaRun) -> None: ...
 
@@ -129,9 +132,9 @@ class Seat:
             self.closing = self.closing or _OUT_OF_ACTIONS
 
     def _send(self, action: Action, commentary: str) -> None:
-        session = self._live
+        session, before = self._live, self.latest
         session.act(action)
-        self._diary.record(session, action, commentary)
+        self._diary.record(session, action, commentary, before)
         self._recorder.witness(session, action)
         self._show(action, commentary, session.latest)
 
@@ -170,7 +173,7 @@ class Seat:
         state = View(steady, action).state
         self._dull_actions = self._dull_actions + 1 if state in self._states else 0
         self._states.add(state)
-        if persona.stops_at_goal and any(matches(goal, seen.text) for goal in self._config.goals.values()):
+        if persona.stops_at_goal and any(map(seen.shows, self._config.goals.values())):
             self.closing = Closing(Ending.FINISHED, "It reached the goal.")
         elif persona.patience and self._dull_actions >= persona.patience:
             self.closing = Closing(

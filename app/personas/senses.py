@@ -6,11 +6,12 @@ import textwrap
 from playtroupe.model.observation import Observation
 from playtroupe.model.styled import Colour, Style, styled_rows
 from playtroupe.perception.lines import read_line
+from playtroupe.perception.news import new_words
 from playtroupe.personas.packs import Reading
 
 _WORDS_SKIMMED, _WORDS_IN_A_SENTENCE = 25, 8
 _MOST_LEGEND_CHARACTERS, _MOST_PASSING_LINES = 500, 4
-_MOST_CONTROL_CHARACTERS = 1500
+_MOST_CONTROL_CHARACTERS, _MOST_SCROLLED_CHARACTERS = 1500, 4000
 _TAG = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 
@@ -42,10 +43,10 @@ def _look(style: Style) -> str:
     )
 
 
-def _legend(seen: Observation, first_row: int) -> str:
+def legend(styled: str, first_row: int = 0) -> str:
     """The rarest looks come first: they are the ones that pick something out."""
     looks: dict[str, dict[str, None]] = {}
-    for runs in styled_rows(seen.styled)[first_row:]:
+    for runs in styled_rows(styled)[first_row:]:
         for text, style in runs:
             if (look := _look(style)) and text.strip():
                 looks.setdefault(look, {})[
@@ -89,7 +90,7 @@ def _spoken(rows: list[str]) -> list[str]:
 
 
 def _first_new_row(seen: Observation, rows: list[str]) -> int:
-    printed = sum(1 + len(line) // seen.size.cols for line in seen.output.split("\n"))
+    printed = sum(1 + max(0, len(line) - 1) // seen.size.cols for line in seen.output.split("\n"))
     return max(0, min(len(rows), seen.cursor[1] + 1) - printed)
 
 
@@ -108,7 +109,11 @@ class Senses:
         return "\n".join(rows)
 
     def _block(self, step: int, seen: Observation, first_row: int) -> str:
-        rows = seen.text.split("\n")[first_row:]
+        rows = seen.full_text.split("\n")[first_row:]
+        if (surplus := len(seen.full_text) - len(seen.text) - _MOST_SCROLLED_CHARACTERS) > 0:
+            text = "\n".join(rows)
+            top, bottom = text[:_MOST_SCROLLED_CHARACTERS], text[_MOST_SCROLLED_CHARACTERS + surplus :]
+            rows = [*top.split("\n"), "(more text, skipped)", *bottom.split("\n")]
         # A window's layout is in its screenshot, and the blanks would only cost tokens.
         text = self._read(
             [re.sub(" {2,}", "  ", row.strip()) for row in rows if row] if seen.surface else rows
@@ -119,8 +124,8 @@ class Senses:
             )
             text += f"\n[controls] {offered[:_MOST_CONTROL_CHARACTERS]}"
         if self._reading != "screen-reader":
-            if legend := _legend(seen, first_row):
-                text += f"\n[colours] {legend}"
+            if colours := legend(seen.styled, first_row):
+                text += f"\n[colours] {colours}"
             if seen.full_screen and seen.cursor_visible and not seen.surface:
                 text += f"\n[cursor] column {seen.cursor[0]}, row {seen.cursor[1]}"
         return untrusted(f"screen, step {step}", text)
@@ -145,8 +150,3 @@ class Senses:
             if words
             else f"Step {step}: no new words."
         )
-
-
-def new_words(before: str, after: str) -> list[str]:
-    known = {read_line(row).prose for row in before.split("\n")}
-    return [prose for row in after.split("\n") if (prose := read_line(row).prose) and prose not in known]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -12,8 +11,8 @@ from playtroupe.model.formats.brief import FIELDS, Brief
 from playtroupe.model.results.opinions import (
     ALWAYS_FOR_HUMANS,
     Claim,
-    ClaimStatus,
     Criterion,
+    Evidence,
     Impression,
     PersonaRun,
     Summary,
@@ -21,18 +20,18 @@ from playtroupe.model.results.opinions import (
     Verdict,
 )
 from playtroupe.personas.counsel import Counsel
+from playtroupe.personas.digest import digest, most_bytes
 from playtroupe.personas.prompts import UNTRUSTED, Briefing
-from playtroupe.personas.provider import Conversation, Said, size_of
+from playtroupe.personas.provider import Conversation, Said
 from playtroupe.personas.quotes import FalseQuote, step_showing
-from playtroupe.personas.senses import new_words, untrusted
 from playtroupe.personas.tools import Arguments, Listed, Mistake, Required, Words, call_in
 
 REPLY_TOKENS = 3000
-DIGEST_BYTES = 9000
-_LONGEST_ENTRY, _ATTEMPTS = 240, 2
+_ATTEMPTS, _MOST_EVIDENCE, _LEAST_ROOM = 2, 8, 1000
 _TASK = f"""\
 AI personas have played a game. Write the summary for its designer, in one call to write_summary. Answer the \
-brief's question plainly, from what happened and nothing else, and say so if the play does not settle it. Judge \
+brief's question plainly, from what happened and nothing else, and say so if the play does not settle it. List the \
+steps that the answer rests on. Judge \
 each success criterion: met and not met each need a persona, a step and an exact quote from that step. Merge \
 impressions that say the same thing. The personas are models, not people: name what only human players can settle.
 
@@ -53,11 +52,18 @@ class _Merged(Arguments):
     impressions: list[int] = Field(description="The numbers of the impressions that it merges")
 
 
+class _Step(Arguments):
+    persona: Words
+    step: int
+    shows: Required = Field(description="A few words")
+
+
 class WriteSummary(Arguments):
     """Hand in the summary."""
 
     tool = "write_summary"
     answer: Required = Field(description="Two to five sentences")
+    evidence: Annotated[list[_Step], Listed] = Field(default=[])
     criteria: Annotated[list[_Judged], Listed] = Field(default=[])
     themes: Annotated[list[_Merged], Listed] = Field(default=[])
     needs_humans: Annotated[list[Words], Listed] = Field(default=[])
@@ -66,48 +72,6 @@ class WriteSummary(Arguments):
 def summary_conversation(briefing: Briefing) -> Conversation:
     told = briefing.told(field.name for field in FIELDS if field.name not in ("controls", "how_to_start"))
     return Conversation((f"{_TASK}\n\n{told}",), (WriteSummary.as_tool(),), REPLY_TOKENS, cached=False)
-
-
-def _thinned(entries: list[str], room: int) -> list[str]:
-    """Evenly, keeping the last: how a play ended says the most."""
-    entries = [entry[:_LONGEST_ENTRY] for entry in entries]
-    for stride in range(1, len(entries) + 1):
-        kept = entries[::-stride][::-1]
-        if sum(size_of(entry) + 2 for entry in kept) <= room:
-            return kept
-    return []
-
-
-def log_entry(step: int, action: str, before: str, after: str) -> str:
-    return f"Step {step}, {action or 'start'}: {' / '.join(new_words(before, after))}"[:_LONGEST_ENTRY]
-
-
-def _digest(run: PersonaRun, first_impression: int, claims: Sequence[Claim]) -> str:
-    remarks = [
-        *(
-            f"Impression {first_impression + n}, step {i.step}, {i.kind}: {i.text}"
-            for n, i in enumerate(run.impressions)
-        ),
-        *(f"Criterion {c.verdict} at step {c.step}, {c.quote!r}: {c.text}" for c in run.criteria),
-        *(
-            f"Unproven claim: {c.title}"
-            for c in claims
-            if run.persona in c.personas and c.status is not ClaimStatus.DROPPED
-        ),
-        *(f"Asked {question[:60]!r}: {answer}" for question, answer in run.answers),
-        f"Ended ({run.ending}) after {run.actions} actions: {run.reason}",
-    ]
-    screens = pairwise(["", *(moment.screen for moment in run.moments)])
-    steps = [
-        log_entry(step, moment.action, *pair)
-        for step, (moment, pair) in enumerate(zip(run.moments, screens, strict=True))
-    ]
-    room = DIGEST_BYTES - 200
-    remarks = _thinned(remarks, room * 2 // 3)
-    steps = _thinned(steps, room - sum(size_of(remark) + 2 for remark in remarks))
-    return untrusted(
-        f"play of {run.persona}", "\n".join(" ".join(entry.split()) for entry in (*steps, *remarks))
-    )
 
 
 def _noted(text: str, runs: Sequence[PersonaRun]) -> Criterion:
@@ -145,19 +109,31 @@ def _written(conversation: Conversation, counsel: Counsel) -> WriteSummary:
         try:
             return call_in(counsel.ask(conversation), (WriteSummary,))
         except Mistake as mistake:
-            conversation.turns.append(said := Said(str(mistake), is_error=True))
-    raise ModelError(f"{counsel.model} gave no usable summary. {said.text}", "Try another --summary-model.")
+            conversation.turns.append(said := Said("", str(mistake), is_error=True))
+    raise ModelError(
+        f"{counsel.model} gave no usable summary. {said.instructions}", "Try another --summary-model."
+    )
+
+
+def _evidence(cited: Sequence[_Step], runs: Sequence[PersonaRun]) -> tuple[Evidence, ...]:
+    steps = {run.persona: range(len(run.moments)) for run in runs}
+    real = (each for each in cited if each.step in steps.get(each.persona, ()))
+    return tuple(Evidence(each.persona, each.step, each.shows) for each in real)[:_MOST_EVIDENCE]
 
 
 def write_summary(
-    briefing: Briefing, runs: Sequence[PersonaRun], claims: Sequence[Claim], counsel: Counsel
+    briefing: Briefing,
+    runs: Sequence[PersonaRun],
+    claims: Sequence[Claim],
+    counsel: Counsel,
+    most_actions: int,
 ) -> Summary:
     impressions: list[Impression] = []
-    digests = []
+    conversation, digests = summary_conversation(briefing), []
+    room = counsel.affordable_tokens(conversation, len(runs) * most_bytes(most_actions)) // len(runs)
     for run in runs:
-        digests.append(_digest(run, len(impressions) + 1, claims))
+        digests.append(digest(run, len(impressions) + 1, claims, briefing.brief, max(_LEAST_ROOM, room)))
         impressions += run.impressions
-    conversation = summary_conversation(briefing)
     conversation.turns.append(Said("\n".join(digests)))
     written, plain = _written(conversation, counsel), without_a_model(briefing.brief, runs, "")
     judged = {each.criterion: each for each in written.criteria}
@@ -172,4 +148,5 @@ def write_summary(
         themes=tuple(sorted(themes, key=lambda theme: -len(theme.personas))),
         needs_humans=(*filter(None, written.needs_humans), ALWAYS_FOR_HUMANS),
         model=counsel.model,
+        evidence=_evidence(written.evidence, runs),
     )

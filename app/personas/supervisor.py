@@ -6,10 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from playtroupe.model.actions import Action
+from playtroupe.perception.news import new_words
 from playtroupe.personas.counsel import Counsel
 from playtroupe.personas.prompts import REPLY_TOKENS, UNTRUSTED, Briefing
 from playtroupe.personas.provider import Conversation, Said
-from playtroupe.personas.senses import new_words, untrusted
+from playtroupe.personas.senses import untrusted
 from playtroupe.personas.tools import Arguments, Listed, Move, Words, call_in
 
 CONSULTATIONS = 8

@@ -38,9 +38,13 @@ class Arguments(BaseModel):
 
     @classmethod
     def as_tool(cls) -> Tool:
-        schema = cls.model_json_schema()
-        plain = _plain(schema, schema.pop("$defs", {}))
-        return Tool(cls.tool, " ".join(plain.pop("description").split()), plain)
+        schema = plain_schema(cls)
+        return Tool(cls.tool, " ".join(schema.pop("description").split()), schema)
+
+
+def plain_schema(model: type[BaseModel]) -> dict[str, Any]:
+    schema = model.model_json_schema()
+    return dict(_plain(schema, schema.pop("$defs", {})))
 
 
 def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
@@ -48,7 +52,8 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:
-        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+        inner = _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+        return {key: value for key, value in inner.items() if key != "description"}
     return {
         key: {name: _plain(inner, definitions) for name, inner in value.items()}
         if key == "properties"
@@ -115,23 +120,10 @@ class Move(Arguments):
         return Text(self.value * self.times, enter=self.kind == "line")
 
 
-class Act(Arguments):
-    """Play a few actions, then see the screen. key presses one key: a character, Up, Down, Left, Right, Enter,
-    Space, Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait
-    takes milliseconds, use takes a name from [controls]. click takes x,y and drag and swipe x,y,x,y: pixels of the
-    screenshot if there is one, else cells. resize takes COLSxROWS. In a window, down holds just the listed keys,
-    controls or `mouse left`, with commas between, for `hold` ms; point x,y moves the mouse, and turn x,y a
-    locked one."""
-
-    tool = "act"
-    commentary: Words = Field(description="One line, in character: what you see and mean to do")
-    actions: Annotated[list[Move], Listed, Field(min_length=1)]
-
-
 class Note(Arguments):
-    """Write one note. memory is for yourself, and is all that you keep in a long play. confusion, friction,
-    lost and delight go to the designer. criterion_met and criterion_failed need the criterion's number, and a
-    quote from the screen that shows it."""
+    """Write one note without playing. memory is for yourself, and is all that you keep in a long play.
+    confusion, friction, lost and delight go to the designer. criterion_met and criterion_failed need the
+    criterion's number, and a quote from the screen that shows it."""
 
     tool = "note"
     kind: Literal["memory", "confusion", "friction", "lost", "delight", "criterion_met", "criterion_failed"]
@@ -150,6 +142,27 @@ class ReportBug(Arguments):
     observed: Required
     quote: Required = Field(description="The game's own words that show it, copied exactly from one screen")
     step: int = Field(default=-1, description="That screen's step, if it is not the latest")
+    after: Annotated[list[Words], Listed, Field(max_length=5)] = Field(
+        default=[], description="Earlier words of the game's that make the quote wrong"
+    )
+    without: Annotated[list[Words], Listed, Field(max_length=5)] = Field(
+        default=[], description="Words that would have made it right, and never came"
+    )
+
+
+class Act(Arguments):
+    """Play a few actions, then see the screen. key presses one key: a character, Up, Down, Left, Right, Enter,
+    Space, Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait
+    takes milliseconds, use takes a name from [controls]. click takes x,y and drag and swipe x,y,x,y: pixels of the
+    screenshot if there is one, else cells. resize takes COLSxROWS. In a window, down holds just the listed keys,
+    controls or `mouse left`, with commas between, for `hold` ms; point x,y moves the mouse, and turn x,y a
+    locked one."""
+
+    tool = "act"
+    commentary: Words = Field(description="One line, in character: what you see and mean to do")
+    actions: Annotated[list[Move], Listed, Field(min_length=1)]
+    notes: Annotated[list[Note], Listed] = Field(default=[], description="As for note, on the screens so far")
+    bugs: Annotated[list[ReportBug], Listed] = Field(default=[], description="As for report_bug")
 
 
 class Leaving(Arguments):

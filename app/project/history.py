@@ -103,11 +103,17 @@ def latest_coverage(game: Game) -> Coverage | None:
 
 
 def as_it_stands(game: Game, result: Result) -> Result:
-    """With the marks, proofs and shrinking that its findings have had since."""
-    if not result.findings:
+    """With the marks, proofs and shrinking that its findings have had since, and what was reported or judged."""
+    if not Store.exists(game.project):
         return result
     with closing(Store(game.project)) as store:
         now = [(each, store.find(each.id)) for each in result.findings]
+        now += [
+            (each, [])
+            for each in store.findings(result.job)
+            if each.reported_by and each not in result.findings
+        ]
+        result = replace(result, claims=tuple(Opinions(store).claims(result.job, game)) or result.claims)
     findings = [
         replace(found[0][0], known=old.known, found_by=old.found_by) if found else old for old, found in now
     ]

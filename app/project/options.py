@@ -68,6 +68,8 @@ class Options:
     """Otherwise the instruments only measure. A benchmark sees from that what black-box play reaches."""
     changed: str | None = None
     """A git revision. Play is aimed at the lines that differ from it."""
+    lines: tuple[str, ...] = ()
+    """Each is `FILE:LINE`. Play is aimed at these too."""
     min_coverage: float | None = None
 
     @property

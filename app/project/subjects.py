@@ -41,7 +41,7 @@ def nearest_project() -> Path:
     return next((folder for folder in (here, *here.parents) if Store.exists(folder)), here)
 
 
-def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
+def game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
     if file.demo:
         return load_demo(file.demo, project)
     assert file.launch is not None
@@ -64,7 +64,7 @@ def _game_of(file: ReplayFile, project: Path, trusted: bool) -> Game:
 
 def _kept(file: ReplayFile, path: Path, project: Path, trusted: bool) -> Subject:
     """A kept file plays the project's config as it is now."""
-    own, name = _game_of(file, project, trusted), file.config
+    own, name = game_of(file, project, trusted), file.config
     if file.demo or name == "":
         return Subject(own, file.replay, path)
     sure = config_name(own) if name is None else name
@@ -169,7 +169,7 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
         if game is None and path.resolve().parent.name == KEPT_FOLDER:
             return _kept(file, path, project, trusted)
         stored = None if game else _finding_in(path, file, project)
-        return Subject(game or _game_of(file, project, trusted), file.replay, path, stored)
+        return Subject(game or game_of(file, project, trusted), file.replay, path, stored)
     project = nearest_project()
     found = (_stored(game.project, name) if game else []) or _stored(project, name)
     if len(found) != 1:
@@ -183,7 +183,7 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
     assert finding.path is not None
     # What another game does with the replay says nothing of the stored finding.
     return Subject(
-        game or _game_of(file, project, trusted), finding.replay, finding.path, None if game else finding
+        game or game_of(file, project, trusted), finding.replay, finding.path, None if game else finding
     )
 
 

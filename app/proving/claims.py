@@ -1,27 +1,45 @@
-"""Personas' claims: replayed with no model, merged, stored, and left for a person to judge."""
+"""Personas' claims: replayed with no model, merged, stored, and made findings once a person confirms them."""
 
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from playtroupe.evidence.verify import verify
 from playtroupe.model.errors import InputError, Interrupted, StoreError
+from playtroupe.model.game import DATA_FOLDER, Game
+from playtroupe.model.replay import Replay
+from playtroupe.model.reports import AGENT, PERSON, Conditions
 from playtroupe.model.results.events import ClaimChanged, Listener
-from playtroupe.model.results.findings import Status
+from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.opinions import Claim, ClaimStatus
+from playtroupe.project.subjects import game_of
+from playtroupe.proving import reported
 from playtroupe.proving.findings_log import FindingsLog
+from playtroupe.proving.replays import playable
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store, short_id
+from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool
 
 _SHORTEST_ID = 4
+_NO_CONDITIONS = Conditions()
 
 
 def _about_the_same(ours: Claim, theirs: Claim) -> bool:
     """Two players who point at the same words have seen the same thing, however they put it."""
     same_words = ours.quote.split() == theirs.quote.split() and ours.personas[0] not in theirs.personas
     return ClaimStatus.DROPPED not in (ours.status, theirs.status) and (same_words or ours.id == theirs.id)
+
+
+def _is_a_duplicate(claim: Claim, other: Claim) -> bool:
+    same = (claim.quote.split(), claim.after, claim.without) == (
+        other.quote.split(),
+        other.after,
+        other.without,
+    )
+    return same and other.id != claim.id and other.status not in (ClaimStatus.DROPPED, ClaimStatus.DISMISSED)
 
 
 class ClaimBook:
@@ -71,17 +89,73 @@ def stored_claims(project: Path, job: str | None = None) -> list[Claim]:
         return Opinions(store).claims(job)
 
 
-def judge_claim(project: Path, id_start: str, judgement: ClaimStatus | None) -> Claim:
-    """`judgement` is CONFIRMED or DISMISSED, or None to take one back. Later personas hear of dismissals."""
+def _claim_named(project: Path, id_start: str) -> Claim | None:
     found = [claim for claim in stored_claims(project) if claim.id.startswith(id_start)]
-    if len(found) != 1 or len(id_start) < _SHORTEST_ID:
+    return found[0] if len(found) == 1 and len(id_start) >= _SHORTEST_ID else None
+
+
+def _where_it_was_said(claim: Claim, replay: Replay, pool: Pool) -> Replay:
+    """A persona may quote what an earlier step left on the screen."""
+    return replay.until(pool.call(worker.last_step_saying, replay, claim.quote))
+
+
+def _as_finding(claim: Claim, game: Game, conditions: Conditions, should_stop: Callable[[], bool]) -> Finding:
+    assert claim.replay is not None
+    conditions = Conditions(
+        (*claim.after, *conditions.after), (*claim.without, *conditions.without), conditions.rule
+    )
+    with Pool(game, should_stop) as pool:
+        replay = _where_it_was_said(claim, playable(claim.replay, pool.machine.clocks), pool)
+    seen = reported.sighting(replay, claim.title, claim.quote, conditions, claim.expected, claim.observed)
+    return reported.save_finding(game, seen, ", ".join(claim.personas), lambda _: None, should_stop)
+
+
+def judge_claim(
+    project: Path,
+    id_start: str,
+    judgement: ClaimStatus | None,
+    conditions: Conditions = _NO_CONDITIONS,
+    trusted: bool = False,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Claim:
+    """`judgement` is CONFIRMED, which makes it a finding, or DISMISSED, or None to take one back.
+
+    It holds for every claim with the same quote. Later personas hear of dismissals.
+    """
+    if not (claim := _claim_named(project, id_start)):
         raise InputError(
             f"{id_start!r} does not name one claim in {project}.", "`playtroupe claims` lists the ids."
         )
-    if found[0].status is ClaimStatus.DROPPED:
-        raise InputError(
-            f"That claim was dropped: {found[0].reason}.", "Only one with evidence can be judged."
-        )
+    if claim.status is ClaimStatus.DROPPED:
+        raise InputError(f"That claim was dropped: {claim.reason}.", "Only one with evidence can be judged.")
     with closing(Store(project)) as store:
-        Opinions(store).judge_claim(found[0].id, judgement)
-    return next(claim for claim in stored_claims(project) if claim.id == found[0].id)
+        opinions = Opinions(store)
+        game = game_of(opinions.claim_file(claim.id), project, trusted)
+        same = [claim, *(each for each in opinions.claims(game=game) if _is_a_duplicate(claim, each))]
+        if judgement is ClaimStatus.CONFIRMED:
+            finding = _as_finding(claim, game, conditions, should_stop)
+            for each in same:
+                opinions.link_claim(each.id, finding.id)
+        elif claim.finding:
+            same += [each for each in opinions.claims(game=game) if each.finding == claim.finding]
+            for finding, _ in store.find(claim.finding):
+                if {AGENT, PERSON}.isdisjoint(finding.reported_by.split(", ")):
+                    store.forget_finding(finding.id)
+        for each in same:
+            opinions.judge_claim(each.id, judgement)
+        return next(each for each in opinions.claims(game=game) if each.id == claim.id)
+
+
+def finding_name(project: Path, name: str, trusted: bool = False, confirm: bool = False) -> str:
+    """For a claim's id or file, the id of its finding. Any other name comes back as it is."""
+    is_its_file = Path(name).resolve().parent.parts[-2:] == (DATA_FOLDER, "claims")
+    project = Path(name).resolve().parents[2] if is_its_file else project
+    if not (is_its_file or name.isalnum()) or not (claim := _claim_named(project, Path(name).stem)):
+        return name
+    if not (claim.finding or confirm or claim.status is ClaimStatus.CONFIRMED):
+        raise InputError(
+            f"{claim.id} is a claim, which only you can judge.",
+            f"If it is a bug, make it a finding: playtroupe claims --confirm {claim.id}",
+        )
+    # Version 0.1 confirmed claims without making findings of them.
+    return claim.finding or judge_claim(project, claim.id, ClaimStatus.CONFIRMED, trusted=trusted).finding

@@ -17,8 +17,11 @@ from playtroupe.model.replay import Goal, change_between, image_of
 from playtroupe.model.results.checks import Check, Standing
 from playtroupe.project.keeping import kept_files, note_fixed, rewrite
 from playtroupe.project.subjects import Subject, load_subject
+from playtroupe.proving.claims import finding_name
 from playtroupe.proving.replays import NO_CLOCK, playable
 from playtroupe.rechecking.recheck import recheck
+
+_TO_UPDATE = "To save the new steps: playtroupe check --update"
 
 
 def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Check:
@@ -38,7 +41,7 @@ def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Chec
     if healed and update:
         said.append(rewrite(subject, replace(healed, fixed=replay.fixed)))
     elif healed:
-        said.append("To save the new steps: playtroupe check --update")
+        said.append(_TO_UPDATE)
     if standing is Standing.FIXED and record and not replay.fixed:
         said.append(note_fixed(subject.path))
     title = f"Route to {expects.name}" if isinstance(expects, Goal) else expects.title
@@ -46,9 +49,23 @@ def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Chec
     return Check(subject.path, title, standing, detail, time.monotonic() - began, step, healed is not None)
 
 
+def check_finding(subject: Subject, should_stop: Callable[[], bool]) -> Check:
+    """One that is only in the store. Nothing is written."""
+    with closing(open_driver(subject.game, should_stop)) as driver:
+        checked = _check(subject, driver, record=False, update=False)
+    return replace(checked, detail=checked.detail.removesuffix(_TO_UPDATE).strip())
+
+
 def _starts_otherwise(subject: Subject, driver: Driver) -> bool:
     first = play(driver, subject.game.config, Trial(playable(subject.replay, driver.clocks()).until(0)))
     return not (first.symptom or is_recognised("".join(subject.replay.landmarks[:1]), first.screen))
+
+
+def _of_its_finding(file: Path, trusted: bool) -> Path:
+    """A claim's own file only says what a persona saw."""
+    if (name := finding_name(Path.cwd(), str(file.resolve()), trusted)) == str(file.resolve()):
+        return file
+    return file.resolve().parents[1] / "findings" / f"{name}.json"
 
 
 def gate_project(start: Path) -> Path:
@@ -77,7 +94,7 @@ def check(
             f"Nothing is kept in {gate_project(paths[0].resolve()) / KEPT_FOLDER}, so nothing was checked.",
             "Keep a finding or a route: playtroupe keep ID",
         )
-    subjects = [load_subject(str(file), game, trusted) for file in files]
+    subjects = [load_subject(str(_of_its_finding(file, trusted)), game, trusted) for file in files]
     with ExitStack() as stack:
         drivers: dict[str, Driver] = {}
 

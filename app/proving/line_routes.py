@@ -37,6 +37,19 @@ def file_named(files: list[SourceFile], name: str) -> SourceFile:
     return found[0]
 
 
+def line_named(files: list[SourceFile], place: str) -> tuple[SourceFile, int]:
+    """`FILE:LINE`, or else the next line that can run."""
+    name, _, number = place.rpartition(":")
+    if not (name and number.isdecimal() and len(number) < 9):
+        raise InputError(f"{place[:80]!r} is not a line.", "Write it like game.py:12.")
+    if not files:
+        raise InputError("The game's code cannot be seen, so no line can be aimed at.", "Use a text instead.")
+    file = file_named(files, name)
+    if not (line := outline_of(file).at_or_after(int(number))):
+        raise InputError(f"{file.path} has no line that runs from {number} on.", "Give an earlier one.")
+    return file, line
+
+
 def route_to(
     game: Game, file: SourceFile, line: int, should_stop: Callable[[], bool] = lambda: False
 ) -> Route:

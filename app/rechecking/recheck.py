@@ -25,7 +25,7 @@ from playtroupe.model.replay import Goal, Rate, Replay
 from playtroupe.model.results.checks import Standing
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import counted, last_lines
-from playtroupe.oracles.invariants import needs_variables
+from playtroupe.oracles.judge import needs_variables
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.statements import Sources, same_text
 from playtroupe.rechecking import repairs
@@ -302,8 +302,9 @@ class _Rechecker:
         seeds = seeds_needed(rate) if rare or rate is None or rate.reproduced else _SEEDS_FOR_A_ROUTE
         for followed in self._other_seeds(seeds):
             self._consider(followed)
-        self._try_variations()
-        self._search(expected, failure)
+        if expected.kind is not Kind.REPORTED:  # By another way, its quote may be rightly shown.
+            self._try_variations()
+            self._search(expected, failure)
         if self._best.lost_at is not None:
             return self._astray()
         walk = self._best.walk

@@ -14,7 +14,6 @@ from playtroupe.model.actions import Action, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import STALLED, Observation
-from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay, Waymark
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.softlock import MOST_PROBES
@@ -106,7 +105,7 @@ class Walker:
         self.probes_hit |= probes_hit(session.latest)
         walk.checked_rules |= session.checked_invariants
         if isinstance(expects, Goal):
-            walk.reproduced = (at_end or not expects.at_end) and matches(expects.pattern, session.latest.text)
+            walk.reproduced = (at_end or not expects.at_end) and session.latest.shows(expects.pattern)
         elif expects and (again := session.again(expects, self._same_build)):
             walk.reproduced, walk.symptom = True, again
         return walk.reproduced or session.latest.over

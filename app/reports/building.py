@@ -11,8 +11,9 @@ from playtroupe.model.secrets import redacted, redacted_throughout
 from playtroupe.model.text import counted
 from playtroupe.reports.documents import result_document
 from playtroupe.reports.model import Frame, Report
-from playtroupe.reports.plain import headline, proof_line, steps_line
+from playtroupe.reports.plain import headline, proof_line
 from playtroupe.reports.source_view import source_view
+from playtroupe.reports.steps import steps_line
 
 BOTS = "bots"
 
@@ -104,6 +105,8 @@ def build_report(
         fields |= {"steps_in_words": steps_line(finding.replay), "proof": proof_line(finding)}
     for fields, route in zip(document["routes"], result.routes, strict=True):
         fields["steps_in_words"] = steps_line(route.replay)
+    for fields, claim in zip(document["claims"], result.claims, strict=True):
+        fields["steps_in_words"] = steps_line(claim.replay) if claim.replay else ""
     if not result.personas and not run:
         document["not_tested"] = [
             *document["not_tested"],

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from playtroupe.model.actions import action_to_data
+from playtroupe.model.reports import shows_as
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Finding, Result, Route
 from playtroupe.reports.coverage import coverage_document
@@ -49,6 +50,8 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "observed": symptom.observed,
         "frame": finding.frame and finding.frame._asdict() | {"locals": dict(finding.frame.locals)},
         "remark": finding.remark,
+        "reported_by": finding.reported_by,
+        "shows": shows_as(symptom),
         "triage": asdict(finding.triage),
     }
 

@@ -74,6 +74,10 @@ class Finding(Part):
     frame: FailedFrame | None = Field(default=None, description="The line of the game's own code that failed")
     expected: str = Field(default="", description="Of an experiment, with `observed`")
     observed: str = ""
+    reported_by: str = Field(
+        default="", description="An agent, a person, or the personas of a confirmed claim"
+    )
+    shows: str = Field(default="", description="A reported finding's quote and conditions")
     steps_in_words: str = ""
     proof: str = ""
     frames: list[Frame] = Field(default=[], description="The end of its replay")
@@ -109,6 +113,11 @@ class Claim(Part):
     screen: str
     actions: int | None
     replay: str | None
+    steps: list[dict[str, Any]] = []
+    steps_in_words: str = ""
+    after: list[str] = []
+    without: list[str] = []
+    finding: str = Field(default="", description="The id of the finding that confirming it has made")
 
 
 class Impression(Part):
@@ -133,6 +142,12 @@ class Theme(Part):
     personas: list[str]
 
 
+class Evidence(Part):
+    persona: str
+    step: int
+    shows: str
+
+
 class Summary(Part):
     question: str
     answer: str
@@ -141,6 +156,7 @@ class Summary(Part):
     needs_humans: list[str]
     model: str
     disclaimer: str
+    evidence: list[Evidence] = []
 
 
 class Answer(Part):
@@ -151,6 +167,7 @@ class Answer(Part):
 class Step(Part):
     action: str
     commentary: str
+    news: str = ""
 
 
 class PersonaRun(Part):

@@ -4,10 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from playtroupe.model.actions import action_to_data
+from playtroupe.model.reports import Conditions
 from playtroupe.model.results.money import Estimate, dollars
 from playtroupe.model.results.opinions import DISCLAIMER, Claim, ClaimStatus, Criterion, PersonaRun, Summary
 from playtroupe.model.text import counted
 from playtroupe.reports.paths import from_here
+from playtroupe.reports.steps import steps_line
 
 
 def estimate_document(estimate: Estimate) -> dict[str, Any]:
@@ -43,11 +46,26 @@ def estimate_lines(estimate: Estimate) -> list[str]:
 
 
 def claim_document(claim: Claim) -> dict[str, Any]:
-    names = ("id", "status", "personas", "title", "expected", "observed", "quote", "step", "reason", "screen")
+    names = (
+        "id",
+        "status",
+        "personas",
+        "title",
+        "expected",
+        "observed",
+        "quote",
+        "step",
+        "reason",
+        "screen",
+        "after",
+        "without",
+        "finding",
+    )
     return {name: getattr(claim, name) for name in names} | {
         "label": claim.status.wording,
         "actions": len(claim.replay.actions) if claim.replay else None,
         "replay": from_here(claim.path),
+        "steps": [action_to_data(each) for each in claim.replay.actions] if claim.replay else [],
     }
 
 
@@ -58,7 +76,10 @@ def run_document(run: PersonaRun) -> dict[str, Any]:
         "cost_usd": round(run.cost_usd, 6),
         "tokens": run.usage._asdict(),
         "answers": [{"question": question, "answer": answer} for question, answer in run.answers],
-        "steps": [{"action": moment.action, "commentary": moment.commentary} for moment in run.moments],
+        "steps": [
+            {"action": moment.action, "commentary": moment.commentary, "news": moment.news}
+            for moment in run.moments
+        ],
     }
 
 
@@ -80,6 +101,12 @@ def claim_lines(claim: Claim) -> list[str]:
         ("expected", claim.expected),
         ("observed", claim.observed),
         ("evidence", f"step {claim.step}: “{claim.quote}”"),
+        ("only", str(Conditions(claim.after, claim.without))),
+        ("steps", steps_line(claim.replay) if claim.replay else ""),
+        (
+            "finding",
+            claim.finding and f"{claim.finding}. To keep it as a test: playtroupe keep {claim.finding}",
+        ),
         ("replay", from_here(claim.path)),
     )
     return [head, *(f"    {label:<10}{one_line(str(value))}" for label, value in rows if value)]
@@ -96,6 +123,7 @@ def _summary_lines(summary: Summary) -> list[str]:
     lines = [f"Question: {one_line(summary.question)}"] * bool(summary.question)
     lines += [
         f"Answer: {one_line(summary.answer)}",
+        *(f"    {each.persona}, step {each.step}: {one_line(each.shows)}" for each in summary.evidence),
         *(f"    {criterion_line(each)}" for each in summary.criteria),
     ]
     lines += [f"    {', '.join(theme.personas)}: {one_line(theme.text)}" for theme in summary.themes]

@@ -1,34 +1,24 @@
 """Results in words, for the terminal and the TUI."""
 
-from itertools import groupby
-
 from playtroupe.model.code.signals import FailedFrame
-from playtroupe.model.replay import Replay
+from playtroupe.model.reports import shows_as
 from playtroupe.model.results.findings import Finding, Needs, Result, Status, Stop
 from playtroupe.model.results.money import dollars
+from playtroupe.model.results.opinions import ClaimStatus
 from playtroupe.model.results.triage import Mark, Severity, Triage
-from playtroupe.model.size import STANDARD_SIZE, WINDOW_SIZE
 from playtroupe.model.text import counted, last_lines
 from playtroupe.reports import coverage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
+from playtroupe.reports.steps import steps_line
 
-_MOST_STEPS_SHOWN, _MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN, _MOST_ROWS_SHOWN = 14, 6, 5, 12
+_MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN, _MOST_ROWS_SHOWN = 6, 5, 12
 _NEEDS = {
     Needs.UNTRIED: "not tried without Playtroupe's seed and clock",
     Needs.NOTHING: "also happens without Playtroupe's seed and clock",
     Needs.SEED: "needs its seed",
     Needs.SEED_AND_CLOCK: "needs its seed and timing",
 }
-
-
-def steps_line(replay: Replay) -> str:
-    runs = [(str(action), len(list(repeats))) for action, repeats in groupby(replay.actions)]
-    steps = [step if count == 1 else f"{step} ×{count}" for step, count in runs]
-    if len(steps) > _MOST_STEPS_SHOWN:
-        steps = [*steps[: _MOST_STEPS_SHOWN // 2], "…", *steps[-_MOST_STEPS_SHOWN // 2 :]]
-    size = "" if replay.setup.size in (STANDARD_SIZE, WINDOW_SIZE) else f"on a {replay.setup.size} screen: "
-    return size + (" → ".join(steps) or "just start the game")
 
 
 def proof_line(finding: Finding) -> str:
@@ -86,6 +76,8 @@ def finding_lines(finding: Finding) -> list[str]:
         ("locals", locals_line(frame) if frame else ""),
         ("should", symptom.expected),
         ("but", symptom.observed),
+        ("shows", shows_as(symptom)),
+        ("from", finding.reported_by),
         ("steps", steps_line(finding.replay)),
         ("proof", proof_line(finding)),
         ("note", finding.remark),
@@ -110,6 +102,8 @@ def headline(result: Result) -> str:
     text += f", {known} already kept" if known else ""
     text += f", {others} unproven" if others else ""
     text += f", {intended} intended" if intended else ""
+    waiting = sum(claim.status in (ClaimStatus.REPRODUCED, ClaimStatus.UNCHECKED) for claim in result.claims)
+    text += f", {counted(waiting, 'claim')} to judge" if waiting else ""
     text += {Stop.CANCELLED: " (stopped early)", Stop.FAILED: " (cut short)"}.get(result.stop, "")
     if obstacle := result.obstacle:
         text = f"Could not test: {obstacle.cause}" + f". {text}" * bool(result.findings)

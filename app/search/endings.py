@@ -17,7 +17,7 @@ def endings_and_secrets(seen: Observation, action: Action | None) -> list[Goal]:
     if action is None or not any(hint in seen.printed for hint in _HINTS):
         return []
     goals = []
-    for row in seen.text.split("\n"):
+    for row in seen.full_text.split("\n"):
         for name, words in (("ending", VICTORY), ("secret", SECRET_FOUND)):
             if (
                 (match := words.search(row))

@@ -15,7 +15,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Clock
 from playtroupe.model.observation import Activity
-from playtroupe.model.patterns import masked, matches
+from playtroupe.model.patterns import masked
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.events import Acted
 from playtroupe.model.results.yields import EXPERIMENT
@@ -196,7 +196,7 @@ class Runner:
         if self._watcher:
             self._watcher(action, seen)
         report.checked_invariants |= session.checked_invariants
-        goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
+        goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
         for goal in () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, action)):
             known = self._shortest_routes.get(goal.name)
             if (known is None and (goal in goals or len(self._shortest_routes) < _MOST_ROUTES)) or len(

@@ -300,6 +300,7 @@ STEPS_OF_A_RETURN, STEPS_OF_NEW_PROCESSES = 15, 200
 # After so many of a kind, the rests between them grow.
 FIRST_EXPERIMENTS = 8
 WAY_TO_AN_EXPERIMENT, STEPS_TO_FIND_A_CHOICE = 150, 30
+TRIES_FOR_AN_AUTOSAVE = 8
 # The share of saves that are followed by a kill in mid-save.
 CUT_SAVE_CHANCE = 0.3
 # A prompt gets each odd amount soon, and then again now and then, since it may matter what the player has.

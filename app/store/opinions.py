@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from playtroupe.model.formats.replay_format import parse_replay, replay_text
+from playtroupe.model.formats.replay_format import ReplayFile, parse_replay, replay_text
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.money import Usage
@@ -13,6 +13,7 @@ from playtroupe.model.results.opinions import (
     ClaimStatus,
     Criterion,
     Ending,
+    Evidence,
     Feeling,
     Impression,
     Moment,
@@ -95,22 +96,40 @@ class Opinions:
 
     def _claims(self, where: str, *values: object) -> list[Claim]:
         rows = self._store.read(
-            "SELECT details, replay, judgement FROM claims LEFT JOIN claim_judgements USING (id)"
+            "SELECT details, replay, judgement, finding FROM claims"
+            " LEFT JOIN claim_judgements USING (id) LEFT JOIN aliases USING (id)"
             f" WHERE {where} ORDER BY claims.rowid",
             *values,
         )
         claims = {}
-        for details, text, judgement in rows:
+        for details, text, judgement, finding in rows:
             fields = json.loads(details)
             status = ClaimStatus(fields["status"])
             status = status if status is ClaimStatus.DROPPED else ClaimStatus(judgement or status)
-            claim = Claim(**fields | {"personas": tuple(fields["personas"]), "status": status})
+            fields |= {name: tuple(fields.get(name, ())) for name in ("personas", "after", "without")}
+            claim = Claim(**fields | {"status": status, "finding": finding or ""})
             path = self._store.path("claims", f"{claim.id}.json")
             claims[claim.id] = replace(claim, replay=_replay(text), path=path) if text else claim
         return list(claims.values())
 
     def claims(self, job: str | None = None, game: Game | None = None) -> list[Claim]:
         return self._claims("(?1 IS NULL OR job = ?1) AND (?2 IS NULL OR game = ?2)", job, game and game.key)
+
+    def claim_file(self, claim_id: str) -> ReplayFile:
+        rows = self._store.read(
+            "SELECT replay FROM claims WHERE id = ? AND replay IS NOT NULL ORDER BY rowid", claim_id
+        )
+        return parse_replay(json.loads(rows[-1][0]), f"claim {claim_id}")
+
+    def link_claim(self, claim_id: str, finding_id: str) -> None:
+        """The claim's id then names the finding, which is in the reports of the claim's jobs."""
+        self._store.write(
+            ("INSERT OR REPLACE INTO aliases VALUES (?, ?)", (claim_id, finding_id)),
+            (
+                "INSERT OR IGNORE INTO job_findings SELECT job, ? FROM claims WHERE id = ?",
+                (finding_id, claim_id),
+            ),
+        )
 
     def judge_claim(self, claim_id: str, judgement: ClaimStatus | None) -> None:
         """None takes a judgement back."""
@@ -131,6 +150,7 @@ class Opinions:
             fields |= {
                 "criteria": _criteria(fields["criteria"]),
                 "needs_humans": tuple(fields["needs_humans"]),
+                "evidence": tuple(Evidence(**each) for each in fields.get("evidence", ())),
             }
             return Summary(**fields | {"themes": themes})
         return None

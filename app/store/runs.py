@@ -49,6 +49,27 @@ class Runs:
         )
         return Run(*self._store.read(f"{_RUNS} WHERE r.id = ?", run_id)[0])
 
+    def latest_by(self, player: str, count: int) -> list[Run]:
+        rows = self._store.read(
+            f"{_RUNS} WHERE r.game = ? AND r.player = ? ORDER BY r.rowid DESC LIMIT ?",
+            self._game.key,
+            player,
+            count,
+        )
+        return [Run(*row) for row in rows]
+
+    def go_on(self, replay: Replay, player: str, label: str) -> None:
+        """Play that goes on from the player's last run takes its place, unless something branches from that."""
+        for last in self.latest_by(player, 1):
+            earlier = self.replay(last.id)
+            shorter, longer = sorted((earlier, replay), key=lambda each: len(each.actions))
+            if earlier.setup == replay.setup and longer.actions[: len(shorter.actions)] == shorter.actions:
+                if len(replay.actions) <= last.steps:
+                    return
+                unused = "DELETE FROM timeline WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM branches WHERE parent = ?1)"
+                self._store.write((unused, (last.id,)))
+        self.add(replay, player, label)
+
     def branch_job(self, job: str, parent: str, step: int) -> None:
         self._store.write(("INSERT OR IGNORE INTO branches VALUES (?, ?, ?)", (job, parent, step)))
 

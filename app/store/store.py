@@ -138,7 +138,10 @@ class Store(Database):
     def save_finding(self, finding: Finding, game: Game, job: str | None = None) -> Finding:
         """The database holds the replay too, so the file can always be made again."""
         text = replay_text(replace(finding.replay, expects=finding.symptom), game)
-        details = {name: getattr(finding, name) for name in (*_DETAILS, "other_sites", "remark", "frame")}
+        details = {
+            name: getattr(finding, name)
+            for name in (*_DETAILS, "other_sites", "remark", "frame", "reported_by")
+        }
         row = (finding.id, game.key, time.time(), json.dumps(details | {"trace": finding.symptom.trace}))
         upsert = "ON CONFLICT (id) DO UPDATE SET details = excluded.details, replay = excluded.replay"
         self.write(
@@ -171,6 +174,18 @@ class Store(Database):
         )
         for suffix in (".json", ".png"):
             self._finding_path(duplicate).with_suffix(suffix).unlink(missing_ok=True)
+
+    def forget_finding(self, finding_id: str) -> None:
+        tables = {"aliases": "finding", "job_findings": "finding", "findings": "id"}
+        self.write(
+            *((f"DELETE FROM {table} WHERE {column} = ?", (finding_id,)) for table, column in tables.items())
+        )
+        for suffix in (".json", ".png"):
+            self._finding_path(finding_id).with_suffix(suffix).unlink(missing_ok=True)
+
+    def latest_job(self, game: Game) -> str | None:
+        rows = self.read("SELECT id FROM jobs WHERE game = ? ORDER BY started_at DESC LIMIT 1", game.key)
+        return str(rows[0][0]) if rows else None
 
     def _load(self, finding_id: str, details: str, text: str) -> tuple[Finding, ReplayFile]:
         path, file = self._finding_path(finding_id), parse_replay(json.loads(text), f"finding {finding_id}")

@@ -3,7 +3,7 @@
 import pickle
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import wait
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,14 +11,20 @@ from types import TracebackType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from playtroupe.drivers import open_driver
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver
+from playtroupe.drivers.contract import FULL_PATIENCE, SeesInside, renders
 from playtroupe.evidence.checkpoints import Checkpoints
-from playtroupe.evidence.session import Session
+from playtroupe.evidence.replaying import Trial, play
+from playtroupe.evidence.session import Inside, Session
+from playtroupe.evidence.touched import Touched, touched
 from playtroupe.model.actions import Action
+from playtroupe.model.code.source import Code
 from playtroupe.model.errors import Interrupted, PlaytroupeError
+from playtroupe.model.expressions import Value
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.perception.news import news
 from playtroupe.workers.lane_process import should_stop
 from playtroupe.workers.lanes import ProcessLane
 
@@ -30,6 +36,8 @@ class Step(NamedTuple):
     seen: Observation
     symptom: Symptom | None = None
     probe: Action | None = None
+    news: str = ""
+    touched: Touched = Touched()
 
 
 class Opening(NamedTuple):
@@ -45,111 +53,179 @@ class Reel(NamedTuple):
     length: int
     packed: bytes
     last: Step
+    symptoms: tuple[int, ...] = ()
+    """Which of them show one."""
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> "Reel":
-        return cls(len(steps), zlib.compress(pickle.dumps(steps), 1), steps[-1])
+        symptoms = tuple(index for index, step in enumerate(steps) if step.symptom)
+        return cls(len(steps), zlib.compress(pickle.dumps(steps), 1), steps[-1], symptoms)
 
     def steps(self) -> list[Step]:
         return list(pickle.loads(zlib.decompress(self.packed)))
 
 
-class _FarEnd:
-    driver: Driver | None = None
-    session: Session | None = None
-    checkpoints: Checkpoints[None] | None = None
-    build = ""
-    spacing = 0
-    """The steps between two snapshots, if any are taken."""
+class _Host:
+    """The far end."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._driver = game, open_driver(game, should_stop)
+        self._build = self._driver.build()
+        self._code, self._spacing = Code(), 0
+        self._session: Session | None = None
+        self._checkpoints = Checkpoints[None](self._driver, game.config)
+
+    @property
+    def _live(self) -> Session:
+        assert self._session is not None
+        return self._session
+
+    def variables(self) -> dict[str, Value]:
+        seen = self._live.latest
+        return {**(seen.signals.variables if seen.signals else {}), **(seen.state or {})}
+
+    def _step(
+        self, pictures: bool, before: Observation | None = None, variables: Mapping[str, Value] = {}
+    ) -> Step:
+        session = self._live
+        seen, action = session.latest, session.actions[-1] if session.actions else None
+        picture = session.episode.screenshot() if pictures and seen.surface else None
+        return Step(
+            replace(seen, printed="", signals=None, screenshot=picture),
+            session.symptom or next(iter(session.suspicions), None),
+            session.probe,
+            news(action, before, seen),
+            touched(seen.signals, variables, self._code),
+        )
+
+    def open(
+        self, setup: Setup, spacing: int, inside: bool, watching: frozenset[Kind], pictures: bool
+    ) -> Opening:
+        driver = self._driver
+        setup = setup if setup.clock in driver.clocks() else replace(setup, clock=Clock.REAL)
+        code = driver.code(setup) if inside and isinstance(driver, SeesInside) else Code()
+        # Instruments would change the random numbers of a Node game that was played without them.
+        self._code = code if code.language != "Node" or setup.seeds_v8 else Code()
+        seeing = Inside.SIGNALS if self._code.probes else Inside.NOTHING
+        self._checkpoints, self._spacing = Checkpoints(driver, self._game.config, seeing, watching), spacing
+        self._session = Session(
+            driver, self._game.config, setup, inside=seeing, rewindable=bool(spacing), watching=watching
+        )
+        self._keep()
+        return Opening(self._step(pictures), setup, self._build)
+
+    def build(self) -> str:
+        return self._build
+
+    def _keep(self) -> None:
+        if self._spacing and len(self._live.actions) % self._spacing == 0:
+            self._checkpoints.keep(self._live, lambda: None)
+
+    def play(self, actions: Sequence[Action], pictures: bool) -> Reel:
+        session, steps, deadline = self._live, [], time.monotonic() + _REEL_SECONDS
+        for action in actions:
+            before = session.latest
+            variables = dict(before.signals.variables) if before.signals else {}
+            session.act(action)
+            steps.append(self._step(pictures, before, variables))
+            self._keep()
+            if session.latest.over or time.monotonic() > deadline:
+                break
+        return Reel.of(steps)
+
+    def can_go_back(self) -> bool:
+        return bool(self._checkpoints.setups())
+
+    def has_changed(self) -> bool:
+        with closing(open_driver(self._game, should_stop)) as fresh:
+            return fresh.build() != self._build
+
+    def go_back(self, actions: Sequence[Action], pictures: bool) -> tuple[Opening, int]:
+        setup = self._live.setup
+        self._live.close()
+        self._session = self._checkpoints.start(setup, actions, FULL_PATIENCE)[0]
+        return Opening(self._step(pictures), setup, self._build), len(self._session.actions)
+
+    def picture(self) -> bytes | None:
+        """A game that is played headless is played again, rendered."""
+        session = self._live
+        if not renders(self._driver):
+            return session.episode.screenshot() if session.latest.surface else None
+        with closing(open_driver(self._game, should_stop)) as other:
+            trial = Trial(Replay(session.setup, tuple(session.actions)), screenshot=True, rendered=True)
+            return play(other, self._game.config, trial).screenshot
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+        self._driver.close()
 
 
-def _step(session: Session, pictures: bool) -> Step:
-    picture = session.episode.screenshot() if pictures and session.latest.surface else None
-    return Step(replace(session.latest, printed="", screenshot=picture), session.symptom, session.probe)
+_hosts: list[_Host] = []
 
 
-def _open(game: Game, setup: Setup, spacing: int) -> Opening:
-    _FarEnd.driver = driver = open_driver(game, should_stop)
-    setup = setup if setup.clock in driver.clocks() else replace(setup, clock=Clock.REAL)
-    _FarEnd.session = Session(driver, game.config, setup, rewindable=bool(spacing))
-    _FarEnd.checkpoints, _FarEnd.spacing, _FarEnd.build = (
-        Checkpoints(driver, game.config),
-        spacing,
-        driver.build(),
-    )
-    return Opening(_step(_FarEnd.session, pictures=True), setup, _FarEnd.build)
-
-
-def _play(actions: Sequence[Action], pictures: bool) -> Reel:
-    session, steps, deadline = _FarEnd.session, [], time.monotonic() + _REEL_SECONDS
-    assert session is not None
-    for action in actions:
-        session.act(action)
-        steps.append(_step(session, pictures))
-        if _FarEnd.checkpoints and _FarEnd.spacing and len(session.actions) % _FarEnd.spacing == 0:
-            _FarEnd.checkpoints.keep(session, lambda: None)
-        if session.latest.over or time.monotonic() > deadline:
-            break
-    return Reel.of(steps)
-
-
-def _can_go_back() -> bool:
-    return bool(_FarEnd.checkpoints and _FarEnd.checkpoints.setups())
-
-
-def _go_back(game: Game, actions: Sequence[Action]) -> tuple[Opening, int] | None:
-    driver, session, checkpoints = _FarEnd.driver, _FarEnd.session, _FarEnd.checkpoints
-    assert driver and session and checkpoints
-    with closing(open_driver(game, should_stop)) as fresh:
-        if fresh.build() != _FarEnd.build:
-            return None
-    session.close()
-    _FarEnd.session, _FarEnd.spacing = checkpoints.start(session.setup, actions, FULL_PATIENCE)[0], 0
-    return Opening(_step(_FarEnd.session, pictures=True), session.setup, _FarEnd.build), len(
-        _FarEnd.session.actions
-    )
+def _on_host(game: Game | None, method: Callable[..., T], *arguments: Any) -> T:
+    if game:
+        _hosts.append(_Host(game))
+    return method(_hosts[-1], *arguments)
 
 
 def _close() -> None:
-    if _FarEnd.session:
-        _FarEnd.session.close()
-    if _FarEnd.driver:
-        _FarEnd.driver.close()
+    while _hosts:
+        _hosts.pop().close()
 
 
 class RemoteSession:
     """Its calls raise `Interrupted` once `should_stop` returns True."""
 
     def __init__(self, game: Game, should_stop: Callable[[], bool]) -> None:
-        self._game, self._should_stop = game, should_stop
-        self._lane = ProcessLane()
+        self.game, self.should_stop = game, should_stop
+        self._lane, self._is_hosted = ProcessLane(), False
 
-    def _call(self, call: Callable[..., T], *arguments: Any) -> T:
-        if self._should_stop():
+    def _call(self, method: Callable[..., T], *arguments: Any) -> T:
+        if self.should_stop():
             raise Interrupted
-        future = self._lane.submit(call, *arguments)
+        future = self._lane.submit(_on_host, None if self._is_hosted else self.game, method, *arguments)
+        self._is_hosted = True
         while not wait([future], _POLL_SECONDS).done:
-            if self._should_stop():
+            if self.should_stop():
                 self._lane.interrupt()
         return future.result()
 
-    def open(self, setup: Setup, spacing: int = 0) -> Opening:
+    def build(self) -> str:
+        return self._call(_Host.build)
+
+    def open(
+        self,
+        setup: Setup,
+        spacing: int = 0,
+        inside: bool = False,
+        watching: frozenset[Kind] = frozenset(),
+        pictures: bool = True,
+    ) -> Opening:
         """With `spacing`, a snapshot is taken every so many steps, where the game allows it."""
-        return self._call(_open, self._game, setup, spacing)
+        return self._call(_Host.open, setup, spacing, inside, watching, pictures)
 
     def can_go_back(self) -> bool:
-        return self._call(_can_go_back)
+        return self._call(_Host.can_go_back)
 
-    def go_back(
-        self, game: Game, actions: Sequence[Action], should_stop: Callable[[], bool]
-    ) -> tuple[Opening, int] | None:
-        """To the last snapshot on that way, and how many of the actions that is. None if the game has changed since."""
-        self._should_stop = should_stop
-        return self._call(_go_back, game, actions) if game == self._game else None
+    def has_changed(self) -> bool:
+        """Whether the game has been edited since it was opened."""
+        return self._call(_Host.has_changed)
+
+    def go_back(self, actions: Sequence[Action], pictures: bool = True) -> tuple[Opening, int]:
+        """To the last snapshot on that way, or to the start. Also says how many of the actions that is."""
+        return self._call(_Host.go_back, actions, pictures)
 
     def play(self, actions: Sequence[Action], pictures: bool = True) -> Reel:
         """Plays the first of the actions, and as many more as a moment allows."""
-        return self._call(_play, actions, pictures)
+        return self._call(_Host.play, actions, pictures)
+
+    def variables(self) -> dict[str, Value]:
+        return self._call(_Host.variables)
+
+    def picture(self) -> bytes | None:
+        return self._call(_Host.picture)
 
     def close(self) -> None:
         with suppress(PlaytroupeError, Interrupted):

@@ -10,6 +10,7 @@ from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.reports import pattern_of
 from playtroupe.rechecking.recheck import Recheck
 from playtroupe.rechecking.recheck import recheck as run_recheck
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
@@ -58,10 +59,26 @@ def find_code(seat: str, trial: calibration.Calibration) -> Code:
     return calibration.find_code(_seats[seat].driver, _seats[seat].game.config, trial)
 
 
+def code(seat: str, setup: Setup) -> Code:
+    return marking.code_of(_seats[seat].driver, Replay(setup, ()))
+
+
 def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
     return replaying.play(
         _seats[seat].driver, _seats[seat].game.config, trial, None, _seats[seat].checkpoints
     )
+
+
+def last_step_saying(seat: str, recorded: Replay, quote: str) -> int:
+    """Or the replay's last step, if none does."""
+    says: list[bool] = []
+    replaying.play(
+        _seats[seat].driver,
+        _seats[seat].game.config,
+        replaying.Trial(recorded.until(len(recorded.actions))),
+        lambda _, seen: says.append(bool(pattern_of(quote).search(seen.said))),
+    )
+    return max((step for step, does in enumerate(says) if does), default=len(recorded.actions))
 
 
 def mark(seat: str, recorded: Replay, inside: bool) -> tuple[Replay, replaying.Outcome]:

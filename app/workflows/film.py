@@ -1,10 +1,11 @@
-"""Every screen of a replay, for scrubbing. Nothing but actions is stored, so the game plays them again."""
+"""Every screen of a replay, for scrubbing. The game plays its actions again, and a long one's screens are cached."""
 
 import threading
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import takewhile
 
 from playtroupe.evidence.replaying import Frame
 from playtroupe.evidence.screens import screen_hash
@@ -12,6 +13,7 @@ from playtroupe.model.game import Clock, Game
 from playtroupe.model.replay import Replay, change_between
 from playtroupe.proving.replays import NO_CLOCK
 from playtroupe.workers.remote_session import Opening, Reel, RemoteSession, Step
+from playtroupe.workflows.film_cache import Cached, FilmCache
 
 REEL_STEPS = 64
 # They are slow to take and do not compress, so only the last steps of a long run get one.
@@ -39,6 +41,8 @@ class Film:
         """How many steps can be shown so far."""
         self.finished = False
         self.notes: list[str] = []
+        self.symptoms: list[int] = []
+        """The steps that show one."""
         self._session: RemoteSession | None = None
         self._closed, self._lock = False, threading.Lock()
         self._starts: list[int] = []
@@ -52,7 +56,20 @@ class Film:
     def add(self, reel: Reel) -> None:
         self._reels.append(reel)
         self._starts.append(self.shot)
+        self.symptoms += (self.shot + index for index in reel.symptoms)
         self.shot += reel.length
+
+    def find(
+        self, text: str, start: int, by: int, also: Mapping[int, str], should_stop: Callable[[], bool]
+    ) -> int | None:
+        """The next step from `start` whose action, news or text in `also` holds those words. It wraps round."""
+        wanted, count = " ".join(text.casefold().split()), self.shot
+        for offset in takewhile(lambda _: not should_stop(), range(1, count + 1)):
+            step = (start + by * offset) % count
+            words = f"{self.replay.actions[step - 1] if step else ''} {self[step].news} {also.get(step, '')}"
+            if wanted in " ".join(words.casefold().split()):
+                return step
+        return None
 
     def _check(self, reel: Reel, volatile: tuple[str, ...]) -> None:
         replay = self.replay
@@ -72,7 +89,14 @@ class Film:
         spacing = max(_LEAST_SPACING, len(actions) // _SNAPSHOTS) * (len(actions) > _LEAST_SPACING)
         with ExitStack() as stack:
             session = stack.enter_context(RemoteSession(game, should_stop))
-            opening = session.open(self.replay.setup, spacing)
+            cache = FilmCache(game, self.replay, session.build())
+            if cached := cache.read():
+                self.notes += cached.notes
+                for reel in cached.reels:
+                    self.add(reel)
+                self.finished = True
+                return
+            opening = session.open(self.replay.setup, spacing, inside=True)
             self.notes += caveats(self.replay, opening)
             reel = Reel.of([opening.step])
             while True:
@@ -90,6 +114,7 @@ class Film:
                     stack.pop_all()
         if self.shot <= len(actions):
             self.notes.append(f"This time the game ended at step {self.shot - 1}.")
+        cache.write(Cached(self._reels, self.notes))
         self.finished = True
 
     def hand_over(self) -> RemoteSession | None:

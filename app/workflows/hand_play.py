@@ -1,4 +1,4 @@
-"""A person takes over from a step of a run, and may keep what they played as a route or a finding."""
+"""A person takes over from a step of a run, and may keep what they played as a route."""
 
 import re
 from collections.abc import Callable
@@ -6,26 +6,22 @@ from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from playtroupe.evidence.verify import verify
 from playtroupe.model.actions import ENTER, LONGEST_TEXT, Action, Key, Text
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import Game
 from playtroupe.model.observation import STALLED, Observation
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.results.findings import Finding, Route, Status
+from playtroupe.model.results.findings import Route
 from playtroupe.model.results.runs import HUMAN, Run
-from playtroupe.model.symptoms import Kind, Symptom
-from playtroupe.model.text import harmless
-from playtroupe.oracles.masking import as_title
+from playtroupe.model.symptoms import Symptom
 from playtroupe.project import timeline
-from playtroupe.proving import proof
+from playtroupe.proving.reported import proven, required
 from playtroupe.store.runs import Runs
-from playtroupe.store.store import Store, short_id
+from playtroupe.store.store import Store
 from playtroupe.workers.pool import Pool
 from playtroupe.workers.remote_session import Opening, RemoteSession, Step
 from playtroupe.workflows.film import REEL_STEPS, Film, caveats
 
-_SHRINK_SECONDS = 30
 Stopper = Callable[[], bool]
 
 
@@ -52,8 +48,9 @@ class HandPlay:
     def _open(self, film: Film | None) -> tuple[Opening, int]:
         if session := film and film.hand_over():
             self._session = session
-            if resumed := session.go_back(self._game, self._start.actions, self._should_stop):
-                return resumed
+            session.should_stop = self._should_stop
+            if session.game == self._game and not session.has_changed():
+                return session.go_back(self._start.actions)
             session.close()
         self._session = RemoteSession(self._game, self._should_stop)
         return self._session.open(self._start.setup), 0
@@ -132,35 +129,6 @@ class HandPlay:
             return Runs(store, self._game).add(self.replay, HUMAN, label, fork=branch)
 
 
-def _required(text: str, what: str) -> str:
-    if not text.strip():
-        raise InputError(f"The {what} is empty.", "Fill it in.")
-    return harmless(text.strip())
-
-
-def reported(replay: Replay, title: str, quote: str) -> Replay:
-    """A bug that only a person could see. It reproduces for as long as the screen shows the quoted text."""
-    symptom = Symptom(
-        Kind.REPORTED, as_title(_required(title, "title")), _required(quote, "text to look for")
-    )
-    return replace(replay, expects=symptom)
-
-
-def _proven(replay: Replay, pool: Pool, on_progress: Callable[[Replay], None]) -> tuple[Replay, bool]:
-    """Verified, and shrunk if that holds too. Also says whether shrinking ran to its end."""
-    verdict = verify(replay, pool.game.config, pool.replay_all)
-    if verdict.status is not Status.VERIFIED:
-        raise InputError(
-            f"It showed in {verdict.reproduced} of {verdict.attempts} replays, so it was not saved.",
-            "Check the text, or play it again. Your play is still in the timeline.",
-        )
-    if not verdict.replay.actions:
-        raise InputError("That text is already on the first screen.", "Choose text that shows only here.")
-    smaller = proof.shrunk(verdict.replay, pool, _SHRINK_SECONDS, on_progress)
-    again = verify(smaller.replay, pool.game.config, pool.replay_all)
-    return (again.replay, smaller.finished) if again.status is Status.VERIFIED else (verdict.replay, False)
-
-
 def save_route(
     game: Game,
     replay: Replay,
@@ -169,7 +137,7 @@ def save_route(
     on_progress: Callable[[Replay], None],
     should_stop: Stopper,
 ) -> Route:
-    goal = Goal(_required(name, "name"), re.escape(_required(quote, "text to look for")))
+    goal = Goal(required(name, "name"), re.escape(required(quote, "text to look for")))
     with closing(Store(game.project)) as store:
         known = [route.expects for route in store.routes_of(game)] + [
             Goal(*g) for g in game.config.goals.items()
@@ -177,36 +145,9 @@ def save_route(
     if any(isinstance(other, Goal) and other.name == goal.name and other != goal for other in known):
         raise InputError(f"Another route or goal is named {goal.name!r}.", "Choose another name.")
     with Pool(game, should_stop) as pool:
-        proven, _ = _proven(replace(replay, expects=goal), pool, on_progress)
+        way, _ = proven(replace(replay, expects=goal), pool, on_progress)
+    if not way.actions:
+        raise InputError("That text is already on the first screen.", "Choose text that shows only here.")
     with closing(Store(game.project)) as store:
-        timeline.adopt_routes(store, game, [proven])
-        return store.save_route(Route(goal.name, proven), game, HUMAN)
-
-
-def save_finding(
-    game: Game, sighting: Replay, on_progress: Callable[[Replay], None], should_stop: Stopper
-) -> Finding:
-    """`sighting` expects a symptom: an oracle's, or one from `reported`. A finding that is known stays as it is."""
-    symptom = sighting.expects
-    assert isinstance(symptom, Symptom)
-    finding_id = short_id(game, symptom.signature)
-    with closing(Store(game.project)) as store:
-        known = next((found for found, _ in store.find(finding_id) if found.always_replays), None)
-    if known:
-        return known
-    with Pool(game, should_stop) as pool:
-        proven, minimal = _proven(sighting, pool, on_progress)
-        finding = Finding(
-            finding_id,
-            game.name,
-            symptom,
-            proven,
-            "",
-            minimal=minimal,
-            original_actions=len(sighting.actions),
-        )
-        finding = proof.verified(finding, pool)
-        if finding.status is Status.VERIFIED:
-            finding = proof.controlled(finding, pool)
-    with closing(Store(game.project)) as store:
-        return store.save_finding(finding, game)
+        timeline.adopt_routes(store, game, [way])
+        return store.save_route(Route(goal.name, way), game, HUMAN)

@@ -1,5 +1,6 @@
 """`playtroupe profile`: plays briefly for free, says what can and cannot be tested, and drafts a brief."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from playtroupe.model.actions import Action, Text
+from playtroupe.model.actions import Action, Text, typed_by
 from playtroupe.model.formats.brief import Brief
 from playtroupe.model.game import Clock, Game, Pace
 from playtroupe.model.observation import Observation
@@ -46,6 +47,9 @@ class _Onlooker:
         self._values: dict[str, Counter[int]] = {}
         self.opening: list[str] = []
         self._replies: dict[tuple[str, ...], set[str]] = {}
+        self._typed: set[str] = set()
+        self._printed: set[str] = set()
+        """The words that the game has shown before any bot typed them."""
         self._episodes = 0
         self._began = self._ended = 0.0
 
@@ -54,6 +58,8 @@ class _Onlooker:
         self._began = self._began or self._ended
         self._episodes += action is None
         self.steps += 1
+        self._typed.update(re.findall(r"\w+", typed_by(action).lower()) if action else ())
+        self._printed |= set(re.findall(r"\w+", seen.said.lower())) - self._typed
         self.lines += seen.reads_lines or (view.transcript and isinstance(action, Text))
         self.maps += view.has_map
         self.clickable += seen.takes_clicks
@@ -96,9 +102,13 @@ class _Onlooker:
 
     @property
     def commands(self) -> tuple[str, ...]:
-        """A reply that many words draw is a refusal."""
+        """A reply that many words draw is a refusal. A word that the game never showed is made up, or a secret."""
         own = Counter(
-            verb for verbs in self._replies.values() if len(verbs) <= 2 for verb in verbs if len(verb) > 1
+            verb
+            for verbs in self._replies.values()
+            if len(verbs) <= 2
+            for verb in verbs
+            if len(verb) > 1 and verb in self._printed
         )
         return tuple(verb for verb, _ in own.most_common(_MOST_LISTED))
 

@@ -210,7 +210,7 @@ def large_things(size):
         tui.shows("Search", "/")
         figures["10,000 findings: search, ms"] = in_ms(tui.latencies(["7", "\x7f"], r"Findings \(.*?\)"))
         tui.shows("m Minimize", "\r")
-        tui.shows("a long run", "7")
+        tui.shows("a long run", "5")
         began, position = time.monotonic(), r"Step [\d,]+ of"
         opened = tui.shows("Turns: 0", "\r")
         figures["100,000 steps: open, s"] = f"{opened:.2f}"

@@ -11,11 +11,13 @@ from playtroupe.model.actions import ENTER, Key, Text
 from playtroupe.model.errors import InputError, StaleRevision
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.reports import PERSON, Conditions
 from playtroupe.model.results.events import Progressed
 from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.project import history, keeping, resuming, timeline, triage
 from playtroupe.project.games import command_game
 from playtroupe.project.options import Options
+from playtroupe.proving import reported
 from playtroupe.reports.bug_report import bug_report
 from playtroupe.store.store import Store
 from playtroupe.workers.remote_session import RemoteSession
@@ -125,8 +127,8 @@ def test_hand_play_branches_and_is_saved_as_a_route_and_a_finding(game):
     assert hand_play.save_route(game, play.replay, "debt", "Gold: -5", *NEVER).replay.actions == (
         Text("xyzzy"),
     )
-    finding = hand_play.save_finding(
-        game, hand_play.reported(play.replay, "Negative gold", "Gold: -5"), *NEVER
+    finding = reported.save_finding(
+        game, reported.sighting(play.replay, "Negative gold", "Gold: -5", Conditions()), PERSON, *NEVER
     )
     assert (finding.status, finding.symptom.kind, len(finding.replay.actions)) == ("verified", "reported", 1)
     with pytest.raises(InputError, match="first screen"):

@@ -23,9 +23,26 @@ def verdicts(*exchanges):
         ([("bet 8", "> bet 8"), ("help", "Try bet {amount} now")], ["suspected"]),
         ([("help", "~ slope add ${name} ${length} - adds a slope")], []),
         ([("help", "Usage: give {item}")], []),
+        ([("a", "Too dear for {purse.coins} coins")], ["suspected"]),
+        ([("a", "Hello there ${name}!")], ["suspected"]),
+        ([("a", "You hold [object Object]")], ["suspected"]),
+        ([("a", "<game.Sword object at 0x7f12ab34cd56>")], ["suspected"]),
+        ([("a", "Best:\nundefined")], ["suspected"]),
         ([("sharp", "a fine long sword {sharp}.")], []),
     ],
-    ids=["after a number", "in a sentence", "after our own number", "help", "usage", "an inscription"],
+    ids=[
+        "after a number",
+        "in a sentence",
+        "after our own number",
+        "help",
+        "usage",
+        "dotted",
+        "template",
+        "object",
+        "instance",
+        "alone",
+        "an inscription",
+    ],
 )
 def test_a_placeholder_counts_only_where_it_is_not_meant(exchanges, expected):
     assert verdicts(*exchanges) == expected

@@ -183,7 +183,7 @@ def test_a_long_play_starts_again_from_its_notes(play, model):
     def wander(request):
         if request.role == "summary":
             return call("write_summary", answer="Long.")
-        if "write one now" in request.said:
+        if "put one in it" in request.said:
             return call("note", kind="memory", text="the key is under the mat")
         return (
             finish()

@@ -49,13 +49,13 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
         assert KEY not in user.screen
         await user.does("enter", "Spend up to $0.100?")
         assert model.requests == []
-        await user.does("right enter", "6 the impressions", "“A [red]magic word, surely.”")
+        await user.does("right enter", "7 the impressions", "“A [red]magic word, surely.”")
         assert dollars(model.billed_usd) in user.words
 
-        await user.does("5", "? to judge Gold goes negative", "needs your judgement")
+        await user.does("6", "? to judge Gold goes negative", "needs your judgement")
         await user.does("i", "dismissed by you")
         await user.does("4", "No findings yet")
-        await user.does("6", "They managed.", "a model's opinions", "Why do I owe gold?")
+        await user.does("7", "They managed.", "a model's opinions", "Why do I owe gold?")
         await user.does("down", "Was it fair?", "Hardly.")
         await user.does("down t", "Step 1 of 1", "Gold: -5", "fresh-eyes finished")
     assert [claim.status for claim in history.claims(game)] == ["dismissed"]

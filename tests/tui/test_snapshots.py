@@ -1,4 +1,4 @@
-"""Every screen as text, at three sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui.
+"""Every screen as text and colours, at three sizes. After a change that is meant: UPDATE_SNAPSHOTS=1 pytest tests/tui.
 
 With PICTURES=FOLDER, each is also saved there as an SVG, to look at.
 """
@@ -6,6 +6,7 @@ With PICTURES=FOLDER, each is also saved there as an SVG, to look at.
 import os
 import time
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,21 @@ def a_job_at_play(user, findings):
     user.pane.hear(None)
 
 
+def colours(screen):
+    """Each look that text has, and under it the rows and columns that have it."""
+    places = {}
+    for y, strip in enumerate(screen._compositor.render_strips()):
+        x = 0
+        for look, segments in groupby(
+            strip, lambda each: str(each.style.clear_meta_and_links() if each.style else "")
+        ):
+            run = list(segments)
+            if "".join(each.text for each in run).strip():
+                places.setdefault(look, []).append(f"{y}:{x}")
+            x += sum(each.cell_length for each in run)
+    return "\n".join(f"{look}\n  {' '.join(where)}" for look, where in sorted(places.items()))
+
+
 def clipped(screen):
     """The boxes that reach out of a container that does not scroll."""
     return [
@@ -101,7 +117,7 @@ def clipped(screen):
 
 
 @pytest.mark.parametrize(
-    "size", [(80, 24), pytest.param((120, 35), marks=pytest.mark.slow), (200, 60)], ids="{0[0]}x{0[1]}".format
+    "size", [(80, 24), (120, 40), pytest.param((200, 60), marks=pytest.mark.slow)], ids="{0[0]}x{0[1]}".format
 )
 async def test_every_screen(game, size, monkeypatch):
     monkeypatch.setattr(time, "localtime", lambda *_: time.gmtime(0))
@@ -117,7 +133,7 @@ async def test_every_screen(game, size, monkeypatch):
         keep(user, name)
 
     def keep(user, name):
-        pictures[name] = user.screen + "\n"
+        pictures[name] = f"{user.screen}\n{colours(user.app.screen)}\n"
         assert not clipped(user.app.screen), pictures[name]
         if folder := os.environ.get("PICTURES"):
             Path(folder, f"{name}-{size[0]}.svg").write_text(user.app.export_screenshot(), encoding="utf-8")
@@ -147,15 +163,16 @@ async def test_every_screen(game, size, monkeypatch):
         await take(user, "steps", "escape t", "Step 4 of 4")
         await take(user, "go-to", "colon", "Go to a step")
         await take(user, "route", "escape r", "Save as a route")
-        await user.does("escape left h", "You · step 3")
+        await take(user, "report-bug", "escape left f", "Save as a finding")
+        await user.does("escape h", "You · step 3")
         await user.does("u p enter", "You · step 4")
         keep(user, "hand")
         await take(user, "played", "f2", "You played")
         await take(user, "feedback", "left enter", "Was it fair?")
         await user.does("escape", "You played")
         await take(user, "timeline", "escape escape", "played by hand")
-        await take(user, "claims", "5", "Expected")
-        await take(user, "impressions", "6", "not met")
+        await take(user, "claims", "6", "Expected")
+        await take(user, "impressions", "7", "not met")
         await take(user, "jobs", "8", "In force")
         await user.press("3")
         a_job_at_play(user, findings)

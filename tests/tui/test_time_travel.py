@@ -40,7 +40,7 @@ async def test_scrub_take_over_and_save_the_play(game):
         await user.fill("Not at all")
         await user.sees("Saved 1 answer")
         await user.does("escape", "└─ at 2: you played by hand", "route debt")
-        await user.does("6", "human feedback", "Was it fair? Not at all")
+        await user.does("7", "human feedback", "Was it fair? Not at all")
     assert [(entry.title, entry.status, entry.actions) for entry in triage.entries(game)] == [
         (found.symptom.title, "verified", 4),
         ("Gold goes negative", "verified", 1),
@@ -62,9 +62,9 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
         await user.fill("1")
         await user.sees("Step 1 of 3")
         await user.does("b", "8 the report")
-        await user.does("7 right p", "Who plays on from step 2?")
+        await user.does("5 right p", "Who plays on from step 2?")
         await user.does("enter", "Spend up to")
-        await user.does("right enter", "6 the impressions")
+        await user.does("right enter", "7 the impressions")
     root, *branches = (node.run for node in timeline.tree(game))
     assert {(run.parent, run.fork, run.player.partition(":")[0]) for run in branches} == {
         (root.id, 1, "bot"),
@@ -77,7 +77,7 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
 async def test_a_game_that_lists_its_moves_is_played_from_the_list():
     game = load_game("demo:kalah")
     async with using(game) as user:
-        await user.does("7", "No run is recorded yet")
+        await user.does("5", "No run is recorded yet")
         await user.does("h", "Any key lists the moves")
         second = user.app.screen.turn.seen.controls[1].name
         await user.does("enter down enter", "You · step 1")

@@ -13,6 +13,7 @@ from playtroupe.personas.packs import Pack
 from playtroupe.personas.prices import Price, PriceList
 from playtroupe.personas.prompts import Briefing
 from playtroupe.project.briefs import Briefs, Edition
+from playtroupe.project.history import claims
 from playtroupe.project.options import Options
 from playtroupe.project.packs import load_pack, load_prices, persona_name
 from playtroupe.project.triage import intended_behaviour
@@ -95,6 +96,11 @@ def _intended(game: Game) -> tuple[str, ...]:
     return tuple(rule[:_LONGEST_INTENDED] for rule in rules if rule)[-_MOST_INTENDED:]
 
 
+def _claimed(game: Game) -> tuple[str, ...]:
+    open_ = (each for each in claims(game) if each.status not in (ClaimStatus.DROPPED, ClaimStatus.DISMISSED))
+    return tuple(dict.fromkeys(each.title[:_LONGEST_INTENDED] for each in open_))[-_MOST_INTENDED:]
+
+
 def _earlier_runs(game: Game, options: Options) -> dict[str, PersonaRun]:
     if not options.resumes:
         return {}
@@ -153,7 +159,7 @@ def lineup_for(game: Game, options: Options) -> Lineup:
             f"Use one of {', '.join(prices.models)}, or ask the hub's admin to add it.",
         )
     edition = Briefs(game, options.brief).peek()
-    briefing = Briefing(edition.brief, game.config, _intended(game))
+    briefing = Briefing(edition.brief, game.config, _intended(game), _claimed(game))
     lineup = Lineup(
         pack,
         edition,

@@ -11,7 +11,6 @@ from playtroupe.jobs.exchange import as_lead
 from playtroupe.model.actions import Action
 from playtroupe.model.errors import Interrupted, StoreError
 from playtroupe.model.observation import Observation
-from playtroupe.model.patterns import matches
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.events import PlayerState
 from playtroupe.model.results.opinions import Claim, Ending, PersonaRun
@@ -67,13 +66,16 @@ class PersonaRecorder:
                     )
                 )
         self.checked_invariants |= session.checked_invariants
-        goals = [Goal(*goal) for goal in self._config.goals.items() if matches(goal[1], seen.text)]
+        goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
         for goal in (*goals, *endings_and_secrets(seen, action)):
             self.goals_seen.add(goal.name)
             prover.routes.add(replace(replay, expects=goal))
 
     def judge(self, claim: Claim) -> Claim:
         return self._claims.add(claim)
+
+    def claims(self) -> list[Claim]:
+        return list(self._claims.claims.values())
 
     def keep(self, run: PersonaRun) -> None:
         context = self._context

@@ -42,6 +42,8 @@ from playtroupe.store.opinions import Opinions
 from playtroupe.workers.pool import POLL_SECONDS
 
 _GRAVEST_FIRST = (ExitCode.CREDENTIALS, ExitCode.MODEL, ExitCode.BUDGET, ExitCode.ENVIRONMENT)
+# Of a tight budget. The summary then reads only as much of the play as it can pay for.
+_SUMMARYS_SHARE = 0.75
 _ENDINGS = {
     OverBudget: Ending.BUDGET,
     ModelError: Ending.MODEL_FAILED,
@@ -60,8 +62,10 @@ class PersonaRunner:
         self._budget = Budget(
             estimate.max_usd, caps | {SUMMARY: estimate.max_usd}, self._record, self._reserve
         )
-        if caps.get(SUMMARY, 0) <= estimate.max_usd - sum(line.expected_usd for line in estimate.lines):
-            self._budget.held_back = caps.get(SUMMARY, 0)
+        spare = max(0, estimate.max_usd - sum(line.expected_usd for line in estimate.lines))
+        self._budget.held_back = (
+            caps.get(SUMMARY, 0) if caps.get(SUMMARY, 0) <= spare else spare * _SUMMARYS_SHARE
+        )
         self._claims = ClaimBook(context.store, context.pool, context.job, context.log, context.listener)
         self._answered, self._bots_done = threading.Event(), threading.Event()
         self._threads: list[threading.Thread] = []
@@ -215,7 +219,10 @@ class PersonaRunner:
                 list(self._claims.claims.values()),
             )
             cut_short = self._attempt(
-                SUMMARY, lambda: written.append(summary.write_summary(briefing, played, claims, counsel))
+                SUMMARY,
+                lambda: written.append(
+                    summary.write_summary(briefing, played, claims, counsel, self._most_actions)
+                ),
             )
             why = f"{cut_short[0]}." if cut_short else ""
         return written[0] if written else summary.without_a_model(briefing.brief, runs, why)

@@ -14,6 +14,7 @@ from playtroupe.model.errors import Declined, LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.observation import Observation
 from playtroupe.model.results.money import Estimate, EstimateLine, Usage, dollars
+from playtroupe.perception.news import news
 from playtroupe.personas import forecast
 from playtroupe.personas.forecast import PastRun, ScreenSizes
 from playtroupe.personas.keys import ANTHROPIC_URL
@@ -21,7 +22,6 @@ from playtroupe.personas.packs import Reading
 from playtroupe.personas.prompts import play_conversation
 from playtroupe.personas.provider import picture_tokens, size_of
 from playtroupe.personas.senses import Senses
-from playtroupe.personas.summary import log_entry
 from playtroupe.project.options import Options, with_options
 from playtroupe.project.packs import user_prices
 from playtroupe.store.charges import Charges
@@ -69,10 +69,9 @@ class Pricer:
                 senses = Senses(reading)
                 return fmean(size_of(senses.news(0, seen, passing)) for _, seen in steps)
 
-            texts = [seen.text for _, seen in steps]
             entries = [
-                log_entry(10, str(action), *pair)
-                for (action, _), pair in zip(steps[1:], pairwise(texts), strict=True)
+                f"Step 10, {action}: {news(action, before, seen)}"
+                for (_, before), (action, seen) in pairwise(steps)
             ]
             logged = fmean(map(size_of, entries or [""]))
             surface = steps[0][1].surface if steps else None
@@ -110,10 +109,10 @@ class Pricer:
             lines.append(forecast.supervisor_line(briefing, writer, price(writer), size))
         if writer := models.get(SUMMARY):
             sizes = None if summaries else self._screen_sizes(game).get("everything")
-            logged = actions * (sizes or ScreenSizes.guessed(size)).logged
+            logged = (sizes or ScreenSizes.guessed(size)).logged
             lines.append(
                 forecast.summary_line(
-                    briefing, writer, price(writer), len(lineup.personas), logged, summaries
+                    briefing, writer, price(writer), len(lineup.personas), actions, logged, summaries
                 )
             )
         server = "" if lineup.server == ANTHROPIC_URL else lineup.server

@@ -160,7 +160,9 @@ def replay_text(replay: Replay, game: Game, project: str | None = None, config: 
         notes = {"chose": chose, "saw": next(marks, ""), "ran": " ".join(ran), "screen": next(hashes, "")}
         steps.append(action_to_data(action) | {name: note for name, note in notes.items() if note})
     new_steps = any(map(any, replay.waymarks)) or any(map(is_gesture, replay.actions))
-    new_steps |= isinstance(expects, Symptom) and bool(expects.expected)
+    new_steps |= isinstance(expects, Symptom) and bool(
+        expects.expected or (expects.kind is Kind.REPORTED and expects.trigger)
+    )
     if new_steps or any(fields.get(name) is not None for name in _OF_FORMAT_2):
         fields["format"] = REPLAY_FORMAT
     fields |= {"steps": steps, "volatile": replay.volatile or None}

@@ -62,6 +62,8 @@ class Finding:
     """`bots`, and personas' names."""
     frame: FailedFrame | None = None
     """The line of the game's own code that failed."""
+    reported_by: str = ""
+    """`an agent`, `a person`, or personas' names. Empty for what a job found."""
 
     @property
     def is_bug(self) -> bool:

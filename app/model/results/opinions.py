@@ -1,4 +1,4 @@
-"""What models say of a game. None of it is ever a finding."""
+"""What models say of a game. None of it is a finding, until a person confirms a claim."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -47,6 +47,11 @@ class Claim:
     screen: str = ""
     replay: Replay | None = None
     path: Path | None = None
+    after: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    """With `after`: what the game must not, or must, have shown before the quote for it to be wrong."""
+    finding: str = ""
+    """The id of the finding that confirming it has made."""
 
 
 class Feeling(StrEnum):
@@ -93,6 +98,13 @@ class Theme:
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    persona: str
+    step: int
+    shows: str
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     question: str
     answer: str
@@ -101,6 +113,8 @@ class Summary:
     needs_humans: tuple[str, ...] = (ALWAYS_FOR_HUMANS,)
     model: str = ""
     """Empty when no model wrote it."""
+    evidence: tuple[Evidence, ...] = ()
+    """The steps that the answer rests on."""
 
 
 class Ending(StrEnum):
@@ -127,6 +141,8 @@ class Moment:
     action: str
     commentary: str
     screen: str
+    news: str = ""
+    """The words that the step brought up. Version 0.1 did not keep them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,8 @@ from playtroupe.model.results.findings import Stats, Stop
 
 HUMAN = "human"
 """The player at the keyboard."""
+AGENT_PLAYER = "agent"
+"""A program that plays through a session."""
 RUNNING, INTERRUPTED = "running", "interrupted"
 _CUT_SHORT = (INTERRUPTED, Stop.CANCELLED, Stop.STOPPED, Stop.FAILED)
 

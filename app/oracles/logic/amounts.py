@@ -43,13 +43,15 @@ class Amounts(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._known: Values = {}
         self._offer: _Offer | None = None
-        self._was_odd = False
+        self._was_negative = False
 
     def examine(self, step: Step) -> list[Symptom]:
         now = step.reading
         self._note_offer(now, step.number)
-        found = self._outcome(self._offer, now, step.number) if self._offer else None
-        found = found or self._below_zero(now)
+        if found := self._below_zero(now):
+            self._offer = None
+        elif self._offer:
+            found = self._outcome(self._offer, now, step.number)
         self._known |= now.values
         return [found] if found else []
 
@@ -62,7 +64,7 @@ class Amounts(Oracle):
             return
         owned = [value for name, value in self._known.items() if MONEY.search(name) or name == "balance"]
         huge = bool(owned) and amount > _TIMES_TOO_MUCH * max(1, *owned)
-        self._was_odd |= amount <= 0 or huge
+        self._was_negative |= amount < 0
         self._offer = None
         if amount in ODD_AMOUNTS and (amount <= 0 or huge) and not _MAY_BE_ANY.search(asked):
             where = template_of(asked)[-60:] if alone else now.typed.split()[0].lower()
@@ -115,13 +117,14 @@ class Amounts(Oracle):
         )
 
     def _below_zero(self, now: Reading) -> Symptom | None:
-        """After an odd amount it is only that one's effect."""
-        for name, value in () if self._was_odd else now.values.items():
-            fell = value < self._known.get(name, value) and self._known[name] >= 0
+        """After a negative amount it is only that one's effect."""
+        for name, value in () if self._was_negative else now.values.items():
+            # A game may start in debt, so a count that is new has to answer an amount.
+            fell = self._known[name] >= 0 if name in self._known else now.typed.isdecimal()
             if (MONEY.search(name) or SUPPLIES.search(name)) and not _MAY_BE_NEGATIVE.search(name):
                 now.tested.add(test := f"{Kind.NEGATIVE_ACCEPTED} {name}")
                 if value < 0 and fell:
-                    change = f"{name} goes from {shown(self._known[name])} to {shown(value)}"
+                    change = f"{name} {shown(value)}"
                     title = f"The player's {name} can fall below zero."
                     return suspicion(
                         Kind.NEGATIVE_ACCEPTED, "below zero", name, title, "0 at least", change, test

@@ -5,29 +5,16 @@ from collections import deque
 from playtroupe.model.actions import Action, Hold, Text, Wait
 from playtroupe.model.config import Launch
 from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.logic.amounts import asks_an_amount
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reading import Reading, suspicion
 from playtroupe.perception.hints import number_range
+from playtroupe.perception.language import MONEY
+from playtroupe.perception.values import values_in
 
 _REFUSALS_TO_SUSPECT, _WIDEST_RANGE, _LONGEST_REFUSAL = 6, 40, 2
 _NONSENSE = "zzqx"
-_WAYS_BACK = (
-    "",
-    "0",
-    "-1",
-    "back",
-    "cancel",
-    "b",
-    "c",
-    "x",
-    "n",
-    "undo",
-    "pass",
-    "skip",
-    "exit",
-    "q",
-    "quit",
-)
+_WAYS_BACK = ("", *"0 -1 back cancel b c x n undo pass skip exit q quit".split())
 _FALL_MS, _FAR_BELOW = 10_000, 2000
 
 
@@ -86,6 +73,43 @@ class StuckPrompts(Oracle):
         drawn = [line for line in now.view.lines if not line.prose and line.picture not in shown]
         explains = all(line.refuses or number_range(line.text) for line in said)
         return len(said) <= _LONGEST_REFUSAL and explains and not any(line.picture.strip() for line in drawn)
+
+
+class BrokePlayers(Oracle):
+    """A player with no money is asked for an amount, and neither nothing nor any way back is taken."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._is_broke = False
+        self._asked = ""
+        self._left: deque[str] = deque()
+
+    def examine(self, step: Step) -> list[Symptom]:
+        now, self.probe = step.reading, None
+        money = [value for name, value in now.values.items() if MONEY.search(name)]
+        self._is_broke = not any(money) if money else self._is_broke
+        if self._asked and not (self._is_broke and self._is_refused(now)):
+            self._asked = ""
+        elif self._asked and not self._left:
+            asked, self._asked, self._is_broke = self._asked, "", False
+            title = f"With no money left, “{asked}” refuses every answer, and has no way back."
+            tried = f"0, 1 and {len(_WAYS_BACK) - 1} ways to cancel are all refused"
+            return [suspicion(Kind.SOFTLOCK, "no money", "an amount", title, "Some answer is taken", tried)]
+        elif self._is_broke and not self._asked and asks_an_amount(now.view) and not self._left:
+            self._asked = ((now.view.question.prose and now.view.question) or now.view.prose[-1]).text.strip()
+            self._left = deque(("1", *_WAYS_BACK))
+        if self._asked:
+            self.probe = Text(self._left.popleft())
+        return []
+
+    def _is_refused(self, now: Reading) -> bool:
+        lines = [*now.fresh, *[now.view.question] * bool(now.view.question.prose)]
+        if not (isinstance(now.action, Text) and now.seen.reads_lines) or now.seen.over or now.view.options:
+            return False
+        if lines and (last := lines[-1]).text.strip().endswith(("?", ":", ">")):
+            return asks_an_amount(now.view) and (
+                last.text.strip() == self._asked or any(each.refuses for each in lines)
+            )
+        return all(each.refuses or values_in(each.text) for each in lines)
 
 
 class LostPlayers(Oracle):

@@ -13,6 +13,7 @@ from playtroupe.search.memory.archive import Cell, Trace
 from playtroupe.search.player import Proposal
 
 _SAVE, _OFFERS = re.compile(f"^{SAVING.pattern}", re.IGNORECASE), "offers a save"
+_UNOFFERED = "looked for an autosave"
 _WORDS = ("save", "load", "restore", "status", "stats", "score", "inventory")
 _LOOKS = re.compile(r"stat|inventory|bag|character|profile|balance|score", re.IGNORECASE)
 _BACK = re.compile(r"^\W*back\b", re.IGNORECASE)
@@ -48,7 +49,10 @@ class Saving(Experiment):
         return (self._yes(),) if asks else self._offered(RESTORING) or self._command("load", "restore")
 
     def start(self) -> Cell | None:
-        return self._somewhere_rich() if self._bot.world.habits[_OFFERS] else None
+        """A game that offers no save may save by itself, which only its variables would show."""
+        habits = self._bot.world.habits
+        unoffered = self._bot.here.view.seen.signals and habits[_UNOFFERED] < tuning.TRIES_FOR_AN_AUTOSAVE
+        return self._somewhere_rich() if habits[_OFFERS] or unoffered else None
 
     def _choose(self, inputs: tuple[Action, ...], reason: str) -> Script:
         here = self._bot.here
@@ -86,6 +90,10 @@ class Saving(Experiment):
     def script(self, trace: Trace) -> Script:
         yield from self._wander_until(self._save)
         way_in = trace.actions[:_LONGEST_WAY_IN]
+        if not self._bot.world.habits[_OFFERS]:
+            yield from self._come_back(way_in, cut=False)
+            self._bot.world.habits.add(_UNOFFERED)
+            return
         for cut in (False, True)[: 1 + (self._bot.chance.random() < tuning.CUT_SAVE_CHANCE)]:
             if not cut:
                 yield from self._look()

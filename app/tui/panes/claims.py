@@ -1,7 +1,8 @@
-"""What personas suspect. A claim is never a finding, and waits for a person's judgement."""
+"""What personas suspect. A claim waits for a person's judgement, and confirming it makes it a finding."""
 
 from textual.binding import Binding
 
+from playtroupe.model.reports import Conditions
 from playtroupe.model.results.events import ClaimChanged, Event
 from playtroupe.model.results.opinions import Claim, ClaimStatus
 from playtroupe.project import history, timeline
@@ -33,6 +34,7 @@ def _row(claim: Claim, width: int) -> Line:
 
 
 def claim_paras(claim: Claim) -> list[Para]:
+    only = str(Conditions(claim.after, claim.without))
     return [
         say(claim.title, "bold"),
         say(": ".join(filter(None, (claim.status.wording, claim.reason))), _LOOKS[claim.status][1]),
@@ -40,6 +42,8 @@ def claim_paras(claim: Claim) -> list[Para]:
         labelled("Expected", claim.expected),
         labelled("Observed", claim.observed),
         labelled("Quote", claim.quote),
+        *[labelled("Only", only)] * bool(only),
+        *[labelled("Finding", claim.finding)] * bool(claim.finding),
         labelled("From", f"{', '.join(claim.personas)}. It is a model's opinion."),
         *section("Steps", step_paras(claim.replay) if claim.replay else []),
         *section("Screen", screen_paras(claim.screen)),
@@ -53,7 +57,12 @@ class ClaimsPane(ListPane[Claim]):
         "model, and only you can say whether it is a bug. Later personas are told of those that you call intended."
     )
     BINDINGS = [
-        Binding("c", "judge('confirmed')", "Confirm", tooltip="Confirm: it is a bug"),
+        Binding(
+            "c",
+            "judge('confirmed')",
+            "Confirm",
+            tooltip="Confirm: it is a bug. It is shrunk, and becomes a finding",
+        ),
         Binding("i", "judge('dismissed')", "Intended", tooltip="Dismiss it as intended"),
         Binding("u", "judge('')", "Undo", tooltip="Take your judgement back"),
         Binding("t", "travel", "Step through", tooltip="Time travel: step through it"),
@@ -90,14 +99,23 @@ class ClaimsPane(ListPane[Claim]):
 
     def action_judge(self, name: str) -> None:
         def judged(claim: Claim) -> None:
-            self.notice.done(f"{claim.id}: {claim.status.wording}.")
+            self.notice.done(
+                f"{claim.id}: {claim.status.wording}."
+                + f" It is finding {claim.finding}; 4 shows it." * bool(claim.finding)
+            )
             self.reload()
 
-        if claim := self.rows.current:
-            self.in_background(
-                lambda: judge_claim(self.context.game.project, claim.id, ClaimStatus(name) if name else None),
-                judged,
+        def judge() -> Claim:
+            game, judgement = self.context.game, ClaimStatus(name) if name else None
+            assert claim is not None
+            return judge_claim(
+                game.project, claim.id, judgement, trusted=game.trusted, should_stop=self.context.should_stop
             )
+
+        if claim := self.rows.current:
+            if name == ClaimStatus.CONFIRMED:
+                self.notice.say("Proving and shrinking it…", "muted")
+            self.in_background(judge, judged, slow=name == ClaimStatus.CONFIRMED)
 
     def action_travel(self) -> None:
         if (claim := self.rows.current) and (replay := claim.replay):

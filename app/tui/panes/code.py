@@ -18,7 +18,7 @@ from playtroupe.project.config_edits import add_rule
 from playtroupe.proving.line_routes import route_to
 from playtroupe.reports import coverage as words
 from playtroupe.reports.paths import from_here
-from playtroupe.reports.plain import steps_line
+from playtroupe.reports.steps import steps_line
 from playtroupe.reports.unreached import Unreached, unreached
 from playtroupe.tui.panes import seen
 from playtroupe.tui.panes.pane import Pane

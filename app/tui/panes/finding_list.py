@@ -59,7 +59,7 @@ class FindingBrowser(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.search
-        yield Group(self.rows, self.details, classes="split")
+        yield Group(self.rows, self.details, classes="split listing")
         yield self.notice
 
     def _row(self, entry: Entry, width: int) -> Line:

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from playtroupe.model.replay import Replay
+from playtroupe.model.reports import shows_as
 from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.model.text import counted
@@ -71,6 +72,8 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
     sign, tone = _SIGNS[finding.status]
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
+        "Shows": shows_as(symptom),
+        "From": finding.reported_by,
         "Proof": proof_line(finding),
         "Where": "" if symptom.expected else where_line(finding),
         "Code": finding.frame.source if finding.frame else "",

@@ -20,7 +20,7 @@ from playtroupe.tui.words import Line, fit, when
 
 _EMPTY = (
     "Nothing yet. Personas say where they got lost, and why they gave up: 2 adds them.\n"
-    "Your own feedback comes here too, after you play by hand: 7, then h."
+    "Your own feedback comes here too, after you play by hand: 5, then h."
 )
 _VERDICTS = {Verdict.MET: ("✔", "good"), Verdict.NOT_MET: ("✘", "bad"), Verdict.NOT_TESTED: ("?", "muted")}
 _FEELINGS = {Feeling.DELIGHT: "good", Feeling.QUIT: "bad", Feeling.LOST: "bad"}
@@ -54,6 +54,10 @@ def _summary(summary: Summary) -> Voice:
     paras = [
         say(summary.question or "The brief asks no question.", "bold"),
         say(summary.answer),
+        *section(
+            "It rests on",
+            (bullet(f"{each.shows} ({each.persona}, step {each.step})") for each in summary.evidence),
+        ),
         *section("Success criteria", map(_criterion, summary.criteria)),
         *section(
             "Shared", (bullet(f"{theme.text} ({', '.join(theme.personas)})") for theme in summary.themes)
@@ -63,6 +67,33 @@ def _summary(summary: Summary) -> Voice:
         say(DISCLAIMER, "muted"),
     ]
     return Voice("all personas", "summary", "key", summary.answer, paras)
+
+
+def _evidence(summary: Summary, runs: list[PersonaRun]) -> list[Voice]:
+    """A row for each step that the summary cites, from which to go there."""
+    cited = [(each.persona, each.step, "evidence", each.shows) for each in summary.evidence]
+    cited += [
+        (each.persona, each.step, each.verdict, each.text)
+        for each in summary.criteria
+        if each.step is not None
+    ]
+    return [
+        Voice(
+            name,
+            kind,
+            "key",
+            text,
+            [
+                say(text, "bold"),
+                say(f"Step {step}.", "muted"),
+                *section("Screen", screen_paras(run.moments[step].screen)),
+            ],
+            (run, step),
+        )
+        for name, step, kind, text in cited
+        for run in runs
+        if run.persona == name and step < len(run.moments)
+    ]
 
 
 def _persona(run: PersonaRun) -> list[Voice]:
@@ -130,7 +161,7 @@ class ImpressionsPane(ListPane[Voice]):
 
         def read() -> tuple[str, list[Voice]]:
             job, runs, summary = history.opinions(game, wanted)
-            voices = [_summary(summary)] if summary else []
+            voices = [_summary(summary), *_evidence(summary, runs)] if summary else []
             return job, [
                 *voices,
                 *(voice for run in runs for voice in _persona(run)),

@@ -15,7 +15,8 @@ from playtroupe.model.results.triage import Entry
 from playtroupe.model.text import counted
 from playtroupe.project import history, resuming
 from playtroupe.project.options import Options
-from playtroupe.reports.plain import cleanup_line, conditions_line, headline, steps_line
+from playtroupe.reports.plain import cleanup_line, conditions_line, headline
+from playtroupe.reports.steps import steps_line
 from playtroupe.tui.panes.finding_list import OfJob
 from playtroupe.tui.panes.hub_requests import HubRequests
 from playtroupe.tui.panes.pane import Pane, Start, Visit
@@ -102,6 +103,10 @@ class JobsPane(Pane):
         lists = Group(self.jobs, self.shared, id="job-lists") if self.context.game.config.hub else self.jobs
         yield Group(lists, self.report, classes="split")
         yield self.notice
+
+    @property
+    def job(self) -> str:
+        return self.jobs.current.id if self.jobs.current else ""
 
     def visit(self, at: object) -> None:
         self.take_focus(self.jobs)
@@ -192,4 +197,4 @@ class JobsPane(Pane):
         if result.findings:
             self.post_message(Visit("findings", OfJob(result.job, frozenset(f.id for f in result.findings))))
         else:
-            self.notice.done("Reopened. It has no findings; 5 and 6 show its claims and impressions.")
+            self.notice.done("Reopened. It has no findings; 6 and 7 show its claims and impressions.")

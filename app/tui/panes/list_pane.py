@@ -24,7 +24,7 @@ class ListPane(Pane, Generic[T]):
         self.rows, self.details = Rows(self.HEADING, row, empty), Page("Details", id="details")
 
     def compose(self) -> ComposeResult:
-        yield Group(self.rows, self.details, classes="split")
+        yield Group(self.rows, self.details, classes="split listing")
         yield self.notice
 
     def visit(self, at: object) -> None:

@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from playtroupe.model.results.events import (
     Acted,
+    ClaimChanged,
     Event,
     FindingChanged,
     Phase,
@@ -15,7 +16,8 @@ from playtroupe.model.results.events import (
 )
 from playtroupe.model.results.findings import Finding, Stop
 from playtroupe.model.results.money import dollars
-from playtroupe.model.results.opinions import Ending
+from playtroupe.model.results.opinions import Claim, Ending
+from playtroupe.model.text import counted
 from playtroupe.reports.plain import conditions_line, headline
 from playtroupe.tui.panes.finding_text import entry_of, finding_row
 from playtroupe.tui.panes.pane import Pane, Start, Visit
@@ -61,7 +63,7 @@ class LivePane(Pane):
         super().__init__(context)
         self.mirrors, self.streams = [Mirror()], [Stream()]
         self.players = Rows("Players", self._player_row, id="players")
-        self.found = Rows("Findings", self._found_row, "None yet.", id="found")
+        self.found = Rows[Finding | Claim]("Findings", self._found_row, "None yet.", id="found")
         self.news = Page("News", id="news")
         self._tiled: list[Feed] = []
         self._shown: dict[Mirror, Acted] = {}
@@ -88,11 +90,11 @@ class LivePane(Pane):
             self._job_state, self._tiled = job_state, []
             self._shown.clear()
             self._greet()
-        if event is None or isinstance(event, FindingChanged | Shrinking):
-            self.found.put(list(job_state.findings.values())[::-1], lambda finding: finding.id)
-            self.found.border_title = (
-                f"Findings ({len(job_state.findings)})" if job_state.findings else "Findings"
-            )
+        if event is None or isinstance(event, FindingChanged | Shrinking | ClaimChanged):
+            findings, claims = [*job_state.findings.values()][::-1], [*job_state.claims.values()][::-1]
+            self.found.put([*findings, *claims], lambda each: each.id)
+            title = f"Findings ({len(findings)})" if findings else "Findings"
+            self.found.border_title = title + f" and claims ({len(claims)})" * bool(claims)
         if self._told != (job_state, len(job_state.news)):
             self._told = (job_state, len(job_state.news))
             self.news.show(
@@ -106,6 +108,11 @@ class LivePane(Pane):
         if event is None:
             self._draw()
             self._sum_up()
+
+    def show_agent(self) -> None:
+        if not (self.context.job_state.job or self.notice.retry):
+            self.notice.say("A coding agent is playing. The Timeline will have its play.", "info")
+        self._draw()
 
     def _greet(self) -> None:
         job_state, mirror = self.context.job_state, self.mirrors[0]
@@ -135,7 +142,8 @@ class LivePane(Pane):
     def _sum_up(self) -> None:
         if result := self.context.job_state.result:
             more = "4 opens the findings" if result.findings else "s plays on"
-            news = f"{headline(result)}. {more}, {'6 the impressions, ' * bool(result.personas)}8 the report."
+            more += ", 6 the claims" * bool(result.claims) + ", 7 the impressions" * bool(result.personas)
+            news = f"{headline(result)}. {more}, R the report."
             if result.model_exit or result.stop is Stop.FAILED:
                 cut = [
                     f"{run.persona}: {run.ending}. {run.reason}"
@@ -170,7 +178,14 @@ class LivePane(Pane):
             (f"  {aim}" if width > 70 else "", "muted"),
         ]
 
-    def _found_row(self, finding: Finding, width: int) -> Line:
+    def _found_row(self, finding: Finding | Claim, width: int) -> Line:
+        if isinstance(finding, Claim):
+            steps = f" {counted(len(finding.replay.actions) if finding.replay else 0, 'step'):>10} "
+            return [
+                (fit("? claim", 14), "warn"),
+                (fit(finding.title, width - 14 - len(steps)), ""),
+                (steps, "muted"),
+            ]
         shrinking = self.context.job_state.shrinking.get(finding.id)
         return finding_row(entry_of(finding), width, "" if shrinking is None else f"shrinking: {shrinking:,}")
 
@@ -272,7 +287,7 @@ class LivePane(Pane):
     def action_pick(self) -> None:
         job_state = self.context.job_state
         if finding := self.found.current:
-            self.post_message(Visit("findings", finding.id))
+            self.post_message(Visit("claims" if isinstance(finding, Claim) else "findings", finding.id))
         elif not job_state.job and not job_state.result:
             self.post_message(Start(self.context.options))
 

@@ -6,11 +6,13 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from playtroupe.model.replay import Replay
+from playtroupe.model.reports import PERSON, Conditions
 from playtroupe.model.results.findings import Finding, Route
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
 from playtroupe.project import timeline
 from playtroupe.project.briefs import Briefs
+from playtroupe.proving import reported
 from playtroupe.tui.background import post
 from playtroupe.tui.panes.hand import Played
 from playtroupe.tui.panes.pane import Pane
@@ -74,6 +76,7 @@ class OwnPlay:
         work: Callable[[list[str], Progress, Stopper], T],
         news: Callable[[T], str],
         then: Callable[[bool], None],
+        screen: str = "",
     ) -> None:
         def progress(best: Replay) -> None:
             post(form, partial(form.notice.say, f"Shrinking: {counted(len(best.actions), 'step')}…"))
@@ -87,7 +90,7 @@ class OwnPlay:
         def run(answers: list[str]) -> T:
             return work(answers, progress, lambda: form.abandoned or self._context.should_stop())
 
-        form: Form[T] = Form(self._context.background, title, text, fields, run)
+        form: Form[T] = Form(self._context.background, title, text, fields, run, screen=screen)
         self._pane.app.push_screen(form, closed)
 
     def save_route(self, scene: Scene, then: Callable[[bool], None] = lambda _: None) -> None:
@@ -96,27 +99,29 @@ class OwnPlay:
 
         fields = [
             Field("Name", hint="the vault"),
-            Field("Text on the screen that shows you have arrived", scene.news),
+            Field("Text that shows arrival", scene.news),
         ]
         text = "It is replayed three times and shrunk. Later jobs check that it still holds."
-        self._ask("Save as a route", text, fields, work, _route_news, then)
+        self._ask("Save as a route", text, fields, work, _route_news, then, scene.screen)
 
     def save_finding(self, scene: Scene, then: Callable[[bool], None] = lambda _: None) -> None:
         def work(answers: list[str], progress: Progress, stop: Stopper) -> Finding:
-            sighting = scene.sighting or hand_play.reported(scene.way, *answers)
-            return hand_play.save_finding(self._context.game, sighting, progress, stop)
+            sighting = scene.sighting or reported.sighting(
+                scene.way, answers[0], answers[1], Conditions((answers[2],), (answers[3],))
+            )
+            return reported.save_finding(self._context.game, sighting, PERSON, progress, stop)
 
         if scene.sighting and isinstance(symptom := scene.sighting.expects, Symptom):
             text, fields = f"{symptom.title}\n\nIt is replayed three times and shrunk.", []
         else:
-            text = (
-                "It is replayed three times and shrunk, and stands for as long as its steps show this text."
-            )
+            text = "It is replayed and shrunk, and stands while its steps show the text."
             fields = [
                 Field("What is wrong", hint="Gold goes below zero"),
-                Field("Text on the screen that shows it", scene.news),
+                Field("Text that shows it", scene.news),
+                Field("Only after the text", hint="optional: You drop the key"),
+                Field("Only without the text", hint="optional: You take the key"),
             ]
-        self._ask("Save as a finding", text, fields, work, _finding_news, then)
+        self._ask("Save as a finding", text, fields, work, _finding_news, then, scene.screen * bool(fields))
 
     def _ask_feedback(self, played: Played, then: Callable[[bool], None]) -> None:
         def ask(questions: list[str]) -> None:
@@ -127,7 +132,7 @@ class OwnPlay:
                 lambda answers, *_: timeline.save_feedback(
                     game, played.run.id, dict(zip(questions, answers, strict=True))
                 ),
-                lambda count: f"Saved {counted(count, 'answer')}. 6 shows them.",
+                lambda count: f"Saved {counted(count, 'answer')}. 7 shows them.",
                 then,
             )
 

@@ -17,6 +17,7 @@ from playtroupe.tui.widgets.group import Group
 from playtroupe.tui.widgets.notice import Notice, Retry
 
 T = TypeVar("T")
+_ROOM_FOR_A_LIST_BESIDE_A_SCREEN = 160
 
 
 @dataclass
@@ -44,6 +45,14 @@ class Pane(Group):
     def __init__(self, context: GameContext) -> None:
         super().__init__()
         self.context, self.notice = context, Notice()
+
+    @property
+    def job(self) -> str:
+        """The id of the job that it shows, if the user has chosen one here."""
+        return ""
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width < _ROOM_FOR_A_LIST_BESIDE_A_SCREEN, "-stacked")
 
     def visit(self, at: object) -> None:
         """The pane has come to the front. It takes the focus, and catches up."""

@@ -54,6 +54,7 @@ def breakdown(estimate: Estimate, roomy: bool) -> list[Para]:
         say(f"{'':<{22 if roomy else 17}}{'likely':>9}{'at most':>9}", "muted"),
         *(_line_para(line, roomy) for line in estimate.lines),
         GAP,
+        bullet(f"Requests go to {estimate.server or keys.ANTHROPIC_URL}."),
         *map(bullet, estimate.notes),
     ]
 
@@ -137,11 +138,17 @@ class PricePane(Pane):
             price = next(
                 (dollars(line.expected_usd) for line in lines if line.name == setting.priced_as), "AI"
             )
-            cost = (f"{price:>10}", "key") if setting.priced_as else (f"{'bot, free':>10}", "good")
+            cost = (
+                (f"{price:>10}", "key")
+                if setting.priced_as
+                else (f"{'bot, free' * setting.plays:>10}", "good")
+            )
             name = (fit(setting.label, 21), "bold" if ticked else "")
             return [("[✓] " if ticked else "[ ] ", "key" if ticked else "muted"), name, cost, about]
         key = "the hub's" if self._hub_pays else self._key
         value = setting.shown(getattr(options, setting.field)) if isinstance(setting, Dial) else key
+        if self._hub_pays and isinstance(setting, Dial) and setting.field == "base_url":
+            value = "the hub"
         return [(fit(setting.label, 16), ""), (fit(f"{value:>19}", 19), "bold info"), about]
 
     def _change(self, options: Options) -> None:

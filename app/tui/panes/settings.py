@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from playtroupe.model.errors import InputError
+from playtroupe.model.errors import InputError, UsageError
 from playtroupe.model.results.money import dollars
 from playtroupe.personas.keys import server_url
 from playtroupe.personas.packs import Pack
@@ -26,6 +26,7 @@ class Switch:
     flipped: Callable[[Options], Options]
     priced_as: str = ""
     """The estimate's line for it. Empty for what is free."""
+    plays: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Dial:
         return replace(options, **{self.field: value})
 
 
+class _Changed(Dial):
+    def set(self, options: Options, value: Any) -> Options:
+        return replace(options, changed=value, black_box=options.black_box and value is None)
+
+
 @dataclass(frozen=True)
 class Heading:
     label: str
@@ -78,6 +84,13 @@ def _rates(text: str) -> tuple[float, float] | None:
     if len(parts) not in (0, 2):
         raise InputError(f"{text!r} is not two numbers.", "Type the rates in and out, such as 0 0.")
     return (_number(parts[0]), _number(parts[1])) if parts else None
+
+
+def _server_in_use(url: str | None) -> str:
+    try:
+        return server_url(url).partition("://")[2]
+    except UsageError:
+        return "not a URL"
 
 
 def playing_roles(options: Options) -> tuple[str, ...]:
@@ -137,9 +150,18 @@ def settings(pack: Pack, models: Sequence[str]) -> list[Setting]:
         *bots,
         Switch("supervisor", "A model that suggests moves when the bots are stuck.", lambda options: options.supervisor,
                lambda options: replace(options, supervisor=not options.supervisor), "supervisor"),
+        Dial("Workers", "How many games the bots play side by side.", "workers", (None, 1, 2, 4, 8, 16),
+             lambda count: str(count or "one a core"), lambda text: int(_number(text, 1)) if text.strip() else None),
+        _Changed("Changed since", "As --changed: aim at the lines that differ from this git revision.",
+                 "changed", (None, "HEAD"), lambda revision: revision or "not aimed",
+                 lambda text: text.strip() or None),
+        Switch("black box", "As --black-box: bots see only the screen, and measure no coverage.",
+               lambda options: options.black_box,
+               lambda options: replace(options, black_box=not options.black_box, changed=None),
+               plays=False),
         KEY,
         Dial("Server", "A server of your own, such as llama.cpp. Name its model above.", "base_url", (None,),
-             lambda url: url or "the usual", lambda text: server_url(text) if text.strip() else None),
+             _server_in_use, lambda text: server_url(text) if text.strip() else None),
         Dial("Server's price", "Dollars a million tokens, in and out, on your own server.", "price", (None, (0, 0)),
              lambda rates: "list price" if rates is None else f"{rates[0]:g} in, {rates[1]:g} out", _rates),
     ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from threading import Thread
 
 from textual import on
@@ -16,14 +17,17 @@ from playtroupe.model.results.runs import HUMAN, Run
 from playtroupe.model.text import counted
 from playtroupe.personas.packs import Pack
 from playtroupe.project import timeline
+from playtroupe.project.annotations import Annotations, annotations
 from playtroupe.project.timeline import Node, Place
 from playtroupe.tui.background import post
 from playtroupe.tui.panes.hand import HandScreen, Played
 from playtroupe.tui.panes.own_play import OwnPlay, Scene
 from playtroupe.tui.panes.pane import Pane, Start
+from playtroupe.tui.panes.step_text import step_details
 from playtroupe.tui.state.context import GameContext
-from playtroupe.tui.widgets.dialogs import Field, Form, Picker
+from playtroupe.tui.widgets.dialogs import Field, Form, Picker, Reader
 from playtroupe.tui.widgets.group import Group
+from playtroupe.tui.widgets.page import Page, Para
 from playtroupe.tui.widgets.rows import Picked, Rows
 from playtroupe.tui.widgets.scrubber import Scrubber
 from playtroupe.tui.words import Line, fit, length, when
@@ -75,6 +79,14 @@ class TimelinePane(Pane):
         Binding("p", "persona", "Persona", tooltip="Send a persona on from here"),
         Binding("escape", "back", "Runs", tooltip="Back to the tree of runs"),
         Binding("space", "autoplay", "Play", tooltip="Play the steps by themselves, or pause"),
+        Binding("m", "mark(1)", "Next mark", tooltip="To the next claim, finding or impression"),
+        Binding("M", "mark(-1)", "Previous mark", show=False, tooltip="To the previous one"),
+        Binding("slash", "search", "Search", tooltip="Search the steps' text"),
+        Binding("n", "match(1)", "Next match", show=False, tooltip="To the next match"),
+        Binding("N", "match(-1)", "Previous match", show=False, tooltip="To the previous match"),
+        Binding(
+            "i", "details", "Details", show=False, tooltip="This step's words, variables and code, in full"
+        ),
         Binding("colon", "go_to", "Go to step", tooltip="Go to a step by its number"),
         Binding("r", "route", "Save route", tooltip="Save the way here as a route"),
         Binding("f", "finding", "Save finding", tooltip="Save the way here as a finding"),
@@ -83,12 +95,13 @@ class TimelinePane(Pane):
     def __init__(self, context: GameContext) -> None:
         super().__init__(context)
         self.runs = Rows("Timeline", _node_row, _EMPTY, id="runs")
-        self.scrubber = Scrubber()
+        self.scrubber, self.details = Scrubber(self._describe), Page("This step", id="step")
+        self._sought = ""
         self._own = OwnPlay(self, self.reload)
         self._autoplaying = False
 
     def compose(self) -> ComposeResult:
-        yield Group(self.runs, self.scrubber, classes="split")
+        yield Group(self.runs, self.scrubber, self.details, classes="split")
         yield self.notice
 
     def on_mount(self) -> None:
@@ -132,16 +145,20 @@ class TimelinePane(Pane):
             self._open(node.run, node.run.fork)
 
     def _open(self, run: Run, step: int | None) -> None:
-        def loaded(replay: Replay) -> None:
+        def read() -> tuple[Replay, Annotations]:
+            replay = timeline.replay_of(self.context.game, run.id)
+            return replay, annotations(self.context.game, run, replay)
+
+        def loaded(found: tuple[Replay, Annotations]) -> None:
             self._release()
-            self.scrubber.load(run, Film(replay), run.steps if step is None else step)
+            self.scrubber.load(run, Film(found[0]), run.steps if step is None else step, found[1])
             self._mark_forks()
             self.add_class("-reading")
             if self.display:
                 self.take_focus(self.scrubber.steps)
             self._shoot()
 
-        self.in_background(lambda: timeline.replay_of(self.context.game, run.id), loaded)
+        self.in_background(read, loaded)
 
     def _release(self) -> None:
         """An open run holds its game's snapshots."""
@@ -194,6 +211,52 @@ class TimelinePane(Pane):
 
     def action_step(self, by: int) -> None:
         self.scrubber.go_to(self.scrubber.step + by)
+
+    def _paras(self) -> list[Para]:
+        scrubber = self.scrubber
+        return step_details(scrubber.step, scrubber.at(scrubber.step), scrubber.annotations)
+
+    def _describe(self) -> None:
+        self.details.show(self._paras())
+
+    def action_details(self) -> None:
+        self.app.push_screen(Reader(f"Step {self.scrubber.step:,}", self._paras()))
+
+    def action_mark(self, by: int) -> None:
+        steps, now = self.scrubber.marked_steps[::by], self.scrubber.step
+        if steps:
+            self.scrubber.go_to(next((step for step in steps if (step - now) * by > 0), steps[0]))
+        else:
+            self.notice.say("This run has no claim, finding or impression.")
+
+    def action_search(self) -> None:
+        def typed(text: str | None) -> None:
+            if text and text.strip():
+                self._sought = text
+                self.action_match(1)
+
+        field = Field("In actions, new text and commentary. n goes to the next match", self._sought)
+        self.app.push_screen(
+            Form(self.context.background, "Search this run", "", [field], itemgetter(0), "Find"), typed
+        )
+
+    def action_match(self, by: int) -> None:
+        scrubber, text = self.scrubber, self._sought
+
+        def found(step: int | None) -> None:
+            if step is None:
+                self.notice.say(f"No step {'' if film and film.finished else 'so far '}shows “{text}”.")
+            elif scrubber.film is film:
+                self.notice.clear()
+                scrubber.go_to(step)
+
+        if not text:
+            self.action_search()
+        elif film := scrubber.film:
+            work = partial(
+                film.find, text, scrubber.step, by, scrubber.annotations.words(), self.context.should_stop
+            )
+            self.in_background(work, found, slow=True)
 
     def _set_autoplay(self, playing: bool) -> None:
         self._autoplaying = playing

@@ -9,6 +9,7 @@ from playtroupe.model.results import events
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.events import Phase, PlayerState
 from playtroupe.model.results.findings import Finding, Result, Stats
+from playtroupe.model.results.opinions import Claim, ClaimStatus
 from playtroupe.model.text import counted
 from playtroupe.tui.words import terse
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 SCROLLBACK = 500
 EVERYONE = "everyone"
+# No persona's name holds a space.
+AGENT = "your agent"
 _MOST_WAITING_SAMPLES = 48
 _SECONDS_TO_SEEM_IDLE = 1.5
 _RATE_SECONDS = 3
@@ -57,7 +60,7 @@ class Feed:
 
     @property
     def paid(self) -> bool:
-        return self.persona or self.consults
+        return (self.persona and self.name != AGENT) or self.consults
 
     @property
     def plays(self) -> bool:
@@ -97,6 +100,8 @@ class JobState:
         self.everyone = Feed(EVERYONE)
         self.feeds: dict[str, Feed] = {}
         self.findings: dict[str, Finding] = {}
+        self.claims: dict[str, Claim] = {}
+        """Those that were not dropped."""
         self.shrinking: dict[str, int] = {}
         self.news: list[tuple[tuple[str, str], str]] = []
         """Each has a word and its tone, then the text."""
@@ -120,7 +125,7 @@ class JobState:
 
     @property
     def persona_actions(self) -> int:
-        return sum(feed.actions for feed in self.feeds.values() if feed.persona)
+        return sum(feed.actions for feed in self.feeds.values() if feed.persona and feed.paid)
 
     @property
     def paused(self) -> bool:
@@ -165,7 +170,8 @@ class JobState:
                 self._tell(
                     "Route", "good", f"Reached {route.name} in {counted(len(route.replay.actions), 'step')}."
                 )
-            case events.ClaimChanged(claim):
+            case events.ClaimChanged(claim) if claim.status is not ClaimStatus.DROPPED:
+                self.claims[claim.id] = claim
                 self._tell("Claim", "warn", f"{claim.personas[-1]} suspects: {claim.title}")
             case events.Impressed(felt):
                 self._tell("Felt ", "info", f"{felt.persona}, {felt.kind}: {felt.text}")

@@ -63,6 +63,15 @@ def changed_spans(before: Row, after: Row) -> list[tuple[int, int]]:
     return spans
 
 
+def scrolled(before: list[Row], after: list[Row]) -> list[Row]:
+    """`before`, moved up by as many rows as the screen has scrolled since."""
+
+    def kept(by: int) -> int:
+        return sum(old == new for old, new in zip(before[by:], after, strict=False) if old)
+
+    return before[max(range(len(before) or 1), key=kept) :]
+
+
 def restyled(row: Strip, start: int, end: int, style: RichStyle) -> Strip:
     row = row.extend_cell_length(end, BLANK)
     marked = Strip(Segment.apply_style(row.crop(start, end), post_style=style))

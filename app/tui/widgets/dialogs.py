@@ -15,7 +15,7 @@ from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.tui.background import Background
 from playtroupe.tui.widgets.bars import Hints
 from playtroupe.tui.widgets.notice import Notice
-from playtroupe.tui.widgets.page import Page, Para
+from playtroupe.tui.widgets.page import Page, Para, verbatim
 from playtroupe.tui.widgets.rows import Picked, Rows
 from playtroupe.tui.words import fit, flat, plain
 
@@ -95,8 +95,11 @@ class Form(Dialog[T]):
         fields: Sequence[Field],
         work: Callable[[list[str]], T],
         verb: str = "Save",
+        screen: str = "",
     ) -> None:
-        super().__init__()
+        """`screen` is a game's, which stays in sight above the fields."""
+        super().__init__(classes="-quoting" * bool(screen))
+        self._quoted = screen.strip("\n")
         self._background, self.heading, self._text, self._work, self._verb = (
             background,
             title,
@@ -116,6 +119,8 @@ class Form(Dialog[T]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title = plain(self.heading)
+            if self._quoted:
+                yield Page("The game's screen", verbatim(self._quoted))
             with VerticalScroll(can_focus=False):
                 if self._text:
                     yield Static(plain(self._text), classes="intro")
@@ -125,6 +130,10 @@ class Form(Dialog[T]):
             yield self.notice
             yield buttons({"save": self._verb, CANCEL: "Cancel"})
         yield Hints()
+
+    def on_mount(self) -> None:
+        for page in self.query(Page):
+            page.call_after_refresh(page.scroll_end, animate=False, x_axis=False)
 
     def on_unmount(self) -> None:
         self.abandoned = True

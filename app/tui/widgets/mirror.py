@@ -22,6 +22,7 @@ from playtroupe.tui.widgets.cells import (
     changed_spans,
     restyled,
     row_strip,
+    scrolled,
     with_cursor,
     with_typing,
 )
@@ -81,7 +82,7 @@ class Mirror(ScrollView, can_focus=True):
         self._lay_out_controls()
         self._develop()
         self._rows = styled_rows(seen.styled or seen.text)
-        self._before = styled_rows(since.styled or since.text) if since else None
+        self._before = scrolled(styled_rows(since.styled or since.text), self._rows) if since else None
         self._cursor = seen.cursor if seen.cursor_visible else None
         changed = self._changed_rows(old)
         # A graphical game's text is never cut to its size.

@@ -1,9 +1,12 @@
 """One run, step by step, with what each step changed marked on its screen."""
 
+from collections.abc import Callable
+
 from textual import events, on
 from textual.app import ComposeResult
 
 from playtroupe.model.results.runs import Run
+from playtroupe.project.annotations import Annotations
 from playtroupe.tui.widgets.bars import Bar
 from playtroupe.tui.widgets.group import Group
 from playtroupe.tui.widgets.mirror import MOST_CONTROL_ROWS, Mirror
@@ -13,6 +16,7 @@ from playtroupe.workers.remote_session import Step
 from playtroupe.workflows.film import Film
 
 _LABEL_COLUMNS, _BORDER_ROWS = 26, 2
+MARK_TONES = {"finding": "bad", "lost": "bad", "quit": "bad", "delight": "good"}
 
 
 class Slider(Bar):
@@ -40,8 +44,9 @@ class Slider(Bar):
 
 
 class Scrubber(Group):
-    def __init__(self) -> None:
+    def __init__(self, on_step: Callable[[], object]) -> None:
         super().__init__()
+        self._on_step, self.annotations = on_step, Annotations()
         self.mirror, self.slider = Mirror(), Slider(self)
         self.steps: Rows[int] = Rows("Steps", self._row, id="steps")
         self.run: Run | None = None
@@ -62,8 +67,8 @@ class Scrubber(Group):
     def at(self, step: int) -> Step | None:
         return self.film[step] if self.film and 0 <= step < self.film.shot else None
 
-    def load(self, run: Run, film: Film, step: int) -> None:
-        self.run, self.film = run, film
+    def load(self, run: Run, film: Film, step: int, annotations: Annotations) -> None:
+        self.run, self.film, self.annotations = run, film, annotations
         self._fit(film, controls=False)
         self.steps.put(range(len(film.replay.actions) + 1))
         self.steps.find(step.__eq__)
@@ -81,11 +86,23 @@ class Scrubber(Group):
         line = [(f"{step:>7,}  ", "muted"), (action, "bold" if shot and step > self.run.fork else "")]
         line += [("  ← branched off here", "info")] * bool(self.run.parent and step == self.run.fork)
         line += [("  → a branch starts here", "info")] * (step in self.forks)
+        marks, commentary = self.annotations.marks.get(step, ()), self.annotations.commentary
+        line += [
+            (f"  ◆ {each.kind}", MARK_TONES.get(each.kind, "warn"))
+            for each in marks
+            if not (shot and shot.symptom)
+        ]
         if shot and shot.symptom:
             line.append((f"  ✘ {shot.symptom.title}", "bad"))
         elif shot and shot.seen.exit:
             line.append(("  the game ends", "muted"))
+        if (thought := commentary.get(step)) and thought != commentary.get(step - 1):
+            line.append((f"  “{thought}”", "italic muted"))
         return line
+
+    @property
+    def marked_steps(self) -> list[int]:
+        return sorted({*self.annotations.marks, *(self.film.symptoms if self.film else ())})
 
     def go_to(self, step: int) -> None:
         self.steps.go_to(step)
@@ -101,6 +118,7 @@ class Scrubber(Group):
         if film is None or self._drawn == (film, step):
             return
         self.slider.refresh()
+        self._on_step()
         if now := self.at(step):
             before, self._drawn = self.at(step - 1), (film, step)
             if now.seen.controls:

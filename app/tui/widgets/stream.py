@@ -93,8 +93,8 @@ class Stream(Widget, can_focus=True):
             self.lines[-1] = [*self.lines[-1], (" → ", "muted"), (said.action, "bold")]
             return 0
         remark = f"“{flat(said.reason)}”" * (bool(said.reason) and not same_breath)
-        rows = textwrap.wrap(remark, max(10, width - len(name)))
-        self.lines += [*([who, (row, "italic")] for row in rows), [who, (said.action, "bold")]]
+        rows = textwrap.wrap(remark, max(10, width - 1))
+        self.lines += [*([(f" {row}", "italic")] for row in rows), [who, (said.action, "bold")]]
         return len(rows) + 1
 
     def _bot_lines(self, who: Span, said: Said) -> list[Line]:

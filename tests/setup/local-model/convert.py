@@ -1,4 +1,4 @@
-"""Downloads SmolLM2-135M-Instruct and writes it as GGUF, without PyTorch."""
+"""Downloads SmolLM2-360M-Instruct and writes it as GGUF, without PyTorch."""
 
 import json
 import sys
@@ -10,7 +10,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 NORMAL_TOKEN, CONTROL_TOKEN = 1, 3
 
 

@@ -1,0 +1,1 @@
+"""`playtroupe mcp`: a session's tools, served on stdio."""

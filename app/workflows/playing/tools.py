@@ -1,0 +1,134 @@
+"""What an agent can ask for. The MCP server and `playtroupe play` both run these."""
+
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from playtroupe.model.results.events import Listener
+from playtroupe.workflows.playing import replies
+from playtroupe.workflows.playing.session import Session
+
+
+class Answer(NamedTuple):
+    text: str
+    picture: bytes | None = None
+    passed: bool = True
+
+
+class Tool(BaseModel):
+    """Its fields are the arguments, and its docstring is what the agent reads."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    name: ClassVar[str]
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        raise NotImplementedError
+
+
+class Start(Tool):
+    """Start the project's game, with any edits to it. It stands still between actions. Give a place to begin there."""
+
+    name = "start"
+    finding: str = Field("", description="An id. Stops one action short of it")
+    route: str = Field("", description="A name from search")
+    line: str = Field("", description="FILE:LINE. Goes as near as the bots can")
+    text: str = Field("", description="Words on a screen, which the bots look for")
+    seed: int = Field(1, ge=0, lt=2**31)
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        return Answer(replies.of_turn(session.start(**self.model_dump())))
+
+
+class Act(Tool):
+    """Play actions and see what is new. {"line":"go north"} types a line, {"key":"Up"} presses a key, {"text":"ab"}
+    types, {"wait":500} passes ms, {"use":"Play"} presses a control, {"click":[x,y]}, {"relaunch":true} restarts it with
+    its saved files. In a window also {"down":["Right","Space"],"hold":300}, {"drag":[x,y,x,y]}, {"point":[x,y]}."""
+
+    name = "act"
+    actions: list[dict[str, Any]] = Field([], description="None, to only look")
+    screen: bool = Field(False, description="Show the whole screen")
+    picture: bool = Field(False, description="Of a web or Godot game")
+    variables: str = Field("", description="Part of the names to show, or *")
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        before = session.act().seen
+        whole = self.screen or not (self.actions or self.variables)
+        parts = [replies.of_turn(session.act(*self.actions), before, whole)]
+        parts += [replies.of_variables(session.variables(), self.variables)] if self.variables else []
+        picture = session.picture() if self.picture else None
+        parts += ["There is no picture: only a web or Godot game that can be drawn here has one."] * (
+            self.picture and not picture
+        )
+        return Answer("\n".join(parts), picture)
+
+
+class Rewind(Tool):
+    """Go back to an earlier step of this play, random numbers and files included. 0 is the first screen."""
+
+    name = "rewind"
+    step: int
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        return Answer(replies.of_turn(session.rewind(self.step)))
+
+
+class Search(Tool):
+    """Let free bots play thousands of moves on from this step. Returns proven findings, routes, and the code that
+    never ran with what guards it. Your own play stays where it is."""
+
+    name = "search"
+    seconds: float = 20
+    from_start: bool = False
+    goal: str = Field("", description="A regular expression. It stops when a screen matches")
+    line: str = Field("", description="FILE:LINE to aim at")
+    changed: bool = Field(False, description="Aim at the uncommitted changes")
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        result = session.search(**self.model_dump(), on_event=on_event)
+        return Answer(replies.of_search(result, self.goal, self.line), passed=not result.exit_code)
+
+
+class ReportBug(Tool):
+    """Turn something wrong in this play into a proven, shrunk finding. It stands while the quote shows, so say what
+    makes that wrong, or shrinking may remove it."""
+
+    name = "report_bug"
+    title: str
+    quote: str = Field(
+        "", description="The game's exact words, which a fix will remove. Leave out for a symptom"
+    )
+    expected: str = ""
+    after: list[str] = Field([], description="Texts that must have been shown by then")
+    without: list[str] = Field([], description="Texts that must not have been")
+    rule: str = Field("", description="Should hold and is broken there, such as player.gold >= 0")
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        return Answer(replies.of_report(session.report_bug(**self.model_dump())))
+
+
+class Findings(Tool):
+    """List the findings, or show one's steps, source line and locals."""
+
+    name = "findings"
+    id: str = ""
+    keep: bool = Field(False, description="Write that one as a regression test, to commit")
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        kept = f"\nKept in {session.keep(self.id)}" if self.keep else ""
+        return Answer(replies.of_findings(session.findings(self.id), in_full=bool(self.id)) + kept)
+
+
+class Check(Tool):
+    """Say whether a fix holds on the edited game: for one finding, or else for all that are kept."""
+
+    name = "check"
+    id: str = ""
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        checks = session.check(self.id)
+        return Answer(replies.of_checks(checks), passed=all(each.passed for each in checks))
+
+
+TOOLS: dict[str, type[Tool]] = {
+    each.name: each for each in (Start, Act, Rewind, Search, ReportBug, Findings, Check)
+}
