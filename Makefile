@@ -35,9 +35,9 @@ lint: setup
 wheel-test: setup
 	UV=$(abspath $(UV)) PYTHON=$(PYTHON) bash tests/setup/try-wheel
 
-# Needs llama-server, or micromamba to install it. Downloads a 270 MB model once.
+# Needs llama-server, or micromamba to install it. Downloads a 720 MB model once.
 test-model: setup system
-	UV=$(abspath $(UV)) bash tests/setup/local-model/play
+	UV=$(abspath $(UV)) bash tests/setup/local-model/play $(ARGS)
 
 bench: setup system
 	$(BENCH).speed

@@ -62,9 +62,7 @@ def _usual_players(hub: Hub, game: str, plan: Plan) -> list[Player]:
         lines.append(forecast.supervisor_line(briefing, pack.routing["supervisor"], free, size))
     if "summary" in plan.modules:
         lines.append(
-            forecast.summary_line(
-                briefing, pack.routing["summary"], free, len(plan.personas), plan.max_actions, 0, ()
-            )
+            forecast.summary_line(briefing, pack.routing["summary"], free, len(plan.personas), 0, ())
         )
     return [*[Player(module="bot_playtest")] * ("bot_playtest" in plan.modules), *map(Player.of, lines)]
 

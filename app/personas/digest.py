@@ -12,13 +12,10 @@ from playtroupe.perception.news import new_words
 from playtroupe.personas.provider import size_of
 from playtroupe.personas.senses import untrusted
 
-_BYTES_AN_ACTION, _LEAST_BYTES, _MOST_BYTES = 600, 9000, 60_000
+LEAST_BYTES, MOST_BYTES = 9000, 90_000
+"""For each persona. The price allows for the first, and the rest is paid from what the players have left."""
 _LONGEST_REMARK, _LONGEST_STEP_WHEN_SHORT, _FRAME_BYTES = 600, 1500, 200
 _MARKED, _NEAR_A_MARK, _FIRST_TIME = 100, 10, 1
-
-
-def most_bytes(actions: int) -> int:
-    return max(_LEAST_BYTES, min(_MOST_BYTES, _BYTES_AN_ACTION * actions))
 
 
 def _entries(moments: Sequence[Moment]) -> list[str]:

@@ -10,7 +10,7 @@ from playtroupe.model.results.opinions import Ending
 from playtroupe.model.size import Size
 from playtroupe.model.text import counted
 from playtroupe.personas import summary, supervisor
-from playtroupe.personas.digest import most_bytes
+from playtroupe.personas.digest import LEAST_BYTES, MOST_BYTES
 from playtroupe.personas.packs import Persona
 from playtroupe.personas.playing import context_tokens, most_turns
 from playtroupe.personas.prices import Price
@@ -22,7 +22,7 @@ _TURN_TOKENS, _RECAP_TOKENS = 20, 300
 _REPLY_TOKENS, _TOKENS_PER_ACTION = 70, 12
 _NOTES_PER_ACT = 0.25
 _SUMMARY_TOKENS, _SUMMARY_TOKENS_PER_PERSONA, _REMARK_BYTES = 350, 100, 1200
-_SUPERVISOR_TOKENS, _COMMENTARY_BYTES = 250, 50
+_SUPERVISOR_TOKENS = 250
 
 
 class ScreenSizes(NamedTuple):
@@ -127,20 +127,17 @@ def summary_line(
     model: str,
     price: Price,
     personas: int,
-    actions: int,
-    logged: float,
+    logged_bytes: float,
     past: Sequence[Usage],
 ) -> EstimateLine:
     """`past` holds the earlier summaries of as many personas."""
     conversation = summary.summary_conversation(briefing)
-    digest = min(most_bytes(actions), _REMARK_BYTES + actions * (logged + _COMMENTARY_BYTES))
+    digest = min(MOST_BYTES, _REMARK_BYTES + logged_bytes)
     usage = Usage(
         (conversation.preamble_bytes() + personas * digest) / BYTES_PER_TOKEN,
         _SUMMARY_TOKENS + _SUMMARY_TOKENS_PER_PERSONA * personas,
     )
-    most = Ceiling(
-        1, conversation.most_prompt_tokens() + personas * most_bytes(actions), conversation.reply_tokens
-    )
+    most = Ceiling(1, conversation.most_prompt_tokens() + personas * LEAST_BYTES, conversation.reply_tokens)
     basis = "earlier summaries of this game" if past else f"one request on {counted(personas, 'run')}"
     return _line("summary", model, price, _mean(past) if past else usage, most, basis)
 

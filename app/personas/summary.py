@@ -1,7 +1,8 @@
 """The job's summary. A model writes the words; its evidence is checked, and its verdicts need it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -20,13 +21,15 @@ from playtroupe.model.results.opinions import (
     Verdict,
 )
 from playtroupe.personas.counsel import Counsel
-from playtroupe.personas.digest import digest, most_bytes
+from playtroupe.personas.digest import LEAST_BYTES, MOST_BYTES, digest
 from playtroupe.personas.prompts import UNTRUSTED, Briefing
 from playtroupe.personas.provider import Conversation, Said
 from playtroupe.personas.quotes import FalseQuote, step_showing
 from playtroupe.personas.tools import Arguments, Listed, Mistake, Required, Words, call_in
 
 REPLY_TOKENS = 3000
+# In bytes, which leaves it well within any context window.
+_MOST_IN_ALL = 300_000
 _ATTEMPTS, _MOST_EVIDENCE, _LEAST_ROOM = 2, 8, 1000
 _TASK = f"""\
 AI personas have played a game. Write the summary for its designer, in one call to write_summary. Answer the \
@@ -104,10 +107,17 @@ def _theme(merged: _Merged, impressions: Sequence[Impression]) -> Theme:
     return Theme(merged.text, tuple(dict.fromkeys(sources)))
 
 
-def _written(conversation: Conversation, counsel: Counsel) -> WriteSummary:
+def _written(
+    conversation: Conversation, play: Callable[[int], str], room: int, counsel: Counsel
+) -> WriteSummary:
+    """`play` gives the personas' play in so many bytes each."""
+    conversation.turns.append(Said(play(room)))
     for _ in range(_ATTEMPTS):
         try:
-            return call_in(counsel.ask(conversation), (WriteSummary,))
+            reply = counsel.ask(conversation)
+            if reply.stop == "too long" and room > LEAST_BYTES:  # A local model may have a small context.
+                return _written(replace(conversation, turns=[]), play, LEAST_BYTES, counsel)
+            return call_in(reply, (WriteSummary,))
         except Mistake as mistake:
             conversation.turns.append(said := Said("", str(mistake), is_error=True))
     raise ModelError(
@@ -122,20 +132,23 @@ def _evidence(cited: Sequence[_Step], runs: Sequence[PersonaRun]) -> tuple[Evide
 
 
 def write_summary(
-    briefing: Briefing,
-    runs: Sequence[PersonaRun],
-    claims: Sequence[Claim],
-    counsel: Counsel,
-    most_actions: int,
+    briefing: Briefing, runs: Sequence[PersonaRun], claims: Sequence[Claim], counsel: Counsel
 ) -> Summary:
-    impressions: list[Impression] = []
-    conversation, digests = summary_conversation(briefing), []
-    room = counsel.affordable_tokens(conversation, len(runs) * most_bytes(most_actions)) // len(runs)
-    for run in runs:
-        digests.append(digest(run, len(impressions) + 1, claims, briefing.brief, max(_LEAST_ROOM, room)))
-        impressions += run.impressions
-    conversation.turns.append(Said("\n".join(digests)))
-    written, plain = _written(conversation, counsel), without_a_model(briefing.brief, runs, "")
+    def play(room: int) -> str:
+        firsts = accumulate((len(run.impressions) for run in runs), initial=1)
+        return "\n".join(
+            digest(run, first, claims, briefing.brief, room) for run, first in zip(runs, firsts, strict=False)
+        )
+
+    conversation, impressions = (
+        summary_conversation(briefing),
+        [each for run in runs for each in run.impressions],
+    )
+    room = counsel.affordable_tokens(conversation, min(_MOST_IN_ALL, len(runs) * MOST_BYTES)) // len(runs)
+    written, plain = (
+        _written(conversation, play, max(_LEAST_ROOM, room), counsel),
+        without_a_model(briefing.brief, runs, ""),
+    )
     judged = {each.criterion: each for each in written.criteria}
     themes = (theme for merged in written.themes if (theme := _theme(merged, impressions)).personas)
     return replace(

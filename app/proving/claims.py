@@ -10,7 +10,7 @@ from playtroupe.evidence.verify import verify
 from playtroupe.model.errors import InputError, Interrupted, StoreError
 from playtroupe.model.game import DATA_FOLDER, Game
 from playtroupe.model.replay import Replay
-from playtroupe.model.reports import AGENT, PERSON, Conditions
+from playtroupe.model.reports import AGENT, PERSON, Conditions, pattern_of
 from playtroupe.model.results.events import ClaimChanged, Listener
 from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.opinions import Claim, ClaimStatus
@@ -96,7 +96,12 @@ def _claim_named(project: Path, id_start: str) -> Claim | None:
 
 def _where_it_was_said(claim: Claim, replay: Replay, pool: Pool) -> Replay:
     """A persona may quote what an earlier step left on the screen."""
-    return replay.until(pool.call(worker.last_step_saying, replay, claim.quote))
+    steps = (
+        step
+        for step, (text, _) in enumerate(pool.call(worker.said, replay))
+        if pattern_of(claim.quote).search(text)
+    )
+    return replay.until(max(steps, default=len(replay.actions)))
 
 
 def _as_finding(claim: Claim, game: Game, conditions: Conditions, should_stop: Callable[[], bool]) -> Finding:

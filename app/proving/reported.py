@@ -59,13 +59,13 @@ def proven(replay: Replay, pool: Pool, on_progress: Progress) -> tuple[Replay, b
     return (again.replay, smaller.finished) if again.status is Status.VERIFIED else (verdict.replay, False)
 
 
-def _latest_new_line(screens: Sequence[str], quote: str) -> str:
+def _latest_new_line(news: Sequence[str], quote: str) -> str:
     """The wordiest line of the last step that brought any."""
     first_at: dict[str, int] = {}
-    for step, screen in enumerate(screens):
-        for row in screen.split("\n")[:-1] or [screen]:
-            if (line := read_line(row).prose.strip()) and not pattern_of(quote).search(row):
-                first_at.setdefault(line, step)
+    for step, text in enumerate(news):
+        for row in text.split("\n"):
+            if read_line(row).prose and not pattern_of(quote).search(row):
+                first_at.setdefault(row.strip(), step)
     return max(first_at, key=lambda line: (first_at[line], len(line)), default="")
 
 
@@ -78,11 +78,8 @@ def _at_its_own_step(replay: Replay, symptom: Symptom, pool: Pool) -> Replay:
 
     if not (symptom.kind is Kind.REPORTED and is_early(replay)):
         return replay
-    frames = pool.replay(Trial(replace(replay, expects=None), frames=True)).frames
-    line, conditions = (
-        _latest_new_line([each.text for each in frames], symptom.identity),
-        Conditions.of(symptom),
-    )
+    line = _latest_new_line([news for _, news in pool.call(worker.said, replay)], symptom.identity)
+    conditions = Conditions.of(symptom)
     conditions = conditions._replace(after=(*conditions.after, line))
     narrower = sighting(
         replay, symptom.title, symptom.identity, conditions, symptom.expected, symptom.observed

@@ -7,10 +7,12 @@ from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver, SeesInside, renders
 from playtroupe.evidence import calibration, marking, replaying
 from playtroupe.evidence.checkpoints import Checkpoints
+from playtroupe.model.actions import Action
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
+from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
-from playtroupe.model.reports import pattern_of
+from playtroupe.perception.news import news
 from playtroupe.rechecking.recheck import Recheck
 from playtroupe.rechecking.recheck import recheck as run_recheck
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
@@ -69,16 +71,16 @@ def replay(seat: str, trial: replaying.Trial) -> replaying.Outcome:
     )
 
 
-def last_step_saying(seat: str, recorded: Replay, quote: str) -> int:
-    """Or the replay's last step, if none does."""
-    says: list[bool] = []
-    replaying.play(
-        _seats[seat].driver,
-        _seats[seat].game.config,
-        replaying.Trial(recorded.until(len(recorded.actions))),
-        lambda _, seen: says.append(bool(pattern_of(quote).search(seen.said))),
-    )
-    return max((step for step, does in enumerate(says) if does), default=len(recorded.actions))
+def said(seat: str, recorded: Replay) -> list[tuple[str, str]]:
+    """Of the first screen and each step: all that it shows, and the words that are new."""
+    steps: list[tuple[Action | None, Observation]] = []
+    trial = replaying.Trial(recorded.until(len(recorded.actions)))
+    replaying.play(_seats[seat].driver, _seats[seat].game.config, trial, lambda *step: steps.append(step))
+    earlier = (None, *(seen for _, seen in steps))
+    return [
+        (seen.said, news(action, before, seen))
+        for (action, seen), before in zip(steps, earlier, strict=False)
+    ]
 
 
 def mark(seat: str, recorded: Replay, inside: bool) -> tuple[Replay, replaying.Outcome]:

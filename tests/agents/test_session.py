@@ -62,9 +62,10 @@ def test_rewind_undoes_variables_and_the_end_of_the_game(tower):
 
 
 def test_the_bots_search_behind_a_door_that_the_session_opened(tower):
+    tower.write("tower.py", (tower.folder / "tower.py").read_text().replace('word == "stare"', "False"))
     with playtroupe.play() as game:
         game.act({"line": "245489"})
-    result = playtroupe.playtest(actions=120, workers=1, seed=1, black_box=True, proof_seconds=5)
+    result = playtroupe.playtest(actions=300, workers=1, seed=1, proof_seconds=0)
     assert "ValueError: the stair ends in the air" in [each.symptom.title for each in result.findings]
 
 

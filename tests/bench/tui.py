@@ -163,7 +163,7 @@ def cost_to_the_bots(size):
             (process := psutil.Process(tui.process.pid)).cpu_percent()
             tui.idle(RUN_SECONDS - 1)
             shares.append(process.cpu_percent())
-            tui.shows("8 the report")
+            tui.shows("R the report")
             tui.until(lambda screen: re.search(r"rate \S+ end", screen), "q")
             watched.append(float(re.findall(r"rate (\S+) end", tui.screen.text())[0]))
         plain.append(plain_rate())

@@ -1,5 +1,7 @@
 """A tower whose door opens for anyone who has ever held the key."""
 
+import zlib
+
 
 class Hero:
     def __init__(self):
@@ -27,7 +29,7 @@ while (word := input("> ")) != "quit":
     elif word == "stare":
         while True:
             pass
-    elif word == str(31 * 7919):
+    elif zlib.crc32(word.encode()) == 14444655:
         print("A stair appears. You can climb.")
         if input("> ") == "climb":
             raise ValueError("the stair ends in the air")

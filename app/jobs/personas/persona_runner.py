@@ -42,8 +42,6 @@ from playtroupe.store.opinions import Opinions
 from playtroupe.workers.pool import POLL_SECONDS
 
 _GRAVEST_FIRST = (ExitCode.CREDENTIALS, ExitCode.MODEL, ExitCode.BUDGET, ExitCode.ENVIRONMENT)
-# Of a tight budget. The summary then reads only as much of the play as it can pay for.
-_SUMMARYS_SHARE = 0.75
 _ENDINGS = {
     OverBudget: Ending.BUDGET,
     ModelError: Ending.MODEL_FAILED,
@@ -58,14 +56,12 @@ class PersonaRunner:
         self._context, self._lineup, self._most_actions = context, lineup, options.persona_actions
         self._game = context.pool.game
         caps = {self._player(line.name): line.max_usd for line in estimate.lines}
-        # The summary may also use what the players left, should it need a second try.
+        # The summary may also use what the players left, to read more of the play or to try again.
         self._budget = Budget(
             estimate.max_usd, caps | {SUMMARY: estimate.max_usd}, self._record, self._reserve
         )
-        spare = max(0, estimate.max_usd - sum(line.expected_usd for line in estimate.lines))
-        self._budget.held_back = (
-            caps.get(SUMMARY, 0) if caps.get(SUMMARY, 0) <= spare else spare * _SUMMARYS_SHARE
-        )
+        if caps.get(SUMMARY, 0) <= estimate.max_usd - sum(line.expected_usd for line in estimate.lines):
+            self._budget.held_back = caps.get(SUMMARY, 0)
         self._claims = ClaimBook(context.store, context.pool, context.job, context.log, context.listener)
         self._answered, self._bots_done = threading.Event(), threading.Event()
         self._threads: list[threading.Thread] = []
@@ -220,9 +216,7 @@ class PersonaRunner:
             )
             cut_short = self._attempt(
                 SUMMARY,
-                lambda: written.append(
-                    summary.write_summary(briefing, played, claims, counsel, self._most_actions)
-                ),
+                lambda: written.append(summary.write_summary(briefing, played, claims, counsel)),
             )
             why = f"{cut_short[0]}." if cut_short else ""
         return written[0] if written else summary.without_a_model(briefing.brief, runs, why)

@@ -29,6 +29,7 @@ from playtroupe.store.store import Store
 from playtroupe.workers.sampling import sample
 
 _SAMPLE_SECONDS, _SAMPLE_ACTIONS = 3, 100
+_COMMENTARY_BYTES = 30
 
 
 class PriceChanged(Declined):
@@ -109,10 +110,10 @@ class Pricer:
             lines.append(forecast.supervisor_line(briefing, writer, price(writer), size))
         if writer := models.get(SUMMARY):
             sizes = None if summaries else self._screen_sizes(game).get("everything")
-            logged = (sizes or ScreenSizes.guessed(size)).logged
+            logged = actions * ((sizes or ScreenSizes.guessed(size)).logged + _COMMENTARY_BYTES)
             lines.append(
                 forecast.summary_line(
-                    briefing, writer, price(writer), len(lineup.personas), actions, logged, summaries
+                    briefing, writer, price(writer), len(lineup.personas), logged, summaries
                 )
             )
         server = "" if lineup.server == ANTHROPIC_URL else lineup.server

@@ -58,7 +58,7 @@ class Restarts(Oracle):
         self._follow(now, step.number)
         found = self._compare(now) if self._steps_left else []
         self._first, self._latest = now.values | self._first, self._latest | now.values
-        if any(line.ending == "death" for line in now.fresh):
+        if any(line.ending == "death" for line in (*now.fresh, now.view.question)):
             self._ended_at = step.number + _STEPS_AFTER_AN_ENDING
         return found
 
