@@ -40,6 +40,7 @@ def nothing_of_the_users(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
             patch.delenv(name)
+        patch.setenv("BROWSER", "true")
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("PLAYTROUPE_CACHE", str(tmp_path_factory.mktemp("cache")))

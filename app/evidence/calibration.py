@@ -231,6 +231,7 @@ def find_code(driver: Driver, config: Config, calibration: Calibration) -> Code:
     differs = calibration.repeats_exactly and plain.screens[:shared] != probed.screens[:shared]
     if differs or (probed.symptom and not plain.symptom) or (probed.first.over and not plain.first.over):
         return Code(missing="the game plays differently with our instruments in it, so they were left out")
-    if code.probes and not (probed.first.signals and probed.first.signals.hits):
+    # An engine may show a first screen with none of the game's own scripts.
+    if code.probes and not ((signals := probed.first.signals) and (signals.hits or probed.first.surface)):
         return Code(missing="our instruments did not attach. A static program, for one, cannot load them")
     return code

@@ -320,7 +320,13 @@ class _Rechecker:
         evidence = (
             "The code that failed ran again and held" if held or failure.spans else "The same way was taken"
         )
-        detail = f"{evidence}, and neither {counted(seeds, 'other seed')} nor a search brought it back."
+        others = counted(seeds, "other seed")
+        tried = (
+            f"{others} did not bring"
+            if expected.kind is Kind.REPORTED
+            else f"neither {others} nor a search brought"
+        )
+        detail = f"{evidence}, and {tried} it back."
         return Recheck(Standing.FIXED, f"{detail} {changes(self._replay, walk)}".strip())
 
     def run(self) -> Recheck:

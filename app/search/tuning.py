@@ -296,7 +296,7 @@ FADING_OF_A_PERIOD = 0.95
 # The share of the steps for those that take whole episodes. Asides and the oracles' probes make up the quarter.
 EXPERIMENTS = 0.2
 # What setting one up costs, in steps. To keep its files, a game has to be started two or three times.
-STEPS_OF_A_RETURN, STEPS_OF_NEW_PROCESSES = 15, 200
+STEPS_OF_A_RETURN, STEPS_OF_NEW_PROCESSES = 30, 200
 # After so many of a kind, the rests between them grow.
 FIRST_EXPERIMENTS = 8
 WAY_TO_AN_EXPERIMENT, STEPS_TO_FIND_A_CHOICE = 150, 30

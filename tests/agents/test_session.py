@@ -72,7 +72,7 @@ def test_the_bots_search_behind_a_door_that_the_session_opened(tower):
 def test_the_shell_goes_on_from_command_to_command(tower):
     assert "playtroupe play start" in tower.cli("play", "act", "look").err
     assert "|A tower." in tower.cli("play", "start").out
-    assert tower.cli("play", "act", "take", '{"line": "drop"}').out.startswith("Step 2")
+    assert "|[step 2] You drop the key." in tower.cli("play", "act", "take", '{"line": "drop"}').out
     assert "hero.key = False" in tower.cli("play", "act", "--variables", "key").out
     assert tower.cli("play", "rewind", 1).code == 0
     assert "You drop the key." in tower.cli("play", "act", "drop").out

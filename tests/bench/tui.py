@@ -220,6 +220,11 @@ def large_things(size):
         tui.shows(f"Turns: {STEPS}", "\x1b[F", patience=600)
         figures["100,000 steps: every screen is in, s"] = f"{time.monotonic() - began:.0f}"
         figures["100,000 steps: scrub, ms"] = in_ms(tui.latencies([LEFT, PAGE_UP], r"Turns: \d+"))
+        tui.shows("enter Open", "\x1b")
+        began = time.monotonic()
+        tui.shows("Turns: 0", "\r")
+        tui.shows(f"Turns: {STEPS}", "\x1b[F", patience=600)
+        figures["100,000 steps: open again, at its last step, s"] = f"{time.monotonic() - began:.1f}"
         figures["100,000 steps: memory, MB"] = (
             f"{psutil.Process(tui.process.pid).memory_info().rss / 2**20:.0f}"
         )

@@ -11,7 +11,7 @@ from playtroupe.hub.jobs import sweep
 from playtroupe.remote.errors import ApiError
 from playtroupe.remote.wire_jobs import Finish, Plan, RunChange, State
 from tests.hub.harness import HAIKU, HubProcess, Team, ask_model, order, register
-from tests.model_server import KEY, Answer, Failure
+from tests.model_server import KEY, Answer, Failure, ModelServer
 from tests.support import eventually
 
 DONE = Finish(state="succeeded")
@@ -165,6 +165,18 @@ def test_a_reply_of_unknown_cost_is_counted_at_its_worst(team, upstream, answer,
     assert [each.status_code for each in replies] == [status, status, 402 if counted else status]
     assert KEY not in replies[0].text and (status != 529 or replies[0].headers["retry-after"] == "7")
     assert (0.02 < spent(team, job) <= 0.03) if counted else spent(team, job) == 0
+
+
+def test_the_hub_names_the_workspace_of_its_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    with ModelServer(lambda _: Answer(text="Yes.")) as upstream:
+        upstream.workspace, hub = "wrkspc_1", HubProcess(tmp_path, upstream.url)
+        try:
+            with closing(hub.records), closing(Team(hub)) as team:
+                job = register(team.share_brief().alice, 3)
+                assert ask_model(hub.url, job.runs[1].playtest_token).status_code == 200
+        finally:
+            hub.kill()
 
 
 def test_a_request_that_outlives_its_job_is_still_metered_exactly(team, upstream):

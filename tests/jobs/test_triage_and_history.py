@@ -135,6 +135,21 @@ def test_hand_play_branches_and_is_saved_as_a_route_and_a_finding(game):
         hand_play.save_route(game, play.replay, "start", "Which door", *NEVER)
 
 
+def test_a_long_runs_screens_are_kept_until_the_game_changes(project, monkeypatch):
+    monkeypatch.setattr("playtroupe.workflows.film_cache.LONG_RUN", 5)
+    monkeypatch.chdir(project.folder)
+    game, run = command_game([sys.executable, "game.py"]), Replay(Setup(), (Text("a"),) * 5)
+
+    def shot(word):
+        project.write("game.py", f"while True:\n    input('{word}> ')\n")
+        played = []
+        with closing(film := Film(run)):
+            film.shoot(game, lambda: played.append(True), lambda: False)
+        return film[5].news, bool(played)
+
+    assert [shot("old"), shot("old"), shot("new")] == [("old>", True), ("old>", False), ("new>", True)]
+
+
 def test_taking_over_late_in_a_run_starts_from_a_snapshot_unless_the_game_has_changed(project, monkeypatch):
     source = "total = 0\nwhile True:\n    total += len(input('> '))\n    print('Total', total)\n"
     project.write("game.py", source)

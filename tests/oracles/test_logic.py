@@ -166,6 +166,11 @@ def test_a_fault_is_suspected_once_and_its_fix_is_not(project, source, actions, 
     assert suspected(project, actions) == []
 
 
+def test_a_shop_that_wants_a_word_is_no_softlock(project):
+    install(project, BROKE.replace("Your bet?", "What will you buy?"), fixed=False)
+    assert suspected(project, ["5"]) == []
+
+
 PAGE = """<body style="overflow: hidden"><div id=out></div><div id=heap hidden></div>
 <button onclick="out.innerHTML = '<p>Shop</p>'">Tidy</button>
 <button onclick="out.innerHTML = '<button style=position:fixed;left:3000px>Pay</button>'">Far</button>

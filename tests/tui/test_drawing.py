@@ -12,11 +12,13 @@ from playtroupe.model.controls import Control
 from playtroupe.model.observation import Observation
 from playtroupe.model.results.events import Acted
 from playtroupe.model.size import Size
+from playtroupe.model.styled import styled_rows
 from playtroupe.project.options import Options
 from playtroupe.tui.app import PlaytroupeApp
 from playtroupe.tui.panes.hand import action_of
 from playtroupe.tui.state.job_state import SCROLLBACK, JobState
 from playtroupe.tui.theme import LIGHT
+from playtroupe.tui.widgets.cells import scrolled
 from tests.tui.driving import drawn, plant, using
 
 
@@ -141,3 +143,9 @@ async def test_the_mouse_the_help_the_palette_and_the_theme(game):
         await user.does("ctrl+p d u p l", "Mark as a duplicate")
         await user.does("enter", f"{second.id} is duplicate")
     assert PlaytroupeApp().theme == LIGHT
+
+
+def test_a_screen_that_has_scrolled_is_compared_with_where_its_rows_were():
+    before, after = styled_rows("one\ntwo\nthree\n>"), styled_rows("three\n> go\nfour\n>")
+    assert scrolled(before, after)[:1] == after[:1]
+    assert scrolled(before, before) == before

@@ -57,7 +57,10 @@ async def test_choose_a_persona_enter_a_key_agree_and_judge_what_it_says(game, m
         await user.does("4", "No findings yet")
         await user.does("7", "They managed.", "a model's opinions", "Why do I owe gold?")
         await user.does("down", "Was it fair?", "Hardly.")
-        await user.does("down t", "Step 1 of 1", "Gold: -5", "fresh-eyes finished")
+        await user.does("down t", "Step 1 of 1", "Gold: -5", "◆ confusion", "◆ claim")
+        await user.does("left m", "Step 1 of 1")
+        await user.does("i", "confusion: Why do I owe gold?", "magic word, surely")
+        await user.does("escape R", "the report:", ".html")
     assert [claim.status for claim in history.claims(game)] == ["dismissed"]
 
 

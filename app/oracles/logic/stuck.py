@@ -1,5 +1,6 @@
 """A prompt that refuses all that it asks for and has no way back, and a player who has left the world."""
 
+import re
 from collections import deque
 
 from playtroupe.model.actions import Action, Hold, Text, Wait
@@ -11,9 +12,11 @@ from playtroupe.oracles.reading import Reading, suspicion
 from playtroupe.perception.hints import number_range
 from playtroupe.perception.language import MONEY
 from playtroupe.perception.values import values_in
+from playtroupe.perception.view import View
 
 _REFUSALS_TO_SUSPECT, _WIDEST_RANGE, _LONGEST_REFUSAL = 6, 40, 2
 _NONSENSE = "zzqx"
+_HOW_MUCH = re.compile(r"\b(?:how much|amount|bet|wager|stake)\b", re.IGNORECASE)
 _WAYS_BACK = ("", *"0 -1 back cancel b c x n undo pass skip exit q quit".split())
 _FALL_MS, _FAR_BELOW = 10_000, 2000
 
@@ -75,6 +78,11 @@ class StuckPrompts(Oracle):
         return len(said) <= _LONGEST_REFUSAL and explains and not any(line.picture.strip() for line in drawn)
 
 
+def _asks_how_much(view: View) -> bool:
+    """“What will you buy?” has other answers, which cannot all be tried."""
+    return asks_an_amount(view) and bool(_HOW_MUCH.search(view.question.prose or view.prose[-1].prose))
+
+
 class BrokePlayers(Oracle):
     """A player with no money is asked for an amount, and neither nothing nor any way back is taken."""
 
@@ -94,7 +102,7 @@ class BrokePlayers(Oracle):
             title = f"With no money left, “{asked}” refuses every answer, and has no way back."
             tried = f"0, 1 and {len(_WAYS_BACK) - 1} ways to cancel are all refused"
             return [suspicion(Kind.SOFTLOCK, "no money", "an amount", title, "Some answer is taken", tried)]
-        elif self._is_broke and not self._asked and asks_an_amount(now.view) and not self._left:
+        elif self._is_broke and not self._asked and _asks_how_much(now.view) and not self._left:
             self._asked = ((now.view.question.prose and now.view.question) or now.view.prose[-1]).text.strip()
             self._left = deque(("1", *_WAYS_BACK))
         if self._asked:

@@ -93,8 +93,12 @@ class Stream(Widget, can_focus=True):
             self.lines[-1] = [*self.lines[-1], (" → ", "muted"), (said.action, "bold")]
             return 0
         remark = f"“{flat(said.reason)}”" * (bool(said.reason) and not same_breath)
-        rows = textwrap.wrap(remark, max(10, width - 1))
-        self.lines += [*([(f" {row}", "italic")] for row in rows), [who, (said.action, "bold")]]
+        speaker = f"{said.name} " * bool(name)
+        rows = textwrap.wrap(
+            remark, max(len(speaker) + 10, width), initial_indent=speaker, subsequent_indent=" "
+        )
+        self.lines += [[(speaker, who[1]), (row[len(speaker) :], "italic")] for row in rows[:1]]
+        self.lines += [*([(row, "italic")] for row in rows[1:]), [who, (said.action, "bold")]]
         return len(rows) + 1
 
     def _bot_lines(self, who: Span, said: Said) -> list[Line]:

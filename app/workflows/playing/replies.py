@@ -33,7 +33,11 @@ def _shown(turn: Turn, before: Observation | None, whole: bool) -> str:
     if whole or seen.full_screen or not (turn.news or seen.reads_lines):
         text = "" if before and before.text == seen.text else _rows(seen, before)
     else:
-        text = "(the start is left out)\n" * (len(turn.news) > _LONGEST_NEWS) + turn.news[-_LONGEST_NEWS:]
+        numbered = enumerate(turn.replies, turn.step + 1 - len(turn.replies))
+        text = (
+            "\n".join(f"[step {step}] {said}" for step, said in numbered) if turn.replies[1:] else turn.news
+        )
+        text = "(the start is left out)\n" * (len(text) > _LONGEST_NEWS) + text[-_LONGEST_NEWS:]
     parts = [text]
     if seen.controls and not (before and [each.name for each in before.controls] == [*turn.controls]):
         parts.append(f"[controls] {' | '.join(turn.controls)[:_LONGEST_CONTROLS]}")

@@ -43,11 +43,15 @@ class Turn:
     """Where play stands."""
 
     step: int
-    news: str
-    """What the actions have just brought up, in words."""
+    replies: tuple[str, ...]
+    """The words that each of the latest steps brought up."""
     symptom: Symptom | None
     seen: Observation = field(repr=False)
     remark: str = ""
+
+    @property
+    def news(self) -> str:
+        return "\n".join(filter(None, self.replies))
 
     @property
     def screen(self) -> str:
@@ -98,10 +102,11 @@ class Session:
     def _turn(self, since: int, remark: str = "") -> Turn:
         steps = self._steps[since:]
         symptom = next((each.symptom for each in reversed(steps) if each.symptom), None)
-        news = "\n".join(filter(None, (each.news for each in steps)))
         if self._journal:
             self._journal.show(self.replay, self._steps[-1].seen)
-        return Turn(len(self._steps) - 1, news, symptom, self._steps[-1].seen, remark)
+        return Turn(
+            len(self._steps) - 1, tuple(each.news for each in steps), symptom, self._steps[-1].seen, remark
+        )
 
     def _guarded(self, call: Callable[[RemoteSession], object]) -> None:
         """A call that is cut short leaves the game at an unknown step, so the next one plays the way again."""
@@ -279,7 +284,7 @@ class Session:
             )
         except FalseQuote as why:
             raise InputError(
-                f"Nothing was reported: {why}.", "Copy the game's own words from one step of this play."
+                f"Nothing was reported: {why}.", "Copy the game's words exactly, capitals too, from one step."
             ) from None
 
     def report_bug(
