@@ -115,6 +115,8 @@ class Judge:
         for oracle in self._logic if seen.activity not in STALLED else ():
             self.suspicions += oracle.examine(step)
             self.probe = self.probe or (None if seen.over else oracle.probe)
+        if any(each.kind is Kind.INVARIANT for each in self.symptoms):
+            self.suspicions = []  # The designer's own rule has said it.
         if len(self.suspicions) > 1:  # Two oracles of one kind have seen one fault.
             self.suspicions = [*{each.kind: each for each in reversed(self.suspicions)}.values()]
         if self._was_cut:

@@ -209,7 +209,11 @@ class _Rechecker:
             self._consider_only_a_failure(way, shrink=False)
 
     def _consider_only_a_failure(self, way: Way, shrink: bool) -> None:
-        self._consider(Followed(self._walker.walk(way, self._best.walk.setup), 0), shrink)
+        walk = self._walker.walk(way, self._best.walk.setup)
+        error = self._expected.title.partition(":")[0] if self._expected else ""
+        # Other steps may meet another bug, whose failing exit hides nothing.
+        if walk.reproduced or not walk.other or error in walk.other.trace:
+            self._consider(Followed(walk, 0), shrink)
 
     def _search(self, expected: Symptom, failure: OldFailure) -> None:
         walk, sources = self._best.walk, Sources(self._config.folder, self._config.target)

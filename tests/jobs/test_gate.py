@@ -154,7 +154,9 @@ def test_in_ci_only_new_findings_fail_and_jobs_compare(clone):
     assert (second.code, [each["known"] for each in second.json["findings"]]) == (1, [False])
     changes = clone.cli("compare", first.json["job"], "--json").json
     titles = {name: [each["title"] for each in changes[name]] for name in ("new", "fixed", "persisting")}
-    assert titles == {"new": ["AssertionError"], "fixed": ["KeyError: 'gold'"], "persisting": []}
+    assert titles == {"new": ["AssertionError"], "fixed": ["KeyError: 'gold'"], "persisting": []}, (
+        second.json["notes"]
+    )
 
 
 @pytest.mark.slow

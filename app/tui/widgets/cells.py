@@ -67,7 +67,8 @@ def scrolled(before: list[Row], after: list[Row]) -> list[Row]:
     """`before`, moved up by as many rows as the screen has scrolled since."""
 
     def kept(by: int) -> int:
-        return sum(old == new for old, new in zip(before[by:], after, strict=False) if old)
+        same = (old for old, new in zip(before[by:], after, strict=False) if old == new)
+        return sum(len(text) for row in same for text, _ in row)
 
     return before[max(range(len(before) or 1), key=kept) :]
 
