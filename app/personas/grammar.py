@@ -6,7 +6,7 @@ from typing import Any
 from playtroupe.model.observation import Observation
 
 _KEYS = ("Up", "Down", "Left", "Right", "Enter", "Space", "Escape", "Tab", "Backspace")
-_WORDS = {"type": "string", "minLength": 1, "maxLength": 120}
+_WORDS = {"type": "string", "minLength": 1, "maxLength": 80}
 _PRINTABLE = "[a-zA-Z0-9 .,?!'-]"
 
 

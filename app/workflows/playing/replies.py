@@ -1,5 +1,6 @@
 """A session's answers in few words. Whatever came from the game stands between untrusted tags."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
@@ -7,6 +8,7 @@ from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation
 from playtroupe.model.results.checks import Check
 from playtroupe.model.results.findings import Finding, Result
+from playtroupe.model.scene import Position
 from playtroupe.model.text import counted, last_lines
 from playtroupe.personas.senses import legend, untrusted
 from playtroupe.proving.line_routes import line_named
@@ -15,7 +17,7 @@ from playtroupe.reports.steps import steps_line
 from playtroupe.workflows.playing.session import Turn
 
 _MOST_VARIABLES, _MOST_FINDINGS, _MOST_PARTS, _TRACE_LINES = 60, 20, 8, 8
-_LONGEST_NEWS, _LONGEST_CONTROLS = 6000, 1500
+_LONGEST_NEWS, _LONGEST_CONTROLS, _MOST_THINGS = 6000, 1500, 8
 
 
 def _rows(seen: Observation, before: Observation | None) -> str:
@@ -28,6 +30,20 @@ def _rows(seen: Observation, before: Observation | None) -> str:
     return "\n".join(changed if before and 2 * len(changed) <= sum(map(bool, rows)) else rows)
 
 
+def _scene(seen: Observation | None) -> list[str]:
+    """Where the player is, and the things nearest to it, in the game's own units."""
+    if not (seen and (scene := seen.scene) and scene.player):
+        return []
+
+    def at(position: Position) -> str:
+        return ",".join(f"{round(each, 1):g}" for each in position)
+
+    placed = (each for each in scene.things if len(each.position) == len(scene.player))
+    nearest = sorted(placed, key=lambda each: math.dist(each.position, scene.player))[:_MOST_THINGS]
+    things = " | ".join(sorted(f"{each.name} {at(each.position)}" for each in nearest))
+    return [f"[player] {at(scene.player)}", *[f"[near] {things}"] * bool(things)]
+
+
 def _shown(turn: Turn, before: Observation | None, whole: bool) -> str:
     seen = turn.seen
     if whole or seen.full_screen or not (turn.news or seen.reads_lines):
@@ -38,7 +54,7 @@ def _shown(turn: Turn, before: Observation | None, whole: bool) -> str:
             "\n".join(f"[step {step}] {said}" for step, said in numbered) if turn.replies[1:] else turn.news
         )
         text = "(the start is left out)\n" * (len(text) > _LONGEST_NEWS) + text[-_LONGEST_NEWS:]
-    parts = [text]
+    parts = [text, *(line for line in _scene(seen) if line not in _scene(before))]
     if seen.controls and not (before and [each.name for each in before.controls] == [*turn.controls]):
         parts.append(f"[controls] {' | '.join(turn.controls)[:_LONGEST_CONTROLS]}")
     if (
