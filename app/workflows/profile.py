@@ -82,8 +82,10 @@ class _Onlooker:
             and (verb := action.text.partition(" ")[0].lower()).isalpha()
             and len(verb) < 16
         ):
-            reply = tuple(line.template.lower().replace(verb, "") for line in view.prose[:1])
-            self._replies.setdefault(reply, set()).add(verb)
+            # A refusal may quote the word, or happen to hold it.
+            for left_out in (verb, ""):
+                reply = tuple(line.template.lower().replace(left_out, "") for line in view.prose[:1])
+                self._replies.setdefault(reply, set()).add(verb)
 
     @property
     def controls(self) -> dict[str, str]:
@@ -103,12 +105,10 @@ class _Onlooker:
     @property
     def commands(self) -> tuple[str, ...]:
         """A reply that many words draw is a refusal. A word that the game never showed is made up, or a secret."""
+        refused = {verb for verbs in self._replies.values() if len(verbs) > 2 for verb in verbs}
+        known = self._printed - refused
         own = Counter(
-            verb
-            for verbs in self._replies.values()
-            if len(verbs) <= 2
-            for verb in verbs
-            if len(verb) > 1 and verb in self._printed
+            verb for verbs in self._replies.values() for verb in verbs if verb[1:] and verb in known
         )
         return tuple(verb for verb, _ in own.most_common(_MOST_LISTED))
 

@@ -230,8 +230,10 @@ def test_a_suspicion_counts_once_it_is_confirmed_and_check_repeats_its_experimen
     (finding,) = ran.json["findings"]
     assert (ran.code, finding["kind"], finding["status"]) == (0, kind, "unconfirmed")
     assert {each["kind"]: each["why_not"] for each in ran.json["experiments"]}[kind] == ""
-    project.cli("triage", finding["id"], "--mark", "confirmed", "--keep")
-    assert (project.run(actions=5).code, project.cli("check").code) == (1, 1)
+    project.cli("triage", finding["id"], "--mark", "confirmed")
+    assert project.run(actions=5).code == 1
+    project.cli("keep", finding["id"])
+    assert project.cli("check").code == 1
     install(project, source, fixed=True)
     assert project.cli("check", "--json").json["checks"][0]["status"] == "fixed"
 

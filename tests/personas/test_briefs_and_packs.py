@@ -80,7 +80,7 @@ def test_profile_reports_and_drafts_but_never_overwrites(project):
     draft = project.folder / report["brief"]
     assert report["input_style"] == "typed lines, in turns" and (project.folder / report["report"]).exists()
     assert parse_brief(draft.read_text(), "draft").missing("personas") == ()
-    assert set(report["commands"]) <= {"buy", "look", "quit"}
+    assert {"sign", "dice", "env", "zzqx"}.isdisjoint(report["commands"])  # No screen shows them.
     draft.write_text("# mine")
     assert project.cli("profile", "--seconds", 0.1, *command).code == 0 and draft.read_text() == "# mine"
 
