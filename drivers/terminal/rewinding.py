@@ -86,9 +86,6 @@ class Rewindable:
         sandbox, watch, seen = self.sandbox, self.waiter.watch, self.episode.observe()
         # The keeper has ended the whole sandbox if the game went over a limit.
         if sandbox.snapshots and not (sandbox.broken or seen.limit):
-            at_rest = (
-                seen.activity is Activity.READY and isinstance(watch, ProcWatch) and watch.rest() is not None
-            )
-            sandbox.stop_playing(at_rest, isinstance(watch, ProcWatch) and watch.had_children)
+            sandbox.stop_playing(isinstance(watch, ProcWatch) and watch.had_children)
         if not sandbox.snapshots or sandbox.broken or seen.limit:
             self.snapshots.end(sandbox)

@@ -61,13 +61,12 @@ class Sandbox:
         self.playing = copy
         self.launcher.watch(copy.pid, self._parked)
 
-    def stop_playing(self, at_rest: bool, had_children: bool) -> None:
-        """One that is at rest can do no more once it is killed, so its end is not waited for."""
+    def stop_playing(self, had_children: bool) -> None:
+        """Its end is waited for: until it runs again, a killed reader can still take the next copy's input."""
         if copy := self.playing:
             self.playing = None
             copy.kill()
-            if not at_rest:
-                copy.has_ended(seconds=10)
+            copy.has_ended(seconds=10)
             copy.close()
         deadline = time.monotonic() + 10
         while had_children and (left := self._strays()) and not self.broken:
