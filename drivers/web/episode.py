@@ -175,6 +175,7 @@ class WebEpisode:
             await tab.session.send("Debugger.disable")
         if tab.probing and isinstance(action, Text) and len(action.text) <= _LONGEST_COMPARED:
             await tab.call({"ms": 0, "holding": True, "typed": action.text})
+        was_holding = bool(tab.held)
         if not isinstance(action, Hold | Point | Wait):
             await tab.hold(())
         match action:
@@ -190,7 +191,8 @@ class WebEpisode:
             case Point(x, y, relative):
                 from_x, from_y = (self._pointer or self._middle) if relative else (0, 0)
                 await self._move(from_x + x, from_y + y)
-            case Key(hold_ms=0) if inputs.chord(action):
+            # The page counts releases to know when a tap is over, and would count those just made.
+            case Key(hold_ms=0) if inputs.chord(action) and not was_holding:
                 return await self._settle(self._launch.step_ms, tap=action)
             case Key():
                 await inputs.press(page, tab.session, action, self._pause)

@@ -43,6 +43,12 @@ def test_inputs_are_held_together_and_released_apart(web):
     assert web.again().act(Hold(("mouse left",), 50)).text.strip() == "Mouse"
 
 
+def test_a_tap_after_a_hold_is_over_when_the_page_is_looked_at(web):
+    session = web.open(f'{SAY}<script>onkeydown = () => say("down"); onkeyup = () => say("up");</script>')
+    shown = [session.act(each).text.strip() for each in (Hold(("d",), 20), Key("x")) * 25]
+    assert shown == ["down", "up"] * 25
+
+
 def test_a_locked_pointer_turns_without_limit(web):
     session = web.open(f"""{SAY}<script>let yaw = 0; onclick = () => out.requestPointerLock();
         onmousemove = (e) => document.pointerLockElement && say(yaw += e.movementX);</script>""")
