@@ -212,6 +212,8 @@ CONTROL = 4
 CROWD = 8
 # A button that sets the counters back throws away what has been won.
 UNDOING_CONTROL = 0.001
+# The least that is left to one that only opens panels or shows tooltips.
+IDLE_CONTROL = 0.1
 # Most games that take the pointer want plain clicks.
 CLICK = 6
 RIGHT_CLICK = 0.2
@@ -256,6 +258,8 @@ LEVEL_GROUND = 0.15
 TRIES_OF_AN_INPUT, TRY_AGAIN_CHANCE, SHARE_OF_A_MOVER, STEPS_TO_COME_TO_REST = 2, 0.05, 0.3, 6
 # The share of turns that go to holding: with a player, without one, and what is left of that among buttons.
 ROAMING, HOLDING, HOLDING_AMONG_BUTTONS = 0.8, 0.25, 0.1
+# A player who moves in fewer outings than this share is a figure that stands, as in a card game.
+FIXED_PLAYER = 0.15
 # So many holds in a row with no effect mean a pause or a dialog.
 IDLE_HOLDS = 6
 # With no player to steer by.
@@ -282,6 +286,12 @@ RUN_CHANCE, LEAPS_OF_A_RUN, STEPS_BEFORE_A_LEAP, LEAPS = 0.5, (1, 2, 4), (1, 1, 
 RIDING_CHANCES = (0, 0, 0.9)
 # The most of the turns that go to clicks and drags on what the scene shows.
 POINTING, AIMED_DRAG = 0.6, 0.7
+# A card cannot always be played, so one success in this many is as good as any.
+POINTING_THAT_WORKED = 4
+# The failures that halve the worth of a drag to one target, of dragging that thing, and of dragging on that screen.
+DOUBTS_OF_POINTING = (1, 4, 20)
+# After so many steps in which the game did not go on, a panel is closed with this chance.
+STEPS_IN_A_PANEL, CLOSING = 4, 0.4
 # A target needs a few frames to notice what is over it.
 DROP_MS = 150
 # Waits grow from 2 s to an hour in six steps.

@@ -1,5 +1,6 @@
 """Where the player stands in this episode, and what it has been told and has achieved so far."""
 
+from playtroupe.search.state.advances import Advances
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -79,10 +80,10 @@ class Situation:
         self.score: Score | None = None
         self.scored = 0
         """What the last step added to it, or what the game now says has been added."""
-        self.whereabouts = Whereabouts(world)
+        self.whereabouts, self.advances = Whereabouts(world), Advances()
 
     def clone(self) -> "Situation":
-        return cloned(self, StatusValues, Whereabouts)
+        return cloned(self, StatusValues, Whereabouts, Advances)
 
     @property
     def level(self) -> int:
@@ -97,6 +98,11 @@ class Situation:
             return self.state
         selected = view.menu and view.menu.selected
         return stable_id(f"{self.site} {selected} {self.latest} {self.status.text}")
+
+    @property
+    def advanced(self) -> bool:
+        """In a graphical game: the last action changed its words for good."""
+        return not self.advances.idle_steps
 
     @property
     def is_asked(self) -> bool:
@@ -140,6 +146,7 @@ class Situation:
         if self.fresh and not view.transcript:
             self.topic = self.fresh[0].template
         if seen.scene:
+            self.advances.follow(seen.text)
             self.whereabouts.follow(
                 seen.scene, seen.over or any(line.ending == "death" for line in self.fresh)
             )

@@ -1,5 +1,7 @@
 """Choosing among named controls and the pointer's moves, in a game that has them."""
 
+import re
+from playtroupe.perception.language import GOING_BACK
 from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use, Wait
 from playtroupe.model.controls import Control
 from playtroupe.model.keys import ARROWS
@@ -11,7 +13,8 @@ from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.tactic import Tactic
 
-_MOST_WEIGHED, _STUCK = 40, 12
+_MOST_WEIGHED, _STUCK, _MANY_BUTTONS = 40, 12, 4
+_CLOSES = re.compile(r"\W*(?:back|close|cancel|resume|ok|done|return)\b", re.IGNORECASE)
 _HOLDS_MS = (0, 0, 100, 300, 300, 1000)
 _REGIONS = Size(8, 6)
 _SWIPES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
@@ -58,6 +61,8 @@ class Controls(Tactic):
             * self._success(f"use {label}", tuning.LEAST_TRUST)
             / max(1, crowd / tuning.CROWD)
         )
+        if bot.here.view.seen.scene and not GOING_BACK.search(name):
+            weight *= self._success(f"advance {label}", tuning.IDLE_CONTROL)
         if label in self._undoing and bot.here.view.seen.takes_keys and bot.here.no_effect_streak < _STUCK:
             weight *= tuning.UNDOING_CONTROL
         return weight, _use(control, hold)
@@ -130,12 +135,17 @@ class Controls(Tactic):
         here = self._bot.here
         if not (proposal and proposal.label and here.before.seen.surface):
             return
+        if isinstance(proposal.action, Use):
+            self._bot.record(f"advance {proposal.label}", here.advanced or bool(here.news))
         if isinstance(proposal.action, Use) and _is_set_back(here.before, here.view):
             self._undoing.add(proposal.label)
         elif proposal.label.startswith("click "):
             self._bot.record(f"click at {here.site_before}", self._bot.had_effect)
         elif isinstance(proposal.action, Key):
-            self._bot.record(f"keyboard {here.site_before}", not here.no_effect)
+            # Among buttons the picture moves by itself, and keys have to show more than that.
+            buttons = sum(bool(each.box) for each in here.before.seen.controls)
+            busy = buttons >= _MANY_BUTTONS and not here.whereabouts.square
+            self._bot.record(f"keyboard {here.site_before}", here.advanced if busy else not here.no_effect)
 
     def propose(self) -> list[Proposal] | None:
         """None where it is the keyboard's turn."""
@@ -171,3 +181,19 @@ class NewButtons(Tactic):
         if not new or bot.chance.random() > tuning.NEW_CONTROL_CHANCE:
             return None
         return [_use(bot.chance.choices(new, [bot.taste(each.name) for each in new])[0])]
+
+
+class ClosingPanels(Tactic):
+    """A deck, a map or a pause menu offers much to click, and the game stands still behind it."""
+
+    name = "closing panels"
+
+    def __init__(self, bot: BotState) -> None:
+        self._bot = bot
+
+    def propose(self) -> list[Proposal] | None:
+        bot, here = self._bot, self._bot.here
+        if not here.view.seen.scene or here.advances.idle_steps < tuning.STEPS_IN_A_PANEL or any(here.whereabouts.moved):
+            return None
+        ways_out = [each for each in here.view.seen.controls if each.box and _CLOSES.match(each.name)]
+        return [_use(bot.chance.choice(ways_out))] if ways_out and bot.chance.random() < tuning.CLOSING else None

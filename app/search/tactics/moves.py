@@ -15,7 +15,7 @@ from playtroupe.search.tactics import edge_cases
 from playtroupe.search.tactics.approach import Approach
 from playtroupe.search.tactics.by_code import CodeWords, Promising
 from playtroupe.search.tactics.configured import AllowedInputs, ExtraInputs
-from playtroupe.search.tactics.controls import Controls, NewButtons
+from playtroupe.search.tactics.controls import ClosingPanels, Controls, NewButtons
 from playtroupe.search.tactics.graphical.idling import Idling
 from playtroupe.search.tactics.graphical.pointing import Pointing
 from playtroupe.search.tactics.graphical.roaming import Roaming
@@ -56,7 +56,7 @@ class Moves:
             self.routines,
             AllowedInputs(bot, self._permissions.only),
             *(
-                [NewButtons(bot), Roaming(bot), Pointing(bot), Idling(bot)]
+                [NewButtons(bot), ClosingPanels(bot), Roaming(bot), Pointing(bot), Idling(bot)]
                 if self._permissions.only is None
                 else []
             ),

@@ -67,6 +67,8 @@ class Routines(Tactic):
         here, history = self._bot.here, self._history
         if not move or not move.label or move.is_odd or here.player:
             return
+        if here.view.seen.scene and here.site == here.site_before and not here.advanced:
+            return
         if here.refused and here.reply:
             wanted = [name for name in self._known if name.rpartition("/")[2] in here.reply.words]
             self._wanted = self._bot.chance.choice(wanted) if wanted else ""
@@ -81,6 +83,8 @@ class Routines(Tactic):
             history.pop()  # Watching is one move, however many glances it takes.
         history.append(Step(here.site_before, move, here.mark))
         for name in (name for name, change in here.status.moved.items() if change > 0):
+            if here.view.seen.scene and not here.advanced:
+                break  # A panel has only uncovered the number.
             value, key = here.status.values[name], (name, here.site_before, move.label)
             since, old = self._rises.get(key, (0, value))
             self._rises[key] = (len(history), value)
@@ -211,6 +215,6 @@ class Routines(Tactic):
             elif done == 1:
                 times = blind[0] if blind else 2
                 self._bot.world.habits.add(key)
-            stalled = counted and here.status.text == before
+            stalled = counted and (here.status.text == before or (here.view.seen.scene and not here.advanced))
             if here.no_effect or here.refused or here.site != steps[0].site or done >= times or stalled:
                 return

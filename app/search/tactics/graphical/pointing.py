@@ -1,7 +1,5 @@
 """Clicks on what a scene shows, and drags one thing onto another."""
 
-from collections import Counter
-
 from playtroupe.model.actions import Click, Drag
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
@@ -9,7 +7,7 @@ from playtroupe.search.player import Proposal
 from playtroupe.search.state.bot import BotState
 from playtroupe.search.tactics.tactic import Tactic
 
-_DRAWS = 6
+_DRAWS = 16
 Target = tuple[str, tuple[int, int]]
 
 
@@ -21,7 +19,13 @@ class Pointing(Tactic):
         self._families: tuple[str, ...] = ()
 
     def _worth(self, *families: str) -> float:
-        return max(tuning.LEAST_SUCCESS, min(self._bot.success(each, hope=1) for each in families))
+        """They go from the narrowest to the widest, which takes the most failures to give up."""
+        habits = self._bot.world.habits
+        rates = (
+            (tuning.POINTING_THAT_WORKED * habits[f"worked {each}"] + doubt) / (habits[f"tried {each}"] + doubt)
+            for each, doubt in zip(families, tuning.DOUBTS_OF_POINTING, strict=False)
+        )
+        return max(tuning.LEAST_SUCCESS, min(1, *rates))
 
     def _click(self, target: Target) -> tuple[float, Proposal, tuple[str, ...]]:
         name, (x, y) = target
@@ -30,9 +34,9 @@ class Pointing(Tactic):
 
     def _drag(self, source: Target, target: Target) -> tuple[float, Proposal, tuple[str, ...]]:
         what, where = (template_of(name.partition(" #")[0]) for name, _ in (source, target))
-        families = f"drag {what}", f"drag {what} to {where}", f"drag at {self._bot.here.site}"
+        families = f"drag {what} to {where}", f"drag {what}", f"drag at {self._bot.here.site}"
         drag = Drag(*source[1], *target[1], hold_ms=tuning.DROP_MS)
-        proposal = Proposal(drag, f"drags “{source[0]}” to “{target[0]}”", families[1], self.name)
+        proposal = Proposal(drag, f"drags “{source[0]}” to “{target[0]}”", families[0], self.name)
         return tuning.AIMED_DRAG * self._worth(*families), proposal, families
 
     def propose(self) -> list[Proposal] | None:
@@ -52,7 +56,7 @@ class Pointing(Tactic):
         for _ in range(_DRAWS if controls or things else 0):
             source, target = (
                 pick(controls or things),
-                pick(pick([things or [anywhere], controls or things, [anywhere]])),
+                pick(pick([things or [anywhere], things or controls, controls or things, [anywhere]])),
             )
             candidates += [self._drag(source, target)] * (source != target)
         weights = [weight**2 for weight, _, _ in candidates]
@@ -64,7 +68,5 @@ class Pointing(Tactic):
     def learn(self, proposal: Proposal | None) -> None:
         """The picture changes whatever is done, so only the words and numbers say whether it was taken."""
         if proposal and proposal.family == self.name:
-            here = self._bot.here
-            before, now = (Counter(view.seen.text.split()) for view in (here.before, here.view))
             for family in self._families:
-                self._bot.record(family, before != now)
+                self._bot.record(family, self._bot.here.advanced)

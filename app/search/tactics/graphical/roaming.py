@@ -39,7 +39,8 @@ class Roaming(Tactic):
 
     def propose(self) -> Iterator[Proposal] | None:
         bot, here = self._bot, self._bot.here
-        seen, has_player = here.view.seen, bool(here.whereabouts.scene.player)
+        seen, scene = here.view.seen, here.whereabouts.scene
+        has_player = bool(scene.player) and bot.success(f"walking {scene.name}", hope=1) > tuning.FIXED_PLAYER
         if not seen.scene or seen.reads_lines or not (has_player or bot.realtime) or not inputs_of(seen):
             return None
         share = tuning.ROAMING if has_player else tuning.HOLDING
@@ -61,12 +62,16 @@ class Roaming(Tactic):
     def _outing(self, script: Iterator[Proposal]) -> Iterator[Proposal]:
         """It ends where a menu comes up, or nothing answers."""
         here, site, idle = self._bot.here, self._bot.here.site, 0
+        scene, moved = here.whereabouts.scene, False
         for proposal in script:
             yield proposal
+            moved |= any(here.whereabouts.moved)
             idle = idle + 1 if here.no_effect else 0
             if idle >= tuning.IDLE_HOLDS or self._has_new_buttons() or here.whereabouts.died:
                 break
         self._bot.record(f"roaming {site}", idle < tuning.IDLE_HOLDS)
+        if scene.player:
+            self._bot.record(f"walking {scene.name}", moved)
 
     def _has_new_buttons(self) -> bool:
         here = self._bot.here
