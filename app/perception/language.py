@@ -36,6 +36,12 @@ FAREWELL = _any_of(r"the end|thanks? (?:you )?for playing|good ?bye|farewell|fin
 GOING_BACK = _any_of(
     r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"
 )
+LANGUAGE_NAME = re.compile(
+    r"(?:languages?\W+)?(?:czech|čeština|deutsch|german|español|spanish|esperanto|français|french|italiano|italian"
+    r"|nederlands|norsk|polski|português|portuguese|svenska|suomi|türkçe|indonesia|tiếng việt|magyar|ελληνικά|русский"
+    r"|українська|ไทย|日本語|한국어|(?:简体|繁體)?中文)(?: \(.*\))?",
+    re.IGNORECASE,
+)
 SAVING = re.compile(
     r"(?!.*\b(?:load|delete|erase|without|restore))(?:.*\W)?(?:quick ?)?save\b", re.IGNORECASE
 )

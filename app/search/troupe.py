@@ -1,5 +1,6 @@
 """The troupe's episodes: pick a role and a frontier, return there, check the arrival, then explore."""
 
+from playtroupe.perception.language import LANGUAGE_NAME
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from playtroupe.evidence.checkpoints import Checkpoints
-from playtroupe.model.actions import Action, Relaunch, Resize, Text
+from playtroupe.model.actions import Action, Relaunch, Resize, Text, Use
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Clock, Pace, Setup
@@ -218,11 +219,14 @@ class Troupe:
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
         self._bot.learning_paused |= seen.size != self._config.size or self._gave_odd_name(proposal)
+        # In another language every line and button looks new.
+        translated = isinstance(action, Use) and bool(LANGUAGE_NAME.fullmatch(action.control))
+        self._bot.learning_paused |= translated and bool(proposal) and len(here.fresh) > 2
         learning = not self._navigator.replaying and not self._bot.learning_paused
         self._moves.follow(learning)
         self._expedition.deeds.follow()
         self._novelty.follow(learning)
-        if learning or (proposal and proposal.is_odd):
+        if learning or (proposal and (proposal.is_odd or translated)):
             self._moves.learn(proposal, failed=symptom is not None)
         self._trace.actions += [action] if action else []
         self._trace.marks.append(here.mark << 1 | bool(here.news))

@@ -1,5 +1,6 @@
 """Actions as real input events. `pause` lets the game's time run while a key or button is down."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
@@ -18,6 +19,7 @@ _BUTTONS: dict[str, Literal["left", "middle", "right"]] = {
     "middle": "middle",
     "right": "right",
 }
+_NUDGE_SECONDS = 0.001
 _WHEEL_PIXELS, _DRAG_STEPS, _DRAG_STEP_MS, _MOST_KEYS_TYPED = 300, 3, 17, 60
 
 
@@ -85,6 +87,17 @@ async def click(page: Page, action: Click, hold_ms: int, pause: Pause) -> None:
         await page.mouse.click(action.x, action.y, button=_BUTTONS[action.button])
 
 
+async def _move_at_once(page: Page, session: Session, point: tuple[float, float]) -> None:
+    """The browser keeps a move for the next real frame, unless a key follows. `pointer.js` hides the key."""
+    move = asyncio.ensure_future(page.mouse.move(*point))
+    try:
+        while not (await asyncio.wait([move], timeout=_NUDGE_SECONDS))[0]:
+            await session.send("Input.dispatchKeyEvent", {"type": "char"})
+        move.result()
+    finally:
+        move.cancel()
+
+
 async def drag(page: Page, session: Session, action: Drag, pause: Pause) -> None:
     shares = (step / _DRAG_STEPS for step in range(_DRAG_STEPS + 1))
     first, *rest = [
@@ -99,10 +112,10 @@ async def drag(page: Page, session: Session, action: Drag, pause: Pause) -> None
     if action.touch:
         await touch("touchStart", first)
     else:
-        await page.mouse.move(*first)
+        await _move_at_once(page, session, first)
         await page.mouse.down()
     for point in rest:
-        await (touch("touchMove", point) if action.touch else page.mouse.move(*point))
+        await (touch("touchMove", point) if action.touch else _move_at_once(page, session, point))
         await pause(_DRAG_STEP_MS)
     if action.hold_ms:
         await pause(action.hold_ms)

@@ -57,6 +57,14 @@ def test_a_locked_pointer_turns_without_limit(web):
     assert not session.act(Key("Escape")).scene.pointer_locked
 
 
+def test_a_drag_is_only_mouse_events(web):
+    session = web.open(f"""{SAY}<script>const heard = [];
+        for (const type of ["keydown", "keypress", "keyup", "mousedown", "mousemove", "mouseup"])
+            addEventListener(type, () => say([...heard, heard.push(type) && type].join(" ")), true);</script>""")
+    session.act(Drag(5, 5, 90, 90, hold_ms=150))
+    assert words(session) == "mousemove mousedown mousemove mousemove mousemove mouseup"
+
+
 def test_a_drag_can_stay_over_its_target(web):
     session = web.open(f"""{SAY}<script>let over; onmousemove = () => (over = performance.now());
         onmouseup = () => say(performance.now() - over >= 150 ? "taken" : "refused");</script>""")

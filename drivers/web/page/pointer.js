@@ -21,3 +21,10 @@ function turn([movementX, movementY]) {
   shared.locked?.dispatchEvent(new PointerEvent("pointermove", fields));
   shared.locked?.dispatchEvent(new MouseEvent("mousemove", fields));
 }
+
+// The driver sends a key with no character to hurry a move along.
+listen(window, "keypress", (event) => {
+  if (!event.isTrusted || event.charCode || event.code) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+});
