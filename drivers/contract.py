@@ -109,10 +109,20 @@ class Hurries(Protocol):
 
 @runtime_checkable
 class SkipsDrawing(Protocol):
-    """An episode may also be this, and so may a driver, for first screens. It is not public API yet."""
+    """An episode may also be this. It is not public API yet."""
 
     draws: bool
     """While this is off, steps are quicker, and a screenshot may show an earlier one. The play is the same."""
+
+
+@runtime_checkable
+class StartsUndrawn(Protocol):
+    """A driver may also be this. Both apply to the next episode. It is not public API yet."""
+
+    draws: bool
+    """As in `SkipsDrawing`, for the first screen."""
+    pictures: bool
+    """While this is off, no screenshot will be asked for, so nothing at all has to be drawn."""
 
 
 @runtime_checkable

@@ -92,7 +92,7 @@ def _try(
     seconds: float = _FAIR_SECONDS,
     inside: Inside = Inside.NOTHING,
 ) -> _Trial:
-    with Session(driver, config, setup, patience, inside, draws=False) as session:
+    with Session(driver, config, setup, patience, inside, draws=False, pictures=False) as session:
         first, played, deadline = session.latest, 0, time.monotonic() + seconds
         screens, gap = [first.look], session.episode.clock_gap()
         while not (session.latest.over or session.symptom):
@@ -152,7 +152,7 @@ def _objection(driver: Driver, config: Config, setup: Setup, trial: _Trial, cont
 
 def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
     pause = Wait(1000 if setup.clock is Clock.VIRTUAL else 200)
-    with Session(driver, config, setup, _BRIEF, draws=False) as session:
+    with Session(driver, config, setup, _BRIEF, draws=False, pictures=False) as session:
         for index in range(len(config.opening) + len(_TRIAL_KEYS) + 1):
             if session.latest.activity in STALLED and not session.latest.over:
                 # It never waits for a key. If it takes one all the same, it is polling.

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from playtroupe.drivers.contract import Driver, Hurries, Patience, Rewinds, Snapshot
@@ -39,9 +40,11 @@ class Checkpoints(Generic[T]):
         launch: Launch,
         inside: Inside = Inside.NOTHING,
         watching: frozenset[Kind] = frozenset(),
+        pictures: bool = True,
     ) -> None:
-        self._watching = watching
-        self._driver, self._launch, self._inside = driver, launch, inside
+        self._open = partial(
+            Session, driver, launch, inside=inside, draws=False, watching=watching, pictures=pictures
+        )
         self._rewinds = driver if isinstance(driver, Rewinds) else None
         self._kept: dict[Setup, list[_Checkpoint[T]]] = {}
         self._refusals = 0
@@ -74,9 +77,7 @@ class Checkpoints(Generic[T]):
         return bool(self._ways)
 
     def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
-        first = Session(
-            self._driver, self._launch, setup, patience, self._inside, draws=False, watching=self._watching
-        )
+        first = self._open(setup, patience)
         try:
             way.alive = not first.latest.over and cast(Hurries, first.episode).hurry(way.way)
         except BaseException:
@@ -98,17 +99,7 @@ class Checkpoints(Generic[T]):
             if self._rewinds and (episode := self._rewinds.resume(each.snapshot, patience)):
                 return each.session.moved_to(episode), each.notes
         self._kept = {each: self._kept[each] for each in self._alive()}
-        rewindable = self._is_worth_trying
-        return Session(
-            self._driver,
-            self._launch,
-            setup,
-            patience,
-            self._inside,
-            rewindable,
-            draws=False,
-            watching=self._watching,
-        ), None
+        return self._open(setup, patience, rewindable=self._is_worth_trying), None
 
     @property
     def _is_worth_trying(self) -> bool:

@@ -15,6 +15,7 @@ from playtroupe.drivers.contract import (
     Rewinds,
     SeesInside,
     SkipsDrawing,
+    StartsUndrawn,
 )
 from playtroupe.model.actions import Action, Drag, Hold, Relaunch, Reload, Wait, is_gesture
 from playtroupe.model.cloning import cloned
@@ -57,14 +58,15 @@ class Session:
         episode: Episode | None = None,
         draws: bool = True,
         watching: frozenset[Kind] = frozenset(),
+        pictures: bool = True,
     ) -> None:
         """`episode` is one that has just been started with `setup`. `draws` is as for `act`.
 
-        `watching` are the kinds whose logic oracles run.
+        `watching` are the kinds whose logic oracles run. Without `pictures`, a screenshot may be blank.
         """
         self.setup, self._driver = setup, driver
-        if isinstance(driver, SkipsDrawing):
-            driver.draws = draws
+        if isinstance(driver, StartsUndrawn):
+            driver.draws, driver.pictures = draws, pictures
         if episode:
             self.episode = episode
         elif rewindable and isinstance(driver, Rewinds) and driver.can_rewind(setup):

@@ -46,7 +46,9 @@ class Runner:
         # A cluster's worker may have found other files, and its positions would then mean other lines.
         code = code if code.fingerprint == assignment.code else Code()
         self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
-        self._checkpoints = Checkpoints[object](driver, config, self._inside, assignment.watching)
+        self._checkpoints = Checkpoints[object](
+            driver, config, self._inside, assignment.watching, assignment.live
+        )
         self.player: Player = (
             Troupe(config, assignment, code if assignment.guided else Code(), self._checkpoints)
             if assignment.strategy == "troupe"

@@ -1,6 +1,5 @@
 """The troupe's episodes: pick a role and a frontier, return there, check the arrival, then explore."""
 
-from playtroupe.perception.language import LANGUAGE_NAME
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +16,7 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.results.yields import EXPERIMENT, Yields
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
+from playtroupe.perception.language import LANGUAGE_NAME
 from playtroupe.search import tuning
 from playtroupe.search.batches import Assignment, Conclusion, Sighting
 from playtroupe.search.experiments.asides import Asides

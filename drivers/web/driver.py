@@ -30,7 +30,7 @@ class WebDriver:
         except BaseException:
             self._site.close()
             raise
-        self.draws = True
+        self.draws = self.pictures = True
         self._tabs: dict[Probing | None, Tab] = {}
         self._latest: tuple[Probing | None, WebEpisode] | None = None
         self._probing: Probing | None = None
@@ -59,7 +59,7 @@ class WebDriver:
         episode = WebEpisode(self._browser, self._clean_tab(probing), self._game.config, setup, patience)
         self._latest = probing, episode
         episode.draws = self.draws
-        episode.begin()
+        episode.begin(self.pictures)
         return episode
 
     def _probed(self, setup: Setup) -> Probing:

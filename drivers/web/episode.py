@@ -74,14 +74,14 @@ class WebEpisode:
         self.spoiled = False
         """Its tab hung, crashed or was left in mid-step, and cannot be used again."""
 
-    def begin(self) -> None:
-        self._step(self._begin(), 2 * self._startup_patience)
+    def begin(self, pictures: bool) -> None:
+        self._step(self._begin(pictures), 2 * self._startup_patience)
 
-    async def _begin(self) -> Observation:
+    async def _begin(self, pictures: bool) -> Observation:
         await self._tab.leave()
         if self._tab.probing:
             self._tab.probing.reader.begin_episode()
-        await self._tab.load(self._setup, self._surface, self._startup_patience)
+        await self._tab.load(self._setup, self._surface, self._startup_patience, pictures)
         return await self._settle(self._launch.step_ms, arriving=True, starting=True)
 
     def observe(self) -> Observation:
@@ -267,6 +267,7 @@ class WebEpisode:
         found = zip(seen.controls, look["controls"], strict=True)
         self._points = {control.name: (round(each[3][0]), round(each[3][1])) for control, each in found}
         self._moment = look["moment"]
+        self._tab.reads_back |= look["readsBack"]
         if self._journal is None or look.get("journal") is None:
             self._journal = None
         else:

@@ -52,6 +52,8 @@ class Tab:
         self._site, self._context, self.page, self.session = site, context, page, session
         self.troubles = Troubles(site, probing)
         self.crashed = False
+        self.reads_back = False
+        """The game has read what it drew, so it needs its drawing even where nobody looks."""
         self.heard_at = time.monotonic()
         """When the page last showed that it is alive."""
         self._loads = 0
@@ -164,13 +166,14 @@ class Tab:
                 *(self.session.send("Storage.clearDataForOrigin", each) for each in clearing)
             )
 
-    async def load(self, setup: Setup, pixels: Size, seconds: float) -> None:
+    async def load(self, setup: Setup, pixels: Size, seconds: float, pictures: bool) -> None:
         settings = {
             "seed": setup.seed % 2**32,
             "seeded": setup.clock is not Clock.REAL,
             "virtual": setup.clock is Clock.VIRTUAL,
             "allowed": sorted(self._site.allowed),
             "served": self._site.is_served,
+            "pictures": pictures or self.reads_back,
             "instruments": self.probing and self.probing.settings(),
         }
         await self.resize(pixels)

@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.checkpoints import Checkpoints
+from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Click, Drag, Hold, Key, Point, Text, Use, Wait
 from playtroupe.model.game import Pace
 from tests.support import need
@@ -121,6 +122,15 @@ def test_only_frames_that_are_looked_at_are_drawn_and_the_play_is_the_same(web):
     first, unseen = session.latest.picture, session.act(Key("a"), draws=False).picture
     assert colour() == (0, 0, 255)
     assert session.act(Key("a")).picture == unseen != first and colour() == (255, 0, 0)
+
+
+def test_a_game_that_reads_its_pixels_gets_them_though_no_picture_is_wanted(web):
+    setup = web.open(
+        f"""{SAY}{WEBGL}<script>const pixel = new Uint8Array(4); gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT);
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel); say(pixel[0]); c.style.top = "99px"</script>"""
+    ).setup
+    with Session(web.driver, web.game.config, setup, draws=False, pictures=False) as session:
+        assert words(session) == "255"
 
 
 def test_a_way_is_played_again_in_one_call_and_a_miss_is_noticed(web):

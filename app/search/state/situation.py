@@ -1,6 +1,5 @@
 """Where the player stands in this episode, and what it has been told and has achieved so far."""
 
-from playtroupe.search.state.advances import Advances
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,6 +17,7 @@ from playtroupe.perception.lines import Line, read_line, stable_id, template_of
 from playtroupe.perception.score import Score, told_in
 from playtroupe.perception.view import View
 from playtroupe.search.memory.world import World
+from playtroupe.search.state.advances import Advances
 from playtroupe.search.state.refusals import Refusals
 from playtroupe.search.state.status_values import StatusValues
 from playtroupe.search.state.whereabouts import Whereabouts

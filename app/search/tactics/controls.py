@@ -1,11 +1,12 @@
 """Choosing among named controls and the pointer's moves, in a game that has them."""
 
 import re
-from playtroupe.perception.language import GOING_BACK
+
 from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use, Wait
 from playtroupe.model.controls import Control
 from playtroupe.model.keys import ARROWS
 from playtroupe.model.size import Size
+from playtroupe.perception.language import GOING_BACK
 from playtroupe.perception.lines import template_of
 from playtroupe.perception.view import View
 from playtroupe.search import tuning
@@ -193,7 +194,13 @@ class ClosingPanels(Tactic):
 
     def propose(self) -> list[Proposal] | None:
         bot, here = self._bot, self._bot.here
-        if not here.view.seen.scene or here.advances.idle_steps < tuning.STEPS_IN_A_PANEL or any(here.whereabouts.moved):
+        if (
+            not here.view.seen.scene
+            or here.advances.idle_steps < tuning.STEPS_IN_A_PANEL
+            or any(here.whereabouts.moved)
+        ):
             return None
         ways_out = [each for each in here.view.seen.controls if each.box and _CLOSES.match(each.name)]
-        return [_use(bot.chance.choice(ways_out))] if ways_out and bot.chance.random() < tuning.CLOSING else None
+        return (
+            [_use(bot.chance.choice(ways_out))] if ways_out and bot.chance.random() < tuning.CLOSING else None
+        )

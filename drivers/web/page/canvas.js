@@ -68,7 +68,10 @@ function afterDrawing(name, after) {
 }
 afterDrawing("fillText", recordText);
 afterDrawing("strokeText", recordText);
-afterDrawing("drawImage", recordImage);
+afterDrawing("drawImage", (context, args) => {
+  if (drawings.has(args[0])) drawings.get(args[0]).readsBack = shared.readsBack = true;
+  recordImage(context, args);
+});
 afterDrawing("clearRect", (context, args) => paintOver(context, ...args));
 afterDrawing("fillRect", (context, args) => {
   const seeThrough = context.globalAlpha < 1 || String(context.fillStyle).startsWith("rgba");

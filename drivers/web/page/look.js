@@ -281,6 +281,7 @@ function look() {
     player: seen.scene.player ?? playerInVariables() ?? seen.scene.eye,
     listeners: newKeyListeners(),
     locked: !!shared.locked,
+    readsBack: !!shared.readsBack,
     loading: shared.loading.size > 0,
     picture: seen.drawn || seen.texts.length ? seen.picture >>> 0 || 1 : 0,
     timer: Number.isNaN(timer) ? null : Math.max(1, Math.ceil(timer)),

@@ -44,7 +44,7 @@ class Drawing {
     let loop = this.loops.get(this.target);
     if (!loop || shared.now - loop.at > 4 * FRAME_MS) this.loops.set(this.target, (loop = { at: shared.now, frames: 0 }));
     if (loop.at !== shared.now) [loop.at, loop.frames] = [shared.now, loop.frames + 1];
-    return loop.frames < FRAMES_OF_A_LOOP || this.readsBack || shared.now >= shared.drawFrom;
+    return this.readsBack || (settings.pictures && (loop.frames < FRAMES_OF_A_LOOP || shared.now >= shared.drawFrom));
   }
 
   upload(source) {
@@ -95,7 +95,7 @@ for (const { prototype } of [window.WebGLRenderingContext, window.WebGL2Renderin
   afterCall(prototype, /^activeTexture$/, (drawing, [unit]) => (drawing.unit = unit - prototype.TEXTURE0));
   afterCall(prototype, /^bindTexture$/, (drawing, [, texture]) => drawing.bound.set(drawing.unit, texture));
   afterCall(prototype, /^tex(Sub)?Image2D$/, (drawing, args) => drawing.upload(args.at(-1)));
-  afterCall(prototype, /^(readPixels|beginTransformFeedback|beginQuery)$/, (drawing) => (drawing.readsBack = true));
+  afterCall(prototype, /^(readPixels|beginTransformFeedback|beginQuery)$/, (drawing) => (drawing.readsBack = shared.readsBack = true));
   afterCall(prototype, /^uniform\df$/, (drawing, args) => drawing.mix(args.slice(1), 2));
   afterCall(prototype, /^uniform(Matrix)?\dfv$/, (drawing, args) => drawing.mix(args.find((each) => each?.length) ?? [], 2));
   afterCall(prototype, /^buffer(Sub)?Data$/, (drawing, args) => {

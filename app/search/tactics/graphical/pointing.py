@@ -22,7 +22,8 @@ class Pointing(Tactic):
         """They go from the narrowest to the widest, which takes the most failures to give up."""
         habits = self._bot.world.habits
         rates = (
-            (tuning.POINTING_THAT_WORKED * habits[f"worked {each}"] + doubt) / (habits[f"tried {each}"] + doubt)
+            (tuning.POINTING_THAT_WORKED * habits[f"worked {each}"] + doubt)
+            / (habits[f"tried {each}"] + doubt)
             for each, doubt in zip(families, tuning.DOUBTS_OF_POINTING, strict=False)
         )
         return max(tuning.LEAST_SUCCESS, min(1, *rates))
