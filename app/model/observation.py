@@ -18,6 +18,8 @@ from playtroupe.model.text import printed_text
 
 _MOST_STATE_VALUES = 200
 
+MEMORY_WAIT_MS = 3000
+
 
 class Activity(StrEnum):
     READY = "ready"
@@ -137,6 +139,8 @@ class Observation:
     """It takes no input while it has a network socket open, so it may be waiting for another player."""
     counts: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
     """Of what a game can leak, such as nodes."""
+    memory_kb: int | None = field(default=None, repr=False, compare=False)
+    """What it holds, without garbage. That is slow to tell, so it may come only after a wait of `MEMORY_WAIT_MS`."""
     flaws: tuple[Flaw, ...] = ()
     scene: Scene | None = field(default=None, repr=False)
     """A driver that gives one also takes the actions for which `is_gesture` holds."""

@@ -19,11 +19,12 @@ from playtroupe.oracles.limits import Limits
 from playtroupe.oracles.logic import saved_variables
 from playtroupe.oracles.logic.amounts import Amounts
 from playtroupe.oracles.logic.contradictions import Contradictions
-from playtroupe.oracles.logic.growth import Growth
+from playtroupe.oracles.logic.further_play import FurtherPlay
+from playtroupe.oracles.logic.growth import Growth, MemoryGrowth
 from playtroupe.oracles.logic.layouts import Layouts
 from playtroupe.oracles.logic.restarts import Restarts
 from playtroupe.oracles.logic.saved_variables import SavedVariables
-from playtroupe.oracles.logic.saves import Saves, after_a_cut
+from playtroupe.oracles.logic.saves import after_a_cut
 from playtroupe.oracles.logic.stuck import BrokePlayers, LostPlayers, StuckPrompts
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.oracle import Oracle, Step
@@ -41,7 +42,7 @@ MISBEHAVIOURS: list[type[Oracle]] = [Invariants, Leaks, Softlock]
 REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
 # These only suspect, and each runs only while its kind is watched for. They see every step.
 LOGIC: dict[type[Oracle], Kind] = {
-    Saves: Kind.SAVE_MISMATCH,
+    FurtherPlay: Kind.SAVE_MISMATCH,
     SavedVariables: Kind.SAVE_MISMATCH,
     Restarts: Kind.STALE_AFTER_RESTART,
     Amounts: Kind.NEGATIVE_ACCEPTED,
@@ -50,6 +51,7 @@ LOGIC: dict[type[Oracle], Kind] = {
     BrokePlayers: Kind.SOFTLOCK,
     LostPlayers: Kind.SOFTLOCK,
     Growth: Kind.LEAK,
+    MemoryGrowth: Kind.LEAK,
     Layouts: Kind.LAYOUT,
 }
 

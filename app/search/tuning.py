@@ -313,6 +313,10 @@ WAY_TO_AN_EXPERIMENT, STEPS_TO_FIND_A_CHOICE = 150, 30
 TRIES_FOR_AN_AUTOSAVE = 8
 # The share of saves that are followed by a kill in mid-save.
 CUT_SAVE_CHANCE = 0.3
+# The share after which play goes on, to be repeated once the save is loaded.
+PLAY_ON_CHANCE = 0.4
+# A way that ends in a load leads to a poor state, so most saves come after a few more moves.
+PLAY_FIRST_CHANCE = 0.7
 # A prompt gets each odd amount soon, and then again now and then, since it may matter what the player has.
 ODD_AMOUNT = Decay(4, 3, 2)
 FIRST_ASIDES, STEPS_TO_FIND_THE_STATUS = 4, 6

@@ -144,5 +144,6 @@ class Sight:
                 resizes=True,
             ),
             counts={name: int(count) for name, count in report["counts"].items()},
+            memory_kb=int(report["memory"]) // 1024,
             flaws=flaws_of(report["flaws"]),
         )

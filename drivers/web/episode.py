@@ -34,7 +34,7 @@ from playtroupe.model.config import Launch
 from playtroupe.model.controls import find_control
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
-from playtroupe.model.observation import Activity, Complaint, Exit, Observation
+from playtroupe.model.observation import MEMORY_WAIT_MS, Activity, Complaint, Exit, Observation
 from playtroupe.model.symptoms import Kind
 
 _LONGEST_COMPARED = 64
@@ -180,7 +180,8 @@ class WebEpisode:
             await tab.hold(())
         match action:
             case Wait(ms):
-                return await self._settle(ms, exact=True)
+                seen = await self._settle(ms, exact=True)
+                return replace(seen, memory_kb=await tab.memory_kb()) if ms == MEMORY_WAIT_MS else seen
             case Hold(names, ms):
                 if not MOUSE_INPUTS.keys().isdisjoint(set(names) - set(tab.held)):
                     await self._move(*self._pointer or self._middle)

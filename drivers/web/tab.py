@@ -236,6 +236,11 @@ class Tab:
         self.troubles.loading.clear()
         self.heard_at = time.monotonic()
 
+    async def memory_kb(self) -> int:
+        await self.session.send("HeapProfiler.collectGarbage")
+        heap = await self.session.send("Runtime.getHeapUsage")
+        return int(heap["usedSize"] + heap.get("backingStorageSize", 0)) // 1024
+
     async def screenshot(self) -> bytes:
         await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.showPixels?.(true)"})
         taken = await self.session.send("Page.captureScreenshot", {"optimizeForSpeed": True})

@@ -209,6 +209,7 @@ func _observation() -> Dictionary:
 			"nodes": _tree.get_node_count(),
 			"orphan nodes": Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT),
 		},
+		"memory": OS.get_static_memory_usage(),
 		"endless": _endless,
 		"loading": not PlaytroupeSubstitutes.unfinished().is_empty(),
 		"captured": PlaytroupeSubstitutes.mouse().mouse_mode == Input.MOUSE_MODE_CAPTURED,

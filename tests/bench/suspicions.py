@@ -17,7 +17,7 @@ from tests.godot.support import ENGINE
 
 def suspicions_in(game, seconds, seed):
     with tempfile.TemporaryDirectory() as project:
-        options = Options(seconds=seconds, seed=seed, workers=1, proof_seconds=8)
+        options = Options(seconds=seconds, seed=seed, workers=1)
         try:
             result = Job(game_in(Path(project), game.config), options).run()
         except PlaytroupeError as error:

@@ -11,6 +11,7 @@ from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Relaunch, Text, Use
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import SUSPICIONS
+from playtroupe.oracles.logic.growth import WEIGHING
 from playtroupe.project.games import load_game
 from tests.godot.support import need_godot, write_game
 from tests.support import need
@@ -69,6 +70,26 @@ SAVES = """
             print("Loaded.")
         elif word == "status":
             print(f"Gold: {gold}  Arrows: {arrows}")
+"""
+GATES = """
+    import os
+    unlocked = False
+    print("Type unlock, enter, save or load.")
+    while True:
+        word = input("> ")
+        if word == "unlock":
+            print("It is already open." if unlocked else "The bolt slides.")
+            unlocked = True
+        elif word == "enter":
+            print("A garden, in bloom." if unlocked else "The gate is locked.")
+        elif word == "save":
+            with open("new", "w") as file:
+                file.write("open" * unlocked * FIXED)
+            os.replace("new", "saved")
+            print("Saved.")
+        elif word == "load" and os.path.exists("saved"):
+            unlocked = bool(open("saved").read())
+            print("Loaded.")
 """
 AUTOSAVES = """
     import json, os
@@ -147,6 +168,12 @@ FAULTS = {
         "save-mismatch",
         "arrows 0",
     ),
+    "gates": (
+        GATES,
+        ["unlock", "save", "enter", Relaunch(), "load", "enter"],
+        "save-mismatch",
+        "“The gate is locked.”",
+    ),
     "autosaves": (AUTOSAVES, ["buy", Relaunch()], "save-mismatch", "farm.price 5"),
     "squares": (
         SQUARES,
@@ -190,9 +217,26 @@ def test_a_page_with_a_broken_layout_or_a_leak(project):
     assert [each.identity for each in found] == ["suspected outside", "suspected overlap", "suspected growth"]
 
 
+def weighed(button):
+    return [WEIGHING, *[*[Use(button)] * 5, WEIGHING] * 2]
+
+
+def test_a_page_that_holds_ever_more_memory(project):
+    need("chromium")
+    project.write(
+        "index.html",
+        """<script>let kept = [], big = () => Array(100000).fill(0.5)</script>
+        <button onclick="kept = [big()]">Reuse</button> <button onclick="kept.push(big())">Pile</button>""",
+    )
+    project.configure(driver="web", target=".")
+    assert suspected(project, weighed("Reuse")) == []
+    assert [each.site for each in suspected(project, weighed("Pile"))] == ["memory"]
+
+
 NODES = """
+var kept = []
 func _ready():
-    for name in ["Tidy", "Pile"]:
+    for name in ["Tidy", "Pile", "Hoard"]:
         var button := Button.new()
         button.text = name
         button.position.y = 60 * get_child_count()
@@ -202,15 +246,16 @@ func tidy():
     for each in 20: Node.new().free()
 func pile():
     for each in 20: Node.new()
+func hoard():
+    kept.append(range(50000))
 """
 
 
-def test_a_godot_game_that_leaks_orphans(project):
+def test_a_godot_game_that_leaks_orphans_and_memory(project):
     need_godot()
     write_game(project.folder, NODES)
-    assert [each.site for each in suspected(project, [*[Use("Tidy")] * 10, *[Use("Pile")] * 10])] == [
-        "orphan nodes"
-    ]
+    found = suspected(project, [*weighed("Tidy"), *[Use("Pile")] * 10, *weighed("Hoard")])
+    assert [each.site for each in found] == ["orphan nodes", "memory"]
 
 
 @pytest.mark.parametrize(
@@ -218,9 +263,10 @@ def test_a_godot_game_that_leaks_orphans(project):
     [
         (BETS, "negative-accepted", 200),
         pytest.param(SAVES, "save-mismatch", 3000, marks=pytest.mark.slow),
+        pytest.param(GATES, "save-mismatch", 8000, marks=pytest.mark.slow),
         pytest.param(CHOICES, "unwinnable", 8000, marks=pytest.mark.slow),
     ],
-    ids=["bets", "saves", "choices"],
+    ids=["bets", "saves", "gates", "choices"],
 )
 def test_a_suspicion_counts_once_it_is_confirmed_and_check_repeats_its_experiment(
     project, source, kind, actions

@@ -1,7 +1,8 @@
-"""Nodes or elements that grow in number each time that the game comes back to the same state."""
+"""Nodes, elements or memory that grow each time that the game comes back to the same state."""
 
 from playtroupe.model.actions import Wait
 from playtroupe.model.config import Launch
+from playtroupe.model.observation import MEMORY_WAIT_MS, Observation
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reading import suspicion
@@ -10,6 +11,12 @@ RETURNS = 8
 _LEAST_GROWTH, _MOST_STATES = 100, 500
 # Particles and sounds are gone by then.
 _SETTLE = Wait(10_000)
+WEIGHING = Wait(MEMORY_WAIT_MS)
+_LEAST_KB = 1024
+
+
+def _state(seen: Observation) -> int:
+    return hash((seen.text, len(seen.controls), seen.scene and (seen.scene.name, len(seen.scene.things))))
 
 
 class Growth(Oracle):
@@ -28,7 +35,7 @@ class Growth(Oracle):
             title = f"The game's {name} grow in number each time that it comes back to the same screen."
             grown = f"{run[0]:,} grew to {run[-1]:,} over {len(run) - 1} returns"
             return [suspicion(Kind.LEAK, "growth", name, title, f"About {run[0]:,} {name}", grown)]
-        state = hash((seen.text, seen.scene.name, len(seen.scene.things), len(seen.controls)))
+        state = _state(seen)
         self._runs = {} if len(self._runs) > _MOST_STATES else self._runs
         for name, count in seen.counts.items():
             run = self._runs.get((state, name), ())
@@ -41,3 +48,34 @@ class Growth(Oracle):
                 self._suspect, self.probe = (name, run), _SETTLE
         step.reading.tested.add(Kind.LEAK)
         return []
+
+
+class MemoryGrowth(Oracle):
+    """Caches fill early on, so it takes two stretches of returns, and the second may not add much less."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._state = self._returns = 0
+        self._sizes: tuple[int, ...] = ()
+
+    def examine(self, step: Step) -> list[Symptom]:
+        seen = step.seen
+        is_back = bool(self._sizes) and _state(seen) == self._state
+        if step.action != WEIGHING or seen.memory_kb is None:
+            self._returns += is_back
+            return []
+        sizes = (
+            (*self._sizes[-2:], seen.memory_kb)
+            if is_back and self._returns >= RETURNS // 2
+            else (seen.memory_kb,)
+        )
+        self._state, self._sizes, self._returns = _state(seen), sizes, 0
+        if len(sizes) < 3:
+            return []
+        step.reading.tested.add(test := f"{Kind.LEAK} memory")
+        first, second = sizes[1] - sizes[0], sizes[2] - sizes[1]
+        if min(first, second) < _LEAST_KB or second < first / 2:
+            return []
+        title = "The game holds more memory each time that it comes back to the same screen."
+        shown = [f"{each / 1024:.0f} MB" for each in sizes]
+        grown = f"{shown[0]} grew to {shown[1]}, and then to {shown[2]}"
+        return [suspicion(Kind.LEAK, "growth", "memory", title, f"About {shown[0]}", grown, test)]

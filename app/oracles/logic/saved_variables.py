@@ -1,5 +1,6 @@
 """A field that a new process loses, while later changes to the same object come back. It needs no save command."""
 
+import re
 from collections.abc import Mapping
 
 from playtroupe.model.actions import Relaunch
@@ -17,6 +18,12 @@ _STEPS_TO_LOAD, _LEAST_RESTORED = 14, 2
 
 def _owner(name: str) -> str:
     return name.rpartition(".")[0]
+
+
+def _is_saved_with(name: str, other: str) -> bool:
+    """Prices and stock belong in any save, whichever object holds them."""
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name.rpartition(".")[2])
+    return _owner(name) == _owner(other) or bool(re.search(r"(?i)\b(?:price|cost|stock)s?\b", words))
 
 
 class SavedVariables(Oracle):
@@ -55,8 +62,8 @@ class SavedVariables(Oracle):
         restored = [name for name in changed if now[name] == saved[name]]
         for name in changed:
             # Those changed no earlier, so the save was written after this one changed.
-            later = [each for each in restored if _owner(each) == _owner(name) and at[each] >= at[name]]
-            siblings = sum(_owner(each) == _owner(name) for each in restored)
+            later = [each for each in restored if _is_saved_with(name, each) and at[each] >= at[name]]
+            siblings = sum(_is_saved_with(name, each) for each in restored)
             if not later or siblings < _LEAST_RESTORED:
                 continue
             self._steps_left = 0

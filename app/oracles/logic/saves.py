@@ -68,6 +68,8 @@ class Saves(Oracle):
         self._saved: dict[str, str] = {}
         self._is_saved = self._is_loaded = self._confirmed = self._was_cut = False
         self._questions = 0
+        self._plays_on = False
+        """The latest step was a move in the game, and no look, save or load."""
 
     def examine(self, step: Step) -> list[Symptom]:
         now = step.reading
@@ -87,7 +89,7 @@ class Saves(Oracle):
 
     def _follow(self, now: Reading) -> None:
         answers = self._questions > 0 and asks_about_a_save(now.before)
-        self._questions = self._questions - 1 if answers else 0
+        self._questions, self._plays_on = self._questions - 1 if answers else 0, False
         if not answers and SAVING.match(now.meaning):
             self._is_saved, self._is_loaded, self._questions = True, False, _MOST_QUESTIONS
         elif not answers and RESTORING.search(now.meaning):
@@ -95,7 +97,7 @@ class Saves(Oracle):
             self._is_saved, self._is_loaded, self._confirmed = False, True, False
             self._known, self._questions = {}, _MOST_QUESTIONS
         elif not (answers or now.only_looks or QUITTING.search(now.meaning)):
-            self._known, self._is_saved, self._is_loaded = {}, False, False
+            self._known, self._is_saved, self._is_loaded, self._plays_on = {}, False, False, True
         elif self._is_loaded and answers:
             self._known = {}  # That was shown before the load.
         if self._questions and any(_FAILED.search(line.text) for line in now.fresh[:3]):

@@ -4,9 +4,10 @@ import re
 
 from playtroupe.model.actions import ENTER, Action, Relaunch, Text
 from playtroupe.model.symptoms import Kind
+from playtroupe.oracles.logic.further_play import MOST_MOVES
 from playtroupe.oracles.logic.saves import asks_about_a_save
-from playtroupe.perception.choices import choices
-from playtroupe.perception.language import LOOKING, RESTORING, SAVING
+from playtroupe.perception.choices import choices, meaning_of
+from playtroupe.perception.language import LOOKING, QUITTING, RESTARTING, RESTORING, SAVING
 from playtroupe.search import tuning
 from playtroupe.search.experiments.experiment import Experiment, Script
 from playtroupe.search.memory.archive import Cell, Trace
@@ -87,7 +88,19 @@ class Saving(Experiment):
         yield from self._choose(self._load(), "loads")
         yield from self._look()
 
+    def _play_on(self, trace: Trace) -> Script:
+        """A few usual moves, less those that would change which game is saved or loaded."""
+        here, end = self._bot.here, len(trace.actions) + MOST_MOVES
+        for proposal in self._wander_until(lambda: len(trace.actions) >= end):
+            meaning = meaning_of(proposal.action, here.view)
+            if len(trace.actions) >= end:
+                return
+            if not any(words.search(meaning) for words in (_SAVE, RESTORING, RESTARTING, QUITTING)):
+                yield proposal
+
     def script(self, trace: Trace) -> Script:
+        if self._bot.chance.random() < tuning.PLAY_FIRST_CHANCE:
+            yield from self._play_on(trace)
         yield from self._wander_until(self._save)
         way_in = trace.actions[:_LONGEST_WAY_IN]
         if not self._bot.world.habits[_OFFERS]:
@@ -101,4 +114,11 @@ class Saving(Experiment):
                 return
             yield from self._choose(inputs, "saves")
             yield from self._look()
+            saved_at = len(trace.actions)
+            if not cut and self._bot.chance.random() < tuning.PLAY_ON_CHANCE:
+                yield from self._play_on(trace)
+            further = trace.actions[saved_at:]
             yield from self._come_back(way_in, cut)
+            if further:
+                yield from (Proposal(each, "plays on as it did before the load") for each in further)
+                return

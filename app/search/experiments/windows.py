@@ -2,7 +2,7 @@
 
 from playtroupe.model.actions import Resize, Use, Wait
 from playtroupe.model.symptoms import Kind
-from playtroupe.oracles.logic.growth import RETURNS
+from playtroupe.oracles.logic.growth import RETURNS, WEIGHING
 from playtroupe.oracles.logic.layouts import COMMON_SIZES
 from playtroupe.perception.language import GOING_BACK
 from playtroupe.search import tuning
@@ -43,7 +43,9 @@ class Looping(Experiment):
             weights = [self._bot.taste(each) + 9 * bool(loop and GOING_BACK.search(each)) for each in buttons]
             loop.append(Use(chance.choices(buttons, weights)[0]) if buttons else Wait(500))
             yield Proposal(loop[-1], "looks for a loop")
-        for _ in range(RETURNS + 2):
+        for round_ in range(RETURNS + 3):
+            if here.view.seen.text == text and not round_ % (RETURNS // 2 + 1):
+                yield Proposal(WEIGHING, "waits, to see how much memory is held")
             if here.view.seen.text == text:
                 yield from (Proposal(each, "goes round a loop, to see what grows") for each in loop)
 
