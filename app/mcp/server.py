@@ -20,7 +20,7 @@ from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import counted, harmless
 from playtroupe.model.version import __version__
 from playtroupe.personas.senses import untrusted
-from playtroupe.personas.tools import plain_schema
+from playtroupe.personas.tools import plain_schema, problems_in
 from playtroupe.workflows.playing.session import Session
 from playtroupe.workflows.playing.tools import TOOLS, Answer, Tool
 
@@ -80,12 +80,10 @@ class _Service:
         try:
             tool = TOOLS[call.name].model_validate(call.arguments or {})
         except ValidationError as failure:
-            problems = (
-                f"{'.'.join(map(str, each['loc']))[:60]}: {each['msg']}" for each in failure.errors()[:4]
-            )
             takes = ", ".join(TOOLS[call.name].model_fields)
             return _result(
-                Answer(f"Nothing was done. {'; '.join(problems)}. {call.name} takes: {takes}."), is_error=True
+                Answer(f"Nothing was done. {problems_in(failure)}. {call.name} takes: {takes}."),
+                is_error=True,
             )
         loop, cancelled, told = asyncio.get_running_loop(), threading.Event(), 0.0
 

@@ -71,6 +71,8 @@ class Flaw(NamedTuple):
     text: str
     other: str = ""
     """What it overlaps."""
+    container: str = ""
+    """The name of what holds both texts, if it has one."""
 
 
 def flat_state(state: Mapping[str, object], prefix: str = "", depth: int = 4) -> dict[str, Value]:
@@ -156,6 +158,10 @@ class Observation:
         return printed_text(self.printed)
 
     @property
+    def rows_printed(self) -> int:
+        return sum(1 + max(0, len(line) - 1) // self.size.cols for line in self.output.split("\n"))
+
+    @property
     def full_text(self) -> str:
         """`text`, with what scrolled away within the step, and with no word split at the screen's edge."""
         (cols, height), row = self.size, self.cursor[1]
@@ -164,8 +170,9 @@ class Observation:
         lines = self.output.split("\n")
         if len(lines) <= height and max(map(len, lines)) <= cols:
             return self.text
-        taken = sum(1 + max(0, len(line) - 1) // cols for line in lines)
-        return "\n".join([*self.text.split("\n")[: max(0, row + 1 - taken)], *map(str.rstrip, lines)])
+        return "\n".join(
+            [*self.text.split("\n")[: max(0, row + 1 - self.rows_printed)], *map(str.rstrip, lines)]
+        )
 
     @property
     def said(self) -> str:

@@ -90,8 +90,7 @@ def _spoken(rows: list[str]) -> list[str]:
 
 
 def _first_new_row(seen: Observation, rows: list[str]) -> int:
-    printed = sum(1 + max(0, len(line) - 1) // seen.size.cols for line in seen.output.split("\n"))
-    return max(0, min(len(rows), seen.cursor[1] + 1) - printed)
+    return max(0, min(len(rows), seen.cursor[1] + 1) - seen.rows_printed)
 
 
 def _aspect(seen: Observation) -> object:

@@ -188,6 +188,12 @@ PLAY_TOOLS = (Act, Note, ReportBug, GiveUp, Finish)
 A = TypeVar("A", bound=Arguments)
 
 
+def problems_in(failure: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, each['loc']))[:60]}: {each['msg']}" for each in failure.errors()[:4]
+    )
+
+
 def _validated(call: Call, offered: tuple[type[A], ...]) -> A:
     kinds = {kind.tool: kind for kind in offered}
     if call.tool not in kinds:
@@ -195,10 +201,7 @@ def _validated(call: Call, offered: tuple[type[A], ...]) -> A:
     try:
         return kinds[call.tool].model_validate(call.arguments)
     except ValidationError as failure:
-        problems = (
-            f"{'.'.join(map(str, error['loc']))[:60]}: {error['msg']}" for error in failure.errors()[:4]
-        )
-        raise Mistake(f"Invalid arguments, so nothing was done. {'; '.join(problems)}.") from None
+        raise Mistake(f"Invalid arguments, so nothing was done. {problems_in(failure)}.") from None
 
 
 def call_in(reply: Reply, offered: tuple[type[A], ...]) -> A:

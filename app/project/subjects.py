@@ -17,9 +17,8 @@ from playtroupe.project.files import read_json
 from playtroupe.project.games import configured_games, game_in, load_demo, load_game
 from playtroupe.project.portable import config_name, portable
 from playtroupe.project.replay_trust import objection_to
-from playtroupe.store.store import Store
+from playtroupe.store.store import SHORTEST_ID, Store
 
-_SHORTEST_ID = 4
 _FOLDERS_UP_TO_A_MANIFEST = 3
 
 
@@ -80,8 +79,8 @@ def _kept(file: ReplayFile, path: Path, project: Path, trusted: bool) -> Subject
     return Subject(game, file.replay, path, notes=tuple(notes), own_game=None if sure else own)
 
 
-def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
-    if not Store.exists(project) or len(id_start) < _SHORTEST_ID or not id_start.isascii():
+def stored_findings(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
+    if not Store.exists(project) or len(id_start) < SHORTEST_ID or not id_start.isascii():
         return []
     store = Store(project)
     try:
@@ -93,7 +92,7 @@ def _stored(project: Path, id_start: str) -> list[tuple[Finding, ReplayFile]]:
 def _finding_in(path: Path, file: ReplayFile, project: Path) -> Finding | None:
     """A replay file plays even when the store beside it cannot be read."""
     with suppress(StoreError):
-        for finding, _ in _stored(project, path.stem):
+        for finding, _ in stored_findings(project, path.stem):
             if finding.path == path.resolve() and finding.replay == file.replay:
                 return finding
     return None
@@ -171,7 +170,7 @@ def load_subject(name: str, game_name: str | None = None, trusted: bool = False)
         stored = None if game else _finding_in(path, file, project)
         return Subject(game or game_of(file, project, trusted), file.replay, path, stored)
     project = nearest_project()
-    found = (_stored(game.project, name) if game else []) or _stored(project, name)
+    found = (stored_findings(game.project, name) if game else []) or stored_findings(project, name)
     if len(found) != 1:
         cause = (
             f"{name!r} starts {len(found)} findings' ids."

@@ -19,11 +19,10 @@ from playtroupe.proving import reported
 from playtroupe.proving.findings_log import FindingsLog
 from playtroupe.proving.replays import playable
 from playtroupe.store.opinions import Opinions
-from playtroupe.store.store import Store, short_id
+from playtroupe.store.store import SHORTEST_ID, Store, short_id
 from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool
 
-_SHORTEST_ID = 4
 _NO_CONDITIONS = Conditions()
 
 
@@ -91,7 +90,7 @@ def stored_claims(project: Path, job: str | None = None) -> list[Claim]:
 
 def _claim_named(project: Path, id_start: str) -> Claim | None:
     found = [claim for claim in stored_claims(project) if claim.id.startswith(id_start)]
-    return found[0] if len(found) == 1 and len(id_start) >= _SHORTEST_ID else None
+    return found[0] if len(found) == 1 and len(id_start) >= SHORTEST_ID else None
 
 
 def _where_it_was_said(claim: Claim, replay: Replay, pool: Pool) -> Replay:

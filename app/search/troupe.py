@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from playtroupe.evidence.checkpoints import Checkpoints
-from playtroupe.model.actions import Action, Relaunch, Resize, Text, Use
+from playtroupe.model.actions import Action, Relaunch, Resize, Text
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Clock, Pace, Setup
@@ -16,20 +16,21 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.results.yields import EXPERIMENT, Yields
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
-from playtroupe.perception.language import LANGUAGE_NAME
 from playtroupe.search import tuning
 from playtroupe.search.batches import Assignment, Conclusion, Sighting
 from playtroupe.search.experiments.asides import Asides
 from playtroupe.search.experiments.schedule import Schedule
 from playtroupe.search.experiments.winning import dead_ends
+from playtroupe.search.feedback.distortions import gave_odd_name, switched_language
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
-from playtroupe.search.memory.archive import LONGEST_ROUTE, Cell, FrontierKind, Trace
+from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
 from playtroupe.search.memory.atlas import atlas, explored
 from playtroupe.search.memory.world import World
 from playtroupe.search.player import Proposal
 from playtroupe.search.scheduling import frontiers
 from playtroupe.search.scheduling.climbing import Climbing
+from playtroupe.search.scheduling.outings import Outings, Start
 from playtroupe.search.scheduling.returning import Navigator
 from playtroupe.search.scheduling.scheduler import Scheduler
 from playtroupe.search.state.bot import BotState
@@ -42,9 +43,6 @@ from playtroupe.search.tactics.dashes import Dashes
 from playtroupe.search.tactics.moves import Moves
 from playtroupe.search.tactics.parser.expedition import Expedition
 from playtroupe.search.tactics.parser.omissions import Omissions
-from playtroupe.search.tactics.prompts import NAMES
-
-_REFUSALS_TO_GIVE_UP = 200
 
 
 class Troupe:
@@ -76,7 +74,7 @@ class Troupe:
         self._checkpoints, self._climbing = checkpoints, Climbing(self._bot)
         self._dashes = Dashes(self._bot, config.step_ms)
         self._expedition = Expedition(self._bot, self._moves.prompts.adventurer.grammar)
-        self._omissions = Omissions(self._bot)
+        self._omissions, self._outings = Omissions(self._bot), Outings(self._bot, self._moves, checkpoints)
         self.way: Sequence[Action] = ()
         self._resumed_at = self._checkpoint_at = 0
         if assignment.inheritance.worlds:
@@ -218,10 +216,9 @@ class Troupe:
             here.take_in(seen.state or {}, seen.milestones)
         if self._config.adapter:
             here.take_in(self._adapter.state(seen.text), self._adapter.milestones(seen.text))
-        self._bot.learning_paused |= seen.size != self._config.size or self._gave_odd_name(proposal)
-        # In another language every line and button looks new.
-        translated = isinstance(action, Use) and bool(LANGUAGE_NAME.fullmatch(action.control))
-        self._bot.learning_paused |= translated and bool(proposal) and len(here.fresh) > 2
+        translated = switched_language(here, proposal)
+        odd_name = gave_odd_name(here, proposal, self._moves.prompts)
+        self._bot.learning_paused |= seen.size != self._config.size or translated or odd_name
         learning = not self._navigator.replaying and not self._bot.learning_paused
         self._moves.follow(learning)
         self._expedition.deeds.follow()
@@ -249,23 +246,6 @@ class Troupe:
             self._gain += self._novelty.register(self._trace, new_state)
         return here.state if new_state else None
 
-    def _gave_odd_name(self, proposal: Proposal | None) -> bool:
-        here = self._bot.here
-        if (
-            not proposal
-            or not isinstance(proposal.action, Text)
-            or here.no_effect
-            or proposal.action.text in NAMES
-        ):
-            return False
-        if self._moves.prompts.is_open(here.before.question_id):
-            return True
-        before = here.before
-        if before.options or before.asks_yes_or_no or (here.reply and here.reply.refuses):
-            return False
-        moved_on = here.view.question_id != here.before.question_id and not here.before.paging
-        return moved_on and proposal.is_odd and len(proposal.action.text) > 3
-
     def propose(self) -> Iterator[Proposal]:
         if self._target:
             yield from self._navigator.lead_to(self._target, self._trace)
@@ -288,7 +268,10 @@ class Troupe:
             self._moves.routines.push(self._target.name)
         if self._target and self._target.kind is FrontierKind.CODE and self._moves.operands:
             self._moves.operands.focus(int(self._target.name))
-        yield from self._explore()
+        start = Start(self._target, self._trace, len(self._trace.actions) - self._resumed_at, self._episodes)
+        for proposal in self._outings.explore(start, lambda: self._gain):
+            self._proposal = proposal
+            yield proposal
         if (
             not self._bot.climbing
             and self._bot.chance.random() < tuning.FAREWELL_CHANCE * self._bot.role.going_back
@@ -308,65 +291,6 @@ class Troupe:
         self._dashes.give_up()
         self._moves.tactic = "expedition"
         return self._expedition.propose(self._trace) if self._bot.here.room else None
-
-    def _explore(self) -> Iterator[Proposal]:
-        """Goes on for as long as new things keep coming."""
-        here = self._bot.here
-        # Maps and rooms take walking, whatever is to be done there.
-        rewinds = bool(self._bot.warm_seeds)
-        often = tuning.BRIEF_OUTING_CHANCE_WHEN_REWINDING if rewinds else tuning.BRIEF_OUTING_CHANCE
-        # So does a graphical game, where each return is a launch.
-        walks = here.player or here.view.seen.surface or (here.room and not rewinds)
-        brief = self._target and not walks and self._bot.chance.random() < often
-        scale = tuning.BRIEF_OUTING if brief else 1
-        for_the_way = (len(self._trace.actions) - self._resumed_at) * (
-            tuning.PATIENCE_PER_STEP_WHEN_BRIEF if brief else tuning.PATIENCE_PER_STEP
-        )
-        patience = min(tuning.MOST_PATIENCE, max(tuning.LEAST_PATIENCE * scale, for_the_way))
-        if self._bot.code and self._bot.code.code.probes and not here.view.seen.surface:
-            scale *= tuning.PATIENCE_WITH_CODE
-            patience *= tuning.PATIENCE_WITH_CODE
-        left, gain, refusals = patience, self._gain, 0
-        depth: object = ()
-        gathered = 0
-        longest = tuning.LONGEST_EXPLORATION
-        if here.view.seen.surface:
-            longest = min(
-                tuning.LONGEST_GRAPHICAL_EXPLORATION, tuning.FIRST_GRAPHICAL_EXPLORATION * self._episodes
-            )
-        if rewinds and not walks:
-            longest = self._bot.chance.choice(tuning.OUTINGS)
-        self._bot.gathers = not (self._target and self._target.kind is FrontierKind.POSITION)
-        end = len(self._trace.actions) + (longest if self._bot.gathers else tuning.OUTING_FROM_A_SQUARE)
-        while left > 0 and len(self._trace.actions) < end and refusals < _REFUSALS_TO_GIVE_UP:
-            refusals += 1
-            if (
-                self._checkpoints
-                and here.room
-                and not (rewinds and self.world.habits["asked for the score"])
-                and self._checkpoints.setups()
-            ):
-                return  # From now on, short outings will do.
-            # Coming back to a haul costs as much as gathering it did.
-            if here.whereabouts.gathered > gathered and self._bot.gathers:
-                gathered, left = here.whereabouts.gathered, max(left, tuning.STEPS_TO_GATHER_MORE)
-                end = max(end, min(LONGEST_ROUTE, len(self._trace.actions) + tuning.STEPS_TO_GATHER_MORE))
-            # A large game always has something new to say, and a level that leads nowhere would hold the bot.
-            if here.player and here.depth != depth:
-                depth, end = here.depth, len(self._trace.actions) + tuning.STEPS_PER_LEVEL
-            for proposal in self._moves.next_moves():
-                self._proposal = proposal
-                yield proposal
-                left, refusals = left - 1, 0
-            left = min(tuning.MOST_PATIENCE, left + (self._gain - gain) * tuning.STEPS_PER_GAIN * scale)
-            gain = self._gain
-            if self._bot.learning_paused:
-                left = min(left, tuning.PATIENCE_WHEN_PAUSED)
-            if here.no_effect_streak > tuning.STUCK_STEPS * (
-                tuning.STUCK_FACTOR_AMONG_ROOMS if here.room and not here.is_asked else 1
-            ):
-                self._moves.blame_last_effect()
-                return
 
     def finish(self) -> None:
         for walked in (self._places, self._topics):

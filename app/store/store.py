@@ -35,6 +35,8 @@ _DETAILS = (
     "sightings",
 )
 
+SHORTEST_ID = 4
+
 
 def short_id(game: Game, name: str) -> str:
     return hashlib.sha256(f"{game.key}\0{name}".encode(errors="replace")).hexdigest()[:8]

@@ -26,6 +26,7 @@ func note(control: Control, text: String, place: Transform2D, shown: Rect2, dept
 		text.strip_edges().is_empty()
 		or not (control is Label or control is Button)
 		or _is_in_the_world(control)
+		or _is_the_engines(control)
 	):
 		return
 	if control is Button and not _screen.has_point(shown.get_center()) and _has_a_neighbour_in_view(control):
@@ -100,6 +101,13 @@ func _is_in_the_world(control: Control) -> bool:
 			return true
 		above = above.get_parent()
 	return false
+
+
+## The game has no say in how these are laid out.
+func _is_the_engines(node: Node) -> bool:
+	while node != null and not node is FileDialog and not node is ColorPicker:
+		node = node.get_parent()
+	return node != null
 
 
 func _scrolls(control: Control) -> bool:

@@ -56,6 +56,7 @@ class MemoryGrowth(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._state = self._returns = 0
         self._sizes: tuple[int, ...] = ()
+        self._count = 0
 
     def examine(self, step: Step) -> list[Symptom]:
         seen = step.seen
@@ -69,7 +70,9 @@ class MemoryGrowth(Oracle):
             else (seen.memory_kb,)
         )
         self._state, self._sizes, self._returns = _state(seen), sizes, 0
-        if len(sizes) < 3:
+        # Where nodes pile up too, they are the cause.
+        before, self._count = self._count, sum(seen.counts.values())
+        if len(sizes) < 3 or self._count - before >= _LEAST_GROWTH / 2:
             return []
         step.reading.tested.add(test := f"{Kind.LEAK} memory")
         first, second = sizes[1] - sizes[0], sizes[2] - sizes[1]

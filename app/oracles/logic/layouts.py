@@ -25,7 +25,7 @@ _WORDS = {
 
 
 def _name(flaw: Flaw) -> tuple[str, str]:
-    return flaw.kind, template_of(flaw.text)[:60]
+    return flaw.kind, (flaw.container or template_of(flaw.text))[:60]
 
 
 class Layouts(Oracle):

@@ -11,11 +11,12 @@ from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.findings import Finding, Result, Stop
 from playtroupe.perception.outline import outline_of
 from playtroupe.project.options import Options
+from playtroupe.project.subjects import stored_findings
 from playtroupe.proving.line_routes import line_named, route_to
 from playtroupe.store.coverage import Coverages
 from playtroupe.store.store import Store
 
-_SECONDS_TO_LOOK, _SHORTEST_ID = 15, 4
+_SECONDS_TO_LOOK = 15
 Place = tuple[Replay, str]
 
 
@@ -29,10 +30,8 @@ def findings_of(game: Game) -> list[Finding]:
 def finding_named(game: Game, name: str) -> Finding:
     """Only by id, and only this game's: a replay file could name any command."""
     own = {each.id for each in findings_of(game)}
-    if own and len(name) >= _SHORTEST_ID and name.isascii():
-        with closing(Store(game.project)) as store:
-            if len(found := [each for each, _ in store.find(name) if each.id in own]) == 1:
-                return found[0]
+    if len(found := [each for each, _ in stored_findings(game.project, name) if each.id in own]) == 1:
+        return found[0]
     raise InputError(f"{name[:40]!r} does not name one of this game's findings.", "findings lists the ids.")
 
 

@@ -102,7 +102,7 @@ class Session:
     def _turn(self, since: int, remark: str = "") -> Turn:
         steps = self._steps[since:]
         symptom = next((each.symptom for each in reversed(steps) if each.symptom), None)
-        if self._journal:
+        if self._journal and steps:
             self._journal.show(self.replay, self._steps[-1].seen)
         return Turn(
             len(self._steps) - 1, tuple(each.news for each in steps), symptom, self._steps[-1].seen, remark

@@ -52,6 +52,11 @@ function overlaps(one, other, { view }) {
 
 const hasBackground = (style) => style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor);
 
+function holderOf(one, other) {
+  while (one && !(one.contains(other) && (one.id || one.className))) one = one.parentElement;
+  return one && one.localName !== "body" && one.localName !== "html" ? String(one.id || one.getAttribute("class")) : "";
+}
+
 // `lines` are those of one frame.
 function flawsAmong(lines, place) {
   const found = [];
@@ -59,7 +64,7 @@ function flawsAmong(lines, place) {
   lines.forEach((line, index) => {
     if (isCutOff(line, place)) found.push(["cut", line.text, ""]);
     for (let next = index + 1; lines[next]?.rect.top < line.rect.bottom; next++)
-      if (overlaps(line, lines[next], place)) found.push(["overlap", lines[next].text, line.text]);
+      if (overlaps(line, lines[next], place)) found.push(["overlap", lines[next].text, line.text, holderOf(line.element, lines[next].element)]);
   });
   return found;
 }
