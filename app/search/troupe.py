@@ -210,6 +210,8 @@ class Troupe:
         self._proposal = None
         if self._bot.code:
             self._bot.code.follow(action, seen, not self._navigator.replaying)
+        if seen.signals and not action:
+            self._bot.launch_steps = min(tuning.COSTLIEST_LAUNCH, seen.signals.work // tuning.WORK_OF_A_STEP)
         here.update(action, seen)
         self._past_goal |= at_goal
         if seen.state or seen.milestones:

@@ -65,6 +65,8 @@ LONGEST_EXPLORATION = 2000
 LONGEST_GRAPHICAL_EXPLORATION = 400
 # Episodes grow by this much each, so that the first menus are tried before one long game uses up the time.
 FIRST_GRAPHICAL_EXPLORATION = 30
+# A game that makes its music or its world as it starts is played on for about as long as that took. In probes run.
+WORK_OF_A_STEP, COSTLIEST_LAUNCH = 500_000, 600
 # A level that leads nowhere would hold the bot.
 STEPS_PER_LEVEL = 500
 # At an odd size or under an odd name nothing is learned, so only a quick failure is worth waiting for.

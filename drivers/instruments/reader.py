@@ -51,7 +51,7 @@ class Reader:
         counts, known = report["counts"], len(self._plan.probes)
         pairs = zip(counts[::2], counts[1::2], strict=False)
         hits = tuple(hit_of(probe, count) for probe, count in pairs if 0 <= probe < known)
-        return self._signals(hits, report["log"], ["", *report["variables"]])
+        return self._signals(hits, report["log"], ["", *report["variables"]])._replace(work=sum(counts[1::2]))
 
     def frame_at(self, where: int) -> FailedFrame:
         file, line = file_and_line(where)

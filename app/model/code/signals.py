@@ -61,3 +61,5 @@ class Signals(NamedTuple):
     """Names the place in the code that waits for input, where that is known."""
     failures: tuple[FailedFrame, ...] = ()
     """Where errors were raised. Only a replay that is asked to explain has these."""
+    work: int = 0
+    """How many times probes ran in all, in a web or Godot game. Unlike a time, it is the same in every replay."""

@@ -19,6 +19,11 @@ def _state(seen: Observation) -> int:
     return hash((seen.text, len(seen.controls), seen.scene and (seen.scene.name, len(seen.scene.things))))
 
 
+def has_grown(earlier: Observation, later: Observation) -> bool:
+    more_memory = (later.memory_kb or 0) - (earlier.memory_kb or 0) >= _LEAST_KB
+    return more_memory or any(count > earlier.counts.get(name, 0) for name, count in later.counts.items())
+
+
 class Growth(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._runs: dict[tuple[int, str], tuple[int, ...]] = {}

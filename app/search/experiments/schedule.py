@@ -19,7 +19,7 @@ EXPERIMENTS: list[type[Experiment]] = [Saving, Restarting, Winning, Resizing, Lo
 class Schedule:
     def __init__(self, bot: BotState, kinds: frozenset[Kind], usual_moves: Callable[[], Script]) -> None:
         self._experiments = [each(bot, usual_moves) for each in EXPERIMENTS if each.kind in kinds]
-        self._played = 0
+        self._bot, self._played = bot, 0
         self._spent: Counter[Kind] = Counter()
         self._runs: Counter[Kind] = Counter()
         self._due: Counter[Kind] = Counter()
@@ -41,7 +41,7 @@ class Schedule:
             if self._spent.total() + cell.length + each.steps > tuning.EXPERIMENTS * self._played:
                 return None
             self.current = each
-            self._spent[each.kind] += (
+            self._spent[each.kind] += self._bot.launch_steps + (
                 tuning.STEPS_OF_NEW_PROCESSES if each.keeps_files else tuning.STEPS_OF_A_RETURN
             )
             self._runs[each.kind] += 1

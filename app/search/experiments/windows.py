@@ -1,8 +1,9 @@
 """Experiments on a graphical game: going round one loop many times, and looking at a screen at other sizes."""
 
 from playtroupe.model.actions import Resize, Use, Wait
+from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Kind
-from playtroupe.oracles.logic.growth import RETURNS, WEIGHING
+from playtroupe.oracles.logic.growth import RETURNS, WEIGHING, has_grown
 from playtroupe.oracles.logic.layouts import COMMON_SIZES
 from playtroupe.perception.language import GOING_BACK
 from playtroupe.search import tuning
@@ -43,9 +44,13 @@ class Looping(Experiment):
             weights = [self._bot.taste(each) + 9 * bool(loop and GOING_BACK.search(each)) for each in buttons]
             loop.append(Use(chance.choices(buttons, weights)[0]) if buttons else Wait(500))
             yield Proposal(loop[-1], "looks for a loop")
+        first: Observation | None = None
         for round_ in range(RETURNS + 3):
             if here.view.seen.text == text and not round_ % (RETURNS // 2 + 1):
                 yield Proposal(WEIGHING, "waits, to see how much memory is held")
+                if first and not has_grown(first, here.view.seen):
+                    return
+                first = here.view.seen
             if here.view.seen.text == text:
                 yield from (Proposal(each, "goes round a loop, to see what grows") for each in loop)
 

@@ -47,7 +47,7 @@ class Outings:
             )
         if rewinds and not walks:
             longest = bot.chance.choice(tuning.OUTINGS)
-        return patience, scale, longest
+        return max(patience, bot.launch_steps), scale, max(longest, bot.launch_steps)
 
     def _has_become_cheap(self) -> bool:
         """A parser game has its first snapshots, and from now on short outings will do."""
@@ -61,7 +61,7 @@ class Outings:
         gain, refusals, gathered = gained(), 0, 0
         depth: object = ()
         bot.gathers = not (start.target and start.target.kind is FrontierKind.POSITION)
-        end = len(actions) + (longest if bot.gathers else tuning.OUTING_FROM_A_SQUARE)
+        end = len(actions) + (longest if bot.gathers else max(tuning.OUTING_FROM_A_SQUARE, bot.launch_steps))
         while (
             left > 0
             and len(actions) < end
@@ -79,7 +79,11 @@ class Outings:
             for proposal in self._moves.next_moves():
                 yield proposal
                 left, refusals = left - 1, 0
-            left = min(tuning.MOST_PATIENCE, left + (gained() - gain) * tuning.STEPS_PER_GAIN * scale)
+            most = max(tuning.MOST_PATIENCE, bot.launch_steps)
+            left = min(
+                most,
+                left + (gained() - gain) * tuning.STEPS_PER_GAIN * scale,
+            )
             gain = gained()
             if bot.learning_paused:
                 left = min(left, tuning.PATIENCE_WHEN_PAUSED)

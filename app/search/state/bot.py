@@ -46,6 +46,8 @@ class BotState:
         self.realtime = self.virtual_clock = False
         self.warm_seeds: list[int] = []
         """Those that have snapshots."""
+        self.launch_steps = 0
+        """How many steps take as long as the game's own start-up."""
         self.hurries = False
         """A known way can be played with no look between its steps."""
         self.tested: Counter[Kind] = Counter()
