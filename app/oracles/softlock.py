@@ -18,6 +18,7 @@ from playtroupe.perception.view import View
 
 _IDLE_INPUTS_TO_SUSPECT, _PLACES_OF_A_WALKER = 12, 20
 _LEAVING = ("Escape", "x", "X", "q", "Q")
+_LEAVING_LINES = tuple(map(Text, ("q", "Q", "x", "quit")))
 _CONTROLS = [name for letter in string.ascii_lowercase if (name := f"Ctrl+{letter}") not in SYSTEM_KEYS]
 _KEYS = [
     name
@@ -86,7 +87,7 @@ class Softlock(Oracle):
         if seen.surface:
             inputs = _window_inputs(seen, seen.surface)
         inputs.append(_REAL_WAIT if seen.timer_ms is None else _PATIENT_WAIT)
-        inputs += [Text("quit")] if seen.reads_lines else [Key(name) for name in _LEAVING]
+        inputs += [*_LEAVING_LINES] if seen.reads_lines else [Key(name) for name in _LEAVING]
         return (each for each in inputs if str(each) not in self._never)
 
     def _look_of(self, seen: Observation) -> object:
@@ -107,7 +108,7 @@ class Softlock(Oracle):
         )
         look = self._look if silent_line else self._look_of(seen)
         was_probing, self.probe = self._probes is not None, None
-        if seen.exit and was_probing and (str(action) in _LEAVING or action == Text("quit")):
+        if seen.exit and was_probing and (str(action) in _LEAVING or action in _LEAVING_LINES):
             return self._symptom("only quitting has any effect", SUSPECTED)
         # A refusal that is printed again may scroll into the very same screen, but it is an answer.
         answered = not silent_line and not seen.full_screen and "\n" in seen.printed

@@ -193,6 +193,19 @@ def test_a_fault_is_suspected_once_and_its_fix_is_not(project, source, actions, 
     assert suspected(project, actions) == []
 
 
+def test_an_early_question_about_restarting_is_no_new_game(project):
+    source = """
+        score = 0
+        while word := input(f"Score: {score}\\n> "):
+            score += 10 * (word == "pick")
+            if word == "restart":
+                print(f"Score: {score}\\nAll of it will be lost.")
+                score *= input("Are you sure? (y/n) ") != "y"
+    """
+    install(project, source, fixed=True)
+    assert suspected(project, ["pick", "restart", "y"]) == []
+
+
 def test_a_shop_that_wants_a_word_is_no_softlock(project):
     install(project, BROKE.replace("Your bet?", "What will you buy?"), fixed=False)
     assert suspected(project, ["5"]) == []

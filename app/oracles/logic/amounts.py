@@ -63,7 +63,7 @@ class Amounts(Oracle):
         if not (asks_an_amount(now.before) if alone else ASKS_AMOUNT.match(now.typed)):
             return
         owned = [value for name, value in self._known.items() if MONEY.search(name) or name == "balance"]
-        huge = bool(owned) and amount > _TIMES_TOO_MUCH * max(1, *owned)
+        huge = bool(owned) and min(owned) >= 0 and amount > _TIMES_TOO_MUCH * max(1, *owned)
         self._was_negative |= amount < 0
         self._offer = None
         if amount in ODD_AMOUNTS and (amount <= 0 or huge) and not _MAY_BE_ANY.search(asked):

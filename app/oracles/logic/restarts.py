@@ -53,9 +53,10 @@ class Restarts(Oracle):
 
     def examine(self, step: Step) -> list[Symptom]:
         now = step.reading
-        if step.number < _FIRST_SCREENS and not self._steps_left:
-            self._first_looks |= _looks(now.view)
         self._follow(now, step.number)
+        # “Restart? (y/n)” is no first screen, however early it comes.
+        if step.number < _FIRST_SCREENS and not self._left_behind:
+            self._first_looks |= _looks(now.view)
         found = self._compare(now) if self._steps_left else []
         self._first, self._latest = now.values | self._first, self._latest | now.values
         if any(line.ending == "death" for line in (*now.fresh, now.view.question)):
