@@ -15,9 +15,9 @@ from tests.bench.real import arguments, chosen_games
 from tests.godot.support import ENGINE
 
 
-def suspicions_in(game, seconds, seed):
+def suspicions_in(game, seconds, seed, proof_seconds=60):
     with tempfile.TemporaryDirectory() as project:
-        options = Options(seconds=seconds, seed=seed, workers=1)
+        options = Options(seconds=seconds, seed=seed, workers=1, proof_seconds=proof_seconds)
         try:
             result = Job(game_in(Path(project), game.config), options).run()
         except PlaytroupeError as error:
@@ -37,12 +37,14 @@ def described(finding):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--proof-seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     os.environ["GODOT"] = ENGINE
     games = chosen_games(given)
     with ProcessPoolExecutor(given.at_once) as pool:
-        results = pool.map(partial(suspicions_in, seconds=given.seconds, seed=given.seed), games)
+        play = partial(suspicions_in, seconds=given.seconds, seed=given.seed, proof_seconds=given.proof_seconds)
+        results = pool.map(play, games)
         for game, found in zip(games, results, strict=True):
             print(f"{game.name}: {len(found)}", *map(described, found), sep="\n", flush=True)
 
