@@ -14,8 +14,10 @@ from playtroupe.model.actions import Key, Text, Use
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Origin, Replay
+from playtroupe.perception.choices import label_of
 from playtroupe.perception.language import DEATH, FAREWELL, QUITTING, VICTORY
 from playtroupe.perception.lines import template_of
+from playtroupe.perception.view import View
 from playtroupe.rechecking import repairs
 from playtroupe.rechecking.old_failure import OldFailure
 from playtroupe.rechecking.ways import Leg, Stop, Walk, Walker, Way
@@ -53,7 +55,12 @@ def says_it_is_over(seen: Observation) -> bool:
 
 def is_an_ending(stop: Stop) -> bool:
     wanted = f"{stop.leg.mark.chose} {getattr(stop.played[-1], 'text', '')}".strip()
-    asked_to = QUITTING.search(wanted) or wanted.lower() == "q" or stop.played[-1] in (Key("q"), Key("Q"))
+    picked = label_of(stop.played[-1], View(stop.before))
+    asked_to = (
+        QUITTING.search(f"{wanted} {picked}")
+        or wanted.lower() == "q"
+        or stop.played[-1] in (Key("q"), Key("Q"))
+    )
     return bool(asked_to or says_it_is_over(stop.seen))
 
 

@@ -205,6 +205,9 @@ class _Rechecker:
         ]
         if walk.stops and failure and not failure.ran(probes_hit(walk.stops[-1].seen)):
             ways += repairs.repairs(walk, len(walk.way) - 1)
+        # A wrong verb may well be understood, so these count only if they fail.
+        for index in () if self._best.lost_at is None else range(self._best.lost_at, len(walk.way))[:3]:
+            ways += repairs.with_other_verbs(self._walker, walk, index)
         for way in takewhile(lambda _: time.monotonic() < deadline, ways):
             self._consider_only_a_failure(way, shrink=False)
 

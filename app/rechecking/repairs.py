@@ -1,18 +1,19 @@
 """Small changes to a way that may bring it back on course: an input added, replaced or left out."""
 
 import random
+import re
 from collections.abc import Iterator
 
 from playtroupe.model.actions import ENTER, Action, Key, Text
 from playtroupe.model.observation import Observation
 from playtroupe.perception.choices import choices
 from playtroupe.perception.view import View
-from playtroupe.rechecking.ways import Leg, Stop, Walk, Way
+from playtroupe.rechecking.ways import Leg, Stop, Walk, Walker, Way
 from playtroupe.search.tactics.substitution import substitutes
 
 _LINES = tuple(map(Text, ("", "y", "n", "1", "Ada", "yes")))
 _KEYS = (ENTER, *map(Key, ("Space", "y", "n", "1", "Escape", "Down", "Up")))
-_MOST_OFFERED, _MOST_COMPARED, _LEGS_BACK = 12, 16, 3
+_MOST_OFFERED, _MOST_COMPARED, _LEGS_BACK, _MOST_VERBS = 12, 16, 3, 40
 
 
 def _offered(seen: Observation) -> list[tuple[Action, ...]]:
@@ -60,6 +61,18 @@ def replaced_at(walk: Walk, index: int) -> Iterator[Way]:
                 stop.leg._replace(action=last, changed=True),
             )
             yield (*way[:index], *legs, *way[index + 1 :])
+
+
+def with_other_verbs(walker: Walker, walk: Walk, index: int) -> Iterator[Way]:
+    """A command's new name is most likely among the words of the game's help."""
+    way = walk.way
+    if index >= len(way) or not isinstance(typed := way[index].action, Text) or " " not in typed.text:
+        return
+    asked = walker.walk((*way[:index], Leg(Text("help"), changed=True)), walk.setup)
+    words = re.findall(r"[a-z]{2,}", asked.stops[-1].seen.said.lower()) if asked.stops else []
+    for verb in list(dict.fromkeys(words))[:_MOST_VERBS]:
+        action = Text(f"{verb} {typed.text.partition(' ')[2]}")
+        yield (*way[:index], way[index]._replace(action=action, changed=True), *way[index + 1 :])
 
 
 def repairs(walk: Walk, lost_at: int) -> Iterator[Way]:

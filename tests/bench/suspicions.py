@@ -43,7 +43,9 @@ def main():
     os.environ["GODOT"] = ENGINE
     games = chosen_games(given)
     with ProcessPoolExecutor(given.at_once) as pool:
-        play = partial(suspicions_in, seconds=given.seconds, seed=given.seed, proof_seconds=given.proof_seconds)
+        play = partial(
+            suspicions_in, seconds=given.seconds, seed=given.seed, proof_seconds=given.proof_seconds
+        )
         results = pool.map(play, games)
         for game, found in zip(games, results, strict=True):
             print(f"{game.name}: {len(found)}", *map(described, found), sep="\n", flush=True)

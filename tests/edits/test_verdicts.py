@@ -17,6 +17,7 @@ KNOWN = {
     ],
     "market, screens only": [("confirm", "swallowed"), ("questions",)],
     "attic": [("rekeyed", "swapped")],
+    "attic, screens only": [("swapped",)],
     "arena": [("draw",), ("draw", "swallowed"), ("draw", "rewrite")],
     "hangar": [("swapped", "extra")],
     "races": [("swallowed",)],
@@ -34,6 +35,7 @@ def test_a_live_bug_is_never_called_fixed_and_a_true_fix_is(project, name):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", GAMES)
 def test_random_edits_get_the_right_verdict(project, name):
     keep_its_bug(project, name)

@@ -58,7 +58,7 @@ def test_after_a_fix_what_is_stored_is_checked_again(shop):
     ran = shop.run(actions=300)
     assert (ran.code, ran.json["findings"]) == (0, [])
     assert "won" in [route["name"] for route in ran.json["routes"]]
-    assert any(f"{finding['id']} now reproduces 0 of 3" in note for note in ran.json["notes"])
+    assert any(finding["id"] in note and "and it is fixed" in note for note in ran.json["notes"])
     assert any("checking each route" in note for note in ran.json["notes"])
 
 

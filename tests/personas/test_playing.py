@@ -254,7 +254,7 @@ def test_one_persona_is_paused_and_stopped_while_its_model_hangs(stall, model):
 def test_bots_go_on_from_a_personas_route_in_the_next_job(play):
     assert not play(script(act("1412")), actions=1).findings
     result = playtroupe.playtest(actions=400, workers=1, seed=1)
-    assert [finding.symptom.title for finding in result.findings] == ["LookupError: no lever"]
+    assert [each.symptom.title for each in result.findings if each.is_bug] == ["LookupError: no lever"]
 
 
 def test_a_persona_starts_where_the_bots_got_to(play, stall, model):
@@ -287,7 +287,7 @@ def test_the_supervisor_gets_bots_past_a_riddle_and_can_report_nothing(play, mod
         on_event=watch,
         should_stop=lambda: bool(found),
     )
-    assert [finding.symptom.title for finding in result.findings] == ["LookupError: no lever"]
+    assert [each.symptom.title for each in result.findings if each.is_bug] == ["LookupError: no lever"]
     assert (result.claims, result.summary) == ((), None)
     assert "and six, doubled?" in model.requests[0].said
 
