@@ -18,10 +18,10 @@ from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.adapters import adapter_of
 from playtroupe.search import tuning
 from playtroupe.search.batches import Assignment, Conclusion, Sighting
+from playtroupe.search.distortions import gave_odd_name, switched_language
 from playtroupe.search.experiments.asides import Asides
 from playtroupe.search.experiments.schedule import Schedule
 from playtroupe.search.experiments.winning import dead_ends
-from playtroupe.search.feedback.distortions import gave_odd_name, switched_language
 from playtroupe.search.feedback.novelty import Novelty
 from playtroupe.search.feedback.suspicions import Suspicions
 from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
