@@ -115,4 +115,5 @@ class Shrinker:
             checked = proof.explained(proof.controlled(finding, self._pool), self._pool)
             with self._log.lock:
                 if (now := self._log.findings.get(finding_id)) and now.replay == finding.replay:
-                    self._log.put(checked)
+                    # Another thread may meanwhile have finished shrinking it, or taken its picture.
+                    self._log.put(replace(checked, minimal=now.minimal, picture=now.picture))

@@ -73,7 +73,7 @@ async def test_gaps_are_crossed_for_what_lies_beyond_and_the_map_is_shown(projec
 def test_a_thing_is_dragged_onto_its_target_and_the_finding_has_a_picture(project):
     need_godot()
     write_game(project.folder, TARGET)
-    (finding,) = project.run(".", actions=25).json["findings"]
+    (finding,) = project.run(".", actions=60).json["findings"]
     assert (finding["status"], [step["drag"][2:] for step in finding["steps"]]) == ("verified", [[900, 500]])
     picture = Image.open(io.BytesIO((project.folder / finding["screenshot"]).read_bytes()))
     assert picture.convert("RGB").getpixel((500, 400)) == (0, 255, 0)

@@ -26,7 +26,7 @@ _STARTS = re.compile(r"^\W*(?:start|play|new|begin)\b", re.IGNORECASE)
 _LEAVES = re.compile(r"^\W*(?:back|return|done|apply|ok|main menu)\b", re.IGNORECASE)
 _DEEPEST_MENU = 3
 _WATCHING = "watch"
-_GLANCE_MS, _MOST_GLANCES = 200, 25
+_GLANCE_MS, _MOST_GLANCES, _STILL_GLANCES = 200, 25, 5
 
 
 class Keys(Tactic):
@@ -263,7 +263,8 @@ class Keys(Tactic):
         name = f"watching {here.topic}"
         for _ in range(_MOST_GLANCES if self._bot.success(name, hope=1) > 0.3 else 1):
             yield proposal
-            if here.reply:
+            # In a window each glance is costly, and a scene that stands still has nothing to come.
+            if here.reply or (here.view.seen.scene and here.no_effect_streak >= _STILL_GLANCES):
                 break
         for each in ("watching", name):
             self._bot.record(each, bool(here.reply))

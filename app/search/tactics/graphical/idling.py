@@ -41,7 +41,12 @@ class Idling(Tactic):
             if (ticks := ms / self._period) > self._ticks:
                 return
             self._ticks -= ticks
-            yield Proposal(Wait(ms), "waits while the numbers rise" if turn else "waits to see what rises")
+            if turn:
+                yield Proposal(Wait(ms), "waits while the numbers rise")
+            else:
+                # It ends on a tick, so that the time to the next one is the timer's whole period.
+                to_a_tick = min(here.view.seen.timer_ms or 0, ms)
+                yield Proposal(Wait(ms + to_a_tick), "waits to see what rises")
             was, now = (
                 [int(n) for line in view.lines for n in line.numbers] for view in (here.before, here.view)
             )
