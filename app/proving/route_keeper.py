@@ -55,7 +55,8 @@ class RouteKeeper:
         if verdict.status is Status.VERIFIED:
             self._log.put_route(Route(goal.name, verdict.replay))
             if shrink:
-                self._queue.put(Urgency.SHRINK_MORE, partial(self._shrink, goal))
+                # A finding's further turns have no size, and so go first.
+                self._queue.put(Urgency.SHRINK_MORE, partial(self._shrink, goal), len(replay.actions))
         elif not known and goal.name in self._last_tried:
             self._last_tried.pop(goal.name, None)
             self.failed.add(goal.name)
