@@ -66,6 +66,12 @@ def test_a_drag_is_only_mouse_events(web):
     assert words(session) == "mousemove mousedown mousemove mousemove mousemove mouseup"
 
 
+def test_the_first_move_is_the_same_in_a_new_browser_and_a_used_one(web):
+    first = web.open(f"{SAY}<script>onmousemove = (e) => say(`${{e.x}} by ${{e.movementX}}`);</script>")
+    assert first.act(Point(0, 0)).text.strip() != "0 by 0"
+    assert first.act(Point(5, 5)).text.strip() == web.again().act(Point(5, 5)).text.strip() == "5 by 0"
+
+
 def test_a_drag_can_stay_over_its_target(web):
     session = web.open(f"""{SAY}<script>let over; onmousemove = () => (over = performance.now());
         onmouseup = () => say(performance.now() - over >= 150 ? "taken" : "refused");</script>""")

@@ -22,6 +22,17 @@ function turn([movementX, movementY]) {
   shared.locked?.dispatchEvent(new MouseEvent("mousemove", fields));
 }
 
+// A browser's first window is told that the pointer is in its corner, before or after the game has begun to listen.
+for (const type of ["pointerover", "pointerenter", "pointermove", "mouseover", "mouseenter", "mousemove"]) {
+  let arrived = false;
+  listen(window, type, (event) => {
+    if (arrived || !event.isTrusted) return;
+    arrived = Boolean(event.clientX || event.clientY);
+    if (arrived) Object.defineProperties(event, { movementX: { value: 0 }, movementY: { value: 0 } });
+    else event.stopImmediatePropagation();
+  });
+}
+
 // The driver sends a key with no character to hurry a move along.
 listen(window, "keypress", (event) => {
   if (!event.isTrusted || event.charCode || event.code) return;
