@@ -164,6 +164,7 @@ class TerminalEpisode:
         signals = self._reader.read() if self._reader else None
         if fault and signals and self._reader:
             signals = signals._replace(failures=signals.failures + self._reader.frames_of(fault))
+        full_screen = self._is_full_screen() if changed else last.full_screen
         self._latest = Observation(
             text=screen.text() if changed else last.text,
             styled=screen.styled() if changed else last.styled,
@@ -171,8 +172,8 @@ class TerminalEpisode:
             cursor=screen.cursor() if changed else last.cursor,
             cursor_visible=screen.mode(_CURSOR_VISIBLE) if changed else last.cursor_visible,
             printed=terminal.output.decode("utf-8", "replace"),
-            reads_lines=terminal.reads_lines(),
-            full_screen=self._is_full_screen() if changed else last.full_screen,
+            reads_lines=terminal.reads_lines(full_screen),
+            full_screen=full_screen,
             takes_clicks=keyboard.takes_clicks(screen)
             if changed and self._may_take_clicks()
             else last.takes_clicks,

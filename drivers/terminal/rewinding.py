@@ -40,7 +40,7 @@ class Rewindable:
         in_our_wait = any(timer.owner == inner_id and timer.kind != ALARM for timer in self.page.timers())
         if not (waiting is Waiting.KEYBOARD or (waiting is Waiting.FILES and in_our_wait)):
             return None
-        if terminal.input_unread() or (terminal.half_a_line and terminal.reads_lines()):
+        if terminal.input_unread() or (terminal.half_a_line and terminal.buffers_lines()):
             return None
         return pid if parking.can_be_parked(pid) else None
 

@@ -15,6 +15,7 @@ from playtroupe.model.size import Size
 _KEPT_OUTPUT_BYTES = 1 << 16
 _MOST_QUEUED_REPLY_BYTES = 1 << 16
 _READS_PER_DRAIN = 64
+_LINUX_MODES = struct.Struct(f"=I8xI{1 + termios.VLNEXT}xB")
 
 
 class Terminal:
@@ -84,13 +85,25 @@ class Terminal:
         self._read_bytes = self.sent_bytes
         return False
 
-    def reads_lines(self) -> bool:
+    def _modes(self) -> tuple[int, int, int]:
+        """The input flags, the local flags and the key that quotes the next. `tcgetattr` is slower."""
         try:
-            modes = fcntl.ioctl(self.slave, termios.TCGETS, bytes(64)) if hasattr(termios, "TCGETS") else None
-            flags = struct.unpack_from("I", modes, 12)[0] if modes else termios.tcgetattr(self.slave)[3]
+            if hasattr(termios, "TCGETS"):
+                modes = fcntl.ioctl(self.slave, termios.TCGETS, bytes(64))
+                return _LINUX_MODES.unpack_from(modes)
+            inputs, _, _, local, _, _, keys = termios.tcgetattr(self.slave)
         except (OSError, termios.error):
-            return False
-        return bool(flags & termios.ICANON)
+            return termios.ICRNL, 0, 0
+        return inputs, local, ord(keys[termios.VLNEXT])
+
+    def buffers_lines(self) -> bool:
+        return bool(self._modes()[1] & termios.ICANON)
+
+    def reads_lines(self, full_screen: bool) -> bool:
+        """Readline collects the line itself. It is known by the modes that it sets."""
+        inputs, local, quoting_key = self._modes()
+        readline = local & termios.ISIG and not (inputs & termios.ICRNL or quoting_key or full_screen)
+        return bool(local & termios.ICANON or readline)
 
     def resize(self, size: Size) -> None:
         self.size = size

@@ -114,6 +114,19 @@ def test_tells_lines_from_keys(start):
     assert (keys.reads_lines, keys.full_screen) == (False, True)
 
 
+@pytest.mark.parametrize(
+    ("source", "reads_lines"),
+    [
+        ("import readline; input('> ')", True),
+        ("import sys, tty; tty.setcbreak(0); print('> '); sys.stdin.read(1)", False),
+        ("import sys, tty; tty.setraw(0); print('> '); sys.stdin.read(1)", False),
+    ],
+    ids=["readline", "cbreak", "raw"],
+)
+def test_a_line_editor_reads_lines_though_the_terminal_passes_keys(start, source, reads_lines):
+    assert start(sys.executable, "-c", source).observe().reads_lines == reads_lines
+
+
 def test_ctrl_c_reaches_the_game_alone(start, stage):
     episode = start("bash", "-c", "trap 'echo caught' INT; echo ready; while :; do read line; done")
     seen = episode.act(Key("Ctrl+c"))
