@@ -1,8 +1,9 @@
 """Wins and secrets that the game announces. Their routes are kept though no goal names them."""
 
 import re
+from collections.abc import Sequence
 
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Text
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Goal
 from playtroupe.perception.language import SECRET_FOUND, VICTORY
@@ -13,8 +14,13 @@ _HINTS = ("won", "win", "WIN", "WON", "ictory", "ongratul", "omplete", "ecret", 
 _CONDITIONAL = re.compile(r"\b(?:if|when|once|until|to|by|unless|or)\b", re.IGNORECASE)
 
 
-def endings_and_secrets(seen: Observation, action: Action | None) -> list[Goal]:
-    if action is None or not any(hint in seen.printed for hint in _HINTS):
+def _was_typed(words: str, actions: Sequence[Action]) -> bool:
+    """The bots type words from the game's code, and a refusal or a name repeats them."""
+    return any(isinstance(each, Text) and words.lower() in each.text.lower() for each in actions)
+
+
+def endings_and_secrets(seen: Observation, actions: Sequence[Action]) -> list[Goal]:
+    if not actions or not any(hint in seen.printed for hint in _HINTS):
         return []
     goals = []
     for row in seen.full_text.split("\n"):
@@ -23,6 +29,7 @@ def endings_and_secrets(seen: Observation, action: Action | None) -> list[Goal]:
                 (match := words.search(row))
                 and not _CONDITIONAL.search(row)
                 and match[0] in read_line(row).prose
+                and not _was_typed(match[0], actions)
             ):
                 sentence = re.split(r"[.!]|\s{2}", row[match.start() :])[0][:60]
                 pattern = r"\d+".join(re.escape(part) for part in re.split(r"\d+", sentence))

@@ -199,7 +199,9 @@ class Runner:
             self._watcher(action, seen)
         report.checked_invariants |= session.checked_invariants
         goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
-        for goal in () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, action)):
+        for goal in (
+            () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, session.actions))
+        ):
             known = self._shortest_routes.get(goal.name)
             if (known is None and (goal in goals or len(self._shortest_routes) < _MOST_ROUTES)) or len(
                 session.actions

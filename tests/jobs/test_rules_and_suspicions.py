@@ -16,6 +16,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.results.events import FindingChanged
 from playtroupe.oracles.judge import Judge
 from playtroupe.project.games import game_in
+from playtroupe.search.endings import endings_and_secrets
 
 RULES = [
     {"name": "gold is never negative", "check": "gold >= 0"},
@@ -35,6 +36,14 @@ def shop(project, fault, actions=600, **fields):
 
 def summary(ran):
     return [(finding["kind"], finding["status"]) for finding in ran.json["findings"]]
+
+
+def test_a_win_that_the_player_typed_is_no_ending():
+    refusal = Observation("Congratulations is no class", printed="Congratulations is no class")
+    assert [each.name for each in endings_and_secrets(refusal, [Text("go")])] == [
+        "ending: Congratulations is no class"
+    ]
+    assert endings_and_secrets(refusal, [Text("congratulations"), Text("go")]) == []
 
 
 def test_a_sound_game_breaks_no_rule_and_its_ending_and_secret_are_kept(project):

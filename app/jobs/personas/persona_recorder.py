@@ -67,7 +67,7 @@ class PersonaRecorder:
                 )
         self.checked_invariants |= session.checked_invariants
         goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
-        for goal in (*goals, *endings_and_secrets(seen, action)):
+        for goal in (*goals, *endings_and_secrets(seen, replay.actions)):
             self.goals_seen.add(goal.name)
             prover.routes.add(replace(replay, expects=goal))
 
