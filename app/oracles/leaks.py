@@ -18,7 +18,7 @@ _LEAK = re.compile(
     r"|\$?\{[a-z_](?:\w{2,}|\w*(?:\.\w+(?:\(\))?|\[['\"\w]+\])+)(?::[,.\d]*[df]?)?\})"
     r"""|(?P<maybe>-?nan|None|null|nil))(?=$|[\s.,!?;:)\]/%'"])"""
 )
-_LAST_WORDS = re.compile(r"([A-Za-z]{2,}[ :=$]+){1,2}$")
+_LAST_WORDS = re.compile(r"""([A-Za-z]{2,}[ :=$]+){1,2}[(\['"]?$""")
 # As in "give ${name} ${amount} - hands it over".
 _USAGE = re.compile(r"^\W*(?:(?i:usage|syntax)\b|[a-z][a-z ]* \$?\{\w+\}[\w ${}]*(?: --? |: |\s{2})\w)")
 # A label that is only such a name, and is no file's or site's.

@@ -45,6 +45,9 @@ LANGUAGE_NAME = re.compile(
 SAVING = re.compile(
     r"(?!.*\b(?:load|delete|erase|without|restore))(?:.*\W)?(?:quick ?)?save\b", re.IGNORECASE
 )
+PROMISES_A_SAVE = re.compile(
+    r"\b(?:progress|game) (?:will be |is |has been |was )?(?:auto(?:matically |-)?)?saved\b", re.IGNORECASE
+)
 RESTORING = re.compile(
     r"\b(?:(?:quick ?)?load|restore|saved game)\b|^\W*(?:continue|resume)(?: game| adventure)?\W*$",
     re.IGNORECASE,

@@ -28,6 +28,7 @@ def verdicts(*exchanges):
         ([("a", "You hold [object Object]")], ["suspected"]),
         ([("a", "<game.Sword object at 0x7f12ab34cd56>")], ["suspected"]),
         ([("a", "Best:\nundefined")], ["suspected"]),
+        ([("a", "You win ({guesses} guesses used)")], ["suspected"]),
         ([("sharp", "a fine long sword {sharp}.")], []),
     ],
     ids=[
@@ -41,6 +42,7 @@ def verdicts(*exchanges):
         "object",
         "instance",
         "alone",
+        "in brackets",
         "an inscription",
     ],
 )

@@ -103,6 +103,16 @@ AUTOSAVES = """
         with open("farm", "w") as file:
             json.dump({name: value for name, value in vars(farm).items() if FIXED or name != "price"}, file)
 """
+QUITS = """
+    import os
+    class Diver: score = 0
+    diver = Diver()
+    diver.score = int(open("dive").read()) if FIXED and os.path.exists("dive") else 0
+    while (word := input("> ")) != "quit" or input("Your progress will be saved. Quit? (y/n) ") != "y":
+        diver.score += 5 * (word == "dive")
+    with open("dive", "w") as file:
+        file.write(str(diver.score))
+"""
 SQUARES = """
     input("Ready? ")
     while not ((square := input("Which square? ")) == "back" and FIXED):
@@ -162,6 +172,8 @@ FAULTS = {
     "debt": (DEBT, ["hire", "hire"], "negative-accepted", "gold -2"),
     "rounds": (ROUNDS, ["shoot", "die", "y"], "stale-after-restart", "score 10"),
     "dials": (DIALS, ["status", "70", "status"], "contradiction", "heat 0"),
+    "dials unasked": (DIALS, ["scan", "70", "scan"], "contradiction", "heat 0"),
+    "quits": (QUITS, ["dive", "quit", "y", Relaunch(), "load", "restore"], "save-mismatch", "diver.score 0"),
     "saves": (
         SAVES,
         ["status", "hunt", "status", "save", Relaunch(), "load", "status"],
@@ -204,6 +216,25 @@ def test_an_early_question_about_restarting_is_no_new_game(project):
     """
     install(project, source, fixed=True)
     assert suspected(project, ["pick", "restart", "y"]) == []
+
+
+def test_a_stake_that_is_cleared_after_its_round_is_no_contradiction(project):
+    source = """
+        while word := input("Stake: 0\\n> "):
+            input(f"Your stake is now {word}.\\n> ")
+            print("The dealer wins.")
+    """
+    install(project, source, fixed=True)
+    assert suspected(project, ["70", "deal"]) == []
+
+
+def test_a_refusal_that_quotes_the_answer_names_no_range(project):
+    source = """
+        while (word := input("Which class? ")) != "mage":
+            print(word, "is not an option!")
+    """
+    install(project, source, fixed=True)
+    assert suspected(project, ["5-7", "between 5 and 7", *"abdefg"]) == []
 
 
 def test_a_shop_that_wants_a_word_is_no_softlock(project):
@@ -295,6 +326,19 @@ def test_a_suspicion_counts_once_it_is_confirmed_and_check_repeats_its_experimen
     assert project.cli("check").code == 1
     install(project, source, fixed=True)
     assert project.cli("check", "--json").json["checks"][0]["status"] == "fixed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        AUTOSAVES.replace('while input("Farm> ") == "buy":', 'while input("1. Buy a hen\\n> ") != "quit":'),
+        QUITS,
+    ],
+    ids=["always", "on quitting"],
+)
+def test_the_bots_look_for_a_save_that_the_game_makes_by_itself(project, source):
+    install(project, source, fixed=False)
+    assert [each["kind"] for each in project.run(actions=2500).json["findings"]] == ["save-mismatch"]
 
 
 def test_a_kind_can_be_switched_off(project):

@@ -59,7 +59,8 @@ class Amounts(Oracle):
         if not (typed := _AMOUNT.search(now.typed)):
             return
         amount, alone = int(typed[0]), typed[0] == now.typed
-        asked = now.before.question.text or "".join(line.text for line in now.before.prose[-1:])
+        question = now.before.question
+        asked = question.text if question.prose else "".join(line.text for line in now.before.prose[-1:])
         if not (asks_an_amount(now.before) if alone else ASKS_AMOUNT.match(now.typed)):
             return
         owned = [value for name, value in self._known.items() if MONEY.search(name) or name == "balance"]
@@ -68,8 +69,8 @@ class Amounts(Oracle):
         self._offer = None
         if amount in ODD_AMOUNTS and (amount <= 0 or huge) and not _MAY_BE_ANY.search(asked):
             where = template_of(asked)[-60:] if alone else now.typed.split()[0].lower()
-            question = now.before.question_id if alone else ""
-            self._offer = _Offer(amount, where, question, dict(self._known), step + _STEPS_TO_PAY)
+            again = now.before.question_id if alone else ""
+            self._offer = _Offer(amount, where, again, dict(self._known), step + _STEPS_TO_PAY)
             now.tested.add(f"{Kind.NEGATIVE_ACCEPTED} {where}")
 
     def _payment(self, offer: _Offer, now: Reading, first: bool) -> str:

@@ -24,6 +24,7 @@ _GAINED = re.compile(
 )
 # Health has a ceiling, and experience starts again with each level.
 _ADDS_UP = re.compile(r"score|points")
+_ROUND_OVER = re.compile(r"\b(?:w[io]ns?|los[et]s?|draw|tie|push|bust|round|again|new|reset|over)\b")
 
 
 class Statement(NamedTuple):
@@ -49,6 +50,8 @@ class _Promise(NamedTuple):
     line: Line
     before: float
     after: float
+    was_typed: bool
+    """The player set it, so it has no reason to go back by itself."""
 
 
 class Contradictions(Oracle):
@@ -61,7 +64,7 @@ class Contradictions(Oracle):
     def examine(self, step: Step) -> list[Symptom]:
         now, found = step.reading, list[Symptom]()
         if self._promises and not now.only_looks:
-            self._promises = {}
+            self._promises = self._outlasting(now)
         stated = {line: statement for line in now.fresh if (statement := statement_in(line.text))}
         if stated or self._promises:
             # In a transcript, a status may have been printed before the change. A window may still be counting up.
@@ -75,6 +78,16 @@ class Contradictions(Oracle):
         self._current = now.values.keys() | (self._current if self._current and now.only_looks else set())
         return found[:1]
 
+    def _outlasting(self, now: Reading) -> dict[str, _Promise]:
+        """A setting outlasts one more move, unless that tells of it or of a round's end."""
+        told = " ".join(line.prose.lower() for line in now.fresh if not values_in(line.text))
+        quiet = now.view.transcript and not _ROUND_OVER.search(told)
+        return {
+            name: promise._replace(was_typed=False)
+            for name, promise in self._promises.items()
+            if quiet and promise.was_typed and name.removesuffix("s") not in told
+        }
+
     def _hear(self, line: Line, statement: Statement, now: Reading) -> None:
         name, value, is_a_gain = statement
         self._promises.pop(name, None)
@@ -83,7 +96,9 @@ class Contradictions(Oracle):
         if name in self._known and not (is_a_gain and (name not in self._current or len(told) > 1)):
             before = self._known[name]
             if (after := value + before * is_a_gain) != before:
-                self._promises[name] = _Promise(line, before, after)
+                self._promises[name] = _Promise(
+                    line, before, after, not is_a_gain and now.typed == shown(value)
+                )
 
     def _check(self, line: Line, now: Reading) -> list[Symptom]:
         found = []

@@ -11,6 +11,7 @@ from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reading import Reading, suspicion
 from playtroupe.perception.hints import number_range
 from playtroupe.perception.language import MONEY
+from playtroupe.perception.lines import Line, template_of
 from playtroupe.perception.values import values_in
 from playtroupe.perception.view import View
 
@@ -21,8 +22,15 @@ _WAYS_BACK = ("", *"0 -1 back cancel b c x n undo pass skip exit q quit".split()
 _FALL_MS, _FAR_BELOW = 10_000, 2000
 
 
+def _own_words(line: Line, now: Reading) -> str:
+    return re.sub(rf"(?i)(?<!\w){re.escape(now.typed)}(?!\w)", "0", line.text) if now.typed else line.text
+
+
 def _reply(now: Reading) -> str:
-    return "\n".join(line.template for line in now.fresh if line is not now.view.question)
+    """Less what it quotes back, which would make each refusal differ."""
+    return "\n".join(
+        template_of(_own_words(line, now)) for line in now.fresh if line is not now.view.question
+    )
 
 
 class StuckPrompts(Oracle):
@@ -46,7 +54,10 @@ class StuckPrompts(Oracle):
                 False,
             )
             return []
-        texts = (line.text for line in (now.view.question, *now.fresh))
+        texts = (
+            line.text if now.typed.isdecimal() else _own_words(line, now)
+            for line in (now.view.question, *now.fresh)
+        )
         self._range = self._range or next(filter(None, map(number_range, texts)), None)
         self._refused.add(now.typed)
         self._replies[now.typed] = _reply(now)

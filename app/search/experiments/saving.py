@@ -5,9 +5,10 @@ import re
 from playtroupe.model.actions import ENTER, Action, Relaunch, Text
 from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.logic.further_play import MOST_MOVES
+from playtroupe.oracles.logic.saved_variables import WAYS_TO_LOAD
 from playtroupe.oracles.logic.saves import asks_about_a_save
 from playtroupe.perception.choices import choices, meaning_of
-from playtroupe.perception.language import LOOKING, QUITTING, RESTARTING, RESTORING, SAVING
+from playtroupe.perception.language import LOOKING, PROMISES_A_SAVE, QUITTING, RESTARTING, RESTORING, SAVING
 from playtroupe.search import tuning
 from playtroupe.search.experiments.experiment import Experiment, Script
 from playtroupe.search.memory.archive import Cell, Trace
@@ -23,9 +24,11 @@ _MOST_QUESTIONS, _LONGEST_WAY_IN = 4, 8
 
 class Saving(Experiment):
     kind, steps, keeps_files = Kind.SAVE_MISMATCH, 120, True
+    _sees_variables = False
 
     def follow(self, trace: Trace) -> None:
         here, world = self._bot.here, self._bot.world
+        self._sees_variables |= bool(here.view.seen.signals and here.view.seen.signals.variables)
         for line in here.fresh if here.news or not trace.actions else ():
             for word in _WORDS:
                 if word in line.words and not line.options:
@@ -52,7 +55,7 @@ class Saving(Experiment):
     def start(self) -> Cell | None:
         """A game that offers no save may save by itself, which only its variables would show."""
         habits = self._bot.world.habits
-        unoffered = self._bot.here.view.seen.signals and habits[_UNOFFERED] < tuning.TRIES_FOR_AN_AUTOSAVE
+        unoffered = self._sees_variables and habits[_UNOFFERED] < tuning.TRIES_FOR_AN_AUTOSAVE
         return self._somewhere_rich() if habits[_OFFERS] or unoffered else None
 
     def _choose(self, inputs: tuple[Action, ...], reason: str) -> Script:
@@ -88,6 +91,21 @@ class Saving(Experiment):
         yield from self._choose(self._load(), "loads")
         yield from self._look()
 
+    def _leave_and_come_back(self, way_in: list[Action]) -> Script:
+        """Some games save only as the player quits."""
+        here, promised = self._bot.here, False
+        typed = (Text("quit"),) * (here.view.seen.reads_lines and not choices(here.view))
+        for proposal in self._choose(self._offered(QUITTING) or typed, "quits"):
+            yield proposal
+            promised |= bool(PROMISES_A_SAVE.search(here.view.seen.printed))
+        if not (promised and here.view.seen.over):
+            yield from self._come_back(way_in, cut=False)
+            return
+        yield Proposal(Relaunch(), "starts the game again, with its files")
+        if not choices(here.view):
+            yield from (Proposal(Text(word), "loads") for word in WAYS_TO_LOAD if here.view.seen.reads_lines)
+        yield from self._choose(self._offered(RESTORING), "loads")
+
     def _play_on(self, trace: Trace) -> Script:
         """A few usual moves, less those that would change which game is saved or loaded."""
         here, end = self._bot.here, len(trace.actions) + MOST_MOVES
@@ -101,12 +119,12 @@ class Saving(Experiment):
     def script(self, trace: Trace) -> Script:
         if self._bot.chance.random() < tuning.PLAY_FIRST_CHANCE:
             yield from self._play_on(trace)
+        if not self._bot.world.habits[_OFFERS]:
+            self._bot.world.habits.add(_UNOFFERED)
+            yield from self._leave_and_come_back(trace.actions[:_LONGEST_WAY_IN])
+            return
         yield from self._wander_until(self._save)
         way_in = trace.actions[:_LONGEST_WAY_IN]
-        if not self._bot.world.habits[_OFFERS]:
-            yield from self._come_back(way_in, cut=False)
-            self._bot.world.habits.add(_UNOFFERED)
-            return
         for cut in (False, True)[: 1 + (self._bot.chance.random() < tuning.CUT_SAVE_CHANCE)]:
             if not cut:
                 yield from self._look()
