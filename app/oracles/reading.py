@@ -6,9 +6,9 @@ from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.masking import as_title
 from playtroupe.perception.caching import once
 from playtroupe.perception.choices import meaning_of
-from playtroupe.perception.language import LOOKING
+from playtroupe.perception.language import LOOKING, NOT_UNDERSTOOD
 from playtroupe.perception.lines import Line
-from playtroupe.perception.values import Values, values_on
+from playtroupe.perception.values import Values, shown, values_in, values_on
 from playtroupe.perception.view import View
 
 
@@ -24,7 +24,22 @@ class Reading:
     @once
     def values(self) -> Values:
         same = self.action and not self.view.transcript and self.seen.text == self.before.seen.text
-        return self.values_before if same else values_on(self.view)
+        if same:
+            return self.values_before
+        values = values_on(self.view)
+        for name in self._quoted_in_refusals() if values and self.typed else ():
+            values.pop(name, None)
+        return values
+
+    def _quoted_in_refusals(self) -> list[str]:
+        """“Invalid bet: -5” repeats the answer, and is no count of the game's."""
+        return [
+            name
+            for line in self.view.prose
+            if self.typed in line.text and (line.refuses or NOT_UNDERSTOOD.search(line.text))
+            for name, value in values_in(line.text)
+            if shown(value) == self.typed
+        ]
 
     @once
     def meaning(self) -> str:

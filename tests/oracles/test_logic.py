@@ -237,6 +237,17 @@ def test_a_refusal_that_quotes_the_answer_names_no_range(project):
     assert suspected(project, ["5-7", "between 5 and 7", *"abdefg"]) == []
 
 
+@pytest.mark.parametrize("refusal", ["Invalid bet", "Too few coins", "You cannot stake"])
+def test_an_amount_that_a_refusal_quotes_is_not_taken(project, refusal):
+    source = f"""
+        while True:
+            bet = input("Money: 40\\nHow much do you bet? ")
+            print("{refusal}:", bet)
+    """
+    install(project, source, fixed=True)
+    assert suspected(project, ["0", "-613", "99991", "-1226", "-613"]) == []
+
+
 def test_a_shop_that_wants_a_word_is_no_softlock(project):
     install(project, BROKE.replace("Your bet?", "What will you buy?"), fixed=False)
     assert suspected(project, ["5"]) == []
