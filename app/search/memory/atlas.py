@@ -43,6 +43,15 @@ def atlas(world: World) -> tuple[Place, ...]:
     )
 
 
+def caption(scene: str, text: str) -> str:
+    """Games often draw a line twice, as for a shadow."""
+    parts = dict.fromkeys((scene.rpartition("/")[2], *text.split(" · ")))
+    whole = " · ".join(filter(None, parts))
+    if len(whole) <= _LONGEST_LABEL:
+        return whole or "no text"
+    return whole[: _LONGEST_LABEL - 1].rsplit(" ", 1)[0].removesuffix(" ·") + "…"
+
+
 def _views(world: World, setup: Setup) -> list[View]:
     """The most visited first. One whose words are much like those of an earlier one is the same place."""
     cells = [cell for cell in world.archive.of(FrontierKind.VIEW) if not cell.trace.stale]
@@ -54,9 +63,8 @@ def _views(world: World, setup: Setup) -> list[View]:
             scene == other and len(words & theirs) >= _LIKENESS_OF_ONE_PLACE * len(words | theirs)
             for other, theirs, _ in chosen
         ):
-            label = " · ".join(filter(None, (scene.rpartition("/")[2], text)))[:_LONGEST_LABEL]
             replay = Replay(replace(setup, seed=cell.trace.seed), tuple(cell.trace.actions[: cell.length]))
-            chosen.append((scene, words, View(label or "no text", world.seen[f"view {cell.name}"], replay)))
+            chosen.append((scene, words, View(caption(scene, text), world.seen[f"view {cell.name}"], replay)))
     return sorted((view for *_, view in chosen[:_MOST_VIEWS]), key=lambda view: len(view.replay.actions))
 
 
