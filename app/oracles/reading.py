@@ -6,7 +6,7 @@ from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.masking import as_title
 from playtroupe.perception.caching import once
 from playtroupe.perception.choices import meaning_of
-from playtroupe.perception.language import LOOKING, NOT_UNDERSTOOD
+from playtroupe.perception.language import LOOKING
 from playtroupe.perception.lines import Line
 from playtroupe.perception.values import Values, shown, values_in, values_on
 from playtroupe.perception.view import View
@@ -36,7 +36,7 @@ class Reading:
         return [
             name
             for line in self.view.prose
-            if self.typed in line.text and (line.refuses or NOT_UNDERSTOOD.search(line.text))
+            if self.typed in line.text and line.rejects
             for name, value in values_in(line.text)
             if shown(value) == self.typed
         ]

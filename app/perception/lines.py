@@ -11,6 +11,7 @@ from playtroupe.perception.language import (
     DEATH,
     DIRECTIONS,
     MEASURES_TIME,
+    NOT_UNDERSTOOD,
     PAGER,
     REFUSAL,
     STOP_WORDS,
@@ -124,6 +125,11 @@ class Line:
     @once
     def refuses(self) -> bool:
         return len(self.prose) < 80 and not self.prose.endswith(":") and bool(REFUSAL.search(self.prose))
+
+    @once
+    def rejects(self) -> bool:
+        """It refuses an answer, or does not understand it."""
+        return self.refuses or bool(NOT_UNDERSTOOD.search(self.text))
 
     @once
     def options(self) -> tuple[Offer, ...]:

@@ -7,7 +7,7 @@ from playtroupe.model.actions import Action, Text
 from playtroupe.model.observation import Observation
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.oracles.masking import OVERLONG, as_title
-from playtroupe.perception.language import LOADING, NOT_UNDERSTOOD, QUITTING
+from playtroupe.perception.language import LOADING, QUITTING
 from playtroupe.perception.lines import read_line
 from playtroupe.perception.view import View
 
@@ -93,9 +93,7 @@ class Headway:
             return _LOADING
         if not view.transcript:
             text = f"{seen.styled} {seen.picture}"
-        elif len(view.prose) <= 2 and any(
-            line.refuses or NOT_UNDERSTOOD.search(line.text) for line in view.prose
-        ):
+        elif len(view.prose) <= 2 and any(line.rejects for line in view.prose):
             return _REFUSED
         else:
             text = "\n".join(line.text for line in (*view.lines, view.question))

@@ -572,8 +572,7 @@ WORDS_DRAWN = 4
 # The chance that an answer is given again, by how often it has been refused at that place.
 REFUSED_AGAIN = Decay(1, 1, 2)
 
-
-# Rewinding, and chasing the game's score
+# --- Rewinding, and chasing the game's score ---
 
 STEPS_BETWEEN_CHECKPOINTS = 120
 """A snapshot costs about as much as ten steps."""
