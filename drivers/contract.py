@@ -107,6 +107,23 @@ class Hurries(Protocol):
         """From the first screen, with no look between the steps. False if it has ended up anywhere else."""
 
 
+class Glance(NamedTuple):
+    printed: bytes
+    is_ready: bool
+    """The game waits for more. Otherwise the episode's `observe` says what has become of it."""
+
+
+@runtime_checkable
+class Bursts(Protocol):
+    """An episode may also be this. It is not public API yet."""
+
+    def glance(self, action: Action) -> Glance:
+        """Plays exactly as `act` does, but reads neither the screen nor the signals."""
+
+    def hits(self) -> tuple[int, ...]:
+        """As in `Signals`, of all the steps since they were last read."""
+
+
 @runtime_checkable
 class SkipsDrawing(Protocol):
     """An episode may also be this. It is not public API yet."""

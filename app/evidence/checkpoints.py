@@ -1,6 +1,6 @@
 """Sessions to go on from without playing their actions again. Nothing is verified from one."""
 
-from collections import Counter, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Kind
 
 T = TypeVar("T")
-_REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS = 40, 3, 400
+_REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS, _MOST_MARKS, _LOOK_BACK = 40, 3, 400, 1500, 100
 
 
 class _Checkpoint(NamedTuple, Generic[T]):
@@ -29,6 +29,17 @@ class _Way:
 
     way: object
     alive: bool = True
+
+
+class _Mark(NamedTuple, Generic[T]):
+    """A session with no snapshot. A burst takes the game there, and the oracles then go on as they stood."""
+
+    session: Session
+    notes: T
+
+
+def _name_of(setup: Setup, actions: Sequence[Action], length: int) -> object:
+    return setup.seed, length, *actions[max(0, length - 3) : length]
 
 
 class Checkpoints(Generic[T]):
@@ -51,6 +62,9 @@ class Checkpoints(Generic[T]):
         self._work = False
         self._ways: deque[_Way] = deque()
         self._hurried = Counter[bool]()
+        self._marks: OrderedDict[object, _Mark[T]] = OrderedDict()
+        self.burst_steps = 0
+        """How many actions the latest `start` played."""
 
     def _on_the_way(self, setup: Setup, actions: Sequence[Action]) -> list[_Checkpoint[T]]:
         """The furthest first."""
@@ -72,10 +86,6 @@ class Checkpoints(Generic[T]):
     def _alive(self) -> list[Setup]:
         return [setup for setup, kept in self._kept.items() if any(each.snapshot.alive for each in kept)]
 
-    @property
-    def hurries(self) -> bool:
-        return bool(self._ways)
-
     def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
         first = self._open(setup, patience)
         try:
@@ -91,6 +101,62 @@ class Checkpoints(Generic[T]):
 
     def start(self, setup: Setup, actions: Sequence[Action], patience: Patience) -> tuple[Session, T | None]:
         """A session that has played as many of the actions as a checkpoint has, with that one's notes."""
+        session, notes = self._start(setup, actions, patience)
+        lengths = range(len(actions), max(len(session.actions), len(actions) - _LOOK_BACK), -1)
+        marks = (self._mark_at(setup, actions, length) for length in lengths if self._marks)
+        self.burst_steps, mark = 0, next(filter(None, marks), None)
+        if not mark or not self._hurrying_works:
+            return session, notes
+        try:
+            if notes is None and (first := self._mark_at(setup, (), 0)):
+                self.keep(session, lambda: first.notes)
+            arrived = self._burst_to(mark.session, session)
+        except BaseException:
+            session.close()
+            raise
+        self._hurried[arrived] += 1
+        if arrived:
+            return mark.session.moved_to(session.episode), mark.notes
+        del self._marks[_name_of(setup, actions, len(mark.session.actions))]
+        session.close()
+        return self._start(setup, actions, patience)
+
+    def _mark_at(self, setup: Setup, actions: Sequence[Action], length: int) -> _Mark[T] | None:
+        mark = self._marks.get(name := _name_of(setup, actions, length))
+        if not mark or mark.session.setup != setup or mark.session.actions != list(actions[:length]):
+            return None
+        self._marks.move_to_end(name)
+        return mark
+
+    def _burst_to(self, goal: Session, session: Session) -> bool:
+        *between, last = goal.actions[len(session.actions) :]
+        for action in between:
+            if session.latest.over:
+                return False
+            self.burst_steps += 1
+            session.glance(action)
+        if session.latest.over:
+            return False
+        self.burst_steps += 1
+        seen = session.act(last)
+        return (seen.look, seen.cursor, seen.activity) == (
+            goal.latest.look,
+            goal.latest.cursor,
+            goal.latest.activity,
+        )
+
+    def mark(self, session: Session, notes: T) -> None:
+        """Far cheaper than a snapshot, and needs none."""
+        if not self._rewinds:
+            self.keep(session, lambda: notes)
+        elif session.can_burst and not (session.probe or session.symptom or session.latest.over):
+            self._marks[_name_of(session.setup, session.actions, len(session.actions))] = _Mark(
+                session.moved_to(session.episode), notes
+            )
+            if len(self._marks) > _MOST_MARKS:
+                self._marks.popitem(last=False)
+
+    def _start(self, setup: Setup, actions: Sequence[Action], patience: Patience) -> tuple[Session, T | None]:
         for each in self._on_the_way(setup, actions):
             if isinstance(each.snapshot, _Way):
                 if self._hurrying_works and (session := self._hurry(setup, each, each.snapshot, patience)):

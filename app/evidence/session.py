@@ -7,8 +7,10 @@ from typing import Self, cast
 
 from playtroupe.drivers.contract import (
     FULL_PATIENCE,
+    Bursts,
     Driver,
     Episode,
+    Glance,
     Patience,
     Relaunches,
     Rewinds,
@@ -23,7 +25,7 @@ from playtroupe.model.config import Launch
 from playtroupe.model.controls import find_control
 from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.model.game import Setup
-from playtroupe.model.observation import Observation
+from playtroupe.model.observation import Activity, Observation
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.secret_names import for_the_game, names_in, record
 from playtroupe.model.secrets import remember
@@ -74,9 +76,12 @@ class Session:
         except PlaytroupeError as error:
             screen_error(error, launch.secrets)
             raise
-        self._skips_drawing = isinstance(self.episode, SkipsDrawing)
+        self._skips_drawing = hasattr(self.episode, "draws")
+        self.can_burst = hasattr(self.episode, "glance") and not (launch.secrets or setup.keeps_files)
+        """Whether `glance` may be called. What it returns has not been screened for secrets."""
         self.actions: list[Action] = []
-        self._judge = Judge(launch, watching)
+        # Only an episode that keeps its files can load a save.
+        self._judge = Judge(launch, watching if setup.keeps_files else watching - {Kind.SAVE_MISMATCH})
         self._launch, self._secrets = launch, launch.secrets
         remember(self._secrets)
         self._see(self.episode.observe())
@@ -153,6 +158,19 @@ class Session:
             raise
         self.symptom = self._judge.examine(action, self.latest)
         return self.latest
+
+    def glance(self, action: Action) -> Glance:
+        """One step of a burst. The oracles see it only if the game does not come to rest, and miss the others."""
+        self.actions.append(action)
+        glance, self.symptom = cast(Bursts, self.episode).glance(self._as_taken(action)), None
+        if not glance.is_ready or self.latest.activity is not Activity.READY:
+            self._see(self.episode.observe())
+            self.symptom = self._judge.examine(action, self.latest)
+        return glance
+
+    def hits(self) -> tuple[int, ...]:
+        """Those of a burst so far."""
+        return cast(Bursts, self.episode).hits()
 
     def _with_secrets(self, action: Action) -> Action:
         """The action as the game gets it: with the secrets that it names, and its control's real name."""

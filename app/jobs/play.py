@@ -17,7 +17,7 @@ from playtroupe.project.options import Options
 from playtroupe.search.batches import Batch, Conclusion, Highlight, Report
 from playtroupe.search.headway import Headway
 from playtroupe.search.ranges import Ranges
-from playtroupe.search.state.roles import ROLES
+from playtroupe.search.roles import ROLES
 from playtroupe.workers import worker
 from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
 

@@ -52,11 +52,15 @@ class GameFiles:
                     return file.read_text("utf-8-sig", "replace")
         return ""
 
+    def paths(self) -> list[str]:
+        """Nearest first."""
+        paths = (path for each in self._by_name().values() for path in each)
+        return sorted(paths, key=lambda each: (each.count("/"), each))
+
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each path that may hold the game's words, with its text, nearest first."""
-        paths = (path for each in self._by_name().values() for path in each)
         room = _MOST_TEXT
-        for path in sorted(paths, key=lambda each: (each.count("/"), each)):
+        for path in self.paths():
             if room > 0 and Path(path).suffix.lower() not in _NOT_PRINTED and (text := self.text(path)):
                 room -= len(text)
                 yield path, text

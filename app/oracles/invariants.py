@@ -12,7 +12,7 @@ from playtroupe.oracles.masking import as_title
 from playtroupe.oracles.names import Binding
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.ruling import HELD, Ruling, broken, not_checked
-from playtroupe.perception.view import View
+from playtroupe.perception.view import view_of
 
 # "Gold: 5" says how much there is, and wins over "gold 5". "5 gold" may be a price, and is not read.
 _NUMBER = r"[-−]?[$€£¥]?[-−]?\d+(?:,\d{3})*(?:\.\d+)?"
@@ -71,7 +71,7 @@ class Invariants(Oracle):
         if not self._rules:
             return []
         action, seen = step.action, step.seen
-        view = View(seen, action)
+        view = view_of(seen, action)
         typed = action.text.strip() if isinstance(action, Text) else ""
         lines = [
             line.text for line in (*view.lines, *([view.prompt] if view.transcript and view.prompt else []))

@@ -9,12 +9,12 @@ from playtroupe.perception.choices import meaning_of
 from playtroupe.perception.language import LOOKING
 from playtroupe.perception.lines import Line
 from playtroupe.perception.values import Values, shown, values_in, values_on
-from playtroupe.perception.view import View
+from playtroupe.perception.view import View, view_of
 
 
 class Reading:
     def __init__(self, action: Action | None, seen: Observation, before: "Reading | None") -> None:
-        self.action, self.seen, self.view = action, seen, View(seen, action)
+        self.action, self.seen, self.view = action, seen, view_of(seen, action)
         self.before: View = before.view if before else self.view
         self.values_before: Values = before.values if before else {}
         self.typed = action.text.strip() if isinstance(action, Text) else ""

@@ -2,14 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
 
-from playtroupe.model.styled import styled_rows
 from playtroupe.perception.lines import Line
 
 Point = tuple[int, int]
-Tiles = list[tuple[str, ...]]
 
 USUAL_AVATAR = "@"
 _FEWEST_MAP_ROWS = 3
@@ -37,32 +33,8 @@ def find(lines: Sequence[Line], glyph: str) -> list[Point]:
     return [(line.picture.index(glyph), y) for y, line in enumerate(lines) if glyph in line.picture]
 
 
-@lru_cache(maxsize=4096)
-def _row_tiles(picture: str, styled_row: str) -> tuple[str, ...]:
-    colours = [style.foreground for text, style in styled_rows(styled_row)[0] for _ in text]
-    return tuple(
-        glyph if glyph == " " or x >= len(colours) or colours[x] is None else f"{glyph}{colours[x]}"
-        for x, glyph in enumerate(picture)
-    )
-
-
-def tiles(lines: Sequence[Line], styled: str) -> Tiles:
-    """A tile is a glyph and its colour, since a door and a wall may share the glyph."""
-    rows = styled.split("\n")
-    return [_row_tiles(line.picture, rows[y] if y < len(rows) else "") for y, line in enumerate(lines)]
-
-
-def tile_at(grid: Tiles, point: Point) -> str:
-    x, y = point
-    return grid[y][x] if 0 <= y < len(grid) and 0 <= x < len(grid[y]) else " "
-
-
-def tile_counts(grid: Tiles) -> Counter[str]:
-    return Counter(chain.from_iterable(grid))
-
-
-def rare_tiles(counts: Counter[str]) -> set[str]:
-    return {tile for tile, count in counts.items() if count <= _RARE and tile != " "}
+def is_rare(tile: str, counts: Counter[str]) -> bool:
+    return tile != " " and counts[tile] <= _RARE
 
 
 def moved_glyphs(before: Sequence[Line], after: Sequence[Line]) -> dict[str, Point]:

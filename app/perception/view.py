@@ -92,10 +92,6 @@ class View:
         return bool(self.board) if self.transcript else grid.is_map(self.lines)
 
     @once
-    def tiles(self) -> grid.Tiles:
-        return grid.tiles(self.board, "" if self.transcript else self.seen.styled)
-
-    @once
     def paging(self) -> bool:
         return self.question.pager if self.transcript else any(line.pager for line in self.prose)
 
@@ -118,3 +114,15 @@ class View:
         if self.seen.picture or self.seen.controls:
             parts += [str(self.seen.picture), *(control.name for control in self.seen.controls)]
         return stable_id("\n".join(parts))
+
+
+_latest: list[tuple[View, Action | None]] = [(View(Observation("")), None)]
+
+
+def view_of(seen: Observation, action: Action | None) -> View:
+    """The oracles and the bots read the same step in turn, and share what they make of it."""
+    view, its_action = _latest[0]
+    if view.seen is not seen or its_action is not action:
+        view = View(seen, action)
+        _latest[0] = view, action
+    return view

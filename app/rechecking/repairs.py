@@ -9,7 +9,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.perception.choices import choices
 from playtroupe.perception.view import View
 from playtroupe.rechecking.ways import Leg, Stop, Walk, Walker, Way
-from playtroupe.search.tactics.substitution import substitutes
+from playtroupe.search.sources.substitution import substitutes
 
 _LINES = tuple(map(Text, ("", "y", "n", "1", "Ada", "yes")))
 _KEYS = (ENTER, *map(Key, ("Space", "y", "n", "1", "Escape", "Down", "Up")))

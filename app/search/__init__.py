@@ -1,1 +1,1 @@
-"""The bots: one shared world model, six roles and a scheduler."""
+"""The bots: they keep a route to each feature of a game that they meet, and explore from the rare ones."""

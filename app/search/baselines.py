@@ -3,9 +3,11 @@
 import itertools
 import random
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from playtroupe.drivers.contract import Glance
+from playtroupe.evidence.session import Session
 from playtroupe.model.actions import ENTER, Action, Key, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
@@ -16,8 +18,8 @@ from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
 from playtroupe.search.batches import Assignment, Conclusion
-from playtroupe.search.memory.tables import RecentSet
-from playtroupe.search.player import Permissions, Proposal
+from playtroupe.search.player import Move, Permissions
+from playtroupe.search.tables import RecentSet
 
 _EPISODE_ACTIONS = 300
 _MUTATION_ACTIONS = 40
@@ -31,7 +33,7 @@ _KEYS = (
 class Baseline:
     """`random` and `round-robin` press keys; `coverage` also goes on from routes that showed a new screen."""
 
-    objective = ""
+    objective, is_bursting = "", False
 
     def __init__(self, config: Config, assignment: Assignment) -> None:
         self.role, self._setup = assignment.strategy, assignment.setup
@@ -58,10 +60,16 @@ class Baseline:
     def wants_checkpoint(self) -> bool:
         return False
 
+    def wants_mark(self) -> bool:
+        return False
+
+    def glimpse(self, glance: Glance, session: Session) -> None:
+        """It plays no bursts."""
+
     def saved(self) -> None:
         """It never asks for a checkpoint."""
 
-    def resume(self, saved: object) -> None:
+    def resume(self, saved: object, actions: Sequence[Action], played: int) -> None:
         """Nor does it start from one."""
 
     def packed(self) -> bytes:
@@ -86,7 +94,8 @@ class Baseline:
         self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
     ) -> int | None:
         self._seen = seen
-        self._played += [action] if action else []
+        if action:
+            self._played.append(action)
         state = View(seen, action).state
         if not self._states.add(state):
             return None
@@ -95,9 +104,9 @@ class Baseline:
             del self._corpus[: -2 * _LARGEST_CORPUS]
         return state
 
-    def propose(self) -> Iterator[Proposal]:
+    def propose(self) -> Iterator[Move]:
         for action in self._prefix:
-            yield Proposal(action, "returns to a screen that was new")
+            yield Move(action, "returns to a screen that was new")
         for _ in range((_MUTATION_ACTIONS if self._prefix else _EPISODE_ACTIONS) if self._repertoire else 0):
             action = (
                 next(self._in_turn) if self.role == "round-robin" else self._random.choice(self._repertoire)
@@ -110,7 +119,7 @@ class Baseline:
             if self._seen.reads_lines and isinstance(action, Key) and self._permissions.only is None:
                 action = Text(action.name) if len(action.name) == 1 else ENTER
             if self._permissions.allow(action, self._seen):
-                yield Proposal(action, "presses a key")
+                yield Move(action, "presses a key")
 
     def finish(self) -> None:
         """It keeps nothing for the end of an episode."""

@@ -10,7 +10,7 @@ from playtroupe.model.obstacle import Obstacle
 from playtroupe.oracles.masking import OVERLONG, as_title
 from playtroupe.perception.language import LOADING, QUITTING
 from playtroupe.perception.lines import read_line
-from playtroupe.perception.view import View
+from playtroupe.perception.view import View, view_of
 
 _MOST_SCREENS, _FEW_SCREENS = 24, 6
 _INPUTS_TO_BE_STUCK = 20
@@ -103,7 +103,7 @@ class Headway:
         is_echoed = bool(action) and self._reads_lines and not isinstance(action, Text)
         if not _is_plain(typed) or (is_echoed and action != ENTER):
             return
-        view = View(seen, action)
+        view = view_of(seen, action)
         screen = self._screen(view, typed)
         name = view.question.template if view.transcript else screen
         words = view.question.prose if view.prompt else next((line.prose for line in view.prose), "")

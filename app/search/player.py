@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from playtroupe.drivers.contract import Glance
+from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action, Click, Drag, Hold, Key, Reload, Resize, Text, Use
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
@@ -13,24 +15,20 @@ from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search.batches import Conclusion
 
-NONSENSE = "zzqx"
-"""A word that no game knows."""
-EDGE_CASE, MADE_UP = "edge", "nonsense"
 
-
-class Proposal(NamedTuple):
+class Move(NamedTuple):
     action: Action
     reason: str
     label: str = ""
     """What is learned is learned of this: an option's text, say, since its key may be shuffled."""
-    family: str = ""
+    parts: tuple[str, ...] = ()
+    """What else shares its result, such as its first word."""
     control: str = ""
     """What the screen says that it does."""
-
-    @property
-    def is_odd(self) -> bool:
-        """It was meant to be refused, or to break something."""
-        return self.family in (EDGE_CASE, MADE_UP)
+    is_odd: bool = False
+    """It was meant to be refused, or to break something."""
+    cost: float = 1.0
+    """In steps."""
 
 
 class Player(Protocol):
@@ -51,14 +49,21 @@ class Player(Protocol):
     def way(self) -> Sequence[Action]:
         """The actions that the planned episode begins with, which a snapshot may spare it."""
 
+    @property
+    def is_bursting(self) -> bool:
+        """Its next move is to be played with no look at the screen, and `glimpse` told of it in place of `see`."""
+
     def wants_checkpoint(self) -> bool:
         """Asked after each step."""
+
+    def wants_mark(self) -> bool:
+        """Likewise: a later episode may set out from this very step."""
 
     def saved(self) -> object:
         """What it knows of this episode, for `resume`."""
 
-    def resume(self, saved: Any) -> None:
-        """After `plan`, in place of seeing the steps that a snapshot has spared."""
+    def resume(self, saved: Any, actions: Sequence[Action], played: int) -> None:
+        """After `plan`, in place of seeing those actions. A burst has `played` some, and a snapshot spared the rest."""
 
     def packed(self) -> bytes:
         """All that it has learned, for the store."""
@@ -71,7 +76,9 @@ class Player(Protocol):
     ) -> int | None:
         """Told of every step, the opening's and the oracles' too. Returns the state's id if it is new."""
 
-    def propose(self) -> Iterator[Proposal]:
+    def glimpse(self, glance: Glance, session: Session) -> None: ...
+
+    def propose(self) -> Iterator[Move]:
         """The episode's actions. Each has been played and seen before the next is asked for."""
 
     def finish(self) -> None:

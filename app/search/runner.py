@@ -27,11 +27,11 @@ from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
+from playtroupe.search.explorer import Explorer
 from playtroupe.search.headway import Headway
-from playtroupe.search.player import Player, Proposal
+from playtroupe.search.player import Move, Player
 from playtroupe.search.ranges import Ranges
 from playtroupe.search.reach import Reach
-from playtroupe.search.troupe import Troupe
 from playtroupe.search.unmeasured import Unmeasured
 
 _SECONDS_BETWEEN_SAMPLES, _SECONDS_BETWEEN_SCREENSHOTS = 0.06, 0.4
@@ -51,13 +51,19 @@ class Runner:
         self._checkpoints = Checkpoints[object](
             driver, config, self._inside, assignment.watching, assignment.live
         )
+        # A rule or a goal may hang on a number that a burst would pass over.
+        sees_every_step = bool(
+            watcher or config.invariants or config.adapter or config.goals or config.secrets
+        )
         self.player: Player = (
-            Troupe(config, assignment, code if assignment.guided else Code(), self._checkpoints)
+            Explorer(
+                config, assignment, code if assignment.guided else Code(), self._checkpoints, sees_every_step
+            )
             if assignment.strategy == "troupe"
             else Baseline(config, assignment)
         )
         self._session: Session | None = None
-        self._script: Iterator[Proposal] = iter(())
+        self._script: Iterator[Move] = iter(())
         self._report = Report()
         self._sightings: dict[tuple[str, tuple[str, ...]], Sighting] = {}
         self._shortest_routes: dict[str, int] = {}
@@ -69,7 +75,9 @@ class Runner:
         self._headway, self._ranges, self._unmeasured = Headway(), Ranges(), Unmeasured()
         self._tested: Counter[str] = Counter()
         self._met: set[str] = set()
-        self._steps_at_start = 0
+        self._steps_at_start = self._burst_steps = 0
+        self._uncounted = 0
+        """The actions that a burst has played to return. They are counted as far as each batch has room."""
         self._leads: deque[Replay] = deque()
 
     def run(self, batch: Batch) -> Report:
@@ -96,6 +104,8 @@ class Runner:
         report.learned, report.places = self.player.share(), self.player.places
         report.ways, report.unmeasured = self._reach.take(), self._unmeasured
         report.yields, report.headway = self.player.take_yields(), self._headway
+        report.yields.count("bursts", 0, self._burst_steps)
+        self._burst_steps = 0
         while self._tested:
             kind, runs = self._tested.popitem()
             report.yields.count(f"{EXPERIMENT}{kind}", 0, runs)
@@ -104,51 +114,73 @@ class Runner:
 
     def _step(self, batch: Batch) -> None:
         session = self._session
+        if self._uncounted:
+            counted = min(self._uncounted, batch.actions - self._report.actions)
+            self._report.actions += counted
+            self._burst_steps += counted
+            self._uncounted -= counted
+            return
         if session is None:
-            lead = self._leads.popleft() if self._leads else None
-            setup = self.player.plan(lead.setup if lead else None, batch.resting)
-            way = lead.actions if lead else self.player.way
-            session, saved = self._checkpoints.start(setup, way, Patience(batch.patience))
-            self._session, self._new_states, self._draws = session, 0, False
-            self._report.episodes += 1
-            self._met, self._steps_at_start = set(), len(session.actions)
-            self._script = self._proposals(lead, len(session.actions))
-            if saved:
-                self.player.resume(saved)
-                self._headway.resume(session.latest)
-            else:
-                self._take_in(session, None, "starts the game")
-        elif proposal := self._next_move(session):
-            self._report.actions += 1
-            self._draws = self._assignment.live and time.monotonic() >= max(
-                self._next_screenshot, self._next_sample
-            )
-            began = time.monotonic()
-            session.act(proposal.action, self._draws)
-            self._drawing_took = time.monotonic() - began
-            self._take_in(session, proposal.action, proposal.reason)
-        else:
+            session = self._start(batch)
+        elif not (move := self._next_move(session)):
             self.close()
-        if self._session and self.player.wants_checkpoint():
+            return
+        elif self.player.is_bursting:
+            self._report.actions += 1
+            self._burst_steps += 1
+            glance = session.glance(move.action)
+            self.player.glimpse(glance, session)
+            if not glance.is_ready:
+                self.close()
+            return
+        else:
+            self._play(session, move)
+        if self.player.wants_mark():
+            self._checkpoints.mark(session, self.player.saved())
+        if self.player.wants_checkpoint():
             self._checkpoints.keep(session, self.player.saved)
         most = self._assignment.episode_actions
         over = session.latest.over and not session.setup.keeps_files
         if over or (most and len(session.actions) >= most):
             self.close()
 
-    def _next_move(self, session: Session) -> Proposal | None:
+    def _start(self, batch: Batch) -> Session:
+        lead = self._leads.popleft() if self._leads else None
+        setup = self.player.plan(lead.setup if lead else None, batch.resting)
+        way = lead.actions if lead else self.player.way
+        session, saved = self._checkpoints.start(setup, way, Patience(batch.patience))
+        self._session, self._new_states, self._draws = session, 0, False
+        self._report.episodes += 1
+        self._met, self._steps_at_start = set(), len(session.actions)
+        self._script, self._uncounted = self._moves(lead, len(session.actions)), self._checkpoints.burst_steps
+        if saved:
+            self.player.resume(saved, session.actions, self._checkpoints.burst_steps)
+            self._headway.resume(session.latest)
+        else:
+            self._take_in(session, None, "starts the game")
+        return session
+
+    def _play(self, session: Session, move: Move) -> None:
+        self._report.actions += 1
+        began = time.monotonic()
+        self._draws = self._assignment.live and began >= max(self._next_screenshot, self._next_sample)
+        session.act(move.action, self._draws)
+        self._drawing_took = time.monotonic() - began
+        self._take_in(session, move.action, move.reason)
+
+    def _next_move(self, session: Session) -> Move | None:
         if session.probe:
-            return Proposal(session.probe, "checks that the game still listens")
-        proposal = next(self._script, None)
+            return Move(session.probe, "checks that the game still listens")
+        move = next(self._script, None)
         if (
-            proposal
-            and isinstance(proposal.action, Relaunch)
+            move
+            and isinstance(move.action, Relaunch)
             and not (session.can_relaunch or session.latest.reloads)
         ):
             return None
-        if proposal and types_a_secret(session.actions, proposal.action, self._secrets):
+        if move and types_a_secret(session.actions, move.action, self._secrets):
             return None
-        return proposal if proposal and session.takes(proposal.action) else None
+        return move if move and session.takes(move.action) else None
 
     def _sight(self, session: Session, symptoms: list[Symptom]) -> None:
         for each in symptoms:
@@ -171,9 +203,9 @@ class Runner:
         if seen.signals:
             self._ranges.note(seen.signals.changed, seen.signals.variables, is_first)
 
-    def _proposals(self, lead: Replay | None, played: int) -> Iterator[Proposal]:
+    def _moves(self, lead: Replay | None, played: int) -> Iterator[Move]:
         for action in (lead.actions if lead else self._config.opening)[played:]:
-            yield Proposal(action, "follows another player's lead" if lead else "plays the opening")
+            yield Move(action, "follows another player's lead" if lead else "plays the opening")
         yield from self.player.propose()
 
     def _take_in(self, session: Session, action: Action | None, reason: str) -> None:
@@ -181,13 +213,10 @@ class Runner:
         usual_size = session.setup.size == seen.size == self._config.size
         if symptom and not usual_size and may_be_our_size(symptom):
             symptom = None
-        if (
-            seen.seconds >= SLOW_ANSWER_SECONDS
-            and seen.activity is Activity.READY
-            and isinstance(action, Key | Text)
-        ):
-            # On the real clock a slow step may be a sleep, which says nothing about thinking.
-            report.slow_answers += [(shape(action), seen.seconds)] * (session.setup.clock is Clock.VIRTUAL)
+        # On the real clock a slow step may be a sleep, which says nothing about thinking.
+        was_slow = seen.seconds >= SLOW_ANSWER_SECONDS and session.setup.clock is Clock.VIRTUAL
+        if was_slow and seen.activity is Activity.READY and isinstance(action, Key | Text):
+            report.slow_answers.append((shape(action), seen.seconds))
         if symptom:
             self._sight(session, session.symptoms)
         elif seen.exit and seen.exit.code and usual_size and self._config.normal_exit_codes is None:
@@ -245,7 +274,7 @@ class Runner:
         if not session.latest.surface or now < self._next_screenshot or not self._draws:
             return None
         picture = session.screenshot()
-        took = time.monotonic() - now + self._drawing_took * bool(picture)
+        took = time.monotonic() - now + (self._drawing_took if picture else 0)
         self._next_screenshot = now + max(_SECONDS_BETWEEN_SCREENSHOTS, 10 * took)
         return picture
 

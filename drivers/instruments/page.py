@@ -85,6 +85,12 @@ class Page:
         if self._budgets:
             os.pwrite(self._file, self._budgets, HEADER_BYTES)
 
+    def begin_burst(self) -> None:
+        """Until the next step, the agents only count probes."""
+        mode, _, *offsets = self._fixed
+        os.pwrite(self._file, _OURS.pack(0, self._step, mode, 0, *offsets, 0, b""), 0)
+        os.pwrite(self._file, bytes(len(self._budgets)), HEADER_BYTES)
+
     def read_header(self) -> int:
         """Returns the state of the survey."""
         header = os.pread(self._file, HEADER_BYTES, 0).ljust(HEADER_BYTES, b"\0")

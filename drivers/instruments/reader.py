@@ -1,8 +1,10 @@
 """Turns what an agent wrote during a step into `Signals`."""
 
+import zlib
 from contextlib import suppress
 from typing import Any
 
+from playtroupe.drivers.instruments.native.memory import Memory, Pages
 from playtroupe.drivers.instruments.page import FIELD, Page, hit_of
 from playtroupe.drivers.instruments.plan import WHY_LEFT_OUT, Plan, left_out
 from playtroupe.model.code.signals import (
@@ -203,27 +205,48 @@ class PageReader(Reader):
     """For an agent that writes to a shared file."""
 
     def __init__(self, page: Page, plan: Plan, secrets: Secrets) -> None:
-        self._page = page
+        self._page, self._memory = page, Memory() if plan.place_of else None
         super().__init__(plan, secrets)
 
     def begin_episode(self) -> None:
         self._page.reset()
+        self._put_back_memory({})
         super().begin_episode()
 
     def saved(self) -> tuple[object, ...]:
-        return self._page.saved(), self._rows, self._variables, self._waits_at, self._scopes
+        pages = dict(self._memory.pages) if self._memory else {}
+        return self._page.saved(), pages, self._rows, self._variables, self._waits_at, self._scopes
 
     def put_back(self, saved: Any) -> None:
-        page, self._rows, self._variables, self._waits_at, self._scopes = saved
+        page, pages, self._rows, self._variables, self._waits_at, self._scopes = saved
         self._page.put_back(page)
+        self._put_back_memory(pages)
+
+    def _put_back_memory(self, pages: Pages) -> None:
+        if self._memory:
+            self._memory.close()
+            self._memory.pages = dict(pages)
 
     def begin_step(self, typed: str) -> None:
         self._page.begin_step(typed)
 
-    def read(self) -> Signals:
+    def begin_burst(self) -> None:
+        self._page.begin_burst()
+
+    def hits(self) -> tuple[int, ...]:
+        return self._page.hits()
+
+    def read(self, pid: int = 0, is_transcript: bool = False, printed: bytes = b"") -> Signals:
+        """`pid` is the game's, while it waits. The heap of one that draws a full screen is mostly that screen."""
         page = self._page
         page.read_header()
-        return self._signals(page.hits(), page.log(), page.variables())
+        signals = self._signals(page.hits(), page.log(), page.variables())
+        if not (self._memory and pid):
+            return signals
+        reply = printed.partition(b"\n")[2] if is_transcript else printed
+        changes = self._memory.changes(pid, is_transcript, zlib.crc32(reply.translate(None, b"0123456789")))
+        return signals._replace(memory=changes) if changes else signals
 
     def close(self) -> None:
+        self._put_back_memory({})
         self._page.close()

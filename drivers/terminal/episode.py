@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from playtroupe.drivers.contract import Patience
+from playtroupe.drivers.contract import Glance, Patience
 from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.process import lineage
 from playtroupe.drivers.process.launcher import Launcher
@@ -74,7 +74,7 @@ class TerminalEpisode:
         self._startup_patience = patience.startup or launch.timeouts.startup
         self._realtime = setup.pace is Pace.REALTIME
         self._reader, self._end = reader, end or launcher.end_episode
-        self._closed = self._has_listened = False
+        self._closed = self._has_listened = self._has_glanced = self._full_screen = False
         self._time: RealTime | VirtualTime = RealTime(waiter)
         if page and setup.clock is Clock.VIRTUAL:
             self._time = VirtualTime(waiter, page, launch.timeouts.hang)
@@ -93,7 +93,7 @@ class TerminalEpisode:
     def go_on_from(self, saved: Saved) -> None:
         """In place of `begin`."""
         self._latest, self._realtime, self._has_listened = saved[:3]
-        self._drawn_bytes = 0
+        self._drawn_bytes, self._full_screen = 0, saved.latest.full_screen
         if isinstance(self._time, VirtualTime):
             self._time.animating = saved.animating
 
@@ -101,25 +101,54 @@ class TerminalEpisode:
         return self._latest
 
     def act(self, action: Action) -> Observation:
+        self._wake()
+        if self._reader:
+            self._reader.begin_step(typed_by(action))
+        step = self._send(action)
+        stalled = self._latest.activity in STALLED
+        seen = self._settle(step, min(self._patience, _PROBE_SECONDS) if stalled else self._patience)
+        if stalled and seen.activity in STALLED and not seen.input_unread:
+            # It takes keys without ever coming to rest: a loop that polls.
+            self._realtime = True
+        return seen
+
+    def glance(self, action: Action) -> Glance:
+        terminal = self._terminal
+        if self._latest.activity is not Activity.READY:
+            is_ready = self.act(action).activity is Activity.READY
+            return Glance(bytes(terminal.output), is_ready)
+        self._wake()
+        if self._reader and not self._has_glanced:
+            self._reader.begin_burst()
+        self._has_glanced = True
+        step, began = self._send(action), time.monotonic()
+        if (activity := self._run(step, self._patience)) is not Activity.READY:
+            self._look(step, activity, began)
+        return Glance(bytes(terminal.output), activity is Activity.READY)
+
+    def hits(self) -> tuple[int, ...]:
+        return self._reader.hits() if self._reader else ()
+
+    def _wake(self) -> None:
         if self._closed or self._latest.over:
             raise ToolFault("An action was sent to a game that has ended.")
-        terminal, screen = self._terminal, self._terminal.screen
-        step = Step(self._launch.step_ms / 1000, self._realtime)
         if self._frozen:
             _signal_all(self._frozen, signal.SIGCONT)
             self._frozen = []
-        if self._reader:
-            self._reader.begin_step(typed_by(action))
+
+    def _send(self, action: Action) -> Step:
+        terminal, screen = self._terminal, self._terminal.screen
+        step = Step(self._launch.step_ms / 1000, self._realtime)
         self._waiter.watch.begin_step()
         match action:
+            case Text(text, enter):
+                terminal.send(keyboard.typed_bytes(f"{text}\r" if enter else text))
             case Key(name, hold_ms):
                 terminal.send(keyboard.key_bytes(name, screen.mode(keyboard.APPLICATION_CURSOR)))
                 if name == "Escape":
                     step = step._replace(escape=True)
                 if hold_ms:
                     step = step._replace(seconds=hold_ms / 1000, exact=True)
-            case Text(text, enter):
-                terminal.send(keyboard.typed_bytes(text + "\r" * enter))
             case Click():
                 terminal.send(keyboard.click_bytes(action, screen))
             case Wait(ms):
@@ -130,12 +159,7 @@ class TerminalEpisode:
                 self._drawn_bytes = -1
             case _:
                 terminal.send(b"")  # A terminal has no such input.
-        stalled = self._latest.activity in STALLED
-        seen = self._settle(step, min(self._patience, _PROBE_SECONDS) if stalled else self._patience)
-        if stalled and seen.activity in STALLED and not seen.input_unread:
-            # It takes keys without ever coming to rest: a loop that polls.
-            self._realtime = True
-        return seen
+        return step
 
     def screenshot(self) -> bytes | None:
         return None
@@ -149,22 +173,35 @@ class TerminalEpisode:
             _signal_all(self._frozen, signal.SIGSTOP)
 
     def _settle(self, step: Step, patience: float) -> Observation:
-        waiter, terminal, screen, page = self._waiter, self._terminal, self._terminal.screen, self._page
-        began, activity = time.monotonic(), Activity.READY
-        waiter.begin_step(patience)
+        began = time.monotonic()
+        return self._look(step, self._run(step, patience), began)
+
+    def _run(self, step: Step, patience: float) -> Activity:
+        self._waiter.begin_step(patience)
         try:
             self._time.run(step)
         except Stopped as stopped:
             activity = stopped.activity
+        else:
+            activity = Activity.READY
+            self._has_listened |= not (self._waiter.unread or step.exact)
+        if self._terminal.output:
+            self._full_screen = self._is_full_screen()
+        return activity
+
+    def _look(self, step: Step, activity: Activity, began: float) -> Observation:
+        waiter, terminal, screen, page = self._waiter, self._terminal, self._terminal.screen, self._page
         if page and (activity is not Activity.READY or self._setup.clock is not Clock.VIRTUAL):
             page.refresh()
         changed = terminal.printed_bytes != self._drawn_bytes
         self._drawn_bytes = terminal.printed_bytes
         last, fault = self._latest, page.take_fault() if page else None
-        signals = self._reader.read() if self._reader else None
+        pid = waiter.watch.last_process() if activity is Activity.READY else 0
+        signals = (
+            self._reader.read(pid, not self._full_screen, bytes(terminal.output)) if self._reader else None
+        )
         if fault and signals and self._reader:
             signals = signals._replace(failures=signals.failures + self._reader.frames_of(fault))
-        full_screen = self._is_full_screen() if changed else last.full_screen
         self._latest = Observation(
             text=screen.text() if changed else last.text,
             styled=screen.styled() if changed else last.styled,
@@ -172,8 +209,8 @@ class TerminalEpisode:
             cursor=screen.cursor() if changed else last.cursor,
             cursor_visible=screen.mode(_CURSOR_VISIBLE) if changed else last.cursor_visible,
             printed=terminal.output.decode("utf-8", "replace"),
-            reads_lines=terminal.reads_lines(full_screen),
-            full_screen=full_screen,
+            reads_lines=terminal.reads_lines(self._full_screen),
+            full_screen=self._full_screen,
             takes_clicks=keyboard.takes_clicks(screen)
             if changed and self._may_take_clicks()
             else last.takes_clicks,
@@ -186,7 +223,7 @@ class TerminalEpisode:
             seconds=time.monotonic() - began,
             signals=signals,
         )
-        self._has_listened |= activity is Activity.READY and not waiter.unread and not step.exact
+        self._has_glanced = False
         if not self._has_listened and self._latest.input_unread and self._has_a_window():
             self._latest = replace(self._latest, obstacle=Obstacle.of_a_window())
         if (
@@ -203,13 +240,14 @@ class TerminalEpisode:
     def _may_take_clicks(self) -> bool:
         """Spares most steps the look at four modes. Long output may have set one in its lost start."""
         terminal = self._terminal
-        return self._latest.takes_clicks or b"\x1b[?" in terminal.output or terminal.output_is_cut
+        is_unsure = self._has_glanced or terminal.output_is_cut
+        return self._latest.takes_clicks or is_unsure or b"\x1b[?" in terminal.output
 
     def _is_full_screen(self) -> bool:
         output = self._terminal.output
         if self._terminal.screen.alternate() or _MOVES_BETWEEN_ROWS.search(output):
             return True
-        return self._latest.full_screen and b"\n" not in output
+        return self._full_screen and b"\n" not in output
 
     def _exit(self, status: int) -> Exit:
         # Our library notes when the game chose a code that looks like a signal's.

@@ -169,6 +169,9 @@ class ProcWatch:
         counts = (lineage.read_proc(f"{thread.task}/schedstat") for thread in self._threads)
         return sum(int(count.split()[0]) for count in counts if count) / 1e9
 
+    def last_process(self) -> int:
+        return self._threads[-1].pid if self._threads else 0
+
     def threads(self) -> Mapping[int, tuple[int, int]]:
         return {t.inner_id: (t.pid, t.tid) for t in self._threads if t.waiting is not Waiting.GONE}
 

@@ -27,6 +27,8 @@ SILENT_SLEEP_PER_HANG_SECOND = 4
 LONGEST_CUTSCENE_SECONDS = 600
 # Skipping a sleep costs next to nothing, so a pause is played out unless it is this long or has this many parts.
 LONGEST_PAUSE_SECONDS, MOST_SLEEPS_IN_A_PAUSE = 3600, 10_000
+# Output is only forgiven while the game is at rest, so this many frames must not be a flood.
+_SLEEPS_SKIPPED_AT_ONCE = 100
 DEADLOCK_SECONDS = 0.5
 CLOCK_HELD_WHILE_BUSY_SECONDS = 1.5
 
@@ -119,10 +121,15 @@ class VirtualTime:
         began = printed_at = attended_at = page.now
         grant, printed = int(step.seconds * SECOND), terminal.printed_bytes
         hold = waiter.patience / 2 if step.first else CLOCK_HELD_WHILE_BUSY_SECONDS
-        idle_since, sleeps = None, 0
+        idle_since, sleeps, skips_until = None, 0, 0
         while True:
             self._held_until, self._busy_clock = time.monotonic() + hold, page.now
-            rest = waiter.wait(self._let_time_run)
+            try:
+                rest = waiter.wait(self._let_time_run)
+            finally:
+                if skips_until:
+                    sleeps += page.end_skipping(_SLEEPS_SKIPPED_AT_ONCE, skips_until)
+                    skips_until = 0
             assert rest is not None
             if terminal.printed_bytes != printed:
                 printed, printed_at = terminal.printed_bytes, page.now
@@ -157,6 +164,9 @@ class VirtualTime:
                 waiter.pause(0.002)
                 continue
             idle_since = None
+            if (step.exact or not listening) and not self._gave_up and len(waiter.watch.threads()) == 1:
+                skips_until = began + grant if step.exact else attended_at + LONGEST_PAUSE_SECONDS * SECOND
+                page.let_skip(_SLEEPS_SKIPPED_AT_ONCE, skips_until, step.exact)
             self._fire(timer)
         self._gave_up = False
         page.advance_to(began + grant)

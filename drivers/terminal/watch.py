@@ -33,6 +33,9 @@ class Watch(Protocol):
     def threads(self) -> Mapping[int, tuple[int, int]]:
         """Our process and thread ids for each of the game's threads, by the id that it knows itself by."""
 
+    def last_process(self) -> int:
+        """Our id for the game's own process, below any script that started it. 0 where that is not known."""
+
     def close(self) -> None: ...
 
 
@@ -99,6 +102,9 @@ class QuietWatch:
 
     def threads(self) -> Mapping[int, tuple[int, int]]:
         return {}
+
+    def last_process(self) -> int:
+        return 0
 
     def close(self) -> None:
         """It holds nothing open."""

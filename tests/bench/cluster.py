@@ -21,8 +21,8 @@ from playtroupe.model.results.events import Progressed
 from playtroupe.model.results.findings import Stop
 from playtroupe.project.games import load_game
 from playtroupe.search.batches import Assignment, Batch
+from playtroupe.search.explorer import Explorer
 from playtroupe.search.runner import Runner
-from playtroupe.search.troupe import Troupe
 from playtroupe.workers import worker
 from tests.bench import recorded_play
 from tests.bench.common import print_table
@@ -39,7 +39,7 @@ def record():
         closing(Runner(driver, game.config, Assignment(0, 1, Setup(1)))) as runner,
     ):
         reports = [runner.run(Batch(BATCH_SECONDS, 2**62, 1.5)) for _ in range(8)]
-    other, began = Troupe(game.config, Assignment(1, 2, Setup(1))), time.process_time()
+    other, began = Explorer(game.config, Assignment(1, 2, Setup(1))), time.process_time()
     for report in reports:
         other.absorb(report.learned)
     absorbing = (time.process_time() - began) / len(reports)

@@ -65,7 +65,7 @@ def new_actions(name):
             result = run_command(
                 SUBJECTS[name][0], "--seconds", 10, "--proof-seconds", 0, "--workers", 1, "--seed", 1
             )
-        new = result["stats"]["actions"] - result["search"].get("tactic: returning", {"uses": 0})["uses"]
+        new = result["stats"]["actions"] - result["search"].get("returning", {"uses": 0})["uses"]
         rates.append(round(new / result["stats"]["play_seconds"]))
     return name, *rates, f"{rates[0] / rates[1]:.1f}"
 

@@ -13,13 +13,14 @@ import pytest
 
 import playtroupe
 from playtroupe.hub.accounts import Accounts
+from playtroupe.model.actions import action_to_data
 from playtroupe.project import history, timeline
 from playtroupe.project.briefs import Briefs
 from playtroupe.project.games import load_game
 from playtroupe.project.options import Options
 from playtroupe.remote.client import Client
 from playtroupe.remote.transport import Transport
-from playtroupe.search.memory.world import World
+from playtroupe.search.world import KEYS, WORDS, World
 from tests.hub.harness import HubProcess
 from tests.released.surface import surface
 
@@ -44,23 +45,21 @@ def test_every_command_flag_function_and_route_is_still_there(release):
 
 
 @each_release
-def test_all_that_the_bots_learned_is_taken_over(release):
+def test_the_routes_and_words_that_the_bots_learned_are_taken_over(release):
     """These were stored after 700 actions in the demos that they are named for."""
-    tables, kinds = set(), set()
+    words = 0
     for path in (release / "worlds").iterdir():
-        world = World()
+        world, then = World(), json.loads(zlib.decompress(path.read_bytes()))
         world.inherit(path.read_bytes(), changed=False)
-        then, now = (json.loads(zlib.decompress(each)) for each in (path.read_bytes(), world.packed()))
-        # Moves that failed are forgotten on purpose, so that the next job meets the failure itself.
-        failed = {move for move, outcome in then["outcomes"].items() if outcome == "failed"}
-        for name in then.keys() - {"format", "archive"}:
-            kept = {key: value for key, value in then[name].items() if key not in failed}
-            assert kept.items() <= now[name].items(), f"{path.name} lost some of its {name}"
-            tables |= {name} if kept else set()
-        cells = [{(*cell[:2], *cell[3:]) for cell in each["archive"]["cells"]} for each in (then, now)]
-        assert cells[0] == cells[1]
-        kinds |= {kind for kind, *_ in cells[0]}
-    assert len(tables) >= 9 and len(kinds) >= 8
+        routes = [(cell.trace.seed, [*map(action_to_data, cell.route)]) for cell in world.archive.all()]
+        for *_, trace, length, _ in then["archive"]["cells"]:
+            seed, numbers, *_ = then["archive"]["traces"][trace]
+            route = [then["archive"]["actions"][number] for number in numbers[:length]]
+            assert not route or any((seed, route) == (ours, way[:length]) for ours, way in routes), path.name
+        for name, kept in (("words", WORDS), ("verbs", WORDS), ("keys", KEYS)):
+            assert set(then["vocabulary"].get(name, ())) <= set(world.lists[kept]), f"{path.name} lost {name}"
+        words += len(world.lists[WORDS])
+    assert words
 
 
 @each_release

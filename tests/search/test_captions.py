@@ -1,6 +1,6 @@
 import pytest
 
-from playtroupe.search.memory.atlas import caption
+from playtroupe.search.atlas import caption
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,14 @@ import random
 
 import pytest
 
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
 from playtroupe.model.observation import Observation
-from playtroupe.search.memory.world import World
-from playtroupe.search.state.bot import BotState
-from playtroupe.search.tactics.keys import Keys
-from playtroupe.search.tactics.line_input import LineInput
+from playtroupe.search.bot import Bot
+from playtroupe.search.sources.offered import Offered
+from playtroupe.search.steps.reader import StepReader
+from playtroupe.search.steps.step import Step
+from playtroupe.search.world import World
 
 
 @pytest.mark.parametrize(
@@ -18,7 +21,9 @@ from playtroupe.search.tactics.line_input import LineInput
     ],
 )
 def test_a_ticked_box_is_no_control_that_could_be_called_dead(screen, controls):
-    bot = BotState(World(), random.Random(1))
-    bot.here.update(None, Observation(screen, full_screen=True, cursor_visible=False))
-    keys = Keys(bot, LineInput(bot))
-    assert {move.control for _ in range(300) for move in keys.propose()} - {""} == controls
+    bot, seen = (
+        Bot(World(), random.Random(1), Setup(1)),
+        Observation(screen, full_screen=True, cursor_visible=False),
+    )
+    step = StepReader(Config(command=["game"]), bot.world, None).read(Step(), None, None, seen)
+    assert {move.control for _ in range(300) for move in Offered(bot).offer(step)} - {""} == controls

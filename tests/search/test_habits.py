@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from playtroupe.search.tactics.parser.verbs import way_back
 from tests.search.test_playing import play  # noqa: F401
 
 TYPING = """
@@ -126,10 +125,3 @@ def test_the_bots_get_there_by(play, tmp_path, source):  # noqa: F811
         command, 6000, until=lambda each: "made it" in each.routes, goals={"made it": "You made it"}
     )
     assert "made it" in reports[-1].routes
-
-
-@pytest.mark.parametrize(
-    ("way", "back"), [("north", "south"), ("go up", "go down"), ("ne", "sw"), ("enter", "leave")]
-)
-def test_the_way_back_is_spelled_as_the_way_there(way, back):
-    assert way_back(way) == back

@@ -6,7 +6,6 @@ from contextlib import closing, suppress
 
 import pytest
 
-from playtroupe.perception.clutter import clutter
 from playtroupe.perception.score import shown_in, told_in
 from tests.support import eventually
 
@@ -88,10 +87,6 @@ def test_a_record_or_a_rule_is_not_the_score(row, score):
 )
 def test_the_answer_to_score_is_read(reply):
     assert told_in(reply).value == 35
-
-
-def test_a_flat_stack_is_less_cluttered_than_one_with_holes():
-    assert clutter("    \n####\n####") < clutter("##  \n# ##\n### ")
 
 
 def best_score(project, source, actions):

@@ -10,7 +10,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Activity, Exit, Observation
 from playtroupe.search.batches import Assignment
-from playtroupe.search.troupe import Troupe
+from playtroupe.search.explorer import Explorer
 
 WON = "You win!"
 
@@ -23,20 +23,20 @@ def observed(printed, over=False):
 
 
 def wins(game, budget, seed=1):
-    troupe = Troupe(Config(command=["game"], vary_size=False), Assignment(0, 1, Setup(seed)), Code())
+    troupe = Explorer(Config(command=["game"], vary_size=False), Assignment(0, 1, Setup(seed)), Code())
     while budget > 0:
         running = game(random.Random(troupe.plan().seed))
         troupe.see(None, observed(next(running)), None, False)
-        for proposal in troupe.propose():
+        for move in troupe.propose():
             budget -= 1
-            typed = proposal.action.text if isinstance(proposal.action, Text) else ""
+            typed = move.action.text if isinstance(move.action, Text) else ""
             try:
                 seen = observed(f"{typed}\n{running.send(typed)}")
             except StopIteration as end:
                 if end.value == WON:
                     return True
                 seen = observed(f"{typed}\n{end.value}\n", over=True)
-            troupe.see(proposal.action, seen, None, False)
+            troupe.see(move.action, seen, None, False)
             if seen.over:
                 break
         troupe.finish()

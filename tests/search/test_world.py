@@ -1,107 +1,71 @@
 import pickle
 import random
+from collections import Counter
 
 import pytest
 
 from playtroupe.model.actions import Key, Text
 from playtroupe.model.errors import StoreError
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
-from playtroupe.search.memory.outcomes import ENDED, FAILED
-from playtroupe.search.memory.tables import Tally
-from playtroupe.search.memory.world import World
-from playtroupe.search.scheduling.scheduler import Scheduler
-from playtroupe.search.state.bot import BotState
-from playtroupe.search.state.prospects import Prospects
-from playtroupe.search.state.roles import ATTACKER, ROLES
-from playtroupe.search.tactics.routines import Routines
+from playtroupe.search.archive import OLD_ROUTE, Cell, Trace
+from playtroupe.search.bandit import Bandit
+from playtroupe.search.paths import Paths
+from playtroupe.search.world import WORDS, World
 
 
-def trace(keys, marks=None):
-    return Trace(7, [Key(key) for key in keys], marks or list(range(len(keys) + 1)))
+def offer(world, keys, rank=0):
+    trace = Trace(7, [Key(key) for key in keys], list(range(len(keys) + 1)))
+    world.archive.offer("place", "vault", trace, len(keys), rank)
 
 
-def route(world, name):
-    cell = world.archive.get(FrontierKind.PLACE, name)
-    return "".join(map(str, cell.trace.actions[: cell.length]))
+def route(world):
+    return "".join(map(str, world.archive.get("place", "vault").route))
 
 
 def test_workers_that_swap_changes_know_the_same():
     one, other = World(), World()
     one.seen.add("hall", 2)
     other.seen.add("hall", 3)
-    one.words.add("nouns", "lamp")
-    one.archive.offer(FrontierKind.PLACE, "vault", trace("abcd"))
-    other.archive.offer(FrontierKind.PLACE, "vault", trace("xy"))
+    one.lists.add(WORDS, "lamp")
+    offer(one, "abcd")
+    offer(other, "xy")
     from_one, from_other = one.take_changes(), other.take_changes()
     one.merge(from_other)
     other.merge(from_one)
     for world in (one, other):
-        assert (world.seen["hall"], world.words["nouns"], route(world, "vault")) == (5, ["lamp"], "xy")
+        assert (world.seen["hall"], world.lists[WORDS], route(world)) == (5, ["lamp"], "xy")
     assert not any(pickle.loads(one.take_changes())[0].values())
 
 
-def test_being_better_equipped_beats_being_near():
+def test_a_higher_rank_beats_a_shorter_route():
     world = World()
-    world.archive.offer(FrontierKind.PLACE, "vault", trace("a"), rank=1)
-    world.archive.offer(FrontierKind.PLACE, "vault", trace("abc"), rank=2)
-    world.archive.offer(FrontierKind.PLACE, "vault", trace("z"), rank=1)
-    assert route(world, "vault") == "abc"
+    for keys, rank in (("a", 1), ("abc", 2), ("z", 1), ("abcd", 2)):
+        offer(world, keys, rank)
+    assert route(world) == "abc"
 
 
-def test_detours_are_cut_from_a_route():
-    wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
-    assert Cell(FrontierKind.PLACE, "end", wandering, 5, 0).without_detours(0) == [Key("a"), Key("e")]
-
-
-def test_a_careful_cut_keeps_the_detour_that_brought_news():
-    wandering = trace("abcde", marks=[0, 2, 5, 2, 2, 6])
-    assert Cell(FrontierKind.PLACE, "end", wandering, 5, 0).without_detours(0, careful=True) == [
-        *map(Key, "abce")
-    ]
+def test_loops_are_cut_from_a_route():
+    wandering = Trace(7, [*map(Key, "abcde")], [0, 2, 5, 2, 2, 6])
+    assert Cell("place", "end", wandering, 5).without_loops(0) == [Key("a"), Key("e")]
 
 
 def test_a_stored_world_comes_back_and_two_of_them_do_not_double_their_shared_past():
-    world = World()
+    world, heir = World(), World()
     world.seen.add("hall", 4)
-    world.archive.offer(FrontierKind.PLACE, "vault", Trace(7, [Text("go é")], [0, 1]))
-    heir = World()
+    world.archive.offer("place", "vault", Trace(7, [Text("go é")], [0, 1]), 1)
     heir.inherit(world.packed(), changed=False)
     heir.inherit(world.packed(), changed=False)
-    cell = heir.archive.get(FrontierKind.PLACE, "vault")
-    assert (heir.seen["hall"], cell.trace.actions, cell.trace.stale) == (4, [Text("go é")], False)
+    assert (heir.seen["hall"], heir.archive.get("place", "vault").route) == (4, [Text("go é")])
 
 
-def test_after_a_change_routes_are_kept_but_yield_to_any_fresh_one():
-    world = World()
-    world.archive.offer(FrontierKind.PLACE, "vault", trace("a"))
-    world.outcomes.put("hall q", ENDED)
-    world.outcomes.put("hall x", FAILED)
-    same, changed = World(), World()
-    same.inherit(world.packed(), changed=False)
-    changed.inherit(world.packed(), changed=True)
-    assert (dict(same.outcomes), dict(changed.outcomes)) == ({"hall q": ENDED}, {})
-    assert route(changed, "vault") == "a"
-    changed.archive.offer(FrontierKind.PLACE, "vault", trace("longer"))
-    assert route(changed, "vault") == "longer"
-
-
-def test_the_scheduler_tries_every_role_and_then_favours_the_one_that_pays():
-    scheduler, chosen = Scheduler(Tally()), []
-    for _ in range(300):
-        chosen.append(role := scheduler.choose())
-        scheduler.reward(role, 40 if role is ATTACKER else 1)
-    assert chosen[:6] == list(ROLES)
-    assert chosen.count(ATTACKER) > 200
-    assert min(chosen.count(role) for role in ROLES) > 1
-
-
-def test_a_step_towards_a_rare_place_pulls_harder_than_a_step_back():
-    seen = Tally()
-    for place, count in (("gate", 900), ("hall", 900), ("stairs", 900), ("vault", 1)):
-        seen.add(place, count)
-    prospects = Prospects(seen)
-    prospects.learn(["gate", "hall", "stairs", "vault"])
-    assert prospects.pull("hall", "stairs") > 1 > prospects.pull("hall", "gate")
+@pytest.mark.parametrize(("changed", "code"), [(True, ""), (False, "another")])
+def test_after_a_change_only_routes_and_words_are_kept(changed, code):
+    world, heir = World(), World()
+    offer(world, "ab")
+    world.seen.add("hall")
+    world.lists.add(WORDS, "lamp")
+    heir.inherit(world.packed(), changed, code)
+    assert [(cell.kind, cell.route) for cell in heir.archive.all()] == [(OLD_ROUTE, [Key("a"), Key("b")])]
+    assert (heir.seen["hall"], heir.lists[WORDS]) == (0, ["lamp"])
 
 
 def test_a_damaged_world_is_named_as_such():
@@ -109,10 +73,26 @@ def test_a_damaged_world_is_named_as_such():
         World().inherit(World().packed()[:-9], changed=False)
 
 
-def test_a_goal_is_chosen_after_workers_have_each_taken_the_same_count_back():
-    world = World()
-    routines = Routines(BotState(world, random.Random(1)), None)
-    routines._known["gold"] = []
-    for _ in range(2):
-        world.habits.merge({"no record gold": -1})
-        assert routines._choose_goal() == "gold"
+def test_the_bandit_shares_by_what_is_found_for_its_cost():
+    bandit, chance, draws = Bandit(), random.Random(1), Counter()
+    results = {"rich": (1, 1), "poor": (0.1, 1), "dear": (1, 10)}
+    for _ in range(3000):
+        draws[arm := bandit.choose(dict.fromkeys(results, 1.0), chance)] += 1
+        bandit.reward(arm, *results[arm])
+    assert 7 < draws["rich"] / draws["poor"] < 14
+    assert 7 < draws["rich"] / draws["dear"] < 14
+
+
+def test_an_arm_that_is_new_here_goes_by_its_record_elsewhere():
+    bandit = Bandit()
+    bandit.within("hall").reward("q", 0.01, 100)
+    assert bandit.within("vault").rate("q") < 0.001 < bandit.within("vault").rate("x")
+
+
+def test_the_surest_way_beats_the_shortest():
+    paths = Paths()
+    for outcome in ["ledge", *[None] * 9]:
+        paths.learn("floor", "leap", outcome)
+    paths.learn("floor", "left", "stairs")
+    paths.learn("stairs", "up", "ledge")
+    assert paths.moves_towards(["ledge"]) == {"stairs": "up", "floor": "left"}

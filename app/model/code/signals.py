@@ -101,3 +101,5 @@ class Signals(NamedTuple):
     scopes: Scopes = Scopes()
     """An agent leaves them out where no rule can need them."""
     caught: tuple[Caught, ...] = ()
+    memory: tuple[tuple[str, int], ...] = ()
+    """Of a compiled program: the words of memory that changed, each as `@` and its place, with a small hash."""

@@ -1,4 +1,4 @@
-"""Experiments of a step or two, made in the course of play: odd amounts, and a look at the status."""
+"""Experiments of a step or two, made in the course of play: odd amounts, and a look at the status or the score."""
 
 import re
 
@@ -10,61 +10,71 @@ from playtroupe.perception.choices import choices, meaning_of
 from playtroupe.perception.language import ASKS_AMOUNT, LOOKING
 from playtroupe.perception.values import values_on
 from playtroupe.search import tuning
-from playtroupe.search.player import Proposal
-from playtroupe.search.state.bot import BotState
-from playtroupe.search.tactics.tactic import Tactic
+from playtroupe.search.bot import Bot
+from playtroupe.search.player import Move
+from playtroupe.search.sources.source import Source
+from playtroupe.search.steps.step import Step
 
 _AMOUNT = re.compile(r"(?<= )\d+\b")
 
 
-class Asides(Tactic):
-    name = "experiments"
-
-    def __init__(self, bot: BotState, kinds: frozenset[Kind]) -> None:
-        self._bot, self._kinds = bot, kinds
+class Asides(Source):
+    def __init__(self, bot: Bot, kinds: frozenset[Kind]) -> None:
+        super().__init__(bot)
+        self._kinds = kinds
         self._shows_status: dict[str, str] = {}
         """By question: the label or the word that has shown numbers there."""
-        self._wants_a_look = 0
+        self._tells_score: dict[str, Action] = {}
+        self._wants_a_look, self._wants_the_score = 0, False
 
-    def begin(self) -> None:
-        self._wants_a_look = 0
-
-    def learn(self, proposal: Proposal | None) -> None:
-        here = self._bot.here
-        if here.view.transcript and here.typed and here.before.question_id not in self._shows_status:
-            meaning = meaning_of(here.action, here.before)
-            if LOOKING.fullmatch(meaning) and values_on(here.view):
-                self._shows_status[here.before.question_id] = meaning
-        if Kind.CONTRADICTION in self._kinds and self._shows_status:
-            stated = (line.template for line in here.fresh if statement_in(line.text))
-            self._wants_a_look = 1 if any(map(self._is_due, stated)) else self._wants_a_look
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        if not (step.view.transcript and step.action):
+            return
+        if gain and step.typed and before.view.question_id not in self._shows_status:
+            meaning = meaning_of(step.action, before.view)
+            if LOOKING.fullmatch(meaning) and values_on(step.view):
+                self._shows_status[before.view.question_id] = meaning
+        stated = step.said if Kind.CONTRADICTION in self._kinds and self._shows_status else ()
+        if any(self._is_due(line.template) for line in stated if statement_in(line.text)):
+            self._wants_a_look = 1
+        was_told = step.score is not before.score and step.site == before.site and not step.counted
+        if was_told and step.typed and step.typed in step.seen.output.lower().partition("\n")[2]:
+            self._tells_score.setdefault(step.site, step.action)
+        self._wants_the_score = step.had_effect and gain >= tuning.USUAL and not was_told
 
     def _is_due(self, name: str) -> bool:
         """The first few times, and then ever more seldom."""
-        count = self._bot.world.tries.add(f"aside {name}")
-        return count < tuning.FIRST_ASIDES or not count & (count - 1)
+        count = self._bot.world.counts.add(f"aside {name}")
+        return count <= tuning.TRIES or not count & (count - 1)
 
-    def _odd_amount(self) -> Text | None:
-        here, tries = self._bot.here, self._bot.world.tries
-        if asks_an_amount(here.view):
-            name, form = here.view.question_id, "0"
-        elif not here.no_effect and ASKS_AMOUNT.match(here.typed) and _AMOUNT.search(here.typed):
-            name, form = here.typed.split()[0], here.typed
+    def _odd_amount(self, step: Step) -> Text | None:
+        if asks_an_amount(step.view):
+            name, form = step.view.question_id, "0"
+        elif step.had_effect and ASKS_AMOUNT.match(step.typed) and _AMOUNT.search(step.typed):
+            name, form = step.typed.split()[0], step.typed
         else:
             return None
-        if self._bot.chance.random() > tuning.ODD_AMOUNT.at(count := tries[f"odd amounts {name}"]):
+        count = self._bot.world.counts[f"odd amounts {name}"]
+        if self._bot.chance.random() > tuning.FAVOUR / (tuning.TRIES + count) ** 2:
             return None
-        tries.add(f"odd amounts {name}")
+        self._bot.world.counts.add(f"odd amounts {name}")
         return Text(re.sub(r"\d+", str(ODD_AMOUNTS[count % len(ODD_AMOUNTS)]), form, count=1))
 
-    def propose(self) -> list[Proposal] | None:
-        view = self._bot.here.view
+    def offer(self, step: Step) -> list[Move] | None:
+        view = step.view
         if self._wants_a_look and (meaning := self._shows_status.get(view.question_id)):
             self._wants_a_look = 0
             inputs: tuple[Action, ...] = choices(view).get(meaning) or (Text(meaning),)
-            return [Proposal(each, "checks that the status agrees") for each in inputs]
+            return [Move(each, "checks that the status agrees") for each in inputs]
         self._wants_a_look = max(0, self._wants_a_look - 1)
-        if Kind.NEGATIVE_ACCEPTED in self._kinds and view.seen.reads_lines and (amount := self._odd_amount()):
-            self._wants_a_look = tuning.STEPS_TO_FIND_THE_STATUS
-            return [Proposal(amount, "tries an amount that should be refused")]
+        if self._wants_the_score and step.site in self._tells_score:
+            self._wants_the_score = False
+            return [Move(self._tells_score[step.site], "asks for the score")]
+        if (
+            Kind.NEGATIVE_ACCEPTED in self._kinds
+            and view.seen.reads_lines
+            and (amount := self._odd_amount(step))
+        ):
+            self._wants_a_look = tuning.IDLE_STEPS
+            return [Move(amount, "tries an amount that should be refused")]
         return None

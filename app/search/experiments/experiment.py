@@ -2,63 +2,74 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Protocol
 
 from playtroupe.model.actions import Action, Key, Text
+from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Kind
 from playtroupe.perception.choices import choices
-from playtroupe.search import tuning
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
-from playtroupe.search.player import Proposal
-from playtroupe.search.state.bot import BotState
+from playtroupe.perception.view import View
+from playtroupe.search import features, tuning
+from playtroupe.search.archive import Cell, Trace
+from playtroupe.search.batches import Sighting
+from playtroupe.search.bot import Bot
+from playtroupe.search.player import Move
 
-Script = Iterator[Proposal]
-_RICH = (FrontierKind.EQUIPPED, FrontierKind.PEAK, FrontierKind.AMOUNT, FrontierKind.VALUE)
+Script = Iterator[Move]
+LONGEST_WAY = 150
+_RICH = (features.PROGRESS, features.MOST, features.COUNTER, features.VALUE)
 
 
-class Experiment(Protocol):
+class Experiment:
     """It has an episode to itself."""
 
     kind: Kind
     steps: int
     """About how many it takes at most."""
-    keeps_files: bool = False
-    _bot: BotState
-    _usual_moves: Callable[[], Script]
+    keeps_files = False
+    completed = 0
+    """How many have come to a result that no oracle counts."""
 
-    def __init__(self, bot: BotState, usual_moves: Callable[[], Script]) -> None:
+    def __init__(self, bot: Bot, usual_moves: Callable[[], Script]) -> None:
         self._bot, self._usual_moves = bot, usual_moves
 
     def follow(self, trace: Trace) -> None:
         """After every step that can teach something."""
-        return
 
     def start(self) -> Cell | None:
         """Where it sets out from. None while it cannot be done."""
+        raise NotImplementedError
 
-    def script(self, trace: Trace) -> Script: ...
+    def script(self, trace: Trace) -> Script:
+        raise NotImplementedError
+
+    def sightings(self, setup: Setup) -> list[Sighting]:
+        """What it has concluded by itself, once play is over."""
+        return []
+
+    @property
+    def _view(self) -> View:
+        return self._bot.step.view
+
+    @property
+    def _is_at_a_new_site(self) -> bool:
+        return not self._bot.world.counts[f"visits {self._bot.step.location}"]
 
     def _somewhere_rich(self) -> Cell | None:
         archive, chance = self._bot.world.archive, self._bot.chance
         cells = (
-            archive.pick(kind, chance, lambda cell: tuning.WAY_TO_A_SQUARE.at(cell.length)) for kind in _RICH
+            archive.pick(kind, chance, lambda cell: 1 / (tuning.PATIENCE + cell.length)) for kind in _RICH
         )
-        usable = [
-            each
-            for each in cells
-            if each and not each.trace.stale and each.length <= tuning.WAY_TO_AN_EXPERIMENT
-        ]
+        usable = [each for each in cells if each and each.length <= LONGEST_WAY]
         return chance.choice(usable) if usable else None
 
     def _offered(self, words: re.Pattern[str]) -> tuple[Action, ...]:
-        offered = choices(self._bot.here.view).items()
-        return next((inputs for label, inputs in offered if words.search(label)), ())
+        return next((inputs for label, inputs in choices(self._view).items() if words.search(label)), ())
 
     def _wander_until(self, done: Callable[[], object]) -> Script:
-        for _ in range(tuning.STEPS_TO_FIND_A_CHOICE):
+        for _ in range(tuning.PATIENCE):
             if done():
                 return
             yield from self._usual_moves()
 
     def _yes(self) -> Action:
-        return Text("y") if self._bot.here.view.seen.reads_lines else Key("y")
+        return Text("y") if self._view.seen.reads_lines else Key("y")

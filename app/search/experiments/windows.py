@@ -7,62 +7,62 @@ from playtroupe.oracles.logic.growth import RETURNS, WEIGHING, has_grown
 from playtroupe.oracles.logic.layouts import COMMON_SIZES
 from playtroupe.perception.language import GOING_BACK
 from playtroupe.search import tuning
-from playtroupe.search.experiments.experiment import Experiment, Script
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
-from playtroupe.search.player import Proposal
-from playtroupe.search.state.bot import BotState
+from playtroupe.search.archive import Cell, Trace
+from playtroupe.search.atlas import VIEW
+from playtroupe.search.experiments.experiment import LONGEST_WAY, Experiment, Script
+from playtroupe.search.player import Move
 
 _LONGEST_LOOP = 4
 
 
-def _next_view(bot: BotState, kind: Kind) -> Cell | None:
-    """The most visited of those that have been tried least."""
-    world = bot.world
-    views = (
-        cell for cell in world.archive.of(FrontierKind.VIEW) if cell.length <= tuning.WAY_TO_AN_EXPERIMENT
-    )
-    return min(
-        views,
-        key=lambda cell: (world.tries[f"{kind} {cell.name}"], -world.seen[f"view {cell.name}"]),
-        default=None,
-    )
-
-
-class Looping(Experiment):
-    kind, steps = Kind.LEAK, 40
+class _OnEachView(Experiment):
+    _tried = ""
 
     def start(self) -> Cell | None:
-        self._view = _next_view(self._bot, self.kind)
-        return self._view
+        """The most visited of those that have been tried least."""
+        counts, views = self._bot.world.counts, self._bot.world.archive.of(VIEW)
+        near = (cell for cell in views if cell.length <= LONGEST_WAY)
+        view = min(
+            near,
+            key=lambda cell: (counts[f"{self.kind} {cell.name}"], -counts[f"views {cell.name}"]),
+            default=None,
+        )
+        self._tried = f"{self.kind} {view.name}" if view else ""
+        return view
+
+
+class Looping(_OnEachView):
+    kind, steps = Kind.LEAK, 40
 
     def script(self, trace: Trace) -> Script:
-        here, chance, loop = self._bot.here, self._bot.chance, list[Use | Wait]()
-        self._bot.world.tries.add(f"{self.kind} {self._view and self._view.name}")
-        text = here.view.seen.text
-        while len(loop) < _LONGEST_LOOP and not (loop and here.view.seen.text == text):
-            buttons = [each.name for each in here.view.seen.controls if each.box]
-            weights = [self._bot.taste(each) + 9 * bool(loop and GOING_BACK.search(each)) for each in buttons]
-            loop.append(Use(chance.choices(buttons, weights)[0]) if buttons else Wait(500))
-            yield Proposal(loop[-1], "looks for a loop")
+        bot, loop, text = self._bot, list[Use | Wait](), self._view.seen.text
+        bot.world.counts.add(self._tried)
+        while len(loop) < _LONGEST_LOOP and not (loop and self._view.seen.text == text):
+            buttons = [each.name for each in self._view.seen.controls if each.box]
+            weights = [
+                tuning.FAVOUR**2 if loop and GOING_BACK.search(each) else bot.taste(each) for each in buttons
+            ]
+            loop.append(Use(bot.chance.choices(buttons, weights)[0]) if buttons else Wait(500))
+            yield Move(loop[-1], "looks for a loop")
         first: Observation | None = None
         for round_ in range(RETURNS + 3):
-            if here.view.seen.text == text and not round_ % (RETURNS // 2 + 1):
-                yield Proposal(WEIGHING, "waits, to see how much memory is held")
-                if first and not has_grown(first, here.view.seen):
+            if self._view.seen.text == text and not round_ % (RETURNS // 2 + 1):
+                yield Move(WEIGHING, "waits, to see how much memory is held")
+                if first and not has_grown(first, self._view.seen):
                     return
-                first = here.view.seen
-            if here.view.seen.text == text:
-                yield from (Proposal(each, "goes round a loop, to see what grows") for each in loop)
+                first = self._view.seen
+            if self._view.seen.text == text:
+                yield from (Move(each, "goes round a loop, to see what grows") for each in loop)
 
 
-class Resizing(Experiment):
+class Resizing(_OnEachView):
     kind, steps = Kind.LAYOUT, 8
 
     def start(self) -> Cell | None:
-        self._view = view = _next_view(self._bot, self.kind)
-        return view if view and not self._bot.world.tries[f"{self.kind} {view.name}"] else None
+        view = super().start()
+        return None if self._bot.world.counts[self._tried] else view
 
     def script(self, trace: Trace) -> Script:
-        self._bot.world.tries.add(f"{self.kind} {self._view and self._view.name}")
-        for size in COMMON_SIZES if self._bot.here.whereabouts.scene.resizes else ():
-            yield Proposal(Resize(size), "looks at this screen at a common size")
+        self._bot.world.counts.add(self._tried)
+        for size in COMMON_SIZES if self._bot.step.where.scene.resizes else ():
+            yield Move(Resize(size), "looks at this screen at a common size")

@@ -3,22 +3,16 @@
 import json
 
 from playtroupe.model.actions import action_from_data, action_to_data
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.game import Setup
+from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.logic.dead_ends import LONGEST_SEARCH, Outlook, WinSearch, dead_end, moves_in
+from playtroupe.search.archive import Cell, Trace
+from playtroupe.search.batches import Sighting
 from playtroupe.search.experiments.experiment import Experiment, Script
-from playtroupe.search.memory.archive import Cell, FrontierKind, Trace
-from playtroupe.search.memory.world import World
-from playtroupe.search.player import Proposal
+from playtroupe.search.player import Move
+from playtroupe.search.suspicions import sighting_at
 
-_LONGEST_WIN = 60
-
-
-def dead_ends(world: World) -> list[tuple[Symptom, Cell]]:
-    found = []
-    for cell in (cell for cell in world.archive.of(FrontierKind.DEAD_END) if not cell.trace.stale):
-        label, winning, states = json.loads(world.replies[f"dead end {cell.name}"])
-        found.append((dead_end(label, cell.name, [*map(action_from_data, winning)], states), cell))
-    return found
+_WIN, _DEAD_END, _LONGEST_WIN = "win", "dead end", 60
 
 
 class Winning(Experiment):
@@ -26,47 +20,53 @@ class Winning(Experiment):
 
     def follow(self, trace: Trace) -> None:
         if len(trace.actions) <= _LONGEST_WIN and any(
-            line.ending == "victory" for line in self._bot.here.fresh
+            line.ending == "victory" for line in self._bot.step.said
         ):
-            self._bot.world.archive.offer(FrontierKind.WIN, "", trace)
+            self._bot.world.archive.offer(_WIN, "", trace, len(trace.actions))
 
     def start(self) -> Cell | None:
-        win, tries = self._bot.world.archive.get(FrontierKind.WIN, ""), self._bot.world.tries
-        if not win or win.trace.stale:
+        win, counts = self._bot.world.archive.get(_WIN, ""), self._bot.world.counts
+        if not win:
             return None
         # Late steps come first: the player has most to lose there.
-        steps = [each for each in range(win.length) if not tries[f"no other choice {win.trace.marks[each]}"]]
+        steps = [
+            each for each in range(win.length) if not counts[f"no other choice {win.trace.states[each]}"]
+        ]
         least = min(
-            steps[::-1], key=lambda each: tries[f"other choices {win.trace.marks[each]}"], default=None
+            steps[::-1], key=lambda each: counts[f"other choices {win.trace.states[each]}"], default=None
         )
         return None if least is None else win._replace(length=least)
 
     def script(self, trace: Trace) -> Script:
-        here, world, mark = self._bot.here, self._bot.world, trace.marks[-1]
-        if not (win := world.archive.get(FrontierKind.WIN, "")):
+        world, state = self._bot.world, trace.states[-1]
+        if not (win := world.archive.get(_WIN, "")):
             return
-        winning, moves = win.trace.actions[: win.length], moves_in(here.view)
-        world.tries.add(f"other choices {mark}")
-        usual = tuple(winning[len(trace.actions) :][:1])
-        label = next(
-            (each for each in moves if moves[each] != usual and not world.tries.add(f"chose {mark} {each}")),
-            None,
-        )
-        if label is None:
-            world.tries.add(f"no other choice {mark}")
-            return
-        yield from (Proposal(each, f"tries “{label}” on a way that wins") for each in moves[label])
-        reply, way = here.reply, Trace(trace.seed, list(trace.actions), list(trace.marks))
+        winning, moves = win.route, moves_in(self._view)
+        world.counts.add(f"other choices {state}")
+        others = (each for each in moves if moves[each] != tuple(winning[len(trace.actions) :][:1]))
         if (
-            not reply
-            or any(line.ending for line in here.fresh)
-            or world.archive.get(FrontierKind.DEAD_END, reply.template)
-        ):
+            label := next((each for each in others if not world.counts.add(f"chose {state} {each}")), None)
+        ) is None:
+            world.counts.add(f"no other choice {state}")
             return
-        search = WinSearch(winning, here.view, lambda: here.view.seen)
-        yield from (Proposal(each, "looks for a win") for each in search.actions())
-        self._bot.tested[self.kind] += search.outlook is not Outlook.UNKNOWN
+        yield from (Move(each, f"tries “{label}” on a way that wins") for each in moves[label])
+        said, length = self._bot.step.said, len(trace.actions)
+        reply = next((line.template for line in said if not line.readings), "")
+        if not reply or any(line.ending for line in said) or world.archive.get(_DEAD_END, reply):
+            return
+        search = WinSearch(winning, self._view, lambda: self._view.seen)
+        yield from (Move(each, "looks for a win") for each in search.actions())
+        if search.outlook is not Outlook.UNKNOWN:
+            self.completed += 1
         if search.outlook is Outlook.UNWINNABLE:
             notes = [label, [*map(action_to_data, winning)], len(search.states)]
-            world.replies.put(f"dead end {reply.template}", json.dumps(notes))
-            world.archive.offer(FrontierKind.DEAD_END, reply.template, way)
+            world.notes.put(f"{_DEAD_END} {reply}", json.dumps(notes))
+            world.archive.offer(_DEAD_END, reply, trace, length)
+
+    def sightings(self, setup: Setup) -> list[Sighting]:
+        found, world = [], self._bot.world
+        for cell in world.archive.of(_DEAD_END):
+            label, winning, states = json.loads(world.notes[f"{_DEAD_END} {cell.name}"])
+            symptom = dead_end(label, cell.name, [*map(action_from_data, winning)], states)
+            found.append(sighting_at(cell, symptom, setup))
+        return found

@@ -11,7 +11,7 @@ from playtroupe.model.results.money import dollars
 from playtroupe.personas.keys import server_url
 from playtroupe.personas.packs import Pack
 from playtroupe.project.options import Options
-from playtroupe.search.state.roles import ROLES
+from playtroupe.search.roles import ROLES
 
 _ROLE_NAMES = tuple(role.name for role in ROLES)
 _USUAL_SECONDS = Options().seconds

@@ -1,6 +1,6 @@
 /* The page that a game's processes share with the driver, and what the library's files share.
  *
- * The driver alone moves the clock. A thread that would wait for some time writes its deadline here and
+ * The driver moves the clock. A thread that would wait for some time writes its deadline here and
  * blocks; once the whole game is at rest, the driver jumps to the nearest deadline and wakes its owner.
  * shared_page.py mirrors this layout. */
 #pragma once
@@ -84,6 +84,10 @@ struct shared_page {
     int32_t copy;        /* the id of the copy that is playing, or -1 if none could be made */
     int32_t cannot_be_copied; /* it holds something that a fork would lose */
     uint64_t copy_ended; /* that id in the upper half, and its wait status in the lower */
+    struct {
+        int64_t until;
+        int32_t sleeps, of_any_kind;
+    } leave; /* the sleeps that a lone thread may skip without waiting for the driver */
 };
 
 /* shared_page.c. Without a page, every function passes its call on. */

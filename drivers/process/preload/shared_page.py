@@ -33,6 +33,7 @@ _READ_SIZE = _TIMERS_AT + _TIMERS * _TIMER.size
 _FILE_SIZE = 8192
 # Whether the game is asked to park, the copy that plays, and how a copy ended: its status, then its id.
 _PARKING, _PARKING_AT = struct.Struct("=ii4xii"), _READ_SIZE + 4 + 256 * 8 + 64 * 4
+_LEAVE, _LEAVE_AT = struct.Struct("=qii"), _PARKING_AT + _PARKING.size
 
 
 class Timer(NamedTuple):
@@ -63,7 +64,7 @@ class SharedPage:
 
     def put_back(self, saved: bytes) -> None:
         self._bytes, self.now = saved, _NUMBER.unpack_from(saved)[0]
-        os.pwrite(self._file, saved + bytes(_PARKING.size), 0)
+        os.pwrite(self._file, saved + bytes(_PARKING.size + _LEAVE.size), 0)
 
     def ask_to_park(self) -> None:
         os.pwrite(self._file, _PARKING.pack(1, 0, 0, 0), _PARKING_AT)
@@ -87,6 +88,18 @@ class SharedPage:
         if time > self.now:
             self.now = time
             os.pwrite(self._file, _NUMBER.pack(time), 0)
+
+    def let_skip(self, sleeps: int, until: int, of_any_kind: bool) -> None:
+        """A game of one thread may then move the clock itself, over so many sleeps that end by that time."""
+        os.pwrite(self._file, _LEAVE.pack(until, sleeps, of_any_kind), _LEAVE_AT)
+
+    def end_skipping(self, sleeps: int, until: int) -> int:
+        """Takes over the game's clock, and returns how many of the sleeps it skipped."""
+        left = _LEAVE.unpack(os.pread(self._file, _LEAVE.size, _LEAVE_AT).ljust(_LEAVE.size, b"\0"))[1]
+        self.let_skip(0, 0, False)
+        theirs = _NUMBER.unpack(os.pread(self._file, _NUMBER.size, 0).ljust(_NUMBER.size, b"\0"))[0]
+        self.now = max(self.now, min(theirs, until))
+        return int(min(max(sleeps - left, 0), sleeps))
 
     def timers(self) -> list[Timer]:
         """The waits and alarms at the last refresh, the nearest first."""

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <sys/wait.h>
 #include <threads.h>
 
 /* Handed to the real call. It lies far ahead until the driver wakes us, so a call that retries after a
@@ -96,10 +97,38 @@ bool wait_end(struct wait *wait, long result) {
     return timed_out;
 }
 
+extern char __libc_single_threaded __attribute__((weak));
+
+/* Nothing else in the game could run, or come due, while this thread sleeps. */
+static bool is_alone(void) {
+    if (!&__libc_single_threaded || !__libc_single_threaded) return false;
+    for (int i = 0; i < shared_page()->timers_used; i++)
+        if (shared_page()->timers[i].owner && shared_page()->timers[i].deadline) return false;
+    siginfo_t child;
+    return RAW_SYSCALL(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT, NULL) < 0 && errno == ECHILD;
+}
+
+/* Text that is typed out letter by letter sleeps hundreds of times in a step, and each wake by the driver is slow. */
+static bool skip_sleep(int64_t deadline) {
+    struct shared_page *page = shared_page();
+    if (page->leave.sleeps <= 0 || deadline > page->leave.until) return false;
+    bool is_a_short_pause = !found_no_input && deadline - thread_now() <= 100 * MILLISECOND;
+    if (!(is_a_short_pause || page->leave.of_any_kind) || !is_alone()) return false;
+    page->leave.sleeps--;
+    if (deadline > thread_now()) page->now = deadline;
+    found_no_input = false;
+    note_wait();
+    return true;
+}
+
 /* Returns 0, or -1 with EINTR when one of the game's own signals came first. */
 int sleep_until(int64_t deadline) {
     struct wait wait;
     int result, saved_errno = errno;
+    if (skip_sleep(deadline)) {
+        errno = saved_errno;
+        return 0;
+    }
     wait_begin(&wait, deadline, found_no_input ? TIMER_INPUT : TIMER_SLEEP);
     found_no_input = false;
     do result = REAL(ppoll)(NULL, 0, &real_timeout, NULL);

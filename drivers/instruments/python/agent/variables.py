@@ -178,6 +178,8 @@ def _note(frame: FrameType | None) -> None:
 
 
 def before_wait(function: Any) -> Any:
+    if not page.header[page.MOST_VARIABLES]:
+        return function
     # Another thread may change what is being read. The variables then stay as they were last seen.
     try:
         _note(sys._getframe(1))

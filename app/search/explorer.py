@@ -1,0 +1,315 @@
+"""The troupe's episodes: return to a frontier, play on while new things come, and keep the routes to them."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from playtroupe.drivers.contract import Glance
+from playtroupe.evidence.checkpoints import Checkpoints
+from playtroupe.evidence.session import Session
+from playtroupe.model.actions import Action, Relaunch, Resize
+from playtroupe.model.code.source import Code
+from playtroupe.model.config import Config
+from playtroupe.model.game import Setup
+from playtroupe.model.observation import STALLED, Activity, Observation
+from playtroupe.model.replay import BEST_SCORE, Replay
+from playtroupe.model.results.yields import Yields
+from playtroupe.model.symptoms import Symptom
+from playtroupe.search import atlas, frontiers, tuning
+from playtroupe.search.archive import LONGEST_ROUTE, Trace
+from playtroupe.search.batches import Assignment, Conclusion
+from playtroupe.search.bot import Bot
+from playtroupe.search.bursts import Bursts
+from playtroupe.search.code_view import CodeView
+from playtroupe.search.experiments.asides import Asides
+from playtroupe.search.experiments.schedule import Schedule
+from playtroupe.search.features import BRANCH, PLACE, features_of, register
+from playtroupe.search.planner import Plan, Planner
+from playtroupe.search.player import Move
+from playtroupe.search.sources.mixer import Mixer
+from playtroupe.search.steps.reader import StepReader
+from playtroupe.search.steps.step import Step
+from playtroupe.search.suspicions import Suspicions
+from playtroupe.search.tables import RecentSet
+from playtroupe.search.words.data_files import words_in_data
+from playtroupe.search.world import World
+
+
+class Explorer:
+    def __init__(
+        self,
+        config: Config,
+        assignment: Assignment,
+        code: Code,
+        checkpoints: Checkpoints[object] | None = None,
+        sees_every_step: bool = True,
+    ) -> None:
+        """Unless it `sees_every_step`, some of its play is in bursts."""
+        self._config, self._assignment, self._checkpoints = config, assignment, checkpoints
+        self.world = world = World()
+        fingerprint = code.fingerprint if code.can_be_seen else ""
+        for packed in assignment.inheritance.worlds:
+            world.inherit(packed, assignment.inheritance.changed, fingerprint)
+        world.notes.put("code", fingerprint)
+        self._code = CodeView(code, assignment.aims, world) if code.can_be_seen else None
+        chance = random.Random(f"{assignment.setup.seed}/{assignment.index}/{world.counts['episodes']}")
+        self._bot = bot = Bot(world, chance, assignment.setup, self._code)
+        self._reader, self._frontiers = StepReader(config, world, self._code), frontiers.Frontiers(bot)
+        self._mixer = Mixer(bot, config, words_in_data(config, code), Asides(bot, assignment.watching))
+        self._planner = Planner(bot, config, assignment, self._frontiers)
+        self._bursts = None if sees_every_step else Bursts(bot, self._mixer)
+        watching = assignment.watching if config.keys is None else frozenset()
+        self._schedule, self._suspicions = Schedule(bot, watching, self._mixer.next_moves), Suspicions(world)
+        self._states, self._steps = RecentSet(), 0
+        self._ways_out: dict[str, list[Move]] = {}
+        """By site: the moves that last ended the game well from there."""
+        self._begin(Plan(assignment.setup))
+        self.absorb(b"")
+
+    @property
+    def role(self) -> str:
+        return self._bot.role.name
+
+    @property
+    def objective(self) -> str:
+        return self._bot.role.objective
+
+    @property
+    def places(self) -> int:
+        return len(self.world.archive.of(PLACE))
+
+    @property
+    def way(self) -> Sequence[Action]:
+        return self._plan.way
+
+    def _begin(self, plan: Plan) -> None:
+        self._plan, self._trace = plan, Trace(plan.setup.seed)
+        self._move: Move | None = None
+        self._branches: set[int] = set()
+        self._replayed, self._cost = 0, self._frontiers.cost_of_return(plan.setup.seed, 0)
+        self.is_bursting = self._is_distorted = self._past_goal = self._opened = self._was_resumed = False
+        self._bot.gain = 0.0
+        self._bot.stand_at(Step())
+        self._bot.change_style()
+
+    def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
+        usual, warm = self._assignment.setup, self._checkpoints.setups() if self._checkpoints else []
+        self._frontiers.warm_seeds = {each.seed for each in warm if each.size == usual.size}
+        self._planner.may_burst = bool(self._bursts) and self._steps >= tuning.STEPS_BEFORE_BURSTS
+        self._bot.role, self._schedule.current = self._planner.role(resting), None
+        if given:
+            self._begin(Plan(given))
+        elif cell := self._schedule.choose(self._frontiers.launch_cost):
+            setup = replace(usual, seed=cell.trace.seed, keeps_files=self._schedule.keeps_files)
+            self._begin(Plan(setup, cell, tuple(cell.route)))
+        else:
+            self._begin(self._planner.plan())
+        if self._plan.setup.size != usual.size:
+            self._cost = self._frontiers.launch_cost
+        self.world.counts.add("episodes")
+        return self._plan.setup
+
+    def wants_checkpoint(self) -> bool:
+        """At the start, and on arriving where a return took long."""
+        length = len(self._trace.actions)
+        has_arrived = length == len(self._plan.way) and self._replayed >= tuning.SNAPSHOT
+        is_at_start = length == len(self._config.opening) and not self._was_resumed
+        return (has_arrived or is_at_start) and not (self._is_distorted or self.is_bursting)
+
+    def wants_mark(self) -> bool:
+        opened, self._opened = self._opened, False
+        return opened
+
+    def saved(self) -> object:
+        return self._bot.step, self._trace, self._past_goal
+
+    def resume(self, saved: Any, actions: Sequence[Action], played: int) -> None:
+        step, trace, self._past_goal = saved
+        self._bot.stand_at(step)
+        self._trace, self._replayed, self._was_resumed = trace.until(len(actions)), played, True
+        self._cost += played * tuning.BURST_STEP
+
+    def see(
+        self, action: Action | None, seen: Observation, symptom: Symptom | None, at_goal: bool
+    ) -> int | None:
+        bot, trace, before = self._bot, self._trace, self._bot.step
+        move, self._move = self._move, None
+        step = self._reader.read(before, move, action, seen)
+        bot.stand_at(step)
+        if action:
+            trace.actions.append(action)
+        elif seen.surface:
+            work = step.signals.work / tuning.PROBES_IN_A_STEP
+            self._frontiers.launch_cost = min(tuning.LONGEST_OUTING, tuning.LAUNCH_OF_A_WINDOW + work)
+        trace.states.append(step.state)
+        self._cost += move.cost if move else 1
+        self._past_goal |= at_goal
+        # No route may hold a relaunch.
+        self._is_distorted |= isinstance(action, Relaunch) or seen.size != self._config.size
+        self._is_distorted |= self._mixer.distorts(before, step)
+        is_returning = self._plan.cell is not None and len(trace.actions) <= len(self._plan.way)
+        self._schedule.follow(trace, not (is_returning or self._is_distorted))
+        if is_returning:
+            self._replayed += 1
+            self._opened = len(trace.actions) == len(self._plan.way)
+            return None
+        self._learn(before, move, step, symptom)
+        return step.state if not self._is_distorted and self._states.add(step.state) else None
+
+    def _learn(self, before: Step, move: Move | None, step: Step, symptom: Symptom | None) -> None:
+        bot, world, trace, seen = self._bot, self.world, self._trace, step.seen
+        self._steps += 1
+        gain = tuning.MAJOR if symptom and not world.seen.add(f"symptom {symptom.signature}") else 0.0
+        rarity = 0.0
+        if self._is_distorted:
+            gain += tuning.MAJOR if step.new_probes else 0.0
+        else:
+            can_go_on = step.had_effect and seen.activity is Activity.READY
+            found = features_of(step, before, len(trace.actions), world, self._code)
+            new, rarity, self._opened = register(found, trace, world, can_go_on)
+            gain, self._opened = gain + new, self._opened and new >= tuning.MINOR
+            self._keep_routes(step)
+            self._mixer.learn(before, move, step, gain)
+            self._suspicions.learn(before, move, step, trace, self._past_goal)
+            atlas.note(world, before, step, trace)
+            if self._bursts:
+                self._bursts.learn(before, move, step)
+            if seen.exit and not symptom:
+                self._note_way_out(step)
+        bot.gain += gain
+        if move:
+            if self._code and self._code.unreached.aims:
+                rarity *= 1 + max(map(self._code.pull, step.path.branches), default=0)
+            if (step.is_nonsense and not step.had_effect) or step.has_idle_tail:
+                rarity *= tuning.SLIGHT
+            elif not (step.had_effect and (step.changed or step.state != before.state)):
+                rarity *= tuning.MINOR
+            self._mixer.reward(before, move, rarity, gain, move.cost + self._cost_of(step, symptom))
+
+    def _cost_of(self, step: Step, symptom: Symptom | None) -> float:
+        """What is lost by the step: the time of a hang, or the way back to where it was made."""
+        if step.seen.activity in STALLED or step.seen.activity is Activity.FLOODING:
+            self._cost += tuning.HANG
+            return tuning.HANG
+        if step.seen.over or symptom or self._is_distorted:
+            return self._cost_of_ending
+        return tuning.SNAPSHOT if step.said and step.died else 0
+
+    @property
+    def _cost_of_ending(self) -> float:
+        return tuning.PATIENCE + self._frontiers.cost_of_return(self._trace.seed, len(self._trace.actions))
+
+    def _keep_routes(self, step: Step) -> None:
+        """Those that end at no feature: to just before a test with unreached code behind it, and to the best score."""
+        archive, trace, length = self.world.archive, self._trace, len(self._trace.actions)
+        if length > len(self._config.opening) and not self._branches.issuperset(step.path.branches):
+            for line in step.path.branches:
+                if line not in self._branches:
+                    self._branches.add(line)
+                    archive.offer(BRANCH, str(line), trace, length - 1)
+        score = step.score if step.scored > 0 else None
+        if score and score.words and archive.offer(BEST_SCORE, "", trace, length, score.value):
+            self.world.notes.put(f"{BEST_SCORE} {score.value}", score.words)
+
+    def _note_way_out(self, step: Step) -> None:
+        last = step.history.moves[-2:] if step.before.asks_yes_or_no else step.history.moves[-1:]
+        if last and last[-1][1].action == step.action:
+            self._ways_out[last[0][0]] = [
+                Move(move.action, "leaves by the game's own way out") for _, move in last
+            ]
+
+    def glimpse(self, glance: Glance, session: Session) -> None:
+        assert self._bursts
+        self._cost += tuning.BURST_STEP * self._bursts.moves[-1].cost
+        self._bursts.glimpse(glance, session, self._cost_of_ending)
+
+    def propose(self) -> Iterator[Move]:
+        plan = self._plan
+        yield from self._return()
+        if experiment := self._schedule.current:
+            yield from self._play(experiment.script(self._trace), "experiments")
+        elif plan.burst and self._bursts:
+            self.is_bursting = True
+            yield from self._bursts.propose(plan.burst)
+        else:
+            yield from self._play(iter(plan.moves), "")
+            yield from self._outing()
+            # Quitting runs code too: scores are added up and saved.
+            if self._bot.chance.random() < tuning.SOMETIMES:
+                yield from self._play(iter(self._ways_out.get(self._bot.step.site, ())), "")
+
+    def _return(self) -> Iterator[Move]:
+        cell, trace = self._plan.cell, self._trace
+        for action in self._plan.way[len(trace.actions) :]:
+            yield Move(action, "returns to a frontier")
+            self._mixer.yields.count("returning", 0)
+        has_missed = cell and trace.states[-1] != cell.trace.states[cell.length]
+        if cell and has_missed and self.world.counts.add(f"missed {cell.end}") >= tuning.TRIES:
+            self.world.archive.drop(cell)
+
+    def _play(self, moves: Iterator[Move], source: str) -> Iterator[Move]:
+        for move in moves:
+            if not (isinstance(move.action, Resize) or self._mixer.allows(move.action)):
+                return
+            self._move, self._mixer.source = move, source
+            yield move
+
+    def _outing(self) -> Iterator[Move]:
+        """Patience grows with what the return cost, so that returning does not eat the budget."""
+        bot, actions = self._bot, self._trace.actions
+        patience = max(
+            tuning.PATIENCE,
+            tuning.PATIENCE_PER_COST * self._frontiers.cost_of_return(self._trace.seed, len(actions)),
+        )
+        left, end = patience, min(LONGEST_ROUTE, len(actions) + max(patience, tuning.LONGEST_OUTING))
+        while left > 0 and len(actions) < end and bot.step.idle < 2 * tuning.PATIENCE:
+            gain, left = bot.gain, left - tuning.SELDOM
+            for move in self._mixer.next_moves():
+                self._move = move
+                yield move
+                left -= 1
+            left = min(2 * patience, left + (bot.gain - gain) * patience)
+            if self._is_distorted:
+                left = min(left, 2 * tuning.PATIENCE)
+            if bot.chance.random() < 1 / tuning.LONG_MEMORY:
+                bot.change_style()
+
+    def finish(self) -> None:
+        plan = self._plan
+        if self.is_bursting and self._bursts and self._bursts.found:
+            self._planner.follow_ups.append(plan._replace(moves=tuple(self._bursts.moves), burst=0))
+        if not self._schedule.current:
+            self._planner.reward(plan, self._bot.gain, self._cost)
+        self.is_bursting = False
+
+    def frontier(self) -> Replay | None:
+        return frontiers.unshared(self.world, self._assignment.setup)
+
+    def packed(self) -> bytes:
+        return self.world.packed()
+
+    def share(self) -> bytes:
+        return self.world.take_changes()
+
+    def take_yields(self) -> Yields:
+        yields, self._mixer.yields = self._mixer.yields, Yields()
+        self._schedule.move_counts_to(yields)
+        return yields
+
+    def absorb(self, learned: bytes) -> None:
+        if learned:
+            self.world.merge(learned)
+        if self._code:
+            self._code.catch_up()
+
+    def conclude(self) -> Conclusion:
+        world, setup = self.world, self._assignment.setup
+        return Conclusion(
+            world.packed(),
+            (*self._suspicions.sightings(setup), *self._schedule.sightings(setup)),
+            next((cell.replay(setup) for cell in frontiers.furthest_first(world)), None),
+            atlas.places(world),
+            frontiers.best_score(world, setup),
+            atlas.explored(world, setup),
+        )

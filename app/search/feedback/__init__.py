@@ -1,1 +1,0 @@
-"""What a step was worth, and which frontiers it opens."""

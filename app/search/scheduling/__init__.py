@@ -1,1 +1,0 @@
-"""Chooses each episode's role, and the frontier that it sets out from."""

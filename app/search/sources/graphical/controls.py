@@ -1,0 +1,111 @@
+"""Named controls, and the pointer's moves on a plain picture."""
+
+import re
+
+from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use
+from playtroupe.model.controls import Control
+from playtroupe.model.size import Size
+from playtroupe.perception.lines import template_of
+from playtroupe.search import roles, tuning
+from playtroupe.search.player import Move
+from playtroupe.search.sources.source import Source
+from playtroupe.search.steps.step import Step
+from playtroupe.search.words.common import LIKELY_KEYS
+
+_MOST_WEIGHED = 40
+_CLOSES = re.compile(r"\W*(?:back|close|cancel|resume|ok|done|return)\b", re.IGNORECASE)
+_HOLDS_MS = (0, tuning.HOLD_MS, 5 * tuning.HOLD_MS)
+_REGIONS = Size(8, 6)
+_SWIPES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+
+
+def _use(control: Control, hold_ms: int = 0) -> Move:
+    """Squares named by number are different moves; a price in a button's label is not."""
+    name = control.name
+    label = name if control.kind == "move" or "#" in name or name.isdigit() else template_of(name)
+    return Move(Use(name, hold_ms), f"uses “{name}”", label, control=name if control.kind == "button" else "")
+
+
+class Controls(Source):
+    name, prior = "controls", tuning.FAVOUR**2
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, controls = self._bot, step.seen.controls
+        candidates = []
+        for control in (
+            controls if len(controls) <= _MOST_WEIGHED else bot.chance.sample(controls, _MOST_WEIGHED)
+        ):
+            hold_ms = bot.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
+            candidates.append((bot.taste(control.name), _use(control, hold_ms)))
+        return bot.pick(candidates)
+
+
+class NewButtons(Source):
+    """A step in a window is costly, and a button that has never been pressed is the surest use of one."""
+
+    name, prior = "new buttons", tuning.FAVOUR**3
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot = self._bot
+        buttons = [(bot.taste(each.name), _use(each)) for each in step.seen.controls if each.box]
+        return bot.pick(
+            [(taste, move) for taste, move in buttons if taste >= 1 and not bot.moves.has_tried(move.label)]
+        )
+
+
+class ClosingPanels(Source):
+    """A deck, a map or a pause menu offers much to click, and the game stands still behind it."""
+
+    name, prior = "closing panels", tuning.FAVOUR**2
+
+    def offer(self, step: Step) -> list[Move] | None:
+        if step.wording.idle < tuning.IDLE_STEPS or any(step.where.moved):
+            return None
+        return self._bot.pick(
+            [(1.0, _use(each)) for each in step.seen.controls if each.box and _CLOSES.match(each.name)]
+        )
+
+
+class Gestures(Source):
+    """Clicks, drags and swipes that aim at nothing, a held key, and a reload."""
+
+    name, prior = "gestures", tuning.FAVOUR
+
+    def _point(self, surface: Size) -> tuple[int, int, str]:
+        chance, (cols, rows) = self._bot.chance, _REGIONS
+        col, row = chance.randrange(cols), chance.randrange(rows)
+        x, y = (col + chance.random()) / cols, (row + chance.random()) / rows
+        return int(x * surface.cols), int(y * surface.rows), f"click in region {col},{row}"
+
+    def _pointer(self, surface: Size) -> list[tuple[float, Move]]:
+        chance, points = self._bot.chance, [self._point(surface) for _ in range(tuning.TRIES)]
+        (x, y, _), (to_x, to_y, _), *_ = points
+        way, reach, middle = (
+            chance.choice(list(_SWIPES)),
+            min(surface) // 5,
+            (surface.cols // 2, surface.rows // 2),
+        )
+        end = (middle[0] + _SWIPES[way][0] * reach, middle[1] + _SWIPES[way][1] * reach)
+        others: dict[str, Action] = {
+            "tries the other button": Click(x, y, "right"),
+            "drags": Drag(x, y, to_x, to_y),
+            f"swipes {way}": Drag(*middle, *end, touch=True),
+            "scrolls": Click(*middle, chance.choice(("wheel-down", "wheel-up"))),
+        }
+        clicks = [(1.0, Move(Click(x, y), "clicks on the picture", region)) for x, y, region in points]
+        return clicks + [(tuning.MINOR, Move(action, reason, reason)) for reason, action in others.items()]
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, seen = self._bot, step.seen
+        if not seen.surface:
+            return None
+        candidates = self._pointer(seen.surface) if seen.takes_clicks else []
+        if seen.reloads:
+            reload = Move(Reload(), "reloads, to see what was saved", "reload", cost=tuning.SNAPSHOT)
+            candidates.append((tuning.SLIGHT * bot.role.taste(roles.GOING_BACK), reload))
+        if seen.takes_keys and not seen.reads_lines:
+            held = Key(bot.chance.choice(LIKELY_KEYS), bot.chance.choice(_HOLDS_MS[1:]))
+            candidates.append(
+                (tuning.FAVOUR if bot.realtime else 1, Move(held, "holds a key down", f"hold {held.name}"))
+            )
+        return bot.pick(candidates)

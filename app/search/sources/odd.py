@@ -1,0 +1,92 @@
+"""Edge cases: the inputs, sizes and waits that developers forget."""
+
+from playtroupe.model.actions import Key, Resize, Text, Wait
+from playtroupe.model.size import SMALLEST, Size
+from playtroupe.search import tuning
+from playtroupe.search.bot import Bot, label_of
+from playtroupe.search.player import Move
+from playtroupe.search.sources.source import Source
+from playtroupe.search.steps.step import Step
+from playtroupe.search.words import common
+
+_ODD_LINES = [
+    (1.0, Move(Text(text), f"tries {name}", name, is_odd=True)) for name, text in common.ODD_TEXTS.items()
+]
+_ODD_KEYS = [
+    (1.0, Move(key, "presses a key that few games expect", label_of(key), is_odd=True))
+    for key in map(Key, common.ODD_KEYS)
+]
+_MOST_TICKS, _LONGEST_REAL_WAIT_MS = 8000, 1000
+
+
+def odd_size(usual: Size, turn: int) -> Size:
+    """They come in turn, and one row short comes most often: layouts are made to fit exactly."""
+    cols, rows = usual
+    sizes = (
+        *((cols, rows - 1), (cols // 2, rows // 2), (cols - 1, rows), (20, 8), (cols, rows - 1)),
+        *((cols + 52, rows + 26), (cols, rows // 2), (cols // 2, rows), (8, 4), (300, 100)),
+    )
+    return Size(*(max(SMALLEST, side) for side in sizes[turn % len(sizes)]))
+
+
+class Odd(Source):
+    name = "odd"
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, chance = self._bot, self._bot.chance
+        if not step.wants_line:
+            if chance.random() < tuning.SELDOM and step.view.prompt:
+                return bot.pick(_ODD_LINES)
+            return bot.pick(chance.sample(_ODD_KEYS, tuning.TRIES)) if step.seen.takes_keys else None
+        untried = [move for _, move in _ODD_LINES if not bot.at_prompt.has_tried(move.label)]
+        if untried:
+            return [chance.choice(untried)]
+        first_words = bot.world.lists[f"first words {step.prompt}"]
+        if not first_words or chance.random() < tuning.SOMETIMES:
+            return bot.pick(chance.sample(_ODD_LINES, tuning.TRIES))
+        # Arguments are checked less carefully than commands.
+        first, (name, text) = chance.choice(first_words), chance.choice(list(common.ODD_TEXTS.items()))
+        if chance.random() > bot.at_prompt.rate(label := f"{first} {name}") / tuning.LEAST_WORTH:
+            return None
+        return [Move(Text(f"{first} {text}"), f"tries {name}", label, is_odd=True)]
+
+
+class Resizing(Source):
+    name, prior, suits_bursts = "odd size", tuning.SLIGHT, False
+
+    def offer(self, step: Step) -> list[Move] | None:
+        if step.view.transcript or step.seen.surface:
+            return None
+        size = odd_size(step.seen.size, self._bot.world.counts.add("resizes"))
+        return [Move(Resize(size), "resizes the window", "resize", is_odd=True, cost=tuning.PATIENCE)]
+
+
+class Waiting(Source):
+    """Up to an hour of the game's time. Each of its timers costs a little, so waits get half of the play at most."""
+
+    name = "waiting"
+
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._ticks, self._period = float(tuning.LONGEST_OUTING), 1.0
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        self._ticks = min(_MOST_TICKS, self._ticks + tuning.TICKS_IN_A_STEP)
+        # The next timer is anywhere within its period, so the longest recent wait for it is the best guess.
+        self._period = max(step.seen.timer_ms or 1, self._period * (1 - tuning.SELDOM))
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, candidates = self._bot, []
+        has_timer = step.seen.timer_ms is not None
+        if not (has_timer or bot.realtime or (bot.virtual_clock and bot.chance.random() < tuning.SLIGHT)):
+            return None
+        for ms in common.WAITS_MS:
+            ticks = ms / max(self._period, step.seen.timer_ms or 1) if has_timer else 0
+            if ticks <= self._ticks and (bot.virtual_clock or ms <= _LONGEST_REAL_WAIT_MS):
+                cost = 1 + ticks / tuning.TICKS_IN_A_STEP
+                candidates.append(
+                    (cost**-0.5, Move(Wait(ms), "waits to see what happens", f"wait {ms}", cost=cost))
+                )
+        moves = bot.pick(candidates)
+        self._ticks -= sum(move.cost - 1 for move in moves or ()) * tuning.TICKS_IN_A_STEP
+        return moves

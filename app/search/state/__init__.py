@@ -1,1 +1,0 @@
-"""What one bot knows during an episode."""

@@ -1,0 +1,98 @@
+"""What only many episodes together can suggest: a control that never works, and a place with no way on."""
+
+import re
+from dataclasses import replace
+
+from playtroupe.model.game import Setup
+from playtroupe.model.symptoms import Symptom
+from playtroupe.oracles import suspicions
+from playtroupe.perception.lines import template_of
+from playtroupe.search.archive import Cell, Trace
+from playtroupe.search.atlas import SITE
+from playtroupe.search.batches import Sighting
+from playtroupe.search.bot import TRIES_OF_A_DEAD_CONTROL
+from playtroupe.search.player import Move
+from playtroupe.search.steps.step import Step
+from playtroupe.search.world import World
+
+_SITUATIONS_OF_A_DEAD_CONTROL = 3
+_LARGEST_TRAP, _ACTIONS_IN_EACH_PLACE_OF_A_TRAP = 8, 60
+_MAY_DO_NOTHING = re.compile(
+    r"redraw|refresh|wait|rest|stay|pass|skip|back|cancel|nothing|pause|sound|mute|music|save|look|menu",
+    re.IGNORECASE,
+)
+_PLAIN_LABEL = re.compile(r"[A-Za-z]{3,}(?: [A-Za-z]+){0,3}")
+_IDLE_CONTROL, _GOAL, _OPEN = "idle control", "goal", "open"
+
+
+def sighting_at(cell: Cell, symptom: Symptom, setup: Setup) -> Sighting:
+    return Sighting(symptom, replace(cell.replay(setup), expects=symptom), "")
+
+
+def _did_nothing(before: Step, step: Step) -> bool:
+    if step.changed or step.seen.state != before.seen.state or step.seen.over:
+        return False
+    if not step.view.transcript:
+        return not step.had_effect
+    # The same menu, printed again with nothing added.
+    shown = {line.text for line in before.view.prose}
+    return step.site == before.site and all(line.text in shown for line in step.said)
+
+
+class Suspicions:
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def learn(self, before: Step, move: Move | None, step: Step, trace: Trace, past_goal: bool) -> None:
+        world = self._world
+        if past_goal:
+            world.lists.add(f"leads {step.location}", _GOAL)
+            world.notes.put("a goal was seen", "yes")
+        elif step.player or any(line.ending for line in step.said):
+            world.lists.add(f"leads {step.location}", _OPEN)
+        if not (move and move.control) or world.counts[f"worked {(label := template_of(move.control))}"]:
+            return
+        if _did_nothing(before, step):
+            world.counts.add(f"idle {label}")
+            world.lists.add(f"idle in {label}", f"{step.state} {step.history.heard.bit_count()}")
+            world.archive.offer(_IDLE_CONTROL, label, trace, len(trace.actions))
+        else:
+            world.counts.add(f"worked {label}")
+
+    def _closure(self, start: str) -> list[str] | None:
+        """The places that can be reached from one, if they are few, well explored, and hold no ending."""
+        world, places = self._world, [start]
+        for place in places:
+            is_explored = world.counts[f"visits {place}"] >= _ACTIONS_IN_EACH_PLACE_OF_A_TRAP
+            if place in (_GOAL, _OPEN) or len(places) > _LARGEST_TRAP or not is_explored:
+                return None
+            places += [other for other in world.lists[f"leads {place}"] if other not in places]
+        return places
+
+    def _is_dead(self, label: str) -> bool:
+        world = self._world
+        if (
+            not _PLAIN_LABEL.fullmatch(label)
+            or _MAY_DO_NOTHING.search(label)
+            or world.counts[f"worked {label}"]
+        ):
+            return False
+        is_tried = world.counts[f"idle {label}"] >= TRIES_OF_A_DEAD_CONTROL
+        return is_tried and len(world.lists[f"idle in {label}"]) >= _SITUATIONS_OF_A_DEAD_CONTROL
+
+    def sightings(self, setup: Setup) -> list[Sighting]:
+        world, found, trapped = self._world, [], set[str]()
+        for cell in world.archive.of(_IDLE_CONTROL):
+            if self._is_dead(cell.name):
+                symptom = suspicions.dead_control(
+                    cell.name, str(cell.route[-1]), world.counts[f"idle {cell.name}"]
+                )
+                found.append(sighting_at(cell, symptom, setup))
+        cells = world.archive.of(SITE) if world.notes["a goal was seen"] else ()
+        for cell in sorted(cells, key=lambda cell: cell.length):
+            places, line = self._closure(cell.name), world.notes[f"first line {cell.name}"]
+            if cell.length and places and line and trapped.isdisjoint(places):
+                trapped.update(places)
+                actions = sum(world.counts[f"visits {place}"] for place in places)
+                found.append(sighting_at(cell, suspicions.trap(line, len(places), actions), setup))
+        return found

@@ -1,1 +1,0 @@
-"""Tactics for games in a window: holding, roaming, aiming, dragging and waiting."""

@@ -1,1 +1,0 @@
-"""Playing games that are told what to do in words."""
