@@ -1,6 +1,7 @@
 """What the sources of moves share: the latest step, and how each move has fared."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from playtroupe.search.player import Move
 from playtroupe.search.steps.step import Step
 from playtroupe.search.world import World
 
+_MOST_WORDS = 20_000
 TRIES_OF_A_DEAD_CONTROL = 25
 """An offered control that has never done anything gets this many before it is suspected."""
 
@@ -51,6 +53,7 @@ class Bot:
         """Of this episode."""
         self.moves = Bandit()
         self._leanings: dict[str, float] | None = None
+        self._times_chosen = Counter[str]()
         self.stand_at(Step())
 
     def stand_at(self, step: Step) -> None:
@@ -93,6 +96,11 @@ class Bot:
         return [candidates[draw([prior * self.appeal(move) for prior, move in candidates], self.chance)][1]]
 
     def best_of(self, options: Sequence[str], prefix: str) -> str:
-        """Of a few that are drawn from a list, one by its record at this prompt."""
-        drawn = [self.chance.choice(options) for _ in range(tuning.TRIES)]
-        return drawn[draw([self.at_prompt.rate(prefix + each) for each in drawn], self.chance)]
+        """Of a few that are drawn from a list, one that has paid, or that has seldom been chosen."""
+        drawn, counts = self.chance.choices(options, k=tuning.TRIES), self._times_chosen
+        weights = [self.at_prompt.rate(prefix + each) / (1 + counts[each]) for each in drawn]
+        chosen = drawn[draw(weights, self.chance)]
+        if len(counts) > _MOST_WORDS:
+            counts.clear()
+        counts[chosen] += 1
+        return chosen

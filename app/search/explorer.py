@@ -179,10 +179,11 @@ class Explorer:
                 self._note_way_out(step)
         bot.gain += gain
         if move:
+            rarity = max(rarity, tuning.SLIGHT)
             if self._code and self._code.unreached.aims:
                 rarity *= 1 + max(map(self._code.pull, step.path.branches), default=0)
             if (step.is_nonsense and not step.had_effect) or step.has_idle_tail:
-                rarity *= tuning.SLIGHT
+                rarity = 0.0
             elif not (step.had_effect and (step.changed or step.state != before.state)):
                 rarity *= tuning.MINOR
             self._mixer.reward(before, move, rarity, gain, move.cost + self._cost_of(step, symptom))
@@ -198,7 +199,9 @@ class Explorer:
 
     @property
     def _cost_of_ending(self) -> float:
-        return tuning.PATIENCE + self._frontiers.cost_of_return(self._trace.seed, len(self._trace.actions))
+        """Less than the whole way back, since the only way on is often also a way to lose."""
+        way_back = self._frontiers.cost_of_return(self._trace.seed, len(self._trace.actions))
+        return float(tuning.PATIENCE + way_back**0.5)
 
     def _keep_routes(self, step: Step) -> None:
         """Those that end at no feature: to just before a test with unreached code behind it, and to the best score."""

@@ -41,7 +41,7 @@ def _in_the_code(step: Step, code: CodeView) -> Iterator[Feature]:
 def _of_values(step: Step, world: World) -> Iterator[Feature]:
     for name, value in step.counted.items():
         yield Feature(COUNTER, f"{name}={magnitude(value)}", tuning.MINOR)
-        yield Feature(MOST, name, tuning.MINOR, magnitude(value))
+        yield Feature(MOST, name, tuning.SLIGHT, value)
     for name, held in islice(step.changed.items(), 2 if step.signals.memory else _VALUES_A_STEP):
         key = f"{name}={held if isinstance(held, str) or name[0] == '@' else magnitude(held)}"
         if (

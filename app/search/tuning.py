@@ -17,7 +17,7 @@ TRIES = 3
 # New code is surer news than new words. Values and squares come by the hundred, and screens without end.
 MAJOR, USUAL, MINOR, SLIGHT = 3.0, 1.0, 0.2, 0.02
 # Even a move that has never paid is made now and then.
-LEAST_WORTH = 0.002
+LEAST_WORTH = 0.001
 # The same for an episode, in the units of what it finds. Once little is found, costs decide the shares.
 WORTH_OF_A_TRY = 0.3
 # More would flood the archive with dice rolls and messages.
@@ -70,3 +70,4 @@ STILL, TOUCHING, FAR = 0.15, 0.7, 8
 SAME_WAY, OPPOSITE_WAY = 0.9, -0.7
 # Steps of one trip beyond known ground, and steps with no effect that mean a pause or a panel.
 TRIP, IDLE_STEPS = 14, 5
+W2 = 0.1

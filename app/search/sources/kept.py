@@ -12,12 +12,17 @@ from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
 
 _LONGEST_KEPT, _MOST_EXITS = 41, 24
+_AGAIN = "does what has found something before"
 
 
 def kept_at(bot: Bot, step: Step) -> str | None:
-    """The label of one, drawn by its record at this prompt."""
-    labels = bot.world.lists[f"moves {step.prompt}"]
-    return bot.at_prompt.among_many(labels, bot.chance) if labels else None
+    """The label of one, drawn by its record at this prompt, less the words that have turned out not to matter."""
+    if not (labels := bot.world.lists[f"moves {step.prompt}"]):
+        return None
+    label = bot.at_prompt.among_many(labels, bot.chance)
+    while " " in label and bot.world.notes[f"idle tail {label}"]:
+        label = label.rpartition(" ")[0]
+    return label
 
 
 class Kept(Source):
@@ -26,24 +31,21 @@ class Kept(Source):
     name, prior = "kept", tuning.FAVOUR
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
-        if gain < tuning.MINOR or not move or move.control or not step.action or step.is_nonsense:
+        if not move or move.control or not step.action or step.is_nonsense:
             return
-        label, lists = label_of(step.action), self._bot.world.lists
-        is_telling = step.had_effect or step.new_probes or gain >= tuning.USUAL
-        if (
-            not is_telling
-            or label[0] not in ">^"
-            or len(label) > _LONGEST_KEPT
-            or (move.is_odd and label != ">")
-        ):
+        label, world = label_of(step.action), self._bot.world
+        if step.has_idle_tail and move.reason == _AGAIN:
+            world.notes.put(f"idle tail {label}", "yes")
+        if not gain or not (step.had_effect or (step.typed and gain >= tuning.USUAL)):
+            return
+        if label[0] not in ">^" or len(label) > _LONGEST_KEPT or (move.is_odd and label != ">"):
             return
         if not step.has_idle_tail:
-            lists.add(f"moves {before.prompt}", label)
+            world.lists.add(f"moves {before.prompt}", label)
         # Its last word may not have mattered.
-        if (shorter := label.rpartition(" ")[0]) and not self._bot.moves.within(before.prompt).has_tried(
-            shorter
-        ):
-            lists.add(f"moves {before.prompt}", shorter)
+        shorter = label.rpartition(" ")[0]
+        if shorter and not self._bot.moves.within(before.prompt).has_tried(shorter):
+            world.lists.add(f"moves {before.prompt}", shorter)
 
     def offer(self, step: Step) -> list[Move] | None:
         bot = self._bot
@@ -54,7 +56,7 @@ class Kept(Source):
         # The draw has gone by the prompt's record, and this corrects it by the place's.
         weights = [bot.at_place.rate(each) / bot.at_prompt.rate(each) * bot.leaning(each) for each in labels]
         label = labels[draw(weights, bot.chance)]
-        return [Move(action_of(label), "does what has found something before", label)]
+        return [Move(action_of(label), _AGAIN, label)]
 
 
 class KnownWays(Source):
@@ -96,7 +98,7 @@ class KnownWays(Source):
 class Repeated(Source):
     """The latest round of moves again and again: to earn, to hoard, or to run into a limit."""
 
-    name, prior, suits_bursts = "repeated", tuning.MINOR, False
+    name, prior, suits_bursts = "repeated", 2 * tuning.MINOR, False
 
     def offer(self, step: Step) -> Iterator[Move] | None:
         chance = self._bot.chance
@@ -124,4 +126,4 @@ class Repeated(Source):
                 0 if step.counted or step.signals.changed or step.changed or not bot.code else unchanged + 1
             )
             if bot.gain - gain >= tuning.MINOR and not step.signals.memory:
-                left = max(left, tuning.REPEATS[0] * len(moves))
+                left = max(left, tuning.REPEATS[1] * len(moves))

@@ -144,6 +144,6 @@ class Mixer:
             at_prompt.reward(part, worth, cost)
         if self.source:
             # Once nothing is found, the priors decide, and a little whether its moves are taken at all.
-            steady = min(worth, tuning.FAVOUR * tuning.LEAST_WORTH)
-            self._records(before).reward(self.source, steady + worth**2 + gain, cost)
+            steady = min(worth, 2 * tuning.LEAST_WORTH) + tuning.W2 * worth**2
+            self._records(before).reward(self.source, steady + gain, cost)
             self.yields.count(f"source: {self.source}", gain >= tuning.USUAL)

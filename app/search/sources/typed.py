@@ -183,17 +183,20 @@ class Mutated(_Typing):
 
     def _first_word(self, step: Step) -> str | None:
         known = self._bot.world.lists[f"first words {step.prompt}"]
-        return self._bot.at_prompt.among_many(known, self._bot.chance, "verb ", 0.5) if known else None
+        return self._bot.at_prompt.among_many(known, self._bot.chance, "verb ", tuning.GREED) if known else None
 
     def offer(self, step: Step) -> list[Move] | None:
         """Of a few, one that has not been tried here."""
         move = None
         for _ in range(tuning.TRIES if step.wants_line else 0):
-            if (move := self._changed(step)) and not self._bot.at_place.has_tried(move.label):
+            change = self._bot.at_prompt.choose(self._CHANGES, self._bot.chance)
+            if not (move := self._changed(step, change)):
+                self._bot.at_prompt.reward(change, tuning.LEAST_WORTH)
+            elif not self._bot.at_place.has_tried(move.label):
                 break
         return [move] if move else None
 
-    def _changed(self, step: Step) -> Move | None:
+    def _changed(self, step: Step, change: str) -> Move | None:
         bot, chance, arms = self._bot, self._bot.chance, list[str]()
 
         def word() -> str:
@@ -203,7 +206,6 @@ class Mutated(_Typing):
 
         kept, first = kept_at(bot, step) or "", self._first_word(step)
         words = kept[1:].split() if kept[:1] == ">" else []
-        change = bot.at_prompt.choose(self._CHANGES, chance)
         if change == "new arguments" and first:
             words = [first, word()]
             if chance.random() < tuning.SOMETIMES * bot.at_prompt.rate("two arguments") ** 0.25:

@@ -173,11 +173,15 @@ class StepReader:
             {**before.shown, **counted} if counted else before.shown,
         )
         score = score_of(view, signals, before.score)
+        is_on_a_page = view.transcript or player
+        state_id = stable_id(f"{place} {shown} {player or board}") if is_on_a_page else view.state
+        has_idle_tail = False
+        if is_an_answer and not is_nonsense:
+            has_idle_tail = self._replies.ignores_tail(reply, typed, had_effect)
         step = Step(
-            action, view, before.view, question, prompt, site, topic, place,
-            stable_id(f"{place} {shown} {player or board}") if view.transcript or player else view.state,
-            said, told, had_effect, 0 if had_effect else before.idle + 1, is_nonsense,
-            is_an_answer and self._replies.ignores_tail(reply, typed, bool(changed or not stays)), self._lines.is_wanted(view), False, is_printing,
+            action, view, before.view, question, prompt, site, topic, place, state_id,
+            said, told, had_effect, 0 if had_effect else before.idle + 1, is_nonsense, has_idle_tail,
+            self._lines.is_wanted(view), False, is_printing,
             options, shown, counted, changed, path, new_probes, new_counts,
             score or before.score, score.value - before.score.value if score and before.score else 0,
             player, board, where, wording, before.history,
