@@ -322,7 +322,7 @@ class Report(Part):
     places: list[Place] = []
     human_feedback: list[Answer] = []
     search: dict[str, Yield] = Field(
-        default={}, description="By tactic and feedback of the bots. The names may change"
+        default={}, description="By source of the bots' moves. The names may change"
     )
     min_coverage: float | None = Field(default=None, description="The percentage that the run had to reach")
     coverage: Coverage | None = Field(default=None, description="Null where it could not be measured")

@@ -56,7 +56,9 @@ class Bandit:
         arms = list(priors)
         return arms[draw([prior * self.rate(arm) for arm, prior in priors.items()], chance)]
 
-    def among_many(self, arms: Sequence[str], chance: random.Random, prefix: str = "", power: float = 1.0) -> str:
+    def among_many(
+        self, arms: Sequence[str], chance: random.Random, prefix: str = "", power: float = 1.0
+    ) -> str:
         """For a long list that only grows. Its weights are worked out now and then, and not for each draw."""
         urn = self._urns.get(id(arms))
         if urn is None or urn.arms is not arms or urn.draws_left <= 0:

@@ -32,11 +32,15 @@ class Bursts:
         """With those, what the game prints is enough to guess where it stands, and so what to try next."""
         self.moves: list[Move] = []
         self.found = False
+        self._news = b""
+        """What the burst's last move printed, if that is what was new."""
+        self.is_met_again = False
 
     def learn(self, before: Step, move: Move | None, step: Step) -> None:
         """From a step that was seen whole."""
         printed = step.seen.printed.encode(errors="replace")
         self._is_new(printed, step.typed, step.view.transcript)
+        self.is_met_again |= bool(self._news) and self._reply(printed) == self._news
         if step.seen.over:
             self._familiar.add(hash((step.seen.exit, step.seen.fault)))
             return
@@ -74,7 +78,7 @@ class Bursts:
         return is_new
 
     def propose(self, length: int) -> Iterator[Move]:
-        self.moves, self.found = [], False
+        self.moves, self.found, self._news, self.is_met_again = [], False, b"", False
         for _ in range(length):
             for move in self._mixer.next_moves(in_burst=True):
                 self.moves.append(move)
@@ -82,10 +86,18 @@ class Bursts:
                 if self.found:
                     return
 
+    def replays(self) -> Iterator[tuple[Move, ...]]:
+        """To be played in turn until the news is met again. Often only the last few moves matter."""
+        if self._news and len(self.moves) > tuning.PATIENCE:
+            yield tuple(self.moves[-tuning.TOURNAMENT :])
+        yield tuple(self.moves)
+
     def glimpse(self, glance: Glance, session: Session, cost_of_ending: float) -> None:
         bot, before, move = self._bot, self._bot.step, self.moves[-1]
         typed = getattr(move.action, "text", "")
         self.found = self._is_new(glance.printed, typed, before.view.transcript)
+        if self.found and glance.is_ready and before.view.transcript:
+            self._news = self._reply(glance.printed)
         if bot.code and not (glance.is_ready and len(self.moves) % _STEPS_BETWEEN_HITS):
             hits = session.hits() if glance.is_ready else (session.latest.signals or before.signals).hits
             self.found |= bot.code.has_new_probe(hits)

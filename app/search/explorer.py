@@ -170,7 +170,8 @@ class Explorer:
             new, rarity, self._opened = register(found, trace, world, can_go_on)
             gain, self._opened = gain + new, self._opened and new >= tuning.MINOR
             self._keep_routes(step)
-            self._mixer.learn(before, move, step, gain)
+            # A crash is not worth making again, and the words of its trace are not the game's.
+            self._mixer.learn(before, move, step, 0 if symptom else gain)
             self._suspicions.learn(before, move, step, trace, self._past_goal)
             atlas.note(world, before, step, trace)
             if self._bursts:
@@ -281,7 +282,11 @@ class Explorer:
     def finish(self) -> None:
         plan = self._plan
         if self.is_bursting and self._bursts and self._bursts.found:
-            self._planner.follow_ups.append(plan._replace(moves=tuple(self._bursts.moves), burst=0))
+            self._planner.follow_ups += (
+                plan._replace(moves=each, burst=0) for each in self._bursts.replays()
+            )
+        elif self._bursts and self._bursts.is_met_again:
+            self._planner.follow_ups.clear()
         if not self._schedule.current:
             self._planner.reward(plan, self._bot.gain, self._cost)
         self.is_bursting = False

@@ -46,7 +46,8 @@ class Frontiers:
 
 
 def furthest_first(world: World) -> list[Cell]:
-    cells = [cell for kind in (features.PROGRESS, features.PLACE) for cell in world.archive.of(kind)]
+    kinds = (features.PROGRESS, features.PLACE)
+    cells = [cell for kind in kinds for cell in world.archive.of(kind) if cell.length]
     return sorted(cells, key=lambda cell: (-cell.rank, cell.length))
 
 

@@ -29,7 +29,9 @@ ATTACKER = Role(
     frozenset({"odd", "waiting", "odd size", "place"}),
 )
 SECRET_HUNTER = Role(
-    "secret hunter", "try what the game does not mention", frozenset({"words", "mutated", "compared", "code"})
+    "secret hunter",
+    "try what the game does not mention",
+    frozenset({"words", "pairs", "mutated", "compared", "code"}),
 )
 SPEEDRUNNER = Role(
     "speedrunner",

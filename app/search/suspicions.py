@@ -45,11 +45,12 @@ class Suspicions:
 
     def learn(self, before: Step, move: Move | None, step: Step, trace: Trace, past_goal: bool) -> None:
         world = self._world
+        here = before.location if step.seen.over else step.location
         if past_goal:
-            world.lists.add(f"leads {step.location}", _GOAL)
+            world.lists.add(f"leads {here}", _GOAL)
             world.notes.put("a goal was seen", "yes")
         elif step.player or any(line.ending for line in step.said):
-            world.lists.add(f"leads {step.location}", _OPEN)
+            world.lists.add(f"leads {here}", _OPEN)
         if not (move and move.control) or world.counts[f"worked {(label := template_of(move.control))}"]:
             return
         if _did_nothing(before, step):

@@ -70,4 +70,3 @@ STILL, TOUCHING, FAR = 0.15, 0.7, 8
 SAME_WAY, OPPOSITE_WAY = 0.9, -0.7
 # Steps of one trip beyond known ground, and steps with no effect that mean a pause or a panel.
 TRIP, IDLE_STEPS = 14, 5
-W2 = 0.1

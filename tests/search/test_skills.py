@@ -81,26 +81,6 @@ def maze(_):
     return WON
 
 
-def riddles(chance):
-    word, a, b = chance.choice(["heron", "basalt"]), chance.randint(20, 90), chance.randint(20, 90)
-    yield f"A beggar says that the watchword is {word}.\nPress Enter to go on"
-    if (yield "Speak the watchword: ") != word or (yield f"What is {a} * {b}? ") != str(a * b):
-        return "Game over."
-    secret, said = chance.randint(1, 5000), "My number is between 1 and 5000."
-    for _ in range(14):
-        guess = yield f"{said}\nYour guess: "
-        if guess == str(secret):
-            return WON
-        said = (
-            "Eh?"
-            if not guess.isascii() or not guess.isdigit()
-            else "Too low."
-            if int(guess) < secret
-            else "Too high."
-        )
-    return "Game over."
-
-
 def fights(chance):
     """Attacking is the only way on, and also how every game is lost."""
     health = 6
@@ -151,7 +131,6 @@ def burrow(_):
         (hoard, 3000),
         (workshop, 3000),
         (maze, 1000),
-        (riddles, 1500),
         (fights, 1500),
         (inn, 5000),
         (burrow, 1000),

@@ -51,7 +51,7 @@ async def test_without_a_sandbox_it_asks_first(monkeypatch, game, project):
         await user.does("enter", "It was not run")
         assert not (project.folder / ".playtroupe").exists()
         await user.does("ctrl+r", "Run without a sandbox?")
-        await user.does("right enter", "no time was left")
+        await user.does("right enter", "Done", "Findings (1)")
     assert user.app.last_result.conditions["sandbox"].startswith("none")
 
 

@@ -61,7 +61,7 @@ async def test_bots_and_a_persona_go_on_from_a_step(game, model):
         await user.sees("'9' is not a step")
         await user.fill("1")
         await user.sees("Step 1 of 3")
-        await user.does("b", "no time was left")
+        await user.does("b", "Done", "Findings (1)")
         await user.does("5 right p", "Who plays on from step 2?")
         await user.does("enter", "Spend up to")
         await user.does("right enter", "7 the impressions")

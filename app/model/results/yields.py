@@ -1,4 +1,4 @@
-"""How often each tactic and feedback of the search was used, and how often that found something new."""
+"""How often each source of moves in the search was used, and how often that found something new."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Experiments of a step or two, made in the course of play: odd amounts, and a look at the status or the score."""
+"""Experiments of a step or two, made in the course of play: odd amounts, and a look at the status."""
 
 import re
 
@@ -24,8 +24,7 @@ class Asides(Source):
         self._kinds = kinds
         self._shows_status: dict[str, str] = {}
         """By question: the label or the word that has shown numbers there."""
-        self._tells_score: dict[str, Action] = {}
-        self._wants_a_look, self._wants_the_score = 0, False
+        self._wants_a_look = 0
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         if not (step.view.transcript and step.action):
@@ -37,10 +36,6 @@ class Asides(Source):
         stated = step.said if Kind.CONTRADICTION in self._kinds and self._shows_status else ()
         if any(self._is_due(line.template) for line in stated if statement_in(line.text)):
             self._wants_a_look = 1
-        was_told = step.score is not before.score and step.site == before.site and not step.counted
-        if was_told and step.typed and step.typed in step.seen.output.lower().partition("\n")[2]:
-            self._tells_score.setdefault(step.site, step.action)
-        self._wants_the_score = step.had_effect and gain >= tuning.USUAL and not was_told
 
     def _is_due(self, name: str) -> bool:
         """The first few times, and then ever more seldom."""
@@ -67,9 +62,6 @@ class Asides(Source):
             inputs: tuple[Action, ...] = choices(view).get(meaning) or (Text(meaning),)
             return [Move(each, "checks that the status agrees") for each in inputs]
         self._wants_a_look = max(0, self._wants_a_look - 1)
-        if self._wants_the_score and step.site in self._tells_score:
-            self._wants_the_score = False
-            return [Move(self._tells_score[step.site], "asks for the score")]
         if (
             Kind.NEGATIVE_ACCEPTED in self._kinds
             and view.seen.reads_lines

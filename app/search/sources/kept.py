@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from playtroupe.model.actions import Text
 from playtroupe.search import tuning
 from playtroupe.search.bandit import draw
 from playtroupe.search.bot import Bot, action_of, label_of
@@ -98,12 +99,13 @@ class KnownWays(Source):
 class Repeated(Source):
     """The latest round of moves again and again: to earn, to hoard, or to run into a limit."""
 
-    name, prior, suits_bursts = "repeated", 2 * tuning.MINOR, False
+    name, prior, suits_bursts = "repeated", tuning.MINOR, False
 
     def offer(self, step: Step) -> Iterator[Move] | None:
         chance = self._bot.chance
         has_counted = step.counted or step.changed or step.signals.distances
-        if not step.had_effect or not (has_counted or chance.random() < tuning.SOMETIMES):
+        may_count_unseen = not step.seen.surface and chance.random() < tuning.SOMETIMES
+        if not step.had_effect or not (has_counted or may_count_unseen):
             return None
         if not (starts := [index for index, (site, _) in enumerate(step.history.moves) if site == step.site]):
             return None
@@ -127,3 +129,28 @@ class Repeated(Source):
             )
             if bot.gain - gain >= tuning.MINOR and not step.signals.memory:
                 left = max(left, tuning.REPEATS[1] * len(moves))
+
+
+class AskingTheScore(Source):
+    """Where the game only tells its score in reply to some line, that line follows what may have earned points."""
+
+    name, prior, suits_bursts = "asking the score", tuning.FAVOUR**2, False
+
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._lines: dict[str, str] = {}
+        self._may_have_scored = False
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        if step.score is before.score or not (step.score and step.score.words):
+            self._may_have_scored |= step.had_effect and gain > 0
+            return
+        self._may_have_scored = False
+        if step.typed and any(step.typed in line.text.lower() for line in step.said):
+            self._lines[before.prompt] = step.typed
+
+    def offer(self, step: Step) -> list[Move] | None:
+        if self._may_have_scored and (line := self._lines.get(step.prompt)):
+            self._may_have_scored = False
+            return [Move(Text(line), "asks for the score")]
+        return None

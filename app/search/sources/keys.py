@@ -1,8 +1,9 @@
 """Keys that the screen does not offer, text typed key by key, and the inputs that the config names."""
 
 import string
+from collections.abc import Iterable, Iterator
 
-from playtroupe.model.actions import Action, Key, Text, typed_by
+from playtroupe.model.actions import Action, Key, Text
 from playtroupe.model.keys import MODIFIERS
 from playtroupe.search import tuning
 from playtroupe.search.bot import Bot, plain
@@ -34,15 +35,20 @@ class Keys(Source):
 class KeyRuns(Source):
     """Several keys that belong together: a count and a key, one key many times, or text that the screen shows."""
 
-    name, prior = "runs of keys", tuning.MINOR
+    name, suits_bursts = "runs of keys", False
 
-    def offer(self, step: Step) -> list[Move] | None:
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        key = step.action.name if isinstance(step.action, Key) else ""
+        if len(key) == 1 and key.isalnum() and step.had_effect and not (step.player or step.seen.surface):
+            is_echoed = step.seen.text.count(key) == before.seen.text.count(key) + 1
+            self._bot.world.counts.add(f"keys shown at {before.prompt}", 1 if is_echoed else -1)
+
+    def offer(self, step: Step) -> Iterable[Move] | None:
         bot, chance = self._bot, self._bot.chance
         if step.wants_line or step.seen.surface or not step.seen.takes_keys:
             return None
-        key = typed_by(step.action) if step.action else ""
-        runs = ["a count"] if step.player else []
-        if len(key) == 1 and key.isalnum() and step.seen.text.count(key) > step.before.seen.text.count(key):
+        runs = ["a count"] if step.player and chance.random() < tuning.MINOR else []
+        if bot.world.counts[f"keys shown at {step.prompt}"] > 0:
             runs += ["one key many times", "shown text"]
         if not runs:
             return None
@@ -53,10 +59,20 @@ class KeyRuns(Source):
                 chance.choice(chance.choice((string.ascii_letters, "hjklHJKL"))),
             )
             return [Move(Key(name), "gives a key a count", "", (run,)) for name in names]
-        text = key * chance.choice(tuning.REPEATS)
-        if run == "shown text" and step.view.prose:
-            text = chance.choice(step.view.prose).prose
+        if run == "shown text":
+            return self._copy()
+        text = chance.choice("a1") * chance.choice(tuning.REPEATS)
         return [Move(Text(text, enter=False), f"types {run}", "", (run,), cost=1 + len(text) * tuning.SELDOM)]
+
+    def _copy(self) -> Iterator[Move]:
+        bot = self._bot
+        for _ in range(tuning.REPEATS[-1]):
+            yield Move(Key("Backspace"), "clears what it has typed", "", ("shown text",))
+            if not bot.step.had_effect:
+                break
+        if lines := bot.step.view.prose:
+            text = Text(bot.chance.choice(lines).prose, enter=False)
+            yield Move(text, "types shown text", "", ("shown text",), cost=tuning.FAVOUR)
 
 
 class Configured(Source):

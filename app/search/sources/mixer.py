@@ -17,11 +17,11 @@ from playtroupe.search.steps.step import Step
 from playtroupe.search.words.common import NAMES, WAITS_MS
 
 _FOR_ANY_GAME: tuple[type[Source], ...] = (
-    *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated),
+    *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated, kept.AskingTheScore),
     *(compared.ComparedValues, odd.Odd, odd.Waiting, walking.Walking),
 )
 _FOR_KEYS: tuple[type[Source], ...] = (keys.Keys, keys.KeyRuns, offered.ClicksOnText, odd.Resizing)
-_FOR_LINES = (typed.Words, typed.Mutated, typed.Numbers, typed.AskedNumbers)
+_FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.AskedNumbers)
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
     *(pointing.Pointing, roaming.Roaming),
@@ -144,6 +144,6 @@ class Mixer:
             at_prompt.reward(part, worth, cost)
         if self.source:
             # Once nothing is found, the priors decide, and a little whether its moves are taken at all.
-            steady = min(worth, 2 * tuning.LEAST_WORTH) + tuning.W2 * worth**2
+            steady = min(worth, 2 * tuning.LEAST_WORTH) + tuning.MINOR * worth**2
             self._records(before).reward(self.source, steady + gain, cost)
             self.yields.count(f"source: {self.source}", gain >= tuning.USUAL)

@@ -158,13 +158,45 @@ class Words(_Typing):
         return [plain(Text(word), "tries a word", *arms)]
 
 
+class Pairs(_Typing):
+    """A first word that the prompt knows, with a word that the game has lately said."""
+
+    name, prior = "pairs", 2 * tuning.FAVOUR
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        world, words = self._bot.world, step.typed.split()
+        if not move or move.is_odd or len(words) != 2 or step.is_nonsense:
+            return
+        if step.has_idle_tail and step.had_effect:
+            world.counts.add(f"needs no more {words[0]}")
+        elif gain and not step.has_idle_tail:
+            world.lists.add(f"takes a word {before.prompt}", words[0])
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, lists = self._bot, self._bot.world.lists
+        known = lists[f"first words {step.prompt}"]
+        if not (step.wants_line and step.history.words and known):
+            return None
+        for _ in range(tuning.TOURNAMENT):
+            proven = lists[f"takes a word {step.prompt}"]
+            first = bot.chance.choice(proven if proven and bot.chance.random() < tuning.OFTEN else known)
+            if bot.world.counts[f"needs no more {first}"] >= tuning.TRIES:
+                continue
+            word = bot.best_of(step.history.words, "later word ")
+            if not bot.at_place.has_tried(f">{first} {word}"):
+                return [plain(Text(f"{first} {word}"), "tries a word on something", f"later word {word}")]
+        return None
+
+
 class Mutated(_Typing):
     """Changes or joins lines that the prompt has understood."""
 
     name, prior = "mutated", tuning.FAVOUR
     _CHANGES: ClassVar = {
-        "new arguments": 2 * tuning.FAVOUR,
-        **dict.fromkeys(("another first word", "another last word", "one more word", "a number", "another number"), 1),
+        "new arguments": tuning.FAVOUR,
+        **dict.fromkeys(
+            ("another first word", "another last word", "one more word", "a number", "another number"), 1
+        ),
         "its words swapped": tuning.MINOR,
     }
 
@@ -183,7 +215,9 @@ class Mutated(_Typing):
 
     def _first_word(self, step: Step) -> str | None:
         known = self._bot.world.lists[f"first words {step.prompt}"]
-        return self._bot.at_prompt.among_many(known, self._bot.chance, "verb ", tuning.GREED) if known else None
+        return (
+            self._bot.at_prompt.among_many(known, self._bot.chance, "verb ", tuning.GREED) if known else None
+        )
 
     def offer(self, step: Step) -> list[Move] | None:
         """Of a few, one that has not been tried here."""
@@ -219,7 +253,9 @@ class Mutated(_Typing):
         elif not words:
             return None
         elif change == "another first word":
-            words[0] = first or words[0]
+            if not first or chance.random() < tuning.OFTEN:
+                first, _ = self._vocabulary.word(step, is_first=True)
+            words[0] = first
         elif change == "another last word":
             words[max(1, len(words) - 1) :] = [word()]
         elif change == "one more word":

@@ -142,7 +142,9 @@ class StepReader:
 
         is_an_answer = action is not None and (view.transcript or (isinstance(action, Text) and action.enter))
         board = _board(before, view)
-        stays = (site, player, board) == (before.site, before.player, before.board) and not (seen.over or counted)
+        stays = (site, player, board) == (before.site, before.player, before.board) and not (
+            seen.over or counted
+        )
         reply = (before.prompt, site, board == before.board, *told[:3])
         if typed in NAMES and stays:
             self._replies.to_nonsense.add((reply, path.id if self._sees_every_step else 0))
