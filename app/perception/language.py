@@ -91,18 +91,9 @@ ASKS_NUMBER = _any_of(
     r"how (?:many|much|far|long|old)|number|amount|quantity|bet|wager|guess|level|size|\d ?(?:-|to) ?\d+"
 )
 ASKS_NAME = _any_of(r"name|who are you|call(?:ed)? you|file(?: ?name)?")
-ASKS_SECRET = _any_of(r"password|passphrase|passcode|word|code|combination|pin|answer|riddle")
-GUESS_HIGHER = _any_of(r"too (?:low|small|few|little)|higher|bigger|larger|greater")
-GUESS_LOWER = _any_of(r"too (?:high|big|large)|lower|smaller")
 MEASURES_PROGRESS = _any_of(r"d?lvl|level|lev|floor|depth|stage|wave|chapter|zone|world|round|rank")
 MEASURES_TIME = _any_of(
     r"t|turns?|moves?|steps?|time|clock|ticks?|frames?|fps|seconds?|secs?|elapsed|seed|version|copyright|year"
-)
-PLACE_OPENING = re.compile(
-    r"(?:you(?: are|'re| stand| find yourself| have entered| enter)|i am|i'm|this is) "
-    r"(?:now )?(?:standing |crawling |walking )?"
-    r"(?:in|inside|at|on|outside|near|by|beside|within|atop|under|before|a|an|the)\b",
-    re.IGNORECASE,
 )
 
 DIRECTIONS = (

@@ -258,7 +258,7 @@ def test_bots_go_on_from_a_personas_route_in_the_next_job(play):
 
 
 def test_a_persona_starts_where_the_bots_got_to(play, stall, model):
-    stall.configure(command=[sys.executable, "-S", stall.add("cellar.py").name], vary_size=False)
+    stall.configure(command=[sys.executable, "-S", stall.add("search/shop.py").name], vary_size=False)
     result = play(script(), start="frontier", actions=200, proof_seconds=0)
     assert result.personas[0].moments[0].depth > 0
     assert "done for you" in model.requests[0].said

@@ -41,12 +41,12 @@ def play(window):
             return rain
 print("You made it" if curses.wrapper(play) else "A dry day.")
 """
-WORD_LIST = """
+WORD_LIST = f"""
 import zlib
-while zlib.crc32(input("Your word: ").encode()) != %d:
+while zlib.crc32(input("Your word: ").encode()) != {zlib.crc32(b"quince")}:
     print("Not that one.")
 print("You made it")
-""" % zlib.crc32(b"quince")
+"""
 TITLE = """
 import select, sys
 print("Press Enter to start", flush=True)

@@ -38,17 +38,12 @@ def play(tmp_path):
     return run
 
 
-def test_a_parser_puzzle_is_solved_from_its_screens(play):
-    _, reports = play(fixture("tower.py"), 15_000, until=lambda report: report.sightings)
-    (sighting,) = reports[-1].sightings
-    typed = [action.text for action in sighting.replay.actions if isinstance(action, Text)]
-    assert sighting.symptom.title == "KeyError: 'horn'"
-    assert "unlock door with key" in typed
-
-
-def test_random_keys_do_not_solve_it(play):
-    steps, _ = play(fixture("tower.py"), 1500, strategy="random")
-    assert not any("Stairs" in seen.text for _, seen in steps)
+@pytest.mark.parametrize(("strategy", "gets_it"), [("troupe", True), ("random", False)])
+def test_commands_are_made_from_the_words_on_the_screen(play, strategy, gets_it):
+    """The key is in a box, which has to be opened."""
+    goals = {"key": "Taken"}
+    _, reports = play(fixture("tower.py"), 2000, lambda each: "key" in each.routes, strategy, goals=goals)
+    assert ("key" in reports[-1].routes) is gets_it
 
 
 def test_it_works_a_cursor_menu_then_fetches_the_key_for_the_door(play):

@@ -56,6 +56,8 @@ while True:
         print("Taken.")
     elif noun == "hatch" and verb in ("take", "examine", "move", "open"):
         print("It is made of oak." if verb == "examine" else "It will not budge.")
+    elif verb in ("take", "examine", "move", "open"):
+        print("You see no such thing." if noun else f"What do you want to {verb}?")
     else:
         print("I do not understand.")
 """

@@ -58,7 +58,7 @@ def workshop(_):
         match (yield f"{said}\nBag: ore x{bag['ore']}, coal x{bag['coal']}\n$ ").split():
             case ["mine", rock] if rock in bag:
                 bag[rock], said = bag[rock] + 1, "You swing the pick."
-            case ["smelt", "ore", "3"] if min(bag.values()) >= 3:
+            case ["smelt", "ore", "2" | "3" | "4"] if min(bag.values()) >= 3:
                 return WON
             case ["smelt", "ore", amount] if amount.isdigit():
                 said = "That makes no bar."

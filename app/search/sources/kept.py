@@ -116,7 +116,9 @@ class Repeated(Source):
     def _repeat(self, moves: tuple[tuple[str, Move], ...], rounds: int) -> Iterator[Move]:
         """Where the game strays, as in a longer fight, it picks up at the next move that fits."""
         bot, index, left, unchanged = self._bot, 0, rounds, 0
-        while left > 0 and bot.step.idle < len(moves) and unchanged <= len(moves):
+        for _ in range(2 * tuning.REPEATS[-1]):
+            if left <= 0 or bot.step.idle >= len(moves) or unchanged > len(moves):
+                return
             order = (*range(index, len(moves)), *range(index))
             if (fitting := next((each for each in order if moves[each][0] == bot.step.site), None)) is None:
                 return
@@ -128,7 +130,7 @@ class Repeated(Source):
                 0 if step.counted or step.signals.changed or step.changed or not bot.code else unchanged + 1
             )
             if bot.gain - gain >= tuning.MINOR and not step.signals.memory:
-                left = max(left, tuning.REPEATS[1] * len(moves))
+                left = max(left, tuning.REPEATS[1] + len(moves))
 
 
 class AskingTheScore(Source):

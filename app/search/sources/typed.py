@@ -182,10 +182,16 @@ class Pairs(_Typing):
             first = bot.chance.choice(proven if proven and bot.chance.random() < tuning.OFTEN else known)
             if bot.world.counts[f"needs no more {first}"] >= tuning.TRIES:
                 continue
-            word = bot.best_of(step.history.words, "later word ")
-            if not bot.at_place.has_tried(f">{first} {word}"):
-                return [plain(Text(f"{first} {word}"), "tries a word on something", f"later word {word}")]
+            words = [self._fill(step, slot) for slot in bot.world.notes[f"arguments of {first}"] or "w"]
+            if not bot.at_place.has_tried(f">{(text := ' '.join((first, *words)))}"):
+                return [plain(Text(text), "tries a word on something", f"later word {words[0]}")]
         return None
+
+    def _fill(self, step: Step, slot: str) -> str:
+        """A line of help may have said that it wants a number."""
+        if slot == "n":
+            return str(self._vocabulary.number(step)[0])
+        return self._bot.best_of(step.history.words, "later word ")
 
 
 class Mutated(_Typing):
@@ -203,7 +209,10 @@ class Mutated(_Typing):
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         """A first word is known once it has had a reply that a made-up one does not get."""
         for line in step.said if gain and step.wants_line else ():
-            for word, _ in usages(line.text):
+            for word, shape in usages(line.text):
+                if shape:
+                    self._bot.world.notes.put(f"arguments of {word}", shape)
+                    self._bot.world.lists.add(f"takes a word {step.prompt}", word)
                 self._bot.world.lists.add(f"first words {step.prompt}", word)
         if not move or move.is_odd or move.control or step.is_nonsense or not (words := step.typed.split()):
             return
@@ -259,7 +268,7 @@ class Mutated(_Typing):
         elif change == "another last word":
             words[max(1, len(words) - 1) :] = [word()]
         elif change == "one more word":
-            words += chance.choice(([], [chance.choice(common.JOINING_WORDS)])) + [word()]
+            words += [*chance.choice(([], [chance.choice(common.JOINING_WORDS)])), word()]
         elif change == "another number":
             words = varied(kept[1:], chance).split()
         else:

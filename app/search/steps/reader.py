@@ -96,7 +96,7 @@ def _history(before: Step, move: Move | None, step: Step) -> History:
     for template in step.told:
         heard |= 1 << stable_id(template) % _BITS_HEARD
     if new := [word for line in step.said[:_MOST_TOLD] for word in line.words]:
-        words = (*words, *new)[-max(_RECENT_WORDS, len(new)) :]
+        words = tuple(dict.fromkeys((*new, *words)))[: max(_RECENT_WORDS, len(new))]
     numbers = tuple(number for line in step.said[-_MOST_TOLD:] for number in line.numbers) or numbers
     if move and move.label and not move.is_odd:
         moves = (*moves[1 - _RECENT_MOVES :], (before.site, move))

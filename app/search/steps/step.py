@@ -26,7 +26,7 @@ class History(NamedTuple):
     heard: int = 0
     """A bit for each thing that has been told. They stand in for progress that nothing counts."""
     words: tuple[str, ...] = ()
-    """Those of the latest replies, the newest last."""
+    """Those of the latest replies, the newest first."""
     numbers: tuple[str, ...] = ()
     moves: tuple[tuple[str, Move], ...] = ()
     """The latest, each with the site at which it was made."""
