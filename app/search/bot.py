@@ -96,8 +96,9 @@ class Bot:
         return [candidates[draw([prior * self.appeal(move) for prior, move in candidates], self.chance)][1]]
 
     def best_of(self, options: Sequence[str], prefix: str) -> str:
-        """Of a few that are drawn from a list, one that has paid, or that has seldom been chosen."""
-        drawn, counts = self.chance.choices(options, k=tuning.TRIES), self._times_chosen
+        """Of a few that are drawn, mostly from the list's front: one that has paid, or has seldom been chosen."""
+        drawn = [options[int(len(options) * self.chance.random() ** 2)] for _ in range(tuning.TRIES)]
+        counts = self._times_chosen
         weights = [self.at_prompt.rate(prefix + each) / (1 + counts[each]) for each in drawn]
         chosen = drawn[draw(weights, self.chance)]
         if len(counts) > _MOST_WORDS:

@@ -266,6 +266,9 @@ class Explorer:
             tuning.PATIENCE,
             tuning.PATIENCE_PER_COST * self._frontiers.cost_of_return(self._trace.seed, len(actions)),
         )
+        if self._trace.seed not in self._frontiers.warm_seeds and not bot.step.seen.surface:
+            # A launch may be far slower than it is taken to be, so there are ever fewer.
+            patience = max(patience, min(LONGEST_ROUTE * tuning.SOMETIMES, self._steps * tuning.SOMETIMES))
         left, end = patience, min(LONGEST_ROUTE, len(actions) + max(patience, tuning.LONGEST_OUTING))
         while left > 0 and len(actions) < end and bot.step.idle < 2 * tuning.PATIENCE:
             gain, left = bot.gain, left - tuning.SELDOM

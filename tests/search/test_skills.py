@@ -130,8 +130,8 @@ def burrow(_):
     [
         (hoard, 3000),
         (workshop, 3000),
-        (maze, 1000),
-        (fights, 1500),
+        (maze, 1500),
+        (fights, 4000),
         (inn, 5000),
         (burrow, 1000),
     ],

@@ -32,7 +32,7 @@ class ComparedValues(Source):
             if bot.code and where >= 0:
                 line, value = (
                     bot.code.unreached.decided_at(where),
-                    int(word) if word[1:].isdecimal() else word,
+                    int(word) if len(word) > 1 and word.removeprefix("-").isdecimal() else word,
                 )
                 self._tested[line].append(Comparison(-line, where, Compared.EQUAL, "", (value,)))
 

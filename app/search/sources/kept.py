@@ -57,6 +57,8 @@ class Kept(Source):
         # The draw has gone by the prompt's record, and this corrects it by the place's.
         weights = [bot.at_place.rate(each) / bot.at_prompt.rate(each) * bot.leaning(each) for each in labels]
         label = labels[draw(weights, bot.chance)]
+        if bot.at_place.has_tried(label) and bot.chance.random() > bot.at_place.rate(label) / tuning.SLIGHT:
+            return None  # It has done nothing here.
         return [Move(action_of(label), _AGAIN, label)]
 
 

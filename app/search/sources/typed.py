@@ -59,6 +59,15 @@ class Vocabulary:
         )
         return word, (arm, f"{role} word {word}")
 
+    def command(self, step: Step) -> str | None:
+        """A first word that the prompt knows, and that may take another."""
+        world, chance = self._bot.world, self._bot.chance
+        known = world.lists[f"takes a word {step.prompt}"]
+        if not known or chance.random() < tuning.SOMETIMES:
+            known = world.lists[f"first words {step.prompt}"]
+        drawn = chance.choices(known, k=tuning.TRIES) if known else []
+        return next((word for word in drawn if world.counts[f"needs no more {word}"] < tuning.TRIES), None)
+
     def number(self, step: Step) -> tuple[int, str]:
         """With the name of its kind. Checks go wrong at the ends of a range, and at all that the player has."""
         bot, chance = self._bot, self._bot.chance
@@ -169,23 +178,22 @@ class Pairs(_Typing):
             return
         if step.has_idle_tail and step.had_effect:
             world.counts.add(f"needs no more {words[0]}")
-        elif gain and not step.has_idle_tail:
+        elif not step.has_idle_tail and (gain or self._was_tried_alone(words[0], before)):
             world.lists.add(f"takes a word {before.prompt}", words[0])
 
     def offer(self, step: Step) -> list[Move] | None:
-        bot, lists = self._bot, self._bot.world.lists
-        known = lists[f"first words {step.prompt}"]
-        if not (step.wants_line and step.history.words and known):
-            return None
-        for _ in range(tuning.TOURNAMENT):
-            proven = lists[f"takes a word {step.prompt}"]
-            first = bot.chance.choice(proven if proven and bot.chance.random() < tuning.OFTEN else known)
-            if bot.world.counts[f"needs no more {first}"] >= tuning.TRIES:
-                continue
-            words = [self._fill(step, slot) for slot in bot.world.notes[f"arguments of {first}"] or "w"]
-            if not bot.at_place.has_tried(f">{(text := ' '.join((first, *words)))}"):
-                return [plain(Text(text), "tries a word on something", f"later word {words[0]}")]
-        return None
+        bot, move = self._bot, None
+        for _ in range(tuning.TRIES if step.wants_line and step.history.words else 0):
+            if first := self._vocabulary.command(step):
+                words = [self._fill(step, slot) for slot in bot.world.notes[f"arguments of {first}"] or "w"]
+                line = Text(" ".join((first, *words)))
+                move = plain(line, "tries a word on something", f"later word {words[0]}")
+                if not bot.at_place.has_tried(move.label):
+                    break
+        return [move] if move else None
+
+    def _was_tried_alone(self, word: str, step: Step) -> bool:
+        return self._bot.moves.within(step.prompt).within(step.place, tuning.SHORT_MEMORY).has_tried(f">{word}")
 
     def _fill(self, step: Step, slot: str) -> str:
         """A line of help may have said that it wants a number."""
@@ -222,12 +230,6 @@ class Mutated(_Typing):
         if is_known and words[0][0].isalpha() and words[0] not in common.NAMES:
             self._bot.world.lists.add(f"first words {before.prompt}", words[0][:_LONGEST_LINE])
 
-    def _first_word(self, step: Step) -> str | None:
-        known = self._bot.world.lists[f"first words {step.prompt}"]
-        return (
-            self._bot.at_prompt.among_many(known, self._bot.chance, "verb ", tuning.GREED) if known else None
-        )
-
     def offer(self, step: Step) -> list[Move] | None:
         """Of a few, one that has not been tried here."""
         move = None
@@ -247,7 +249,7 @@ class Mutated(_Typing):
             arms.extend(its_arms)
             return text
 
-        kept, first = kept_at(bot, step) or "", self._first_word(step)
+        kept, first = kept_at(bot, step) or "", self._vocabulary.command(step)
         words = kept[1:].split() if kept[:1] == ">" else []
         if change == "new arguments" and first:
             words = [first, word()]
@@ -275,4 +277,4 @@ class Mutated(_Typing):
             words.reverse()
         if len(words) > _MOST_WORDS or (text := " ".join(words)) == kept[1:]:
             return None
-        return plain(Text(text), f"tries a known line with {change}", change, f"verb {words[0]}", *arms)
+        return plain(Text(text), f"tries a known line with {change}", change, *arms)
