@@ -99,9 +99,18 @@ class Checkpoints(Generic[T]):
         first.close()
         return None
 
-    def start(self, setup: Setup, actions: Sequence[Action], patience: Patience) -> tuple[Session, T | None]:
-        """A session that has played as many of the actions as a checkpoint has, with that one's notes."""
-        session, notes = self._start(setup, actions, patience)
+    def start(
+        self,
+        setup: Setup,
+        actions: Sequence[Action],
+        patience: Patience,
+        suits: Callable[[T], bool] = lambda _: True,
+    ) -> tuple[Session, T | None]:
+        """A session that has played as many of the actions as a checkpoint has, with that one's notes.
+
+        A snapshot is only used if `suits` accepts its notes.
+        """
+        session, notes = self._start(setup, actions, patience, suits)
         lengths = range(len(actions), max(len(session.actions), len(actions) - _LOOK_BACK), -1)
         marks = (self._mark_at(setup, actions, length) for length in lengths if self._marks)
         self.burst_steps, mark = 0, next(filter(None, marks), None)
@@ -119,7 +128,7 @@ class Checkpoints(Generic[T]):
             return mark.session.moved_to(session.episode), mark.notes
         del self._marks[_name_of(setup, actions, len(mark.session.actions))]
         session.close()
-        return self._start(setup, actions, patience)
+        return self._start(setup, actions, patience, suits)
 
     def _mark_at(self, setup: Setup, actions: Sequence[Action], length: int) -> _Mark[T] | None:
         mark = self._marks.get(name := _name_of(setup, actions, length))
@@ -156,8 +165,12 @@ class Checkpoints(Generic[T]):
             if len(self._marks) > _MOST_MARKS:
                 self._marks.popitem(last=False)
 
-    def _start(self, setup: Setup, actions: Sequence[Action], patience: Patience) -> tuple[Session, T | None]:
+    def _start(
+        self, setup: Setup, actions: Sequence[Action], patience: Patience, suits: Callable[[T], bool]
+    ) -> tuple[Session, T | None]:
         for each in self._on_the_way(setup, actions):
+            if not suits(each.notes):
+                continue
             if isinstance(each.snapshot, _Way):
                 if self._hurrying_works and (session := self._hurry(setup, each, each.snapshot, patience)):
                     return session, each.notes

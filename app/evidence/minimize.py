@@ -102,6 +102,7 @@ class Minimizer:
         self._patience = patience
         self._refused = set() if refused is None else refused
         self._marks: tuple[int, ...] = ()
+        self._ends_the_game = self._bursts = False
 
     def run(self, usual_size: Size) -> Shrunk:
         with suppress(_OutOfBudget, Interrupted):
@@ -112,11 +113,13 @@ class Minimizer:
                     if not self._has_budget():
                         raise _OutOfBudget
                 return Shrunk(self.best, finished=True)
-            if not (self._keep_ends() or self._try(self.best.actions, must_shrink=False)):
+            if not (self._keep_ends() or self._play_whole(usual_size)):
                 return Shrunk(self.best, finished=False)
             self._drop_families()
             self._keep_ends()
             self._drop_loops()
+            # The passes above need every screen. A game that has died or hung cannot be overlooked in a burst.
+            self._bursts = self._ends_the_game or getattr(self.best.expects, "kind", None) is Kind.HANG
             before = None
             while before != self.best:
                 before = self.best
@@ -128,17 +131,21 @@ class Minimizer:
                 self._simplify_each()
                 if before == self.best:
                     self._drop_windows_and_pairs()
+                if before == self.best:
+                    self._drop_paging(usual_size)
             return Shrunk(self.best, finished=True)
         return Shrunk(self.best, finished=False)
 
     def _try(self, actions: Actions, setup: Setup | None = None, *, must_shrink: bool = True) -> bool:
         candidate = replace(self.best, actions=actions, setup=setup or self.best.setup)
         key = hash((actions, candidate.setup))
-        if must_shrink and key in self._refused:
+        if (must_shrink or setup) and key in self._refused:
             return False
+        if self._ends_the_game and not setup and actions == self.best.actions[: len(actions)]:
+            return False  # The game has been seen to live through these.
         if not self._has_budget():
             raise _OutOfBudget
-        outcome = self._replayer(Trial(candidate, self._patience, rewinds=True))
+        outcome = self._replayer(Trial(candidate, self._patience, rewinds=True, bursts=self._bursts))
         if not outcome.reproduced or (must_shrink and _weight(outcome.actions) >= _weight(self.best.actions)):
             self._refused.add(key)
             return False
@@ -149,8 +156,16 @@ class Minimizer:
         if isinstance(expects, Symptom) and outcome.symptom:
             expects = outcome.symptom
         self.best, self._marks = replace(candidate, actions=outcome.actions, expects=expects), outcome.marks
+        self._ends_the_game = outcome.ended and getattr(expects, "kind", None) in (Kind.CRASH, Kind.EXCEPTION)
         self._on_progress(self.best)
         return True
+
+    def _play_whole(self, usual: Size) -> bool:
+        """At the usual size if that will do, since each size takes a launch of its own."""
+        actions, setup = self.best.actions, self.best.setup
+        if setup.size != usual and self._try(actions, replace(setup, size=usual), must_shrink=False):
+            return True
+        return self._try(actions, must_shrink=False)
 
     def _may_be_another(self, expected: Symptom, outcome: Outcome) -> bool:
         """In answer to another input, a quote may be right. A helper's other callers may have other bugs."""
@@ -259,6 +274,16 @@ class Minimizer:
                 self.best.actions, replace(setup, size=nearer), must_shrink=False
             ):
                 return
+
+    def _drop_paging(self, usual: Size) -> None:
+        """A small screen may ask for keys, as at "--More--", that lead astray at the usual size."""
+        actions, setup = self.best.actions, replace(self.best.setup, size=usual)
+        if setup == self.best.setup or len(actions) > _SHORT_ENOUGH_FOR_PAIRS:
+            return
+        for width in range(1, _WIDEST_WINDOW + 1):
+            for start in range(len(actions) - width):
+                if self._try(actions[:start] + actions[start + width :], setup):
+                    return
 
     def _drop_chunks(self) -> None:
         width = 1 << max(0, (len(self.best.actions) - 1).bit_length() - 1)

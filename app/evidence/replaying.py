@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, Renders
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.replies import Reply, replies_in
 from playtroupe.evidence.session import Inside, Session
-from playtroupe.model.actions import Action, Wait
+from playtroupe.model.actions import Action, Key, Wait
 from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
 from playtroupe.model.config import Launch
+from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
@@ -50,6 +52,8 @@ class Trial:
     """For pictures of a game that is played headless. Such a trial verifies nothing."""
     replies: bool = False
     """Notes what each step said."""
+    bursts: bool = False
+    """It may look only at the last step, and at any after which the game stalls or ends. It verifies nothing."""
 
     def draws(self, actions_left: int) -> bool:
         return max(0, actions_left) < max(self.pictured_steps, self.screenshot)
@@ -65,7 +69,7 @@ class Outcome:
     """The expected one, else the last other one."""
     build: str
     marks: tuple[int, ...]
-    """Equal marks mean equal screens, within this outcome."""
+    """Equal marks mean equal screens, within this outcome. A burst leaves none."""
     frames: tuple[Frame, ...] = ()
     slowest_step: float = 0.0
     screenshot: bytes | None = None
@@ -76,15 +80,30 @@ class Outcome:
     """On the expected symptom, for each step that was played."""
     replies: tuple[Reply, ...] = ()
     """One for each action, if the trial asked."""
+    ended: bool = False
+    """The game was over after the last step."""
 
 
 Replayer = Callable[[Trial], Outcome]
 StepWatcher = Callable[[Action | None, Observation], None]
 
 
-Marks = Checkpoints[list[int]]
+class Trail(NamedTuple):
+    """The way to a checkpoint."""
+
+    marks: tuple[int, ...]
+    has_gaps: bool
+    """The oracles missed some of its steps, so only another burst may go on from it."""
+
+
+Marks = Checkpoints[Trail]
 # A snapshot takes a few milliseconds.
 _SECONDS_BETWEEN_CHECKPOINTS = 0.015
+
+
+def _may_go_unseen(action: Action) -> bool:
+    """The oracles have to know when the game was asked to quit."""
+    return not (isinstance(action, Key) and action.name in SYSTEM_KEYS)
 
 
 def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action | None]:
@@ -138,9 +157,10 @@ def play(
         else checkpoints
     )
     checkpoints = checkpoints if trial.rewinds and inside is Inside.NOTHING and replay.actions else None
-    kept_at = time.monotonic()
     if checkpoints:  # The last action is always played, since it is the one that is judged.
-        session, earlier = checkpoints.start(replay.setup, replay.actions[:-1], trial.patience)
+        session, earlier = checkpoints.start(
+            replay.setup, replay.actions[:-1], trial.patience, lambda way: trial.bursts or not way.has_gaps
+        )
     else:
         episode = None
         if trial.rendered and isinstance(driver, Renders) and driver.can_render:
@@ -157,13 +177,29 @@ def play(
             watching=watching,
         )
         earlier = None
-    marks += earlier or ()
+    marks += earlier.marks if earlier else ()
+    has_gaps, kept_at = bool(earlier and earlier.has_gaps), time.monotonic()
     with session:
         for action in _script(replay, session, earlier is not None):
             if action and not session.takes(action):
                 break
-            draws = trial.draws(len(replay.actions) - len(session.actions) - 1)
-            seen = session.act(action, draws) if action else session.latest
+            left = len(replay.actions) - len(session.actions) - 1
+            # Only a step that has been seen can be kept.
+            keeps = checkpoints and (not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS)
+            if (
+                action
+                and trial.bursts
+                and session.can_burst
+                and left > 0
+                and not keeps
+                and _may_go_unseen(action)
+            ):
+                if session.glance(action).is_ready and not session.symptom:
+                    has_gaps = True
+                    continue
+            elif action:
+                session.act(action, trial.draws(left))
+            seen = session.latest
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))
@@ -191,9 +227,8 @@ def play(
                     reproduced, symptom = True, again
             if reproduced:
                 break
-            slow = not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS
-            if checkpoints and slow and len(session.actions) < len(replay.actions):
-                checkpoints.keep(session, marks.copy)
+            if checkpoints and keeps and len(session.actions) < len(replay.actions):
+                checkpoints.keep(session, partial(Trail, tuple(marks), has_gaps))
                 kept_at = time.monotonic()
         if expects is None and not trial.reaches:
             reproduced = len(session.actions) >= len(replay.actions)
@@ -210,7 +245,7 @@ def play(
         screen,
         symptom,
         build,
-        tuple(marks),
+        () if has_gaps else tuple(marks),
         tuple(frames),
         slowest,
         picture,
@@ -218,4 +253,5 @@ def play(
         session.latest.signals.failures if session.latest.signals else (),
         tuple(rulings),
         replies_in(observed),
+        session.latest.over,
     )

@@ -82,6 +82,14 @@ def rate_with_other_seeds(replay: Replay, replayer: Replayer) -> Rate:
     return rate
 
 
+def fails_while_time_runs(replay: Replay, replayer: Replayer) -> bool:
+    """One launch that clears our clock of blame."""
+    if replay.setup.clock is not Clock.VIRTUAL or not isinstance(replay.expects, Symptom):
+        return True
+    moved = replace(replay, setup=replace(replay.setup, clock=Clock.SEEDED), build="unknown")
+    return _fails_alike(replay.expects, replayer(Trial(moved, _patience_for(replay.expects))))
+
+
 def try_without_instruments(replay: Replay, replay_all: ManyReplayer) -> Control:
     expected = replay.expects
     if replay.setup.clock is Clock.REAL or not isinstance(expected, Symptom):

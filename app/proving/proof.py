@@ -9,7 +9,13 @@ from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.minimize import Minimizer, Shrunk
 from playtroupe.evidence.replaying import Trial
 from playtroupe.evidence.session import Inside
-from playtroupe.evidence.verify import Verdict, rate_with_other_seeds, try_without_instruments, verify
+from playtroupe.evidence.verify import (
+    Verdict,
+    fails_while_time_runs,
+    rate_with_other_seeds,
+    try_without_instruments,
+    verify,
+)
 from playtroupe.model.actions import Hold, Wait
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
@@ -101,14 +107,25 @@ def is_unchanged(finding: Finding, smaller: Shrunk) -> bool:
     return (smaller.replay.actions, smaller.replay.setup) == (finding.replay.actions, finding.replay.setup)
 
 
+def _waits_too_long(finding: Finding, pool: Pool) -> bool:
+    waited_ms = sum(each.ms for each in finding.replay.actions if isinstance(each, Wait | Hold))
+    return bool(pool.game.config.target) and waited_ms > _LONGEST_REAL_WAIT_MS
+
+
+def is_cleared(finding: Finding, pool: Pool) -> bool:
+    """Whether it is sure to stay verified once it is `controlled`."""
+    if Clock.REAL not in pool.machine.clocks or _waits_too_long(finding, pool):
+        return True
+    return fails_while_time_runs(finding.replay, pool.replay)
+
+
 def controlled(finding: Finding, pool: Pool) -> Finding:
     if Clock.REAL not in pool.machine.clocks:
         return finding
     if finding.replay.setup.clock is not Clock.REAL:
         rate = rate_with_other_seeds(finding.replay, pool.replay)
         finding = replace(finding, replay=replace(finding.replay, other_seeds=rate))
-    waited_ms = sum(each.ms for each in finding.replay.actions if isinstance(each, Wait | Hold))
-    if pool.game.config.target and waited_ms > _LONGEST_REAL_WAIT_MS:
+    if _waits_too_long(finding, pool):
         return finding
     control = try_without_instruments(finding.replay, pool.replay_all)
     if control.our_fault:

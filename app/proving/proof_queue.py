@@ -2,11 +2,18 @@
 
 import itertools
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum
-from queue import PriorityQueue
+from queue import Empty, PriorityQueue
 
 from playtroupe.model.errors import Interrupted, PlaytroupeError
+
+# While the bots play, what can wait is only done if proofs have taken less than this share of the time.
+_FAIR_SHARE = 0.2
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 class Urgency(IntEnum):
@@ -22,6 +29,9 @@ class ProofQueue:
         self._order = itertools.count()
         self._threads: list[threading.Thread] = []
         self._failure: Exception | None = None
+        self._began, self._worked = time.monotonic(), 0.0
+        self._put_off: deque[Callable[[], object]] = deque()
+        self._lock, self._finishing = threading.Lock(), False
         self.add_threads(1)
 
     def add_threads(self, count: int) -> None:
@@ -32,8 +42,30 @@ class ProofQueue:
     def put(self, urgency: Urgency, task: Callable[[], object] | None, size: int = 0) -> None:
         self._queue.put((urgency, size, next(self._order), task))
 
+    @property
+    def has_time(self) -> bool:
+        """Whether play is over, or has had its share."""
+        return self._finishing or self._worked < _FAIR_SHARE * (time.monotonic() - self._began)
+
+    def put_off(self, task: Callable[[], object]) -> None:
+        """Until the queue `has_time`."""
+        with self._lock:
+            if self._finishing:
+                self.put(Urgency.CONTROL, task)
+            else:
+                self._put_off.append(task)
+
+    def _next(self) -> Callable[[], object] | None:
+        while True:
+            with self._lock:
+                if self._put_off and self.has_time:
+                    self.put(Urgency.CONTROL, self._put_off.popleft())
+            with suppress(Empty):
+                return self._queue.get(timeout=_SECONDS_BETWEEN_LOOKS)[-1]
+
     def _work(self) -> None:
-        while task := self._queue.get()[-1]:
+        while task := self._next():
+            began = time.monotonic()
             try:
                 task()
             except Interrupted:
@@ -43,9 +75,17 @@ class ProofQueue:
             except Exception as error:
                 self._failure = error
             finally:
+                self._worked += time.monotonic() - began
                 self._queue.task_done()
 
+    def end_of_play(self) -> None:
+        with self._lock:
+            self._finishing = True
+            while self._put_off:
+                self.put(Urgency.CONTROL, self._put_off.popleft())
+
     def finish(self) -> None:
+        self.end_of_play()
         self._queue.join()
         for _ in self._threads:
             self.put(Urgency.LAST, None)

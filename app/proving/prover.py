@@ -1,4 +1,4 @@
-"""Proves sightings while the bots play on. All are verified before any is shrunk."""
+"""Proves sightings while the bots play on. All are verified before any is shrunk at length."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -72,6 +72,7 @@ class Prover:
 
     def finish(self, hands: int) -> int:
         """Waits for the proofs, and returns how many suspected hangs there was no time to wait out."""
+        self._slow.end_of_play()
         self._quick.add_threads(hands - 1)
         self._quick.finish()
         self._slow.finish()
@@ -194,7 +195,7 @@ class Prover:
         if finding.symptom.kind is Kind.HANG:
             self._wait_out(finding)
         else:
-            finding = proof.verified(finding, self._pool)
+            finding = self._shrinker.verified_in_short(finding) or proof.verified(finding, self._pool)
             if not finding.reproduced and self._pool.code.can_be_seen:
                 finding = proof.blamed_on_instruments(finding, self._pool)
             known = self._log.findings.get(finding.id)

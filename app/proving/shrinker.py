@@ -6,7 +6,9 @@ from functools import partial
 
 from playtroupe.drivers.contract import Patience
 from playtroupe.evidence.causes import overflows
+from playtroupe.evidence.minimize import Shrunk
 from playtroupe.evidence.replaying import Trial
+from playtroupe.model.actions import Resize
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Listener, Shrinking
 from playtroupe.model.results.findings import Finding, Needs, Status
@@ -19,6 +21,13 @@ from playtroupe.workers.pool import Pool
 _FIRST_TURN_SECONDS, _LONGEST_TURN_SECONDS, _MOST_TURNS = 4, 16, 12
 _SECONDS_TO_VERIFY = 5
 _SHORT_ENOUGH = 3
+# Most crashes are minimal by then, and are so verified once instead of twice.
+_SECONDS_BEFORE_VERIFYING = 2
+_SECONDS_LEFT_TO_SHRINK_FIRST = 20
+
+
+def _is_untried(finding: Finding) -> bool:
+    return finding.status is Status.VERIFIED and finding.needs is Needs.UNTRIED
 
 
 class Shrinker:
@@ -36,11 +45,64 @@ class Shrinker:
         self._pool, self._log, self._listener = pool, log, listener
         self._queue_for, self._seconds_left, self._patience = queue_for, seconds_left, patience
         self._shortest: dict[str, Replay] = {}
+        self._at_usual_size: dict[str, Replay] = {}
+        self._resized: set[str] = set()
         self._refused: dict[str, set[int]] = {}
 
     def note_sighting(self, finding_id: str, replay: Replay) -> None:
         known = self._shortest.get(finding_id, replay)
         self._shortest[finding_id] = min(known, replay, key=lambda each: len(each.actions))
+        if self._has_usual_size(replay):
+            self._at_usual_size.setdefault(finding_id, replay)
+            if finding := self._log.findings.get(finding_id):
+                self._consider_size(finding)
+
+    def _has_usual_size(self, replay: Replay) -> bool:
+        resizes = any(isinstance(action, Resize) for action in replay.actions)
+        return replay.setup.size == self._pool.game.config.size and not resizes
+
+    def _consider_size(self, finding: Finding) -> None:
+        """Its steps may need their odd size, as when the map depends on it, though the bug does not."""
+        with self._log.lock:
+            is_odd = finding.minimal and not self._has_usual_size(finding.replay)
+            if is_odd and finding.id in self._at_usual_size and finding.id not in self._resized:
+                self._resized.add(finding.id)
+                self._queue_for(finding).put(Urgency.SHRINK, partial(self._move_to_usual_size, finding.id))
+
+    def _move_to_usual_size(self, finding_id: str) -> None:
+        finding = self._log.findings.get(finding_id)
+        if finding and finding.symptom.site:  # Without one, the other sighting may be of another bug.
+            other = replace(
+                finding, replay=self._at_usual_size[finding_id], minimal=False, needs=Needs.UNTRIED
+            )
+            other = self.verified_in_short(other) or proof.verified(other, self._pool)
+            if other.always_replays:
+                self._log.put(other)
+                self.add(other)
+
+    def _shrunk(self, finding: Finding, start: Replay, seconds: float) -> Shrunk:
+        return proof.shrunk(
+            start,
+            self._pool,
+            seconds,
+            lambda best: self._listener(Shrinking(finding.id, len(best.actions))),
+            self._refused.setdefault(finding.id, set()),
+        )
+
+    def verified_in_short(self, finding: Finding) -> Finding | None:
+        """A crash or an exception, shrunk for a moment and then verified. None if its own steps have to be."""
+        if (
+            finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION)
+            or finding.symptom.is_suspicion
+            or self._seconds_left() < _SECONDS_LEFT_TO_SHRINK_FIRST
+            or self._log.twin_of(finding)
+        ):
+            return None
+        smaller = self._shrunk(finding, finding.replay, _SECONDS_BEFORE_VERIFYING)
+        shorter = proof.verified(proof.with_replay(finding, smaller), self._pool)
+        if shorter.always_replays:
+            return shorter
+        return replace(shorter, minimal=False) if proof.is_unchanged(finding, smaller) else None
 
     def add(self, finding: Finding, turn: int = 0) -> None:
         urgency, size = (Urgency.SHRINK_MORE, 0) if turn else (Urgency.SHRINK, len(finding.replay.actions))
@@ -50,6 +112,7 @@ class Shrinker:
         """Play may since have come upon a shorter way."""
         replay = self._shortest.pop(finding.id, finding.replay)
         shorter = len(replay.actions) < len(finding.replay.actions) and finding.symptom.kind is not Kind.HANG
+        shorter &= self._has_usual_size(replay) or not self._has_usual_size(finding.replay)
         return replay if shorter and self._pool.replay(Trial(replay)).reproduced else finding.replay
 
     def _seconds(self, hang: bool, turn: int) -> float:
@@ -68,13 +131,10 @@ class Shrinker:
         if twin and len(twin.replay.actions) <= _SHORT_ENOUGH and overflows(finding.replay, pool.replay):
             log.merge(finding, twin)
             return
-        smaller = proof.shrunk(
-            self._start_of(finding),
-            pool,
-            self._seconds(hang, turn),
-            lambda best: self._listener(Shrinking(finding.id, len(best.actions))),
-            self._refused.setdefault(finding.id, set()),
-        )
+        if finding.minimal:
+            smaller = Shrunk(finding.replay, finished=True)
+        else:
+            smaller = self._shrunk(finding, self._start_of(finding), self._seconds(hang, turn))
         candidate = proof.with_replay(finding, smaller)
         if hang and (twin := log.twin_of(candidate)):
             log.merge(candidate, twin)  # That saves waiting it out three times more.
@@ -92,6 +152,7 @@ class Shrinker:
                 finding = twin
             else:
                 log.put(finding)
+        self._consider_size(finding)
         more = holds and finding.always_replays and not finding.minimal and turn < _MOST_TURNS
         if more and self._seconds(hang, turn + 1) > _FIRST_TURN_SECONDS:
             self.add(finding, turn + 1)
@@ -111,9 +172,23 @@ class Shrinker:
 
     def _control(self, finding_id: str) -> None:
         finding = self._log.findings.get(finding_id)
-        if finding and finding.status is Status.VERIFIED and finding.needs is Needs.UNTRIED:
-            checked = proof.explained(proof.controlled(finding, self._pool), self._pool)
-            with self._log.lock:
-                if (now := self._log.findings.get(finding_id)) and now.replay == finding.replay:
-                    # Another thread may meanwhile have finished shrinking it, or taken its picture.
-                    self._log.put(replace(checked, minimal=now.minimal, picture=now.picture))
+        if not (finding and _is_untried(finding)):
+            return
+        queue = self._queue_for(finding)
+        if not queue.has_time and proof.is_cleared(finding, self._pool):
+            self._update(finding, proof.explained(finding, self._pool))
+            queue.put_off(partial(self._control_at_last, finding_id))
+        else:
+            self._update(finding, proof.explained(proof.controlled(finding, self._pool), self._pool))
+
+    def _control_at_last(self, finding_id: str) -> None:
+        finding = self._log.findings.get(finding_id)
+        if finding and _is_untried(finding):
+            checked = proof.controlled(finding, self._pool)
+            self._update(finding, checked if finding.replay.origin else proof.explained(checked, self._pool))
+
+    def _update(self, finding: Finding, checked: Finding) -> None:
+        with self._log.lock:
+            if (now := self._log.findings.get(finding.id)) and now.replay == finding.replay:
+                # Another thread may meanwhile have finished shrinking it, or taken its picture.
+                self._log.put(replace(checked, minimal=now.minimal, picture=now.picture))
