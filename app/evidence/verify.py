@@ -17,7 +17,7 @@ from playtroupe.model.symptoms import Kind, Symptom
 QUORUM = 3
 _SECONDS_TO_SEE_A_KNOWN_HANG = 2.0
 _LONGEST_PACED_REPLAY = 100
-_SEEDS_THAT_ALL_FAIL, _SEEDS_FOR_A_RATE, _SECONDS_FOR_A_RATE = 5, 30, 4
+_FAILURES_FOR_A_RATE, _SEEDS_FOR_A_RATE, _SECONDS_FOR_A_RATE = 5, 30, 4
 
 # Plays several trials, side by side if it can.
 ManyReplayer = Callable[[Sequence[Trial]], list[Outcome]]
@@ -73,7 +73,7 @@ def _patience_for(expected: object) -> Patience:
 def rate_with_other_seeds(replay: Replay, replayer: Replayer) -> Rate:
     """How much of a failure is luck. One that shows with each of the first few seeds is taken to need none."""
     deadline, rate = time.monotonic() + _SECONDS_FOR_A_RATE, Rate(0, 0)
-    while rate.attempts < (_SEEDS_THAT_ALL_FAIL if rate.reproduced == rate.attempts else _SEEDS_FOR_A_RATE):
+    while rate.reproduced < _FAILURES_FOR_A_RATE and rate.attempts < _SEEDS_FOR_A_RATE:
         setup = replace(replay.setup, seed=replay.setup.seed + rate.attempts + 1)
         outcome = replayer(Trial(replace(replay, setup=setup), _patience_for(replay.expects)))
         rate = Rate(rate.reproduced + outcome.reproduced, rate.attempts + 1)
