@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from playtroupe.drivers.process.preload.shared_page import SharedPage
+from playtroupe.drivers.terminal.timekeepers import VirtualTime
 from playtroupe.model.actions import Key, Text, Wait
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Activity
@@ -175,3 +177,33 @@ def test_gaps_are_named(start, built):
     assert "does not load our library" in start(built("ticker.c", "-static"), "none").clock_gap()
     assert "does not load our library" in start("env", "-i", shutil.which("cat")).clock_gap()
     assert "kernel timers" in start(built("ticker.c"), "timerfd").clock_gap()
+
+
+TYPIST = """
+import sys, time
+began = time.monotonic()
+while True:
+    for letter in 30 * (input("> ") + " "):
+        print(letter, end="", flush=True)
+        time.sleep(0.03)
+    time.sleep(0.5)
+    print(round(time.monotonic() - began, 6))
+"""
+
+
+@pytest.mark.parametrize("pace", Pace)
+def test_skipping_sleeps_in_the_game_changes_neither_its_text_nor_its_time(driver_for, monkeypatch, pace):
+    driver = driver_for(sys.executable, "-S", "-c", TYPIST)
+    actions = [Text("a lantern"), Wait(1000), Text("a key"), Wait(20_000), Text("")]
+    wakes, fire = [], VirtualTime._fire
+    monkeypatch.setattr(VirtualTime, "_fire", lambda clock, timer: wakes.append(timer) or fire(clock, timer))
+
+    def transcript():
+        wakes.clear()
+        return [(each.printed, each.timer_ms) for each in play(driver, Setup(pace=pace), actions)], len(wakes)
+
+    skipped, few = transcript()
+    monkeypatch.setattr(SharedPage, "let_skip", lambda *_: None)
+    woken, many = transcript()
+    assert skipped == woken and 30 * "a key " in "".join(printed for printed, _ in woken)
+    assert few < many * (0.1 if pace is Pace.TURNS else 1)

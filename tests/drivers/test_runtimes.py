@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from playtroupe.drivers.sandbox.bubblewrap_support import repair_for
-from playtroupe.model.actions import Text, Wait
+from playtroupe.model.actions import Key, Text, Wait
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Setup
 from playtroupe.model.observation import Exit
@@ -160,3 +160,29 @@ def test_rubys_sleeps_are_skipped(start):
 def test_a_game_can_look_up_its_own_host(start):
     episode = start(sys.executable, "-c", "import socket; input(socket.gethostbyname(socket.gethostname()))")
     assert episode.observe().text == "127.0.0.1"
+
+
+JAVA = """
+public class Game {
+    public static void main(String[] arguments) throws Exception {
+        var keyboard = new java.util.Scanner(System.in);
+        for (System.out.println("Ready"); keyboard.hasNextLine(); ) {
+            long began = System.nanoTime();
+            keyboard.nextLine();
+            new java.util.concurrent.CountDownLatch(1).await(7, java.util.concurrent.TimeUnit.SECONDS);
+            System.gc();
+            System.out.println("Waited " + (System.nanoTime() - began) / 1000000000);
+        }
+    }
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="no JDK is installed")
+def test_javas_own_threads_keep_no_timers_but_the_games_do(start, folder):
+    (folder / "Game.java").write_text(JAVA)
+    episode = start("java", "Game.java", timeouts={"startup": 100})
+    assert episode.observe().timer_ms is None
+    episode.act(Text(""))
+    assert "Waited 7" in episode.act(Wait(8000)).text
+    assert episode.act(Key("Ctrl+d")).exit == Exit(code=0)

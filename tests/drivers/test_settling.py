@@ -94,3 +94,18 @@ def test_a_process_id_may_come_round_again(start):
         with closing(ProcWatch(keeper, keeper, 0, virtual_time=False)) as watch:
             assert watch.processor_seconds() > 0
     assert episode.act(Text("")).over
+
+
+def test_what_a_brief_child_leaves_running_is_waited_for(start):
+    script = """
+import os
+while not input("> "):
+    if not os.fork():
+        if not os.fork():
+            sum(range(3_000_000))
+            print("late", flush=True)
+        os._exit(0)
+    os.wait()
+"""
+    episode = start("{python}", "-S", "-c", script)
+    assert all("late" in episode.act(Text("")).printed for _ in range(10))

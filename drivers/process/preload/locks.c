@@ -4,7 +4,21 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/prctl.h>
 #include <threads.h>
+
+/* A Java machine's own threads wake many times a second to take statistics and tidy up. No game's time goes by
+ * them, and each wake costs as much as a step, so they rest until called. Their short waits are for one another. */
+static int64_t unless_housekeeping(int64_t deadline) {
+    static const char *const THREADS[] = {"VM Periodic Tas", "VM Thread",       "G1 Service",      "Monitor Deflati",
+                                          "Common-Cleaner",  "C1 CompilerThre", "C2 CompilerThre", "Sweeper thread"};
+    char name[16];
+    if (deadline == NEVER || deadline - thread_now() <= 20 * MILLISECOND) return deadline;
+    if (RAW_SYSCALL(SYS_prctl, PR_GET_NAME, name) < 0) return deadline;
+    for (size_t i = 0; i < sizeof THREADS / sizeof *THREADS; i++)
+        if (!strcmp(name, THREADS[i])) return NEVER;
+    return deadline;
+}
 
 EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                                   const struct timespec *until) {
@@ -13,7 +27,7 @@ EXPORT int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mu
         return REAL(pthread_cond_clockwait)(condition, mutex, clock, &real);
     }
     struct wait wait;
-    wait_begin(&wait, deadline_at(until), TIMER_SLEEP);
+    wait_begin(&wait, unless_housekeeping(deadline_at(until)), TIMER_SLEEP);
     int error = REAL(pthread_cond_clockwait)(condition, mutex, CLOCK_MONOTONIC, &real_timeout);
     wait_end(&wait, 0);
     return error;
