@@ -195,7 +195,8 @@ class Prover:
         if finding.symptom.kind is Kind.HANG:
             self._wait_out(finding)
         else:
-            finding = self._shrinker.verified_in_short(finding) or proof.verified(finding, self._pool)
+            shorter = self._shrinker.verified_in_short(finding, len(self._open))
+            finding = shorter or proof.verified(finding, self._pool)
             if not finding.reproduced and self._pool.code.can_be_seen:
                 finding = proof.blamed_on_instruments(finding, self._pool)
             known = self._log.findings.get(finding.id)

@@ -23,7 +23,6 @@ _SECONDS_TO_VERIFY = 5
 _SHORT_ENOUGH = 3
 # Most crashes are minimal by then, and are so verified once instead of twice.
 _SECONDS_BEFORE_VERIFYING = 2
-_SECONDS_LEFT_TO_SHRINK_FIRST = 20
 
 
 def _is_untried(finding: Finding) -> bool:
@@ -89,12 +88,15 @@ class Shrinker:
             self._refused.setdefault(finding.id, set()),
         )
 
-    def verified_in_short(self, finding: Finding) -> Finding | None:
-        """A crash or an exception, shrunk for a moment and then verified. None if its own steps have to be."""
+    def verified_in_short(self, finding: Finding, waiting: int = 1) -> Finding | None:
+        """A crash or an exception, shrunk for a moment and then verified. None if its own steps have to be.
+
+        There has to be time left to verify all the findings that are `waiting`, this one among them.
+        """
         if (
             finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION)
             or finding.symptom.is_suspicion
-            or self._seconds_left() < _SECONDS_LEFT_TO_SHRINK_FIRST
+            or self._seconds_left() < _SECONDS_TO_VERIFY * (waiting + 2)
             or self._log.twin_of(finding)
         ):
             return None
