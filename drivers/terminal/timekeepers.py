@@ -11,6 +11,7 @@ from playtroupe.drivers.process import syscalls
 from playtroupe.drivers.process.preload.shared_page import (
     ALARM,
     INPUT,
+    MOST_THREADS_TO_SKIP,
     NEVER,
     SECOND,
     WAKE_SIGNAL,
@@ -164,12 +165,21 @@ class VirtualTime:
                 waiter.pause(0.002)
                 continue
             idle_since = None
-            if (step.exact or not listening) and not self._gave_up and len(waiter.watch.threads()) == 1:
+            if (step.exact or not listening) and not self._gave_up and self._may_skip(step):
                 skips_until = began + grant if step.exact else attended_at + LONGEST_PAUSE_SECONDS * SECOND
-                page.let_skip(_SLEEPS_SKIPPED_AT_ONCE, skips_until, step.exact)
+                page.let_skip(_SLEEPS_SKIPPED_AT_ONCE, skips_until, step.exact, waiter.watch.threads())
             self._fire(timer)
         self._gave_up = False
         page.advance_to(began + grant)
+
+    def _may_skip(self, step: Step) -> bool:
+        """Among several threads, whether one may skip is a race. Only a step of fixed length ends alike either way."""
+        threads = self._waiter.watch.threads()
+        if len(threads) == 1:
+            return True
+        if not step.exact or self._waiter.unread or len(threads) > MOST_THREADS_TO_SKIP:
+            return False
+        return len({pid for pid, _ in threads.values()}) == 1
 
     def _never_wakes(self, sleeps: int, silent: int, deaf: int) -> bool:
         """Whether a game that has been silent, and deaf to input, for so long is taken to have hung."""

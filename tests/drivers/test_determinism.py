@@ -207,3 +207,49 @@ def test_skipping_sleeps_in_the_game_changes_neither_its_text_nor_its_time(drive
     woken, many = transcript()
     assert skipped == woken and 30 * "a key " in "".join(printed for printed, _ in woken)
     assert few < many * (0.1 if pace is Pace.TURNS else 1)
+
+
+# One thread ticks, and now and then hands work to a second or starts another. A third has a timer of its own.
+CREW = """
+import itertools, queue, sys, threading, time
+began, jobs = time.monotonic(), queue.SimpleQueue()
+def say(word):
+    sys.stdout.write(f"{word} {round(time.monotonic() - began, 3)}\\n")
+def tick():
+    for count in itertools.count(1):
+        time.sleep(0.02)
+        if count % 37 == 0:
+            jobs.put("job")
+        if count % 101 == 0:
+            threading.Thread(target=lambda: (sum(range(100_000)), say("helper"))).start()
+def work():
+    while word := jobs.get():
+        sum(range(100_000))
+        say(word)
+def chime():
+    while True:
+        time.sleep(1.013)
+        say("chime")
+for task in (tick, work, chime):
+    threading.Thread(target=task, daemon=True).start()
+print("Ready")
+while True:
+    say(input())
+"""
+
+
+def test_a_thread_skips_no_sleep_in_which_another_has_work_to_do(driver_for, monkeypatch):
+    driver = driver_for(sys.executable, "-S", "-c", CREW)
+    wakes, fire = [], VirtualTime._fire
+    monkeypatch.setattr(VirtualTime, "_fire", lambda clock, timer: wakes.append(timer) or fire(clock, timer))
+
+    def transcript():
+        wakes.clear()
+        seen = play(driver, REALTIME, [Wait(5000), Text("hello"), Wait(5000)])
+        return "".join(each.printed for each in seen), len(wakes)
+
+    skipped, few = transcript()
+    monkeypatch.setattr(SharedPage, "let_skip", lambda *_: None)
+    woken, many = transcript()
+    assert skipped == woken and {"job", "helper", "chime", "hello"} <= set(woken.split())
+    assert few * 4 < many

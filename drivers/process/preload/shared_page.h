@@ -42,7 +42,7 @@
 #define SECOND 1000000000LL
 #define NEVER INT64_MAX
 
-enum { WAKE_SIGNAL = 61, TIMER_SLOTS = 96, FAULT_FRAMES = 24, PID_SLOTS = 256, NAME_SLOTS = 64 };
+enum { WAKE_SIGNAL = 61, TIMER_SLOTS = 96, FAULT_FRAMES = 24, PID_SLOTS = 256, NAME_SLOTS = 64, LEAVE_THREADS = 8 };
 enum timer_kind { TIMER_SLEEP, TIMER_INPUT, TIMER_ALARM };
 
 struct timer {
@@ -87,7 +87,8 @@ struct shared_page {
     struct {
         int64_t until;
         int32_t sleeps, of_any_kind;
-    } leave; /* the sleeps that a lone thread may skip without waiting for the driver */
+        int32_t threads[LEAVE_THREADS]; /* all that the game has, and then 0 */
+    } leave; /* the sleeps that a thread may skip without waiting for the driver */
 };
 
 /* shared_page.c. Without a page, every function passes its call on. */
@@ -120,6 +121,10 @@ void wait_begin(struct wait *wait, int64_t deadline, enum timer_kind kind);
 bool wait_again(struct wait *wait, long result);
 bool wait_end(struct wait *wait, long result);
 int sleep_until(int64_t deadline);
+
+/* siblings.c */
+void note_siblings(bool woken_by_the_driver);
+bool siblings_are_at_rest(void);
 
 /* random.c, identity.c, locks.c, faults.c, parking.c */
 void fill_random(void *buffer, size_t size);

@@ -7,6 +7,7 @@ import hashlib
 import os
 import struct
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ _READ_SIZE = _TIMERS_AT + _TIMERS * _TIMER.size
 _FILE_SIZE = 8192
 # Whether the game is asked to park, the copy that plays, and how a copy ended: its status, then its id.
 _PARKING, _PARKING_AT = struct.Struct("=ii4xii"), _READ_SIZE + 4 + 256 * 8 + 64 * 4
-_LEAVE, _LEAVE_AT = struct.Struct("=qii"), _PARKING_AT + _PARKING.size
+MOST_THREADS_TO_SKIP = 8
+_LEAVE, _LEAVE_AT = struct.Struct(f"=qii{MOST_THREADS_TO_SKIP}i"), _PARKING_AT + _PARKING.size
 
 
 class Timer(NamedTuple):
@@ -89,9 +91,13 @@ class SharedPage:
             self.now = time
             os.pwrite(self._file, _NUMBER.pack(time), 0)
 
-    def let_skip(self, sleeps: int, until: int, of_any_kind: bool) -> None:
-        """A game of one thread may then move the clock itself, over so many sleeps that end by that time."""
-        os.pwrite(self._file, _LEAVE.pack(until, sleeps, of_any_kind), _LEAVE_AT)
+    def let_skip(self, sleeps: int, until: int, of_any_kind: bool, threads: Collection[int] = ()) -> None:
+        """The thread that is woken next may then move the clock itself, over so many sleeps that end by that time.
+
+        `threads` are all of the game's, by the ids that it knows. They have to be at rest, and in one process.
+        """
+        slots = (*threads, *(MOST_THREADS_TO_SKIP - len(threads)) * (0,))
+        os.pwrite(self._file, _LEAVE.pack(until, sleeps, of_any_kind, *slots), _LEAVE_AT)
 
     def end_skipping(self, sleeps: int, until: int) -> int:
         """Takes over the game's clock, and returns how many of the sleeps it skipped."""

@@ -100,10 +100,13 @@ bool wait_end(struct wait *wait, long result) {
 extern char __libc_single_threaded __attribute__((weak));
 
 /* Nothing else in the game could run, or come due, while this thread sleeps. */
-static bool is_alone(void) {
-    if (!&__libc_single_threaded || !__libc_single_threaded) return false;
-    for (int i = 0; i < shared_page()->timers_used; i++)
-        if (shared_page()->timers[i].owner && shared_page()->timers[i].deadline) return false;
+static bool is_alone(int64_t deadline) {
+    bool has_one_thread = &__libc_single_threaded && __libc_single_threaded;
+    for (int i = 0; i < shared_page()->timers_used; i++) {
+        const struct timer *timer = &shared_page()->timers[i];
+        if (timer->owner && timer->deadline && (has_one_thread || timer->deadline <= deadline)) return false;
+    }
+    if (!has_one_thread && !siblings_are_at_rest()) return false;
     siginfo_t child;
     return RAW_SYSCALL(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT, NULL) < 0 && errno == ECHILD;
 }
@@ -113,7 +116,7 @@ static bool skip_sleep(int64_t deadline) {
     struct shared_page *page = shared_page();
     if (page->leave.sleeps <= 0 || deadline > page->leave.until) return false;
     bool is_a_short_pause = !found_no_input && deadline - thread_now() <= 100 * MILLISECOND;
-    if (!(is_a_short_pause || page->leave.of_any_kind) || !is_alone()) return false;
+    if (!(is_a_short_pause || page->leave.of_any_kind) || !is_alone(deadline)) return false;
     page->leave.sleeps--;
     if (deadline > thread_now()) page->now = deadline;
     found_no_input = false;
@@ -133,7 +136,9 @@ int sleep_until(int64_t deadline) {
     found_no_input = false;
     do result = REAL(ppoll)(NULL, 0, &real_timeout, NULL);
     while (wait_again(&wait, result));
-    if (!wait_end(&wait, result) && result < 0) return -1;
+    bool timed_out = wait_end(&wait, result);
+    if (!timed_out && result < 0) return -1;
+    note_siblings(timed_out);
     errno = saved_errno;
     return 0;
 }
