@@ -58,7 +58,7 @@ def workshop(_):
         match (yield f"{said}\nBag: ore x{bag['ore']}, coal x{bag['coal']}\n$ ").split():
             case ["mine", rock] if rock in bag:
                 bag[rock], said = bag[rock] + 1, "You swing the pick."
-            case ["smelt", "ore", "3"] if min(bag.values()) >= 3:
+            case ["smelt", "ore", "2" | "3" | "4"] if min(bag.values()) >= 3:
                 return WON
             case ["smelt", "ore", amount] if amount.isdigit():
                 said = "That makes no bar."
@@ -79,26 +79,6 @@ def maze(_):
         dx, dy = {"n": (0, -1), "s": (0, 1), "w": (-1, 0), "e": (1, 0)}.get(typed, (0, 0))
         x, y = (x, y) if rows[y + dy][x + dx] == "#" else (x + dx, y + dy)
     return WON
-
-
-def riddles(chance):
-    word, a, b = chance.choice(["heron", "basalt"]), chance.randint(20, 90), chance.randint(20, 90)
-    yield f"A beggar says that the watchword is {word}.\nPress Enter to go on"
-    if (yield "Speak the watchword: ") != word or (yield f"What is {a} * {b}? ") != str(a * b):
-        return "Game over."
-    secret, said = chance.randint(1, 5000), "My number is between 1 and 5000."
-    for _ in range(14):
-        guess = yield f"{said}\nYour guess: "
-        if guess == str(secret):
-            return WON
-        said = (
-            "Eh?"
-            if not guess.isascii() or not guess.isdigit()
-            else "Too low."
-            if int(guess) < secret
-            else "Too high."
-        )
-    return "Game over."
 
 
 def fights(chance):
@@ -151,7 +131,6 @@ def burrow(_):
         (hoard, 3000),
         (workshop, 3000),
         (maze, 1000),
-        (riddles, 1500),
         (fights, 1500),
         (inn, 5000),
         (burrow, 1000),

@@ -96,7 +96,7 @@ def _history(before: Step, move: Move | None, step: Step) -> History:
     for template in step.told:
         heard |= 1 << stable_id(template) % _BITS_HEARD
     if new := [word for line in step.said[:_MOST_TOLD] for word in line.words]:
-        words = (*words, *new)[-max(_RECENT_WORDS, len(new)) :]
+        words = tuple(dict.fromkeys((*new, *words)))[: max(_RECENT_WORDS, len(new))]
     numbers = tuple(number for line in step.said[-_MOST_TOLD:] for number in line.numbers) or numbers
     if move and move.label and not move.is_odd:
         moves = (*moves[1 - _RECENT_MOVES :], (before.site, move))
@@ -142,7 +142,9 @@ class StepReader:
 
         is_an_answer = action is not None and (view.transcript or (isinstance(action, Text) and action.enter))
         board = _board(before, view)
-        stays = (site, player, board) == (before.site, before.player, before.board) and not (seen.over or counted)
+        stays = (site, player, board) == (before.site, before.player, before.board) and not (
+            seen.over or counted
+        )
         reply = (before.prompt, site, board == before.board, *told[:3])
         if typed in NAMES and stays:
             self._replies.to_nonsense.add((reply, path.id if self._sees_every_step else 0))
