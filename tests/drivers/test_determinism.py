@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from playtroupe.drivers.process.preload.shared_page import SharedPage
+from playtroupe.drivers.terminal.timekeepers import VirtualTime
 from playtroupe.model.actions import Key, Text, Wait
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Activity
@@ -175,3 +177,79 @@ def test_gaps_are_named(start, built):
     assert "does not load our library" in start(built("ticker.c", "-static"), "none").clock_gap()
     assert "does not load our library" in start("env", "-i", shutil.which("cat")).clock_gap()
     assert "kernel timers" in start(built("ticker.c"), "timerfd").clock_gap()
+
+
+TYPIST = """
+import sys, time
+began = time.monotonic()
+while True:
+    for letter in 30 * (input("> ") + " "):
+        print(letter, end="", flush=True)
+        time.sleep(0.03)
+    time.sleep(0.5)
+    print(round(time.monotonic() - began, 6))
+"""
+
+
+@pytest.mark.parametrize("pace", Pace)
+def test_skipping_sleeps_in_the_game_changes_neither_its_text_nor_its_time(driver_for, monkeypatch, pace):
+    driver = driver_for(sys.executable, "-S", "-c", TYPIST)
+    actions = [Text("a lantern"), Wait(1000), Text("a key"), Wait(20_000), Text("")]
+    wakes, fire = [], VirtualTime._fire
+    monkeypatch.setattr(VirtualTime, "_fire", lambda clock, timer: wakes.append(timer) or fire(clock, timer))
+
+    def transcript():
+        wakes.clear()
+        return [(each.printed, each.timer_ms) for each in play(driver, Setup(pace=pace), actions)], len(wakes)
+
+    skipped, few = transcript()
+    monkeypatch.setattr(SharedPage, "let_skip", lambda *_: None)
+    woken, many = transcript()
+    assert skipped == woken and 30 * "a key " in "".join(printed for printed, _ in woken)
+    assert few < many * (0.1 if pace is Pace.TURNS else 1)
+
+
+# One thread ticks, and now and then hands work to a second or starts another. A third has a timer of its own.
+CREW = """
+import itertools, queue, sys, threading, time
+began, jobs = time.monotonic(), queue.SimpleQueue()
+def say(word):
+    sys.stdout.write(f"{word} {round(time.monotonic() - began, 3)}\\n")
+def tick():
+    for count in itertools.count(1):
+        time.sleep(0.02)
+        if count % 37 == 0:
+            jobs.put("job")
+        if count % 101 == 0:
+            threading.Thread(target=lambda: (sum(range(100_000)), say("helper"))).start()
+def work():
+    while word := jobs.get():
+        sum(range(100_000))
+        say(word)
+def chime():
+    while True:
+        time.sleep(1.013)
+        say("chime")
+for task in (tick, work, chime):
+    threading.Thread(target=task, daemon=True).start()
+print("Ready")
+while True:
+    say(input())
+"""
+
+
+def test_a_thread_skips_no_sleep_in_which_another_has_work_to_do(driver_for, monkeypatch):
+    driver = driver_for(sys.executable, "-S", "-c", CREW)
+    wakes, fire = [], VirtualTime._fire
+    monkeypatch.setattr(VirtualTime, "_fire", lambda clock, timer: wakes.append(timer) or fire(clock, timer))
+
+    def transcript():
+        wakes.clear()
+        seen = play(driver, REALTIME, [Wait(5000), Text("hello"), Wait(5000)])
+        return "".join(each.printed for each in seen), len(wakes)
+
+    skipped, few = transcript()
+    monkeypatch.setattr(SharedPage, "let_skip", lambda *_: None)
+    woken, many = transcript()
+    assert skipped == woken and {"job", "helper", "chime", "hello"} <= set(woken.split())
+    assert few * 4 < many
