@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from playtroupe.drivers.instruments.native.variables import Layout
 from playtroupe.model.code.signals import Compared
 from playtroupe.model.code.source import (
     Code,
@@ -46,6 +47,15 @@ class Plan:
     """Native code has no table of sites. This gives the position of an address, or -1."""
     program: tuple[str, int] = ("", 0)
     """The name by which a fault knows the program, and the address that its offsets count from."""
+    orderings: set[int] = field(default_factory=set)
+    """The addresses at which native code asks which of two numbers is the greater."""
+    layout: Layout = field(default_factory=Layout)
+
+    def site(self, number: int) -> tuple[int, Compared]:
+        """In native code, the number is the address that follows the comparison."""
+        if not self.place_of:
+            return self.sites[number]
+        return self.place_of(number - 1), Compared.ORDER if number in self.orderings else Compared.EQUAL
 
     def add(
         self,

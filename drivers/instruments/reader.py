@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from playtroupe.drivers.instruments.native.memory import Memory, Pages
+from playtroupe.drivers.instruments.native.process_memory import ProcessMemory
+from playtroupe.drivers.instruments.native.variables import Globals, Reading
 from playtroupe.drivers.instruments.page import FIELD, Page, hit_of
 from playtroupe.drivers.instruments.plan import WHY_LEFT_OUT, Plan, left_out
 from playtroupe.model.code.signals import (
@@ -164,8 +166,8 @@ class Reader:
             match text.split(FIELD):
                 case ["compared", site, ours, *theirs]:
                     record = self._comparison(int(site), ours, theirs)
-                case ["near", site, gap] if self._plan.sites[int(site)][0] >= 0:
-                    record = Distance(int(site), self._plan.sites[int(site)][0], int(gap))
+                case ["near", site, gap] if (where := self._plan.site(int(site))[0]) >= 0:
+                    record = Distance(int(site), where, int(gap))
                 case ["caught", leaves_play, trace]:
                     record = Caught(self._secrets.redacted(trace), bool(leaves_play))
                 case ["raised", file, line, function, *rows]:
@@ -176,8 +178,7 @@ class Reader:
         return record
 
     def _comparison(self, site: int, ours: str, theirs: list[str]) -> Comparison | None:
-        plan = self._plan
-        where, kind = (plan.place_of(site - 1), Compared.EQUAL) if plan.place_of else plan.sites[site]
+        where, kind = self._plan.site(site)
         kind = Compared.PATTERN if theirs and theirs[0][:1] == "p" else kind
         values = (int(each) if isinstance(each, float) else each for each in map(_value, (ours, *theirs)))
         own, *others = values
@@ -205,27 +206,29 @@ class PageReader(Reader):
     """For an agent that writes to a shared file."""
 
     def __init__(self, page: Page, plan: Plan, secrets: Secrets) -> None:
-        self._page, self._memory = page, Memory() if plan.place_of else None
+        self._page, self._process = page, ProcessMemory()
+        self._globals = Globals(plan.layout, self._process, self._shown)
+        self._memory = Memory(self._process, self._globals.has_a_name)
         super().__init__(plan, secrets)
 
     def begin_episode(self) -> None:
         self._page.reset()
-        self._put_back_memory({})
+        self._put_back_memory({}, Reading())
         super().begin_episode()
 
     def saved(self) -> tuple[object, ...]:
-        pages = dict(self._memory.pages) if self._memory else {}
-        return self._page.saved(), pages, self._rows, self._variables, self._waits_at, self._scopes
+        memory = dict(self._memory.pages), self._globals.latest
+        return self._page.saved(), memory, self._rows, self._variables, self._waits_at, self._scopes
 
     def put_back(self, saved: Any) -> None:
-        page, pages, self._rows, self._variables, self._waits_at, self._scopes = saved
+        page, memory, self._rows, self._variables, self._waits_at, self._scopes = saved
         self._page.put_back(page)
-        self._put_back_memory(pages)
+        self._put_back_memory(*memory)
 
-    def _put_back_memory(self, pages: Pages) -> None:
-        if self._memory:
-            self._memory.close()
-            self._memory.pages = dict(pages)
+    def _put_back_memory(self, pages: Pages, reading: Reading) -> None:
+        self._process.close()
+        self._memory.pages = dict(pages)
+        self._globals.put_back(reading)
 
     def begin_step(self, typed: str) -> None:
         self._page.begin_step(typed)
@@ -241,12 +244,18 @@ class PageReader(Reader):
         page = self._page
         page.read_header()
         signals = self._signals(page.hits(), page.log(), page.variables())
-        if not (self._memory and pid):
+        if not self._plan.place_of:
             return signals
+        changed = self._globals.read(pid) if pid else ()
         reply = printed.partition(b"\n")[2] if is_transcript else printed
-        changes = self._memory.changes(pid, is_transcript, zlib.crc32(reply.translate(None, b"0123456789")))
-        return signals._replace(memory=changes) if changes else signals
+        gist = zlib.crc32(reply.translate(None, b"0123456789"))
+        return signals._replace(
+            variables=self._globals.latest.values,
+            changed=changed,
+            scopes=self._plan.layout.scopes,
+            memory=self._memory.changes(pid, is_transcript, gist) if pid else (),
+        )
 
     def close(self) -> None:
-        self._put_back_memory({})
+        self._process.close()
         self._page.close()

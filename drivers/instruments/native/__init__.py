@@ -1,4 +1,4 @@
-"""Compiled games. `agent/` is a library that sets a breakpoint on each line, and watches string comparisons."""
+"""Compiled games. `agent/` is a library that sets a breakpoint on each line, and watches comparisons."""
 
 import sys
 from pathlib import Path

@@ -1,17 +1,21 @@
-"""Reads a program's lines, functions and words, from the program or from its separate debug file."""
+"""Reads what a program is made of, from the program or from its separate debug file."""
 
 import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from elftools.common.exceptions import DWARFError, ELFError
 from elftools.dwarf.structs import DWARFStructs
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import Section
 from zstandard import ZstdDecompressor
 
+from playtroupe.drivers.instruments.native.branches import Disassembler
+from playtroupe.drivers.instruments.native.declarations import Declared, Unit
 from playtroupe.drivers.instruments.native.symbols import plain_name
 
 _LIBRARY = re.compile(
@@ -23,6 +27,9 @@ _MOST_WORDS = 3000
 _ZSTD = 2
 _LINKED_TOGETHER = "<artificial>"
 """The name of the unit in which GCC's -flto puts the code of every file."""
+_RUST = 0x1C
+_MOST_BYTES_OF_DECLARATIONS = 8 << 20
+_EXECUTABLE, _WRITABLE = 1, 2
 _STARTS_64_BITS = b"\xff" * 4
 
 
@@ -68,8 +75,8 @@ def _line_table(dwarf: Any, unit: Any) -> Any:
         unit.structs = own
 
 
-def _rows(dwarf: Any) -> Iterator[tuple[int, str, int]]:
-    """Each address at which a statement starts, with its file and line."""
+def _own_units(dwarf: Any) -> Iterator[tuple[Any, Any, list[str | None]]]:
+    """Each with its line table, and its files by number. A library's file is None."""
     for unit in dwarf.iter_CUs():
         attributes = unit.get_top_DIE().attributes
         folder, name = (
@@ -88,7 +95,12 @@ def _rows(dwarf: Any) -> Iterator[tuple[int, str, int]]:
             each and os.path.normpath(Path(folder, folders[each.dir_index], os.fsdecode(each.name)))
             for each in (*implied, *table["file_entry"])
         ]
-        files = [file if file and not _LIBRARY.search(file) else None for file in files]
+        yield unit, table, [file if file and not _LIBRARY.search(file) else None for file in files]
+
+
+def _rows(dwarf: Any) -> Iterator[tuple[int, str, int]]:
+    """Each address at which a statement starts, with its file and line."""
+    for _, table, files in _own_units(dwarf):
         discarded = None
         for state in (entry.state for entry in table.get_entries() if entry.state):
             # Code that the linker threw away is left at address 0, and runs on into real addresses.
@@ -99,14 +111,54 @@ def _rows(dwarf: Any) -> Iterator[tuple[int, str, int]]:
                 yield state.address, file, state.line
 
 
-def _functions(debug: Any, rows: list[tuple[int, str, int]]) -> Iterator[tuple[str, str, int, int]]:
+def _variables(dwarf: Any, data: list[range]) -> list[Declared]:
+    """Those in `data`. The linker leaves others at an address of no meaning."""
+    found: dict[int, Declared] = {}
+    room = _MOST_BYTES_OF_DECLARATIONS
+    for unit, _, files in _own_units(dwarf):
+        language = unit.get_top_DIE().attributes.get("DW_AT_language")
+        if room < 0 or (language and language.value == _RUST):
+            continue
+        room -= unit.size
+        # Types that cannot be read cost the unit its variables, and not the game its lines.
+        with suppress(DWARFError, ELFError, LookupError, NotImplementedError, TypeError, ValueError):
+            for each in Unit(unit, files).variables():
+                if all(any(field.address in part for part in data) for field in each.fields):
+                    found.setdefault(each.fields[0].address, each)
+    return list(found.values())
+
+
+def _functions(
+    debug: Any, rows: list[tuple[int, str, int]]
+) -> Iterator[tuple[range, tuple[str, str, int, int]]]:
+    """The addresses of each, with its file, name, first line and last line."""
     symbols = debug.get_section_by_name(".symtab")
     for symbol in symbols.iter_symbols() if symbols else ():
-        start, size = symbol["st_value"], symbol["st_size"]
-        inside = rows[bisect_left(rows, (start,)) : bisect_left(rows, (start + size,))]
+        start, end = symbol["st_value"], symbol["st_value"] + symbol["st_size"]
+        inside = rows[bisect_left(rows, (start,)) : bisect_left(rows, (end,))]
         if inside and symbol["st_info"]["type"] == "STT_FUNC":
             _, file, first = inside[0]
-            yield file, plain_name(symbol.name), first, max(line for _, each, line in inside if each == file)
+            last = max(line for _, each, line in inside if each == file)
+            yield range(start, end), (file, plain_name(symbol.name), first, last)
+
+
+def _branches(program: Any, functions: set[range]) -> list[list[int]]:
+    text, disassembler = program.get_section_by_name(".text"), Disassembler()
+    if not text or program["e_machine"] != "EM_X86_64":
+        return []
+    code, start = text.data(), text["sh_addr"]
+    found = {
+        branch[0]: branch
+        for each in functions
+        if each.start >= start
+        for branch in disassembler.branches(code[each.start - start : each.stop - start], each.start)
+    }
+    return sorted(found.values())
+
+
+def _segments(program: Any, flag: int) -> list[range]:
+    loaded = (each for each in program.iter_segments("PT_LOAD") if each["p_flags"] & flag)
+    return [range(each["p_vaddr"], each["p_vaddr"] + each["p_memsz"]) for each in loaded]
 
 
 def read(stream: BinaryIO, path: Path) -> dict[str, Any]:
@@ -121,17 +173,21 @@ def read(stream: BinaryIO, path: Path) -> dict[str, Any]:
         "words": words,
         "rows": [],
         "functions": [],
+        "variables": [],
+        "branches": [],
     }
     separate = None if program.get_section_by_name(".debug_line") else _debug_file(program, path)
     with separate.open("rb") if separate else os.fdopen(os.dup(stream.fileno()), "rb") as file:
         debug: Any = _DebugFile(file)
         if not debug.get_section_by_name(".debug_line"):
             return facts
-        code = [
-            range(each["p_vaddr"], each["p_vaddr"] + each["p_filesz"])
-            for each in program.iter_segments("PT_LOAD")
-            if each["p_flags"] & 1
-        ]
+        code = _segments(program, _EXECUTABLE)
         dwarf = debug.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
         rows = sorted({row for row in _rows(dwarf) if any(row[0] in part for part in code)})
-        return facts | {"rows": rows, "functions": list(_functions(debug, rows))}
+        functions = list(_functions(debug, rows))
+        return facts | {
+            "rows": rows,
+            "functions": [function for _, function in functions],
+            "variables": _variables(dwarf, _segments(program, _WRITABLE)),
+            "branches": _branches(program, {addresses for addresses, _ in functions}),
+        }

@@ -3,8 +3,10 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
+from playtroupe.drivers.instruments.native.process_memory import ProcessMemory
 from playtroupe.drivers.process import lineage
 
 PAGE_BYTES = 4096
@@ -35,25 +37,15 @@ def _regions(pid: int, with_heap: bool) -> list[range]:
 class Memory:
     """One serves all of a driver's episodes: it learns which pages ever change, and which words always do."""
 
-    def __init__(self) -> None:
+    def __init__(self, process: ProcessMemory, has_a_name: Callable[[int], bool]) -> None:
+        self._process, self._has_a_name = process, has_a_name
         self._busy: dict[int, int] = {}
         """For each page that has changed, a mask of the words that still count."""
         self._runs: list[range] = []
         self._replies: dict[int, set[int]] = defaultdict(set)
-        self._steps, self._pid, self._file = 0, 0, -1
+        self._steps = 0
         self.pages: Pages = {}
         """As they were last read in this episode."""
-
-    def close(self) -> None:
-        if self._pid:
-            os.close(self._file)
-            self._pid = 0
-
-    def read(self, pid: int, address: int, size: int) -> bytes:
-        if pid != self._pid:
-            self.close()
-            self._file, self._pid = os.open(f"/proc/{pid}/mem", os.O_RDONLY), pid
-        return os.pread(self._file, size, address)
 
     def changes(self, pid: int, with_heap: bool, reply: int) -> tuple[tuple[str, int], ...]:
         """Each word as `@` and its address, with a hash that is too small to give its value away."""
@@ -64,7 +56,7 @@ class Memory:
             room = _MOST_PAGES
             for run in _regions(pid, with_heap) if is_a_survey else self._runs:
                 pages, room = run[:room], max(0, room - len(run))
-                data = self.read(pid, run.start, len(pages) * PAGE_BYTES)
+                data = self._process.read(pid, run.start, len(pages) * PAGE_BYTES)
                 for address in pages[: len(data) // PAGE_BYTES]:
                     now = data[address - run.start : address - run.start + PAGE_BYTES]
                     if (before := self.pages.get(address)) != now:
@@ -87,7 +79,7 @@ class Memory:
             is_text = any(
                 each.isascii() and each.decode().isprintable() for each in (word, before[at : at + 4])
             )
-            if is_text or len(self._replies[page + at]) > _MOST_REPLIES:
+            if is_text or self._has_a_name(page + at) or len(self._replies[page + at]) > _MOST_REPLIES:
                 self._busy[page] &= ~(0xFFFFFFFF << 8 * at)
             else:
                 words.append((f"@{page + at:x}", int.from_bytes(word, "little") % _VALUES))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.instruments.cache import Cache
+from playtroupe.drivers.instruments.native.variables import layout_of
 from playtroupe.drivers.instruments.plan import Plan, digest_of, shown_path
 from playtroupe.model.code.source import Function, SourceFile, position
 from playtroupe.model.game import Game
@@ -25,6 +26,9 @@ _LARGEST_SOURCE = 8 << 20
 _LONGEST_STATEMENT = 400
 _TESTS_A_VALUE = re.compile(r"\b(?:case|if|while|match)\b|=>|\|\||&&")
 _LITERAL = re.compile(r"""'(.)'|"([\w' -]{1,24})"|(?:[=!<>]=|[<>]|\bcase) *(\d{1,9})\b""")
+_BRANCH = struct.Struct("=2Q4b4x" + "q4b4x" * 2)
+"""`struct branch` in `agent/page.h`."""
+_TESTS_EQUALITY = (4, 5)
 _NO_DEBUG_INFORMATION = (
     "{name} has no debug information. Build it with -g, or `cargo build` without --release"
 )
@@ -123,7 +127,12 @@ def plan(running: Path, game: Game, folder: Path, cache: Cache) -> Plan:
         return planned.probes[at][0] if at >= 0 and address - addresses[at] < _LONGEST_STATEMENT else -1
 
     planned.place_of, planned.program = place_of, (name.name, facts["base"])
+    planned.layout = layout_of(facts["variables"], size, facts["entry"])
+    # An address has room for one breakpoint, and a line's comes first.
+    branches = [each for each in facts["branches"] if each[0] not in probes]
+    planned.orderings = {address for address, _, _, test, *_ in branches if test not in _TESTS_EQUALITY}
+    numbers = (size, facts["entry"], len(addresses), len(branches), *addresses)
     (folder / "program").write_bytes(
-        struct.pack(f"={3 + len(addresses)}Q", size, facts["entry"], len(addresses), *addresses)
+        struct.pack(f"={len(numbers)}Q", *numbers) + b"".join(_BRANCH.pack(*each) for each in branches)
     )
     return planned

@@ -9,11 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The driver writes this. A wrapper script loads us too, so the program is known by its size and entry. */
-struct program {
-    uint64_t size, entry, count, addresses[];
-};
-
 struct page *page;
 uintptr_t program_base, program_start, program_end;
 
@@ -27,6 +22,12 @@ void *map_file(const char *path, bool shared, size_t *size) {
         memory = mmap(NULL, *size, PROT_READ | (shared ? PROT_WRITE : 0), MAP_SHARED, file, 0);
     }
     close(file);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* Not from the game's heap, which stays as it would be without us. */
+void *allocate(size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -50,7 +51,7 @@ __attribute__((constructor)) static void start(void) {
     if (program && stat("/proc/self/exe", &own) == 0 && (uint64_t)own.st_size == program->size) {
         dl_iterate_phdr(find_code, NULL);
         if (getauxval(AT_ENTRY) == program_base + program->entry) page = map_file(getenv("PLAYTROUPE_SIGNALS"), true, &size);
-        if (page && program->count) set_breakpoints(program->addresses, program->count);
+        if (page && program->line_count) set_breakpoints(program);
     }
     errno = saved_errno;
 }

@@ -6,10 +6,9 @@
 
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
-enum { BREAKPOINT = 0xcc, MOST_HITS = 3 };
+enum { MOST_HITS = 3 };
 
 static const uint64_t *places;
 static size_t place_count;
@@ -18,9 +17,10 @@ static uint8_t *lifted;
 
 #ifdef __x86_64__
 static void on_trap(int number, siginfo_t *details, void *context) {
-    greg_t *next = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs, *next = &registers[REG_RIP];
     uint8_t *code = (uint8_t *)(*next - 1);
     uint64_t place = (uintptr_t)code - program_base;
+    if (details->si_code > 0 && take_branch(place, registers)) return;
     size_t low = 0, high = place_count;
     while (high - low > 1) *(places[(low + high) / 2] <= place ? &low : &high) = (low + high) / 2;
     if (details->si_code <= 0 || places[low] != place || originals[low] == BREAKPOINT) {
@@ -36,10 +36,12 @@ static void on_trap(int number, siginfo_t *details, void *context) {
     *next = (greg_t)code;
 }
 
-void set_breakpoints(const uint64_t *addresses, size_t count) {
+void set_breakpoints(const struct program *program) {
+    const uint64_t *addresses = program->lines;
+    size_t count = program->line_count;
     uintptr_t start = program_start & -(uintptr_t)getpagesize();
-    originals = mmap(NULL, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (originals == MAP_FAILED || mprotect((void *)start, program_end - start, PROT_READ | PROT_WRITE | PROT_EXEC)) return;
+    originals = allocate(count);
+    if (!originals || mprotect((void *)start, program_end - start, PROT_READ | PROT_WRITE | PROT_EXEC)) return;
     /* On the other stack, a trap leaves no trace in memory that the game reads without setting it. */
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&action.sa_mask);
@@ -50,10 +52,11 @@ void set_breakpoints(const uint64_t *addresses, size_t count) {
         originals[i] = *code;
         *code = BREAKPOINT;
     }
+    watch_branches((const struct branch *)(addresses + count), program->branch_count);
 }
 #else
-void set_breakpoints(const uint64_t *addresses, size_t count) {
-    (void)addresses, (void)count, (void)places, (void)originals, (void)lifted;
+void set_breakpoints(const struct program *program) {
+    (void)program, (void)places, (void)originals, (void)lifted;
 }
 #endif
 

@@ -4,12 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_TEXT = 40, REMEMBERED = 1 << 13 };
-
-static uint32_t logged[REMEMBERED];
-
-static char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
-
 /* Up to the end of its line. */
 static size_t length_of(const char *text, size_t most) {
     size_t length = 0;
@@ -30,26 +24,10 @@ static bool is_input(const char *text, size_t length) {
     return false;
 }
 
-static char *append(char *end, const char *text, size_t length) {
-    while (length--) *end++ = *text++;
-    return end;
-}
-
 static void log_comparison(uintptr_t site, const char *ours, size_t our_length, const char *theirs, size_t length) {
     uint32_t hash = site + (our_length < page->input_length ? lower(page->input[0]) : 0);
     for (size_t i = 0; i < length; i++) hash = hash * 16777619 ^ theirs[i];
-    if (!length || length > LONGEST_TEXT || logged[hash % REMEMBERED] == hash) return;
-    logged[hash % REMEMBERED] = hash;
-    char record[2 * LONGEST_TEXT + 48], digits[20], *first = digits + sizeof digits;
-    do *--first = '0' + site % 10;
-    while (site /= 10);
-    char *end = append(append(record, "compared\x1f", 9), first, digits + sizeof digits - first);
-    end = append(append(end, "\x1fs", 2), ours, our_length);
-    end = append(append(append(end, "\x1fs", 2), theirs, length), "\x1e", 1);
-    uint32_t at = page->log_length;
-    if (at > LOG_BYTES - sizeof record) return;
-    append((char *)page + page->log_at + at, record, end - record);
-    page->log_length = at + (end - record);
+    if (length && length <= LONGEST_TEXT && is_new(hash)) log_texts(site, ours, our_length, theirs, length);
 }
 
 static inline bool is_the_game(void *caller) {

@@ -1,0 +1,169 @@
+"""Reads a compiled game's globals from its memory, and names those that a step changed."""
+
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from playtroupe.drivers.instruments.native.process_memory import ProcessMemory
+from playtroupe.drivers.process import lineage
+from playtroupe.model.code.signals import Root, Scopes
+from playtroupe.model.expressions import Value
+
+_MOST_VARIABLES, _LARGEST = 3000, 1e18
+_WIDEST_GAP = 16384
+"""Reading this many bytes costs about as much as a second read."""
+_GROUP = 12
+"""Neighbours are compared together first, since few variables change in a step."""
+_AT_ENTRY = 9
+
+
+class Variable(NamedTuple):
+    address: int
+    size: int
+    name: str
+    format: str
+    bits: tuple[int, ...]
+    labels: Mapping[int, str]
+
+    def value(self, data: bytes) -> Value | None:
+        """An array is one text, as a Python game's list is. None stands for infinity or NaN."""
+        if self.bits:
+            first, width = self.bits
+            number = int.from_bytes(data, "little") >> first & (1 << width) - 1
+            if self.format.islower() and number >> width - 1:
+                number -= 1 << width
+            return bool(number) if self.format == "?" else self._plain(number)
+        numbers = struct.unpack(self.format, data)
+        if self.format[0].isdecimal():
+            return f"[{', '.join(str(self._plain(each)) for each in numbers)}]"
+        return self._plain(numbers[0])
+
+    def _plain(self, number: float) -> Value | None:
+        if not -_LARGEST < number < _LARGEST:
+            return None
+        if isinstance(number, int):
+            return self.labels.get(number, number)
+        # Or else the `float` 0.1 would be more than a rule's 0.1.
+        return float(f"{number:.7g}") if self.format[-1] == "f" else number
+
+
+class Layout(NamedTuple):
+    """A program's variables, with the file size and entry point that it is known by."""
+
+    variables: tuple[Variable, ...] = ()
+    scopes: Scopes = Scopes()
+    size: int = 0
+    entry: int = 0
+
+
+def layout_of(declared: Iterable[Any], size: int, entry: int) -> Layout:
+    """From `Declared` rows. Of two statics with one name, the second is listed as `file:name`."""
+    roots: dict[str, Root] = {}
+    variables: dict[str, Variable] = {}
+    for scope, name, fields in declared:
+        root = Root(scope.lower(), name.lower(), 0)
+        listed = f"{root.scope}:{root.name}" if root.name in roots else root.name
+        if listed in roots or roots.get(root.name) == root:
+            continue
+        roots[listed] = root
+        for path, address, letters, bits, labels in fields:
+            whole = listed + path.lower()
+            variables[whole] = Variable(
+                address, struct.calcsize(letters), whole, letters, tuple(bits), dict(labels)
+            )
+    kept = sorted(variables.values(), key=lambda each: each.name.count("."))[:_MOST_VARIABLES]
+    return Layout(tuple(sorted(kept)), Scopes(roots), size, entry)
+
+
+class _Span:
+    """Variables that lie near enough to each other to be read at once."""
+
+    def __init__(self, variables: list[Variable]) -> None:
+        self.start = start = variables[0].address
+        placed = [(slice(each.address - start, each.address - start + each.size), each) for each in variables]
+        groups = (placed[at : at + _GROUP] for at in range(0, len(placed), _GROUP))
+        self._groups = [(slice(each[0][0].start, max(at.stop for at, _ in each)), each) for each in groups]
+        self.size = max(at.stop for at, _ in placed)
+
+    def changes(self, before: bytes, now: bytes) -> Iterator[tuple[str, Value | None]]:
+        for whole, group in self._groups if before != now else ():
+            if before[whole] != now[whole]:
+                for at, variable in group:
+                    if before[at] != now[at]:
+                        yield variable.name, variable.value(now[at])
+
+
+def _spans(variables: Iterable[Variable]) -> list[_Span]:
+    runs: list[list[Variable]] = []
+    for each in variables:
+        if not runs or each.address - runs[-1][-1].address > _WIDEST_GAP:
+            runs.append([])
+        runs[-1].append(each)
+    return [_Span(run) for run in runs]
+
+
+class Reading(NamedTuple):
+    data: tuple[bytes, ...] = ()
+    values: Mapping[str, Value] = {}
+
+
+class Globals:
+    """One serves all of a driver's episodes. `shown` gives what may be shown of a variable's value."""
+
+    def __init__(
+        self, layout: Layout, process: ProcessMemory, shown: Callable[[str, Value], Value | None]
+    ) -> None:
+        self._layout, self._process, self._shown = layout, process, shown
+        self._spans = _spans(layout.variables)
+        self._words = {at & ~3 for each in layout.variables for at in range(each.address, sum(each[:2]))}
+        self._pid = self._base = 0
+        self._opening = Reading()
+        """The first of an earlier episode. Most of it holds for the next."""
+        self.latest = Reading()
+
+    def put_back(self, reading: Reading) -> None:
+        self._pid, self.latest = 0, reading
+
+    def has_a_name(self, word: int) -> bool:
+        return word - self._base in self._words
+
+    def read(self, pid: int) -> tuple[str, ...]:
+        """Brings `latest` up to date, and returns the names that changed: at an episode's start, all of them."""
+        if not (self._spans and (data := self._data(pid))) or data == self.latest.data:
+            return ()
+        before = self.latest if self.latest.data else self._opening
+        values, changed = dict(before.values), []
+        for span, old, new in zip_longest(self._spans, before.data, data):
+            for name, held in span.changes(old or b"", new):
+                if held is None or (value := self._shown(name, held)) is None:
+                    values.pop(name, None)
+                elif value != values.get(name):
+                    values[name] = value
+                    changed.append(name)
+        is_first, self.latest = not self.latest.data, Reading(data, values)
+        if is_first:
+            self._opening = self.latest
+        return tuple(values if is_first else changed)
+
+    def _data(self, pid: int) -> tuple[bytes, ...]:
+        """Empty while another program, such as a pager, has the player."""
+        try:
+            if pid != self._pid and not self._find_base(pid):
+                return ()
+            data = tuple(self._process.read(pid, self._base + each.start, each.size) for each in self._spans)
+        except OSError:
+            data = ()
+        if [len(each) for each in data] == [each.size for each in self._spans]:
+            return data
+        self._pid = 0
+        return ()
+
+    def _find_base(self, pid: int) -> bool:
+        if Path(f"/proc/{pid}/exe").stat().st_size != self._layout.size:
+            return False
+        auxiliary = lineage.read_proc(f"/proc/{pid}/auxv")
+        if entry := dict(struct.iter_unpack("=QQ", auxiliary)).get(_AT_ENTRY):
+            self._pid, self._base = pid, entry - self._layout.entry
+        return bool(entry)
