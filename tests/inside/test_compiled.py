@@ -54,7 +54,7 @@ def test_a_step_names_the_globals_that_it_changed(flags, driver_for, folder):
     build(folder, flags)
     driver = driver_for("./game")
     for _ in range(2):
-        first, hurt, idle, fly = signals_of(driver, Text("hurt"), Text("wait"), Text("fly"))
+        first, hurt, idle, fly = signals_of(driver, Text("hit"), Text("nap"), Text("fly"))
         assert changes(first).items() >= {"player.hp": 8, "mood": "CALM", "lit": False}.items()
         assert changes(hurt) == HURT
         assert not idle.changed and idle.variables == hurt.variables
@@ -65,7 +65,7 @@ def test_a_step_names_the_globals_that_it_changed(flags, driver_for, folder):
 def test_statics_of_one_name_are_told_apart_by_their_files(driver_for, folder):
     build(
         folder,
-        hero_c="#include <stdio.h>\nstatic int hp = 1; int troll(void);\nint main() { return getchar() + hp + troll(); }",
+        hero_c="#include <stdio.h>\nstatic int hp = 1;\nint main() { return getchar() + hp; }",
         troll_c="static int hp = 2;\nint troll(void) { return hp; }",
     )
     (first,) = signals_of(driver_for("./game"))
@@ -102,16 +102,17 @@ def test_another_program_that_has_the_player_is_not_read_for_variables(driver_fo
 
 def test_a_rule_may_name_a_global(project):
     build(project.folder)
-    project.configure(command=["./game"], invariants=["player.hp > 2"], **SETTINGS)
-    findings = project.run(actions=120).json["findings"]
-    assert [each["status"] for each in findings if each["kind"] == "invariant"] == ["verified"]
+    rule, only = "player.hp > 2", {"keys": [], "inputs": [{"line": "hit"}]}
+    project.configure(command=["./game"], invariants=[rule], **only, **SETTINGS)
+    (found,) = project.run(actions=10).json["findings"]
+    assert found["status"] == "verified" and "player.hp = 2" in found["title"]
 
 
 @pytest.mark.parametrize("flags", ["-g", "-g -O2"])
 def test_the_number_that_input_is_compared_with_opens_the_safe(flags, driver_for, folder):
     build(folder, flags)
     driver = driver_for("./game")
-    _, (*_, wrong) = play_inside(driver, "wait", "wait", "42")
+    _, (*_, wrong) = play_inside(driver, "nap", "nap", "42")
     (found,) = (each for each in wrong.signals.comparisons if each.ours == 42)
     assert (found.kind, file_and_line(found.where)[1]) == (Compared.EQUAL, line_of("safe.c", "== secret"))
     assert str(secret := found.theirs[0]) not in SAFE
@@ -150,7 +151,7 @@ def test_a_key_is_compared_by_its_code(driver_for, folder):
 def test_a_branch_reports_for_as_long_as_its_numbers_come_nearer(driver_for, folder):
     build(folder)
     faints = line_of("safe.c", "You faint")
-    _, *steps = signals_of(driver_for("./game"), Text("wait"), Text("wait"), *[Text("hurt")] * 9)
+    _, *steps = signals_of(driver_for("./game"), Text("nap"), Text("nap"), *[Text("hit")] * 9)
     gaps = [[each.gap for each in step.distances if file_and_line(each.where)[1] == faints] for step in steps]
     assert gaps[0] and not gaps[1]
     assert gaps[-3:] == [[7], [4], [1]]
@@ -185,7 +186,7 @@ def test_a_stripped_program_gives_the_words_that_a_step_changed(driver_for, fold
 
 def test_a_word_with_a_name_is_not_also_given_as_memory(driver_for, folder):
     build(folder)
-    *_, hurt, dug = signals_of(driver_for("./game"), *map(Text, ("dig", "dig", "hurt", "dig")))
+    *_, hurt, dug = signals_of(driver_for("./game"), *map(Text, ("dig", "dig", "hit", "dig")))
     assert changes(hurt) == HURT and hurt.memory == ()
     assert len(dug.memory) == 1 and not dug.changed
 
@@ -195,12 +196,12 @@ def test_variables_and_memory_go_on_from_a_snapshot(driver_for, folder):
     driver = driver_for("./game")
     driver.code(Setup())
     with closing(driver.start_for_snapshots(Setup(), FULL_PATIENCE, False)) as episode:
-        for word in ("dig", "hurt"):
+        for word in ("dig", "hit"):
             episode.act(Text(word))
         snapshot = driver.snapshot(episode)
-        straight = [episode.act(Text(word)).signals for word in ("wait", "dig", "hurt")]
+        straight = [episode.act(Text(word)).signals for word in ("nap", "dig", "hit")]
     with closing(driver.resume(snapshot, FULL_PATIENCE)) as episode:
-        idle, dug, hurt = (episode.act(Text(word)).signals for word in ("wait", "dig", "hurt"))
+        idle, dug, hurt = (episode.act(Text(word)).signals for word in ("nap", "dig", "hit"))
     assert (idle.changed, idle.memory, idle.variables["player.hp"]) == ((), (), 5)
     assert dug.memory and dug.memory == straight[1].memory
     assert changes(hurt) == {"player.hp": 2, "player.at.y": -2, "keys": 2}

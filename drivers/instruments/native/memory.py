@@ -17,18 +17,20 @@ _MOST_WORDS_OF_A_PAGE = 24
 # A flag or a thing's place changes with a few replies. A parser's workspace or a turn counter changes with any.
 _MOST_REPLIES = 5
 _FIRST_SURVEYS, _VALUES = 12, 251
+_LEAST_MAPPED_BY_MALLOC = 128 << 10
 _WHOLE_PAGE = (1 << 8 * PAGE_BYTES) - 1
 Pages = dict[int, bytes]
 
 
 def _regions(pid: int, with_heap: bool) -> list[range]:
-    """The program's own data first. Memory with no name counts unless it is the rest of a library's data."""
+    """The program's own data first. Memory with no name counts unless it is a library's or the loader's."""
     regions, end_of_a_file = [], 0
     program, last_name = os.fsencode(os.readlink(f"/proc/{pid}/exe")), b""  # noqa: PTH115
     for first, last, name in _WRITABLE.findall(lineage.read_proc(f"/proc/{pid}/maps")):
         start, end = int(first, 16), int(last, 16)
         owner = last_name if not name and start == end_of_a_file else name
-        if owner == program or (with_heap and owner in (b"[heap]", b"")):
+        is_heap = owner == b"[heap]" or (not owner and end - start >= _LEAST_MAPPED_BY_MALLOC)
+        if owner == program or (with_heap and is_heap):
             regions.append(range(start, end, PAGE_BYTES))
         last_name, end_of_a_file = name, end
     return regions

@@ -39,10 +39,11 @@ int main(void) {
     for (int i = 0; i < 5; i++) seed = seed * 1103515245 + 12345;
     int secret = 100000 + seed % 900000;
     while (printf("Code? "), fflush(stdout), fgets(line, sizeof line, stdin)) {
+        line[strcspn(line, "\n")] = 0;
         if (atoi(line) == secret) abort();
-        if (!strcmp(line, "hurt\n")) hurt();
-        if (!strcmp(line, "dig\n")) heap_of_sand[50]++;
-        if (!strcmp(line, "fly\n")) speed = NAN;
+        if (!strcmp(line, "hit")) hurt();
+        if (!strcmp(line, "dig")) heap_of_sand[50]++;
+        if (!strcmp(line, "fly")) speed = NAN;
         if (player.hp < -20) puts("You faint.");
         puts("It stays shut.");
     }

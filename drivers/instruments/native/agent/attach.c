@@ -25,9 +25,11 @@ void *map_file(const char *path, bool shared, size_t *size) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Not from the game's heap, which stays as it would be without us. */
+/* Not from the game's heap. The mapping has a file's name, so that memory.py does not take it for the game's. */
 void *allocate(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC), flags = MAP_PRIVATE | (zeros < 0 ? MAP_ANONYMOUS : 0);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, zeros, 0);
+    if (zeros >= 0) close(zeros);
     return memory == MAP_FAILED ? NULL : memory;
 }
 

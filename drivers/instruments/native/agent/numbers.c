@@ -5,14 +5,15 @@
 #include "page.h"
 
 #ifdef __x86_64__
-/* What a trap costs. It is free if the numbers are nearer than before, which they can be only so often. */
-enum { CREDIT = 48, WITH_INPUT = 1, WITHOUT_INPUT = 8, WENT_BOTH_WAYS = 16 };
+/* What a trap costs. The credit is renewed when a smaller gap is logged, which can happen only so often. */
+enum { CREDIT = 48, WITH_INPUT = 1, NEARER = 2, NO_NEARER = 8, WENT_BOTH_WAYS = 16 };
 enum { CONSTANT, REGISTER, MEMORY, GLOBAL };
 enum { BELOW = 2, EQUAL = 4, BELOW_OR_EQUAL = 6, LESS = 12, LESS_OR_EQUAL = 14, NEGATED = 1 };
 enum { MOST_DIGITS = 18, EXACT_GAP = 8 };
 
 struct watch {
-    uint8_t original, spent, outcomes, nearest;
+    uint32_t least_gap;
+    uint8_t original, spent, outcomes;
 };
 
 static const struct branch *branches;
@@ -77,17 +78,20 @@ static bool log_if_input(const struct branch *branch, int64_t ours, int64_t thei
     return true;
 }
 
+static int coarse(uint32_t gap) { return gap <= EXACT_GAP ? (int)gap : 5 + 32 - __builtin_clz(gap); }
+
 /* Returns whether they are nearer than before. */
 static bool log_if_nearer(const struct branch *branch, struct watch *watch, int64_t one, int64_t other) {
     bool ends_a_loop = branch->target < branch->address;
     if (ends_a_loop || one != (int32_t)one || other != (int32_t)other) return false;
-    uint64_t gap = one > other ? one - other : other - one;
-    int size = gap <= EXACT_GAP ? (int)gap : 5 + 64 - __builtin_clzll(gap);
-    if (size >= watch->nearest) return false;
-    bool is_first = watch->nearest == UINT8_MAX;
-    watch->nearest = size;
-    log_gap(branch->address, one < other ? -size : size);
-    return !is_first;
+    uint32_t gap = one > other ? one - other : other - one, least = watch->least_gap;
+    if (gap >= least) return false;
+    watch->least_gap = gap;
+    if (coarse(gap) < coarse(least)) {
+        log_gap(branch->address, one < other ? -coarse(gap) : coarse(gap));
+        watch->spent = 0;
+    }
+    return true;
 }
 
 /* Returns what the trap costs. */
@@ -97,9 +101,7 @@ static int look(const struct branch *branch, struct watch *watch, const greg_t *
     if (typed && log_if_input(branch, one, other, typed)) return WITH_INPUT;
     if (typed && branch->other.kind != CONSTANT && log_if_input(branch, other, one, typed)) return WITH_INPUT;
     if (watch->outcomes == 3) return WENT_BOTH_WAYS;
-    if (!log_if_nearer(branch, watch, one, other)) return WITHOUT_INPUT;
-    watch->spent = 0;
-    return 0;
+    return log_if_nearer(branch, watch, one, other) ? NEARER : NO_NEARER;
 }
 
 bool take_branch(uint64_t place, greg_t *registers) {
@@ -122,7 +124,7 @@ void watch_branches(const struct branch *all, size_t count) {
     branches = all, branch_count = count;
     for (size_t i = 0; i < count; i++) {
         uint8_t *code = (uint8_t *)(program_base + all[i].address);
-        watches[i] = (struct watch){.original = *code, .nearest = UINT8_MAX};
+        watches[i] = (struct watch){.original = *code, .least_gap = UINT32_MAX};
         *code = BREAKPOINT;
     }
 }
