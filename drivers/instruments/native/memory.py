@@ -11,6 +11,7 @@ from playtroupe.drivers.process import lineage
 
 PAGE_BYTES = 4096
 _WRITABLE = re.compile(rb"^(\w+)-(\w+) rw-p \w+ \S+ \d+ *(.*)$", re.MULTILINE)
+_TEXT = re.compile(rb"[ -~\r\n]+")
 _MOST_PAGES, _MOST_BUSY_PAGES, _STEPS_BETWEEN_SURVEYS = 256, 32, 50
 # A step that changes more of a page than this has filled a buffer or drawn a screen.
 _MOST_WORDS_OF_A_PAGE = 24
@@ -78,9 +79,7 @@ class Memory:
             different &= (1 << 8 * at) - 1
             word = now[at : at + 4]
             self._replies[page + at].add(reply)
-            is_text = any(
-                each.isascii() and each.decode().isprintable() for each in (word, before[at : at + 4])
-            )
+            is_text = _TEXT.fullmatch(word) or _TEXT.fullmatch(before, at, at + 4)
             if is_text or self._has_a_name(page + at) or len(self._replies[page + at]) > _MOST_REPLIES:
                 self._busy[page] &= ~(0xFFFFFFFF << 8 * at)
             else:
