@@ -8,6 +8,7 @@ from capstone import CS_ARCH_X86, CS_MODE_64, CS_OP_IMM, CS_OP_REG, Cs
 
 _CONDITIONS = {"b": 2, "ae": 3, "e": 4, "ne": 5, "be": 6, "a": 7, "l": 12, "ge": 13, "le": 14, "g": 15}
 """As the processor numbers them."""
+_EQUALITIES = (_CONDITIONS["e"], _CONDITIONS["ne"])
 _SPELLINGS = (
     *(f"r{n} r{n}d r{n}w r{n}b" for n in range(8, 16)),
     *(f"r{name} e{name} {name} {name}l" for name in ("di", "si", "bp")),
@@ -18,6 +19,8 @@ _REGISTERS = {name: number for number, names in enumerate(_SPELLINGS) for name i
 """As a signal's context numbers them."""
 _NONE = -1
 _CONSTANT, _REGISTER, _MEMORY, _GLOBAL = range(4)
+_NOTHING = ([0, _CONSTANT], [-1, _CONSTANT])
+"""Tests for these are of flags, pointers and errors. They are many, and tell little."""
 
 
 def _operand(comparison: Any, operand: Any) -> list[int] | None:
@@ -58,5 +61,5 @@ class Disassembler:
                 continue
             (comparison,) = self._detailed.disasm(code[first - start : address - start], first)
             one, other = (_operand(comparison, each) for each in comparison.operands)
-            if one and other:
+            if one and other and not (condition in _EQUALITIES and other[:2] in _NOTHING):
                 yield [address, target, size, condition, register, comparison.operands[0].size, *one, *other]

@@ -19,7 +19,9 @@ _MOST_WORDS_OF_A_PAGE = 24
 _MOST_REPLIES = 5
 _FIRST_SURVEYS, _VALUES = 12, 251
 _LEAST_MAPPED_BY_MALLOC = 128 << 10
-_WHOLE_PAGE = (1 << 8 * PAGE_BYTES) - 1
+_BLOCK = 256
+_BLOCKS = [slice(at, at + _BLOCK) for at in range(0, PAGE_BYTES, _BLOCK)]
+_WHOLE_BLOCK = (1 << 8 * _BLOCK) - 1
 Pages = dict[int, bytes]
 
 
@@ -42,8 +44,8 @@ class Memory:
 
     def __init__(self, process: ProcessMemory, has_a_name: Callable[[int], bool]) -> None:
         self._process, self._has_a_name = process, has_a_name
-        self._busy: dict[int, int] = {}
-        """For each page that has changed, a mask of the words that still count."""
+        self._busy: dict[int, list[int]] = {}
+        """For each page that has changed, a mask of the words that still count in each of its blocks."""
         self._runs: list[range] = []
         self._replies: dict[int, set[int]] = defaultdict(set)
         self._steps = 0
@@ -72,23 +74,26 @@ class Memory:
         if page not in self._busy:
             self._watch(page)  # It may have changed many steps ago.
             return []
-        different = (int.from_bytes(before, "little") ^ int.from_bytes(now, "little")) & self._busy[page]
-        words = []
-        while different:
-            at = (different.bit_length() - 1) // 32 * 4
-            different &= (1 << 8 * at) - 1
-            word = now[at : at + 4]
-            self._replies[page + at].add(reply)
-            is_text = _TEXT.fullmatch(word) or _TEXT.fullmatch(before, at, at + 4)
-            if is_text or self._has_a_name(page + at) or len(self._replies[page + at]) > _MOST_REPLIES:
-                self._busy[page] &= ~(0xFFFFFFFF << 8 * at)
-            else:
-                words.append((f"@{page + at:x}", int.from_bytes(word, "little") % _VALUES))
+        words, masks = [], self._busy[page]
+        for number, block in enumerate(_BLOCKS):
+            if (old := before[block]) == (new := now[block]):
+                continue
+            different = (int.from_bytes(old, "little") ^ int.from_bytes(new, "little")) & masks[number]
+            while different:
+                at = (different.bit_length() - 1) // 32 * 4
+                different &= (1 << 8 * at) - 1
+                address, word = page + block.start + at, new[at : at + 4]
+                self._replies[address].add(reply)
+                is_text = _TEXT.fullmatch(word) or _TEXT.fullmatch(old, at, at + 4)
+                if is_text or self._has_a_name(address) or len(self._replies[address]) > _MOST_REPLIES:
+                    masks[number] &= ~(0xFFFFFFFF << 8 * at)
+                else:
+                    words.append((f"@{address:x}", int.from_bytes(word, "little") % _VALUES))
         return words if len(words) <= _MOST_WORDS_OF_A_PAGE else []
 
     def _watch(self, page: int) -> None:
         if len(self._busy) < _MOST_BUSY_PAGES:
-            self._busy[page], self._runs = _WHOLE_PAGE, []
+            self._busy[page], self._runs = [_WHOLE_BLOCK] * len(_BLOCKS), []
             for address in sorted(self._busy):
                 start = self._runs.pop().start if self._runs and self._runs[-1].stop == address else address
                 self._runs.append(range(start, address + PAGE_BYTES, PAGE_BYTES))

@@ -117,7 +117,9 @@ class Globals:
     ) -> None:
         self._layout, self._process, self._shown = layout, process, shown
         self._spans = _spans(layout.variables)
-        self._words = {at & ~3 for each in layout.variables for at in range(each.address, sum(each[:2]))}
+        self._words = {
+            at & ~3 for each in layout.variables for at in range(each.address, each.address + each.size)
+        }
         self._pid = self._base = 0
         self._opening = Reading()
         """The first of an earlier episode. Most of it holds for the next."""

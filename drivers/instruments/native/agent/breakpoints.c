@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_HITS = 3 };
+enum { MOST_HITS = 3, STACK_BYTES = 1 << 18 };
 
 static const uint64_t *places;
 static size_t place_count;
@@ -42,7 +42,9 @@ void set_breakpoints(const struct program *program) {
     uintptr_t start = program_start & -(uintptr_t)getpagesize();
     originals = allocate(count);
     if (!originals || mprotect((void *)start, program_end - start, PROT_READ | PROT_WRITE | PROT_EXEC)) return;
-    /* On the other stack, a trap leaves no trace in memory that the game reads without setting it. */
+    /* On a stack of our own, a trap leaves no trace in memory that the game, or memory.py, reads. */
+    stack_t stack = {.ss_sp = allocate(STACK_BYTES), .ss_size = STACK_BYTES};
+    if (stack.ss_sp) sigaltstack(&stack, NULL);
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&action.sa_mask);
     REAL(sigaction)(SIGTRAP, &action, NULL);

@@ -6,10 +6,10 @@
 
 #ifdef __x86_64__
 /* What a trap costs. The credit is renewed when a smaller gap is logged, which can happen only so often. */
-enum { CREDIT = 48, WITH_INPUT = 1, NEARER = 2, NO_NEARER = 8, WENT_BOTH_WAYS = 16 };
+enum { CREDIT = 48, WITH_INPUT = 1, NEARER = 2, NO_NEARER = 12, SETTLED = 24 };
 enum { CONSTANT, REGISTER, MEMORY, GLOBAL };
 enum { BELOW = 2, EQUAL = 4, BELOW_OR_EQUAL = 6, LESS = 12, LESS_OR_EQUAL = 14, NEGATED = 1 };
-enum { MOST_DIGITS = 18, EXACT_GAP = 8 };
+enum { MOST_DIGITS = 18, EXACT_GAP = 8, BOTH_WAYS = 3 };
 
 struct watch {
     uint32_t least_gap;
@@ -82,8 +82,7 @@ static int coarse(uint32_t gap) { return gap <= EXACT_GAP ? (int)gap : 5 + 32 - 
 
 /* Returns whether they are nearer than before. */
 static bool log_if_nearer(const struct branch *branch, struct watch *watch, int64_t one, int64_t other) {
-    bool ends_a_loop = branch->target < branch->address;
-    if (ends_a_loop || one != (int32_t)one || other != (int32_t)other) return false;
+    if (one != (int32_t)one || other != (int32_t)other) return false;
     uint32_t gap = one > other ? one - other : other - one, least = watch->least_gap;
     if (gap >= least) return false;
     watch->least_gap = gap;
@@ -100,7 +99,8 @@ static int look(const struct branch *branch, struct watch *watch, const greg_t *
     int64_t one = value_of(branch, &branch->one, registers), other = value_of(branch, &branch->other, registers);
     if (typed && log_if_input(branch, one, other, typed)) return WITH_INPUT;
     if (typed && branch->other.kind != CONSTANT && log_if_input(branch, other, one, typed)) return WITH_INPUT;
-    if (watch->outcomes == 3) return WENT_BOTH_WAYS;
+    bool ends_a_loop = branch->target < branch->address;
+    if (ends_a_loop || watch->outcomes == BOTH_WAYS) return SETTLED;
     return log_if_nearer(branch, watch, one, other) ? NEARER : NO_NEARER;
 }
 
