@@ -166,6 +166,8 @@ class Reader:
             match text.split(FIELD):
                 case ["compared", site, ours, *theirs]:
                     record = self._comparison(int(site), ours, theirs)
+                case ["parsed", site, ours] if parsed := self._comparison(int(site), ours, []):
+                    record = parsed._replace(kind=Compared.NUMBER)
                 case ["near", site, gap] if (where := self._plan.site(int(site))[0]) >= 0:
                     record = Distance(int(site), where, int(gap))
                 case ["caught", leaves_play, trace]:

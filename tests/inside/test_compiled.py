@@ -112,7 +112,8 @@ def test_a_rule_may_name_a_global(project):
 def test_the_number_that_input_is_compared_with_opens_the_safe(flags, driver_for, folder):
     build(folder, flags)
     driver = driver_for("./game")
-    _, (*_, wrong) = play_inside(driver, "nap", "nap", "42")
+    _, (_, word, *_, wrong) = play_inside(driver, *["nap"] * 60, "42")
+    assert [each.ours for each in word.signals.comparisons if each.kind is Compared.NUMBER] == ["nap"]
     (found,) = (each for each in wrong.signals.comparisons if each.ours == 42)
     assert (found.kind, file_and_line(found.where)[1]) == (Compared.EQUAL, line_of("safe.c", "== secret"))
     assert str(secret := found.theirs[0]) not in SAFE

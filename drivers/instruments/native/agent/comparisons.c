@@ -5,14 +5,14 @@
 #include <strings.h>
 
 /* Up to the end of its line. */
-static size_t length_of(const char *text, size_t most) {
+size_t length_of(const char *text, size_t most) {
     size_t length = 0;
     while (length < most && length <= LONGEST_TEXT && (unsigned char)text[length] >= ' ') length++;
     return length;
 }
 
 /* Whether the text starts one of the input's words. Many games cut words short. */
-static bool is_input(const char *text, size_t length) {
+bool is_input(const char *text, size_t length) {
     const char *input = page->input;
     size_t typed = page->input_length < sizeof page->input ? page->input_length : 0;
     for (size_t start = 0; length && start + length <= typed; start++) {

@@ -48,6 +48,11 @@ void log_numbers(uintptr_t site, int64_t ours, int64_t theirs) {
     put(record, append_number(append_word(end, "\x1fn"), theirs));
 }
 
+void log_parsed(uintptr_t site, const char *ours, size_t length) {
+    char record[LONGEST_TEXT + 48], *end = append_number(append_word(record, "parsed\x1f"), site);
+    put(record, append(append_word(end, "\x1fs"), ours, length));
+}
+
 void log_gap(uintptr_t site, int gap) {
     char record[64], *end = append_number(append_word(record, "near\x1f"), site);
     put(record, append_number(append_word(end, "\x1f"), gap));

@@ -6,7 +6,7 @@
 
 #ifdef __x86_64__
 /* What a trap costs. The credit is renewed when a smaller gap is logged, which can happen only so often. */
-enum { CREDIT = 48, WITH_INPUT = 1, NEARER = 2, NO_NEARER = 12, SETTLED = 24 };
+enum { CREDIT = 48, JUST_PARSED = 0, WITH_INPUT = 1, NEARER = 2, NO_NEARER = 12, SETTLED = 24 };
 enum { CONSTANT, REGISTER, MEMORY, GLOBAL };
 enum { BELOW = 2, EQUAL = 4, BELOW_OR_EQUAL = 6, LESS = 12, LESS_OR_EQUAL = 14, NEGATED = 1 };
 enum { MOST_DIGITS = 18, EXACT_GAP = 8, BOTH_WAYS = 3 };
@@ -97,8 +97,12 @@ static bool log_if_nearer(const struct branch *branch, struct watch *watch, int6
 static int look(const struct branch *branch, struct watch *watch, const greg_t *registers) {
     size_t typed = page->input_length < sizeof page->input ? page->input_length : 0;
     int64_t one = value_of(branch, &branch->one, registers), other = value_of(branch, &branch->other, registers);
-    if (typed && log_if_input(branch, one, other, typed)) return WITH_INPUT;
-    if (typed && branch->other.kind != CONSTANT && log_if_input(branch, other, one, typed)) return WITH_INPUT;
+    bool may_be_either = branch->other.kind != CONSTANT, is_recent = traps_after_number;
+    traps_after_number -= is_recent;
+    bool has_input = typed && (log_if_input(branch, one, other, typed) ||
+                               (may_be_either && log_if_input(branch, other, one, typed)));
+    if (is_recent && (one == latest_number || (may_be_either && other == latest_number))) return JUST_PARSED;
+    if (has_input) return WITH_INPUT;
     bool ends_a_loop = branch->target < branch->address;
     if (ends_a_loop || watch->outcomes == BOTH_WAYS) return SETTLED;
     return log_if_nearer(branch, watch, one, other) ? NEARER : NO_NEARER;

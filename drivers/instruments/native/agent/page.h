@@ -63,10 +63,18 @@ void watch_branches(const struct branch *branches, size_t count);
 /* Returns false if there is none at the place. */
 bool take_branch(uint64_t place, greg_t *registers);
 
+size_t length_of(const char *text, size_t most);
+bool is_input(const char *text, size_t length);
+
+/* What the game last read from a text, and for how many more traps a branch may be about that. */
+extern int64_t latest_number;
+extern unsigned traps_after_number;
+
 /* Whether the episode has yet to log a record with this hash. */
 bool is_new(uint32_t hash);
 void log_texts(uintptr_t site, const char *ours, size_t our_length, const char *theirs, size_t length);
 void log_numbers(uintptr_t site, int64_t ours, int64_t theirs);
+void log_parsed(uintptr_t site, const char *ours, size_t length);
 void log_gap(uintptr_t site, int gap);
 
 static inline char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
