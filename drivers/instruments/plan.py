@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from playtroupe.drivers.instruments.native.variables import Layout
+from playtroupe.drivers.instruments.layout import Layout
 from playtroupe.model.code.signals import Compared
 from playtroupe.model.code.source import (
     Code,

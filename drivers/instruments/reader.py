@@ -255,6 +255,7 @@ class PageReader(Reader):
             variables=self._globals.latest.values,
             changed=changed,
             scopes=self._plan.layout.scopes,
+            has_scratch=True,
             memory=self._memory.changes(pid, is_transcript, gist) if pid else (),
         )
 

@@ -103,3 +103,5 @@ class Signals(NamedTuple):
     caught: tuple[Caught, ...] = ()
     memory: tuple[tuple[str, int], ...] = ()
     """Of a compiled program: the words of memory that changed, each as `@` and its place, with a small hash."""
+    has_scratch: bool = False
+    """Many of the variables are working space, such as a parser's. Compiled games keep that in globals."""

@@ -59,7 +59,7 @@ class SavedVariables(Oracle):
             self._follow(signals.variables, signals.changed, step.number)
         elif self._steps_left:
             self._steps_left -= 1
-            return self._compare(signals.variables, step) or self._lost_all(signals, step)
+            return self._compare(signals, step) or self._lost_all(signals, step)
         return []
 
     def _follow(self, variables: Mapping[str, Value], changed: tuple[str, ...], number: int) -> None:
@@ -71,11 +71,14 @@ class SavedVariables(Oracle):
                 self._first.setdefault(name, value)
                 self._latest[name], self._changed_at[name] = value, number
 
-    def _compare(self, now: Mapping[str, Value], step: Step) -> list[Symptom]:
-        first, saved, at = self._first, self._latest, self._changed_at
+    def _compare(self, signals: Signals, step: Step) -> list[Symptom]:
+        first, saved, now, at = self._first, self._latest, signals.variables, self._changed_at
         changed = sorted(name for name in saved if saved[name] != first[name] and name in now)
         restored = [name for name in changed if now[name] == saved[name]]
         for name in changed:
+            # Working space is not saved, and its neighbours may match by chance.
+            if signals.has_scratch and not _EARNED.search(_words(name.rpartition(".")[2])):
+                continue
             # Those changed no earlier, so the save was written after this one changed.
             later = [each for each in restored if _is_saved_with(name, each) and at[each] >= at[name]]
             siblings = sum(_is_saved_with(name, each) for each in restored)

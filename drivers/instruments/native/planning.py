@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.instruments.cache import Cache
-from playtroupe.drivers.instruments.native.variables import layout_of
+from playtroupe.drivers.instruments.layout import layout_of
 from playtroupe.drivers.instruments.plan import Plan, digest_of, shown_path
 from playtroupe.model.code.source import Function, SourceFile, position
 from playtroupe.model.game import Game
