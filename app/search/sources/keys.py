@@ -83,4 +83,5 @@ class Configured(Source):
         self._candidates = [(1.0, plain(action, "tries an input from the config")) for action in inputs]
 
     def offer(self, step: Step) -> list[Move] | None:
-        return self._bot.pick(self._candidates)
+        untried = [each for each in self._candidates if not self._bot.at_prompt.has_tried(each[1].label)]
+        return self._bot.pick(untried or self._candidates)

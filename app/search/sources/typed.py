@@ -193,7 +193,9 @@ class Pairs(_Typing):
         return [move] if move else None
 
     def _was_tried_alone(self, word: str, step: Step) -> bool:
-        return self._bot.moves.within(step.prompt).within(step.place, tuning.SHORT_MEMORY).has_tried(f">{word}")
+        return (
+            self._bot.moves.within(step.prompt).within(step.place, tuning.SHORT_MEMORY).has_tried(f">{word}")
+        )
 
     def _fill(self, step: Step, slot: str) -> str:
         """A line of help may have said that it wants a number."""
