@@ -32,7 +32,7 @@ CAUSES_OF_A_STOCK_REPLY = 8
 RESTLESS = 0.5
 
 # --- What play costs, in steps ---
-LAUNCH, SNAPSHOT, BURST_STEP, HANG = 200, 10, 0.35, 5000
+LAUNCH, SNAPSHOT, BURST_STEP, HANG = 200, 10, 0.3, 5000
 # A window's steps are slow beside its launch.
 LAUNCH_OF_A_WINDOW = 40
 # Of the game's own timers, and of the probes that it runs as it starts.
@@ -51,7 +51,7 @@ CURIOSITY = 2.0
 PATIENCE, PATIENCE_PER_COST = 30, 2
 LONGEST_OUTING = 600
 # Bursts wait until steps have shown the game's main prompts. Then they are short or long.
-STEPS_BEFORE_BURSTS, BURSTS = 1000, (80, 600)
+STEPS_BEFORE_BURSTS, BURSTS = 500, (80, 600)
 # The share of the steps that go to experiments.
 EXPERIMENTS = 0.2
 # Limits tend to lie at 3, 10 and 100, so repeats pass those.

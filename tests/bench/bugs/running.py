@@ -146,7 +146,9 @@ class Run(NamedTuple):
             return counting.bugs_shown(game, numbers, finding, text)
 
         def verifies(finding: Finding) -> bool:
-            return self._start(project, subprocess.DEVNULL, "verify", finding["id"]).wait() == 0
+            """`playtroupe verify` would also play it on the real clock, which can take minutes."""
+            replays = (self._start(project, subprocess.DEVNULL, "replay", finding["id"]) for _ in range(3))
+            return all(each.wait() == 0 for each in replays)
 
         with self.prepared.project(self.live) as project:
             result, used = self._result(project)
