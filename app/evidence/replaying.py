@@ -107,7 +107,8 @@ def _may_go_unseen(action: Action) -> bool:
 
 
 def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action | None]:
-    yield from [None] * (not resumed)
+    if not resumed:
+        yield None
     yield from replay.actions[len(session.actions) :]
     for _ in range(MOST_PROBES):
         if session.probe:

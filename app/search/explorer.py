@@ -25,9 +25,10 @@ from playtroupe.search.code_view import CodeView
 from playtroupe.search.experiments.asides import Asides
 from playtroupe.search.experiments.schedule import Schedule
 from playtroupe.search.features import BRANCH, PLACE, features_of, register
-from playtroupe.search.planner import Plan, Planner
+from playtroupe.search.planner import ODD_SIZE, Plan, Planner
 from playtroupe.search.player import Move
 from playtroupe.search.sources.mixer import Mixer
+from playtroupe.search.sources.odd import odd_size
 from playtroupe.search.steps.reader import StepReader
 from playtroupe.search.steps.step import Step
 from playtroupe.search.suspicions import Suspicions
@@ -239,9 +240,21 @@ class Explorer:
         else:
             yield from self._play(iter(plan.moves), "")
             yield from self._outing()
+            yield from self._ending()
+
+    def _ending(self) -> Iterator[Move]:
+        """What would spoil an episode costs nothing at its end."""
+        bot, step = self._bot, self._bot.step
+        if bot.chance.random() > tuning.SOMETIMES * bot.role.taste(ODD_SIZE):
+            return
+        resize = Resize(odd_size(step.seen.size, bot.world.counts["resizes"]))
+        if step.view.transcript or step.seen.surface or not self._mixer.allows(resize):
             # Quitting runs code too: scores are added up and saved.
-            if self._bot.chance.random() < tuning.SOMETIMES:
-                yield from self._play(iter(self._ways_out.get(self._bot.step.site, ())), "")
+            yield from self._play(iter(self._ways_out.get(step.site, ())), "")
+            return
+        bot.world.counts.add("resizes")
+        yield from self._play(iter([Move(resize, "resizes the window")]), ODD_SIZE)
+        yield from self._outing()
 
     def _return(self) -> Iterator[Move]:
         cell, trace = self._plan.cell, self._trace
@@ -268,7 +281,7 @@ class Explorer:
         )
         if self._trace.seed not in self._frontiers.warm_seeds and not bot.step.seen.surface:
             # A launch may be far slower than it is taken to be, so there are ever fewer.
-            patience = max(patience, min(LONGEST_ROUTE * tuning.SOMETIMES, self._steps * tuning.SOMETIMES))
+            patience = max(patience, min(LONGEST_ROUTE, self._steps) * tuning.MINOR)
         left, end = patience, min(LONGEST_ROUTE, len(actions) + max(patience, tuning.LONGEST_OUTING))
         while left > 0 and len(actions) < end and bot.step.idle < 2 * tuning.PATIENCE:
             gain, left = bot.gain, left - tuning.SELDOM

@@ -72,7 +72,9 @@ class Planner:
     def _manner(self, cell: Cell | None) -> str:
         bot, priors = self._bot, {STEPS: 1.0}
         if self._config.vary_size:
-            priors[ODD_SIZE] = tuning.SELDOM * bot.role.taste(ODD_SIZE)
+            priors[ODD_SIZE] = (
+                tuning.SELDOM if bot.step.view.transcript else tuning.SOMETIMES
+            ) * bot.role.taste(ODD_SIZE)
         if cell and cell.length > len(self._config.opening) + tuning.PATIENCE:
             priors[SHORTCUT] = tuning.SLIGHT * bot.role.taste(SHORTCUT)
         if cell and self.may_burst and cell.trace.seed in self._frontiers.warm_seeds:

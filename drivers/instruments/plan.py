@@ -97,8 +97,9 @@ class Plan:
             lines[source].append(line)
         for name, start, end in functions:
             source, line = file_and_line(start)
-            same_file = file_and_line(end)[0] == source
-            spans[source] += [Function(name, line, line + max(0, end - start) * same_file)] * bool(line)
+            length = max(0, end - start) if file_and_line(end)[0] == source else 0
+            if line:
+                spans[source].append(Function(name, line, line + length))
         for number, (path, text) in sources.items():
             self.files.append(
                 SourceFile(path, digest_of(text), text, tuple(lines[number]), tuple(spans[number]))

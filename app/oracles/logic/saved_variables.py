@@ -48,7 +48,8 @@ class SavedVariables(Oracle):
 
     def examine(self, step: Step) -> list[Symptom]:
         if isinstance(step.action, Relaunch):
-            self._steps_left = _STEPS_TO_LOAD * (self._steps_left is None and not step.action.cut)
+            is_first = self._steps_left is None and not step.action.cut
+            self._steps_left = _STEPS_TO_LOAD if is_first else 0
         if self._steps_left is None and (promise := PROMISES_A_SAVE.search(step.seen.printed)):
             self._promise = promise[0]
         elif self._steps_left is None and not step.seen.over:

@@ -147,7 +147,7 @@ class AskingTheScore(Source):
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         if step.score is before.score or not (step.score and step.score.words):
-            self._may_have_scored |= step.had_effect and gain > 0
+            self._may_have_scored |= step.had_effect and gain >= tuning.USUAL
             return
         self._may_have_scored = False
         if step.typed and any(step.typed in line.text.lower() for line in step.said):

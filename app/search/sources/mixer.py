@@ -20,7 +20,7 @@ _FOR_ANY_GAME: tuple[type[Source], ...] = (
     *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated, kept.AskingTheScore),
     *(compared.ComparedValues, odd.Odd, odd.Waiting, walking.Walking),
 )
-_FOR_KEYS: tuple[type[Source], ...] = (keys.Keys, keys.KeyRuns, offered.ClicksOnText, odd.Resizing)
+_FOR_KEYS: tuple[type[Source], ...] = (keys.Keys, keys.KeyRuns, offered.ClicksOnText)
 _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.AskedNumbers)
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
@@ -96,7 +96,7 @@ class Mixer:
             tries = bot.world.counts[f"names at {step.prompt}"]
             asked = bot.world.counts.add(f"asked at {step.prompt}") // tuning.TOURNAMENT - 1 if tries else 0
             is_free = not (view.question.answers or view.question.numbers)
-            if (self._takes_a_name(step) and bot.chance.random() > tuning.SOMETIMES) or (
+            if (self._takes_a_name(step) and not step.idle and bot.chance.random() > tuning.SOMETIMES) or (
                 is_free and tries**3 <= asked
             ):
                 bot.world.counts.add(f"names at {step.prompt}")
@@ -105,6 +105,11 @@ class Mixer:
                 return [
                     plain(Text(NAMES[earlier % len(NAMES)]), "gives a name, or learns how the game refuses")
                 ]
+        # Most crashes at a prompt come from a few odd answers, so each prompt soon gets them all.
+        is_due = step.wants_line and bot.chance.random() < 2 * tuning.SELDOM * bot.role.taste("odd")
+        if is_due and self._permissions.only is None and (untried := odd.untried_odd_line(bot)):
+            self.source = "odd"
+            return untried
         self.source = "experiments"
         moves = self._asides.offer(step) if self._asides else None
         return list(moves) if moves else None

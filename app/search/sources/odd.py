@@ -1,6 +1,6 @@
 """Edge cases: the inputs, sizes and waits that developers forget."""
 
-from playtroupe.model.actions import Key, Resize, Text, Wait
+from playtroupe.model.actions import Key, Text, Wait
 from playtroupe.model.size import SMALLEST, Size
 from playtroupe.search import tuning
 from playtroupe.search.bot import Bot, label_of
@@ -29,6 +29,11 @@ def odd_size(usual: Size, turn: int) -> Size:
     return Size(*(max(SMALLEST, side) for side in sizes[turn % len(sizes)]))
 
 
+def untried_odd_line(bot: Bot) -> list[Move] | None:
+    untried = [move for _, move in _ODD_LINES if not bot.at_prompt.has_tried(move.label)]
+    return [bot.chance.choice(untried)] if untried else None
+
+
 class Odd(Source):
     name = "odd"
 
@@ -38,9 +43,6 @@ class Odd(Source):
             if chance.random() < tuning.SELDOM and step.view.prompt:
                 return bot.pick(_ODD_LINES)
             return bot.pick(chance.sample(_ODD_KEYS, tuning.TRIES)) if step.seen.takes_keys else None
-        untried = [move for _, move in _ODD_LINES if not bot.at_prompt.has_tried(move.label)]
-        if untried:
-            return [chance.choice(untried)]
         first_words = bot.world.lists[f"first words {step.prompt}"]
         if not first_words or chance.random() < tuning.SOMETIMES:
             return bot.pick(chance.sample(_ODD_LINES, tuning.TRIES))
@@ -49,16 +51,6 @@ class Odd(Source):
         if chance.random() > bot.at_prompt.rate(label := f"{first} {name}") / tuning.LEAST_WORTH:
             return None
         return [Move(Text(f"{first} {text}"), f"tries {name}", label, is_odd=True)]
-
-
-class Resizing(Source):
-    name, prior, suits_bursts = "odd size", tuning.SLIGHT, False
-
-    def offer(self, step: Step) -> list[Move] | None:
-        if step.view.transcript or step.seen.surface:
-            return None
-        size = odd_size(step.seen.size, self._bot.world.counts.add("resizes"))
-        return [Move(Resize(size), "resizes the window", "resize", is_odd=True, cost=tuning.PATIENCE)]
 
 
 class Waiting(Source):

@@ -5,7 +5,7 @@ import string
 from playtroupe.model.keys import ARROWS
 from playtroupe.perception.language import DIRECTIONS, SHORT_DIRECTIONS
 
-NAMES = ("Zara", "Zeno", "Ziggy", "Zuri")
+NAMES = ("Zara", "Zeno", "Ziggy", "Zuri", "Zane", "Ziva", "Zoltan", "Zita", "Zander", "Zofia")
 """No game has them as commands, so they show how it refuses. Where it takes any text, they read as names."""
 
 LIKELY_WORDS = (

@@ -89,7 +89,7 @@ def _own_units(dwarf: Any) -> Iterator[tuple[Any, Any, list[str | None]]]:
         if is_a_library or not (table := _line_table(dwarf, unit)):
             continue
         # Before version 5, the lists leave out the unit's own folder and file.
-        implied = [None] * (table["version"] < 5)
+        implied = [None] if table["version"] < 5 else []
         folders = [os.fsdecode(each or b"") for each in (*implied, *table["include_directory"])]
         files = [
             each and os.path.normpath(Path(folder, folders[each.dir_index], os.fsdecode(each.name)))
