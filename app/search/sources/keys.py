@@ -48,7 +48,7 @@ class KeyRuns(Source):
         if step.wants_line or step.seen.surface or not step.seen.takes_keys:
             return None
         runs = ["a count"] if step.player and chance.random() < tuning.MINOR else []
-        if bot.world.counts[f"keys shown at {step.prompt}"] > 0:
+        if not step.view.transcript and bot.world.counts[f"keys shown at {step.prompt}"] > 0:
             runs += ["one key many times", "shown text"]
         if not runs:
             return None

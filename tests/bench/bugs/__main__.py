@@ -31,6 +31,7 @@ def arguments() -> argparse.Namespace:
     option("--baseline", default=FIRST_BASELINE, help="the revision to compare with")
     option("--games", default="", help="a pattern for the name, class and `real` or `seeded`")
     option("--tuning", action="store_true", help="leave out the games that are set aside")
+    option("--set-aside", action="store_true", help="play only those")
     option("--check", action="store_true", help="only prepare the games, and play each bug's trigger")
     option("--quick", action="store_true", help="{seeds} seeds of {cpu_seconds} s".format(**QUICK))
     option("--cpu-seconds", type=float, help="for each run; by default {cpu_seconds}".format(**FULL))
@@ -48,7 +49,8 @@ def prepare(given: argparse.Namespace) -> tuple[list[tuple[Prepared, list[Edit]]
     ready, lacking = [], []
     for game in listed_games():
         label = f"{game.name} {game.group} {'seeded' if game.edit else 'real'}"
-        if (given.tuning and game.set_aside) or not re.search(given.games, label):
+        is_left_out = given.tuning if game.set_aside else given.set_aside
+        if is_left_out or not re.search(given.games, label):
             continue
         try:
             prepared = Prepared(game, given.install_in, given.clones)
