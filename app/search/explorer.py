@@ -8,7 +8,7 @@ from typing import Any
 from playtroupe.drivers.contract import Glance
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import Action, Relaunch, Resize
+from playtroupe.model.actions import Action, Key, Relaunch, Resize
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
@@ -35,6 +35,8 @@ from playtroupe.search.suspicions import Suspicions
 from playtroupe.search.tables import RecentSet
 from playtroupe.search.words.data_files import words_in_data
 from playtroupe.search.world import World
+
+_ESCAPE = Key("Escape")
 
 
 class Explorer:
@@ -197,6 +199,9 @@ class Explorer:
             return tuning.HANG
         if step.seen.over or symptom or self._is_distorted:
             return self._cost_of_ending
+        if step.action == _ESCAPE and step.seen.timer_ms and not step.seen.surface:
+            # A terminal game waits up to a second for the rest of a key's code, and its timers run meanwhile.
+            return tuning.PATIENCE
         return tuning.SNAPSHOT if step.said and step.died else 0
 
     @property

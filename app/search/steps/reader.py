@@ -98,7 +98,7 @@ def _history(before: Step, move: Move | None, step: Step) -> History:
     if new := [word for line in step.said[:_MOST_TOLD] for word in line.words]:
         words = tuple(dict.fromkeys((*new, *words)))[: max(_RECENT_WORDS, len(new))]
     numbers = tuple(number for line in step.said[-_MOST_TOLD:] for number in line.numbers) or numbers
-    if move and move.label and not move.is_odd:
+    if move and move.label and not move.is_odd and move.cost < 2:
         moves = (*moves[1 - _RECENT_MOVES :], (before.site, move))
     return History(heard, words, numbers, moves)
 

@@ -29,7 +29,7 @@ class History(NamedTuple):
     """Those of the latest replies, the newest first."""
     numbers: tuple[str, ...] = ()
     moves: tuple[tuple[str, Move], ...] = ()
-    """The latest, each with the site at which it was made."""
+    """The latest that are cheap to make again, each with the site at which it was made."""
 
 
 class Step(NamedTuple):
