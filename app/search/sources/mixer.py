@@ -110,6 +110,9 @@ class Mixer:
         if is_due and self._permissions.only is None and (untried := odd.untried_odd_line(bot)):
             self.source = "odd"
             return untried
+        if self._permissions.only is None and (wait := odd.first_long_wait(bot, step)):
+            self.source = "waiting"
+            return wait
         self.source = "experiments"
         moves = self._asides.offer(step) if self._asides else None
         return list(moves) if moves else None

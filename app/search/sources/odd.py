@@ -34,6 +34,21 @@ def untried_odd_line(bot: Bot) -> list[Move] | None:
     return [bot.chance.choice(untried)] if untried else None
 
 
+def first_long_wait(bot: Bot, step: Step) -> list[Move] | None:
+    """Once for each screen, as it comes up: a player who does nothing at all is easily forgotten."""
+    timer_ms, counts = step.seen.timer_ms, bot.world.counts
+    if not (timer_ms and bot.virtual_clock) or step.seen.surface or counts["episodes"] <= tuning.TRIES:
+        return None
+    has_arrived = not step.history.moves or step.history.moves[-1][0] != step.site
+    if not has_arrived or counts[f"long waits {step.prompt}"] >= tuning.TOURNAMENT:
+        return None
+    if counts.add(f"long wait {step.site}"):
+        return None
+    counts.add(f"long waits {step.prompt}")
+    ms = min(common.WAITS_MS[-2], max(timer_ms, tuning.PATIENCE) * _MOST_TICKS // 2)
+    return [Move(Wait(ms), "waits, and does nothing", cost=tuning.LAUNCH)]
+
+
 class Odd(Source):
     name = "odd"
 
