@@ -78,13 +78,17 @@ class Bursts:
         return is_new
 
     def propose(self, length: int) -> Iterator[Move]:
-        self.moves, self.found, self._news, self.is_met_again = [], False, b"", False
+        self.moves, self.found = [], False
+        self.forget_news()
         for _ in range(length):
             for move in self._mixer.next_moves(in_burst=True):
                 self.moves.append(move)
                 yield move
                 if self.found:
                     return
+
+    def forget_news(self) -> None:
+        self._news, self.is_met_again = b"", False
 
     def replays(self) -> Iterator[tuple[Move, ...]]:
         """To be played in turn until the news is met again. Often only the last few moves matter."""

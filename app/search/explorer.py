@@ -17,7 +17,7 @@ from playtroupe.model.replay import BEST_SCORE, Replay
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search import atlas, frontiers, tuning
-from playtroupe.search.archive import LONGEST_ROUTE, Trace
+from playtroupe.search.archive import LONGEST_ROUTE, Cell, Trace
 from playtroupe.search.batches import Assignment, Conclusion
 from playtroupe.search.bot import Bot
 from playtroupe.search.bursts import Bursts
@@ -64,7 +64,7 @@ class Explorer:
         self._bursts = None if sees_every_step else Bursts(bot, self._mixer)
         watching = assignment.watching if config.keys is None else frozenset()
         self._schedule, self._suspicions = Schedule(bot, watching, self._mixer.next_moves), Suspicions(world)
-        self._states, self._steps = RecentSet(), 0
+        self._states, self._steps, self._is_led = RecentSet(), 0, False
         self._ways_out: dict[str, list[Move]] = {}
         """By site: the moves that last ended the game well from there."""
         self._begin(Plan(assignment.setup))
@@ -101,6 +101,7 @@ class Explorer:
         self._frontiers.warm_seeds = {each.seed for each in warm if each.size == usual.size}
         self._planner.may_burst = bool(self._bursts) and self._steps >= tuning.STEPS_BEFORE_BURSTS
         self._bot.role, self._schedule.current = self._planner.role(resting), None
+        self._is_led = given is not None
         if given:
             self._begin(Plan(given))
         elif cell := self._schedule.choose(self._frontiers.launch_cost):
@@ -231,11 +232,16 @@ class Explorer:
 
     def glimpse(self, glance: Glance, session: Session) -> None:
         assert self._bursts
+        self._schedule.follow(self._trace, learning=False)
         self._cost += tuning.BURST_STEP * self._bursts.moves[-1].cost
         self._bursts.glimpse(glance, session, self._cost_of_ending)
 
     def propose(self) -> Iterator[Move]:
         plan = self._plan
+        if self._is_led:
+            # Another player thought it worth going there, and one try is easily spoiled.
+            end = Cell(PLACE, "", self._trace, len(self._trace.actions))
+            self._planner.follow_ups += [Plan(plan.setup, end, tuple(end.route))] * tuning.TRIES
         yield from self._return()
         if experiment := self._schedule.current:
             yield from self._play(experiment.script(self._trace), "experiments")
@@ -308,6 +314,7 @@ class Explorer:
             )
         elif self._bursts and self._bursts.is_met_again:
             self._planner.follow_ups.clear()
+            self._bursts.forget_news()
         if not self._schedule.current:
             self._planner.reward(plan, self._bot.gain, self._cost)
         self.is_bursting = False

@@ -30,7 +30,8 @@ def sighting_at(cell: Cell, symptom: Symptom, setup: Setup) -> Sighting:
 
 
 def _did_nothing(before: Step, step: Step) -> bool:
-    if step.changed or step.seen.state != before.seen.state or step.seen.over:
+    has_changed = any(not name.startswith("@") for name in step.changed)  # Memory changes with any input.
+    if has_changed or step.seen.state != before.seen.state or step.seen.over:
         return False
     if not step.view.transcript:
         return not step.had_effect
@@ -53,6 +54,8 @@ class Suspicions:
             world.lists.add(f"leads {here}", _OPEN)
         if not (move and move.control) or world.counts[f"worked {(label := template_of(move.control))}"]:
             return
+        if step.view.transcript and before.options and not before.view.options:
+            return  # The menu was not printed last time, so there is nothing to compare with.
         if _did_nothing(before, step):
             world.counts.add(f"idle {label}")
             world.lists.add(f"idle in {label}", f"{step.state} {step.history.heard.bit_count()}")

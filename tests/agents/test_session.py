@@ -65,7 +65,7 @@ def test_the_bots_search_behind_a_door_that_the_session_opened(tower):
     tower.write("tower.py", (tower.folder / "tower.py").read_text().replace('word == "stare"', "False"))
     with playtroupe.play() as game:
         game.act({"line": "245489"})
-    result = playtroupe.playtest(actions=300, workers=1, seed=1, proof_seconds=0)
+    result = playtroupe.playtest(actions=900, workers=1, seed=1, proof_seconds=0)
     assert "ValueError: the stair ends in the air" in [each.symptom.title for each in result.findings]
 
 

@@ -107,7 +107,7 @@ def test_a_screen_that_ignores_every_key_is_a_softlock_unless_it_is_the_end(proj
             proven.append(event)
 
     # Shrinking a walk through a maze is slow, and is not what is tested.
-    bounds = {"seconds": 150, "actions": 1500, "seed": 1, "workers": 1, "size": "80x24"}
+    bounds = {"seconds": 150, "actions": 4000, "seed": 1, "workers": 1, "size": "80x24"}
     result = playtroupe.playtest(project.folder, on_event=hear, should_stop=lambda: bool(proven), **bounds)
     assert [(each.symptom.kind, each.status) for each in result.findings] == found
 

@@ -360,10 +360,10 @@ def test_a_kind_can_be_switched_off(project):
 def test_a_rule_that_held_is_added_with_the_comments_kept_and_then_broken(project):
     install(project, BETS, fixed=True)
     config = project.write("playtroupe.toml", "# Mine.\n" + (project.folder / "playtroupe.toml").read_text())
-    assert [each["check"] for each in project.run(actions=400).json["proposed_rules"]] == ["coins >= 0"]
+    assert [each["check"] for each in project.run(actions=2000).json["proposed_rules"]] == ["coins >= 0"]
     assert project.cli("rules", "--add", "1").code == 0
     assert config.read_text().startswith("# Mine.")
     project.write(
         "game.py", (project.folder / "game.py").read_text().replace("max(1, coins - int(bet))", "-int(bet)")
     )
-    assert "invariant" in [each["kind"] for each in project.run(actions=200).json["findings"]]
+    assert "invariant" in [each["kind"] for each in project.run(actions=900).json["findings"]]

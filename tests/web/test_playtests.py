@@ -219,7 +219,7 @@ def test_an_idle_game_is_waited_on_and_its_places_are_shown(project):
             flour = 0;
         }</script>""",
     )
-    report = project.run(".", "--out", "out", actions=120).json
+    report = project.run(".", "--out", "out", actions=300).json
     (finding,) = report["findings"]
     assert (finding["status"], finding["frame"]["line"], finding["steps"][-1]) == (
         "verified",

@@ -150,9 +150,11 @@ class LostPlayers(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._step_ms = launch.step_ms
         self._depth, self._falling_ms, self._wording = 0.0, 0, ""
+        self._driver_has_told = False
 
     def _ms(self, action: Action | None) -> int:
-        return action.ms if isinstance(action, Hold | Wait) else self._step_ms
+        """The fall may have begun at the very end of a long step, so its first step counts as a usual one."""
+        return action.ms if isinstance(action, Hold | Wait) and self._falling_ms else self._step_ms
 
     def rule_on(self, expected: Symptom, step: Step) -> Ruling | None:
         if not expected.identity.endswith("lost player"):
@@ -164,7 +166,8 @@ class LostPlayers(Oracle):
 
     def examine(self, step: Step) -> list[Symptom]:
         now, scene = step.reading, step.seen.scene
-        if not scene or len(scene.player) != 2:
+        self._driver_has_told |= any(each.kind is Kind.OUT_OF_WORLD for each in step.seen.errors)
+        if not scene or len(scene.player) != 2 or self._driver_has_told:
             return []
         depth, others = (
             scene.player[1],

@@ -100,6 +100,7 @@ class Saving(Experiment):
             yield move
             promised |= bool(PROMISES_A_SAVE.search(self._view.seen.printed))
         if not (promised and self._view.seen.over):
+            self._bot.world.counts.add(_UNOFFERED)
             yield from self._come_back(way_in, cut=False)
             return
         yield Move(Relaunch(), "starts the game again, with its files")
@@ -123,7 +124,6 @@ class Saving(Experiment):
         if chance.random() < tuning.OFTEN:
             yield from self._play_on(trace)
         if not world.notes[_OFFERS]:
-            world.counts.add(_UNOFFERED)
             yield from self._leave_and_come_back(trace.actions[:_LONGEST_WAY_IN])
             return
         yield from self._wander_until(self._save)

@@ -110,7 +110,8 @@ class Mixer:
         if is_due and self._permissions.only is None and (untried := odd.untried_odd_line(bot)):
             self.source = "odd"
             return untried
-        if self._permissions.only is None and (wait := odd.first_long_wait(bot, step)):
+        wait = odd.first_long_wait(bot, step) or odd.longer_wait(bot, step)
+        if wait and self._permissions.only is None:
             self.source = "waiting"
             return wait
         self.source = "experiments"

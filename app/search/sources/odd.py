@@ -49,6 +49,18 @@ def first_long_wait(bot: Bot, step: Step) -> list[Move] | None:
     return [Move(Wait(ms), "waits, and does nothing", cost=tuning.LAUNCH)]
 
 
+def longer_wait(bot: Bot, step: Step) -> list[Move] | None:
+    """In a window whose numbers rise on a slow timer, each length of wait is tried once."""
+    timer_ms, counts = step.seen.timer_ms or 0, bot.world.counts
+    if not (step.seen.surface and step.counted and bot.virtual_clock and timer_ms >= common.WAITS_MS[0]):
+        return None
+    for ms in common.WAITS_MS[counts["longer waits"] :][:1]:
+        if ms <= timer_ms * _MOST_TICKS:
+            counts.add("longer waits")
+            return [Move(Wait(ms), "waits for the numbers to rise")]
+    return None
+
+
 class Odd(Source):
     name = "odd"
 

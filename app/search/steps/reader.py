@@ -154,6 +154,7 @@ class StepReader:
         changed = (
             self._noise.without(signals, typed, is_nonsense and stays) if action and seen.signals else {}
         )
+        is_nonsense = is_nonsense and not any(name[0] != "@" for name in changed)
         if action is None or not stays:
             had_effect = True
         elif is_an_answer:

@@ -10,6 +10,7 @@ from playtroupe.perception.lines import Line
 from playtroupe.perception.score import Score, told_in
 from playtroupe.perception.view import View
 from playtroupe.search import tuning
+from playtroupe.search.words.common import NAMES
 
 _MOST_COUNTERS, _MOST_NAMES, _LARGEST = 80, 20_000, 1e18
 
@@ -66,11 +67,13 @@ class Noise:
         self._steps = 0
         self._changes: Counter[str] = Counter()
         self._echoes: Counter[str] = Counter()
+        self._moved_by_nonsense: set[str] = set()
 
     def without(self, signals: Signals, typed: str, was_refused: bool) -> dict[str, Value]:
         """The step's changes, less the noise. So is whatever changes when nonsense is typed."""
         if len(self._changes) > _MOST_NAMES:
             self._steps, self._changes, self._echoes = 0, Counter(), Counter()
+            self._moved_by_nonsense.clear()
         self._steps += 1
         changed: dict[str, Value] = {}
         changes, echoes, most = self._changes, self._echoes, tuning.RESTLESS * self._steps + tuning.TOURNAMENT
@@ -78,7 +81,11 @@ class Noise:
             changes[name] += 1
             if changes[name] > most:
                 continue
-            if was_refused or (name[0] != "@" and _is_echo(value, typed)):
+            if typed in NAMES and was_refused:
+                self._moved_by_nonsense.add(name)
+            # A move may change a variable and say nothing of it.
+            may_be_noise = name[0] == "@" or name in self._moved_by_nonsense
+            if (was_refused and may_be_noise) or (name[0] != "@" and _is_echo(value, typed)):
                 echoes[name] += 1
             if echoes[name] <= tuning.SOMETIMES * changes[name]:
                 changed[name] = value
