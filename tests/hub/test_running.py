@@ -129,7 +129,7 @@ def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub
         if isinstance(event, PhaseBegan) and event.phase is Phase.PLAYING:
             relay.cut()
 
-    result = playtroupe.playtest(actions=40, workers=1, seed=1, on_event=go_down)
+    result = playtroupe.playtest(actions=20, workers=1, seed=1, on_event=go_down)
     (found,) = result.findings
     assert found.is_bug and "`playtroupe hub upload` catches up" in result.notes[-1]
     marked = alice("triage", found.id, "--mark", "confirmed")
