@@ -138,3 +138,13 @@ def burrow(_):
 )
 def test_it_wins(game, budget):
     assert wins(game, budget)
+
+
+def test_a_score_that_was_only_typed_is_none():
+    troupe = Explorer(Config(command=["game"]), Assignment(0, 1, Setup(1)), Code())
+    troupe.plan()
+    troupe.see(None, observed("A yard.\n> "), None, False)
+    troupe.see(Text("look"), observed("look\nScore: 0\n> "), None, False)
+    troupe.see(Text("dig"), observed("dig\nScore: 5\n> "), None, False)
+    troupe.see(Text("score 9999"), observed("score 9999\nscore 9999\nEh?\n> "), None, False)
+    assert "9999" not in troupe.conclude().best_score.expects.pattern

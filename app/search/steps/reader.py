@@ -24,6 +24,7 @@ from playtroupe.search.world import World
 
 STRIDE = "stride"
 _BITS_HEARD, _RECENT_WORDS, _RECENT_MOVES, _MOST_TOLD, _END_OF_A_LINE = 4096, 30, 12, 12, 12
+_LONGEST_LINE = 40
 _NO_SIGNALS = Step().signals
 
 
@@ -74,6 +75,11 @@ def _is_printing(view: View) -> bool:
     if not (view.transcript and view.prompt and seen.timer_ms and seen.timer_ms < tuning.HOLD_MS):
         return False
     return view.prompt.text[-1:].isalpha() and "\r" not in seen.printed.replace("\r\n", "")
+
+
+def _may_be_an_echo(score: int, typed: str) -> bool:
+    """A line that wraps can also bring earlier ones back into view."""
+    return len(typed) > _LONGEST_LINE or (" " in typed and str(score) in typed.split())
 
 
 def _board(before: Step, view: View) -> int:
@@ -176,6 +182,8 @@ class StepReader:
             {**before.shown, **counted} if counted else before.shown,
         )
         score = score_of(view, signals, before.score)
+        if score and score.words and _may_be_an_echo(score.value, typed):
+            score = None
         is_on_a_page = view.transcript or player
         state_id = stable_id(f"{place} {shown} {player or board}") if is_on_a_page else view.state
         has_idle_tail = False
