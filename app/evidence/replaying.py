@@ -10,10 +10,9 @@ from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, Renders
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.replies import Reply, replies_in
 from playtroupe.evidence.session import Inside, Session
-from playtroupe.model.actions import Action, Key, Wait
+from playtroupe.model.actions import Action, Wait
 from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
 from playtroupe.model.config import Launch
-from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
@@ -101,11 +100,6 @@ Marks = Checkpoints[Trail]
 _SECONDS_BETWEEN_CHECKPOINTS = 0.015
 
 
-def _may_go_unseen(action: Action) -> bool:
-    """The oracles have to know when the game was asked to quit."""
-    return not (isinstance(action, Key) and action.name in SYSTEM_KEYS)
-
-
 def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action | None]:
     if not resumed:
         yield None
@@ -187,14 +181,7 @@ def play(
             left = len(replay.actions) - len(session.actions) - 1
             # Only a step that has been seen can be kept.
             keeps = checkpoints and (not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS)
-            if (
-                action
-                and trial.bursts
-                and session.can_burst
-                and left > 0
-                and not keeps
-                and _may_go_unseen(action)
-            ):
+            if action and trial.bursts and session.can_burst and left > 0 and not keeps:
                 if session.glance(action).is_ready and not session.symptom:
                     has_gaps = True
                     continue

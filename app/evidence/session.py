@@ -162,6 +162,7 @@ class Session:
     def glance(self, action: Action) -> Glance:
         """One step of a burst. The oracles see it only if the game does not come to rest, and miss the others."""
         self.actions.append(action)
+        self._judge.note_unseen(action)
         glance, self.symptom = cast(Bursts, self.episode).glance(self._as_taken(action)), None
         if not glance.is_ready or self.latest.activity is not Activity.READY:
             self._see(self.episode.observe())

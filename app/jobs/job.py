@@ -189,7 +189,7 @@ class Job:
             limitations, hands = limitations + remote.notes, Options().worker_count()
         for limitation in (*gaps.mistyped_patterns(self.game.config), *limitations):
             log.note(limitation)
-        prover = Prover(pool, log, self._listener, self._seconds_left)
+        prover = Prover(pool, log, self._listener, self._seconds_left, len(workers))
         tracker = CoverageTracker(pool.code, self.game, self._options, store, self._listener)
         context = JobContext(
             self.id,

@@ -99,7 +99,7 @@ class Judge:
         step.drew = step.drew or bool(
             seen.text or seen.output.strip() or seen.styled.strip() or seen.picture or seen.controls
         )
-        step.asked_to_quit |= isinstance(action, Key) and action.name in SYSTEM_KEYS
+        self.note_unseen(action)
         self.symptoms, self.suspicions, self.probe = [], [], None
         if isinstance(action, Relaunch):
             self._was_cut, step.asked_to_quit = action.cut, False
@@ -129,6 +129,10 @@ class Judge:
         if self._was_cut:
             self.symptoms = []  # Nothing that follows from our damage is a finding.
         return self.symptoms[0] if self.symptoms else None
+
+    def note_unseen(self, action: Action | None) -> None:
+        """What the oracles have to know even of a step in a burst."""
+        self.step.asked_to_quit |= isinstance(action, Key) and action.name in SYSTEM_KEYS
 
     def clone(self) -> "Judge":
         """Not while it is probing."""

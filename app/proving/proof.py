@@ -20,7 +20,7 @@ from playtroupe.model.actions import Hold, Wait
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError, ToolFault
-from playtroupe.model.game import Clock
+from playtroupe.model.game import Clock, Pace
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.secrets import redacted_source, secrets_of
@@ -108,8 +108,11 @@ def is_unchanged(finding: Finding, smaller: Shrunk) -> bool:
 
 
 def _waits_too_long(finding: Finding, pool: Pool) -> bool:
-    waited_ms = sum(each.ms for each in finding.replay.actions if isinstance(each, Wait | Hold))
-    return bool(pool.game.config.target) and waited_ms > _LONGEST_REAL_WAIT_MS
+    actions = finding.replay.actions
+    waited_ms = sum(each.ms for each in actions if isinstance(each, Wait | Hold))
+    if finding.replay.setup.pace is Pace.REALTIME:
+        waited_ms += len(actions) * pool.game.config.step_ms
+    return waited_ms > _LONGEST_REAL_WAIT_MS
 
 
 def is_cleared(finding: Finding, pool: Pool) -> bool:

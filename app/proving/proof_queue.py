@@ -11,8 +11,8 @@ from queue import Empty, PriorityQueue
 
 from playtroupe.model.errors import Interrupted, PlaytroupeError
 
-# While the bots play, what can wait is only done if proofs have taken less than this share of the time.
-_FAIR_SHARE = 0.2
+# While the bots play, what can wait is only done if proofs have taken less than this share of each player's time.
+_FAIR_SHARE, _HEAD_START_SECONDS = 0.2, 2
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
@@ -23,14 +23,14 @@ class Urgency(IntEnum):
 class ProofQueue:
     """A task may queue others. One that is interrupted is simply dropped."""
 
-    def __init__(self, report: Callable[[str], None]) -> None:
-        self._report = report
+    def __init__(self, report: Callable[[str], None], players: int = 1) -> None:
+        self._report, self._share = report, _FAIR_SHARE * players
         self._queue: PriorityQueue[tuple[Urgency, int, int, Callable[[], object] | None]] = PriorityQueue()
         self._order = itertools.count()
         self._threads: list[threading.Thread] = []
         self._failure: Exception | None = None
         self._began, self._worked = time.monotonic(), 0.0
-        self._put_off: deque[Callable[[], object]] = deque()
+        self._put_off: deque[tuple[Urgency, Callable[[], object]]] = deque()
         self._lock, self._finishing = threading.Lock(), False
         self.add_threads(1)
 
@@ -45,21 +45,22 @@ class ProofQueue:
     @property
     def has_time(self) -> bool:
         """Whether play is over, or has had its share."""
-        return self._finishing or self._worked < _FAIR_SHARE * (time.monotonic() - self._began)
+        allowed = _HEAD_START_SECONDS + self._share * (time.monotonic() - self._began)
+        return self._finishing or self._worked < allowed
 
-    def put_off(self, task: Callable[[], object]) -> None:
+    def put_off(self, urgency: Urgency, task: Callable[[], object]) -> None:
         """Until the queue `has_time`."""
         with self._lock:
             if self._finishing:
-                self.put(Urgency.CONTROL, task)
+                self.put(urgency, task)
             else:
-                self._put_off.append(task)
+                self._put_off.append((urgency, task))
 
     def _next(self) -> Callable[[], object] | None:
         while True:
             with self._lock:
                 if self._put_off and self.has_time:
-                    self.put(Urgency.CONTROL, self._put_off.popleft())
+                    self.put(*self._put_off.popleft())
             with suppress(Empty):
                 return self._queue.get(timeout=_SECONDS_BETWEEN_LOOKS)[-1]
 
@@ -82,7 +83,7 @@ class ProofQueue:
         with self._lock:
             self._finishing = True
             while self._put_off:
-                self.put(Urgency.CONTROL, self._put_off.popleft())
+                self.put(*self._put_off.popleft())
 
     def finish(self) -> None:
         self.end_of_play()

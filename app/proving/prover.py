@@ -33,11 +33,16 @@ class Prover:
     """Hangs have a thread of their own, so that waiting them out holds nothing else up."""
 
     def __init__(
-        self, pool: Pool, log: FindingsLog, listener: Listener, seconds_left: Callable[[], float]
+        self,
+        pool: Pool,
+        log: FindingsLog,
+        listener: Listener,
+        seconds_left: Callable[[], float],
+        players: int = 1,
     ) -> None:
         self._pool, self._log = pool, log
         self._game = pool.game
-        self._quick, self._slow = ProofQueue(log.note), ProofQueue(log.note)
+        self._quick, self._slow = ProofQueue(log.note, players), ProofQueue(log.note, players)
         self._open: dict[str, Sighting] = {}
         self._attempts: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()

@@ -96,6 +96,7 @@ class Shrinker:
         if (
             finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION)
             or finding.symptom.is_suspicion
+            or not self._queue_for(finding).has_time
             or self._seconds_left() < _SECONDS_TO_VERIFY * (waiting + 2)
             or self._log.twin_of(finding)
         ):
@@ -128,6 +129,10 @@ class Shrinker:
     def _take_turn(self, finding: Finding, turn: int) -> None:
         pool, log, hang = self._pool, self._log, finding.symptom.kind is Kind.HANG
         if finding.id not in log.findings:
+            return
+        # A hang is only verified once it is short.
+        if not (hang or finding.minimal or self._queue_for(finding).has_time):
+            self._queue_for(finding).put_off(Urgency.SHRINK, partial(self._take_turn, finding, turn))
             return
         twin = log.twin_of(finding)
         if twin and len(twin.replay.actions) <= _SHORT_ENOUGH and overflows(finding.replay, pool.replay):
@@ -179,7 +184,7 @@ class Shrinker:
         queue = self._queue_for(finding)
         if not queue.has_time and proof.is_cleared(finding, self._pool):
             self._update(finding, proof.explained(finding, self._pool))
-            queue.put_off(partial(self._control_at_last, finding_id))
+            queue.put_off(Urgency.CONTROL, partial(self._control_at_last, finding_id))
         else:
             self._update(finding, proof.explained(proof.controlled(finding, self._pool), self._pool))
 

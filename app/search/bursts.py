@@ -14,13 +14,14 @@ from playtroupe.search import tuning
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
 from playtroupe.search.sources.mixer import Mixer
+from playtroupe.search.steps.replies import garbles_the_reply
 from playtroupe.search.steps.step import Step
 from playtroupe.search.tables import RecentSet
 
 _DIGITS = b"0123456789"
 _CONTROLS = re.compile(rb"\x1b[\[(][?;]*[A-Za-z@]")
 _PHRASE = re.compile(rb"[A-Za-z]{2,}[ ,]+[A-Za-z]{2,}[ ,]+[A-Za-z]{2,}")
-_MOST_REMEMBERED, _STEPS_BETWEEN_HITS, _LONGEST_ECHO = 4000, 16, 40
+_MOST_REMEMBERED, _STEPS_BETWEEN_HITS = 4000, 16
 
 
 class Bursts:
@@ -60,8 +61,8 @@ class Bursts:
         return printed[printed.find(b"\n") + 1 :].translate(None, _DIGITS)
 
     def _is_new(self, printed: bytes, typed: str, is_transcript: bool) -> bool:
-        if len(typed) > _LONGEST_ECHO or not typed.isascii():
-            return False  # Its echo garbles the reply. What it breaks still shows in how the game ends.
+        if garbles_the_reply(typed):
+            return False  # What it breaks still shows in how the game ends.
         if not is_transcript:
             phrases = _PHRASE.findall(_CONTROLS.sub(b"\n", printed.translate(None, _DIGITS)))
             return bool([phrase for phrase in phrases if self._familiar.add(hash(phrase))])

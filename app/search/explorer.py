@@ -151,7 +151,7 @@ class Explorer:
         self._past_goal |= at_goal
         # No route may hold a relaunch.
         self._is_distorted |= isinstance(action, Relaunch) or seen.size != self._config.size
-        self._is_distorted |= self._mixer.distorts(before, step)
+        self._is_distorted |= self._mixer.prompts.distorts(before, step)
         is_returning = self._plan.cell is not None and len(trace.actions) <= len(self._plan.way)
         self._schedule.follow(trace, not (is_returning or self._is_distorted))
         if is_returning:
@@ -313,7 +313,7 @@ class Explorer:
                 plan._replace(moves=each, burst=0) for each in self._bursts.replays()
             )
         elif self._bursts and self._bursts.is_met_again:
-            self._planner.follow_ups.clear()
+            self._planner.drop_replays()
             self._bursts.forget_news()
         if not self._schedule.current:
             self._planner.reward(plan, self._bot.gain, self._cost)

@@ -40,8 +40,12 @@ class Planner:
         self._bandit = Bandit()
         self._is_first = not (assignment.index or assignment.inheritance.worlds)
         self.follow_ups: deque[Plan] = deque()
-        """Bursts that met something new."""
+        """Bursts that met something new, and further tries at the end of a lead."""
         self.may_burst = False
+
+    def drop_replays(self) -> None:
+        """Of a burst whose news has been met again."""
+        self.follow_ups = deque(each for each in self.follow_ups if not each.moves)
 
     def role(self, resting: frozenset[str]) -> Role:
         """Each plays once before any plays twice, and workers start on different ones."""

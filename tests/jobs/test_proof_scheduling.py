@@ -17,7 +17,7 @@ from playtroupe.model.size import STANDARD_SIZE, Size
 from playtroupe.project.games import game_in
 from playtroupe.project.options import Options
 from playtroupe.proving import proof_queue
-from playtroupe.proving.proof_queue import ProofQueue
+from playtroupe.proving.proof_queue import ProofQueue, Urgency
 from playtroupe.search.batches import Sighting
 from playtroupe.workers.pool import Pool
 from tests.support import eventually
@@ -99,7 +99,7 @@ def test_other_seeds_wait_for_the_end_of_play_once_proofs_have_had_their_share(f
 
 def test_what_was_put_off_is_done_during_play_once_there_is_time():
     queue, done = ProofQueue(print), threading.Event()
-    queue.put_off(done.set)
+    queue.put_off(Urgency.CONTROL, done.set)
     eventually(done.is_set)
     queue.finish()
     assert done.is_set()

@@ -19,6 +19,8 @@ _AMOUNT = re.compile(r"(?<= )\d+\b")
 
 
 class Asides(Source):
+    name = "experiments"
+
     def __init__(self, bot: Bot, kinds: frozenset[Kind]) -> None:
         super().__init__(bot)
         self._kinds = kinds
@@ -55,7 +57,7 @@ class Asides(Source):
         self._bot.world.counts.add(f"odd amounts {name}")
         return Text(re.sub(r"\d+", str(ODD_AMOUNTS[count % len(ODD_AMOUNTS)]), form, count=1))
 
-    def offer(self, step: Step) -> list[Move] | None:
+    def owes(self, step: Step) -> list[Move] | None:
         view = step.view
         if self._wants_a_look and (meaning := self._shows_status.get(view.question_id)):
             self._wants_a_look = 0

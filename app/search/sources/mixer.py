@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from playtroupe.model.actions import ENTER, Action, Text, Use, Wait, typed_by
+from playtroupe.model.actions import Action, typed_by
 from playtroupe.model.config import Config
 from playtroupe.model.results.yields import Yields
-from playtroupe.perception.language import ASKS_NAME, LANGUAGE_NAME
 from playtroupe.search import tuning
 from playtroupe.search.bandit import Bandit, draw
-from playtroupe.search.bot import Bot, plain
+from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move, Permissions
-from playtroupe.search.sources import compared, kept, keys, odd, offered, typed, walking
+from playtroupe.search.sources import adventuring, compared, kept, keys, odd, offered, typed, walking
 from playtroupe.search.sources.graphical import controls, pointing, roaming
+from playtroupe.search.sources.prompts import Prompts
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
-from playtroupe.search.words.common import NAMES, WAITS_MS
 
 _FOR_ANY_GAME: tuple[type[Source], ...] = (
     *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated, kept.AskingTheScore),
-    *(compared.ComparedValues, odd.Odd, odd.Waiting, walking.Walking),
+    *(adventuring.Adventuring, compared.ComparedValues, odd.Odd, odd.Waiting, walking.Walking),
 )
 _FOR_KEYS: tuple[type[Source], ...] = (keys.Keys, keys.KeyRuns, offered.ClicksOnText)
 _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.AskedNumbers)
@@ -39,10 +38,19 @@ class Mixer:
         self._for_keys = [make(bot) for make in _FOR_KEYS]
         self._for_lines: list[Source] = [make(bot, vocabulary) for make in _FOR_LINES]
         self._for_controls = [make(bot) for make in _FOR_CONTROLS[: None if only is None else 1]]
-        self._asides = asides if only is None else None
-        sources = (*self._always, *self._for_keys, *self._for_lines, *self._for_controls, asides)
+        self.prompts = Prompts(bot)
+        sources = (
+            self.prompts,
+            *self._always,
+            *self._for_keys,
+            *self._for_lines,
+            *self._for_controls,
+            asides,
+        )
+        self._owing = [each for each in sources if type(each).owes is not Source.owes][
+            : None if only is None else 1
+        ]
         self._learners = [each.learn for each in sources if type(each).learn is not Source.learn]
-        self._named_at = ""
         self.source = ""
         """The name of the one that offered the latest move."""
         self.yields = Yields()
@@ -60,9 +68,11 @@ class Mixer:
     def next_moves(self, in_burst: bool = False) -> Iterator[Move]:
         """One move, or a few that belong together. There may be none."""
         bot, step = self._bot, self._bot.step
-        if not in_burst and (first := self._before_all(step)):
-            yield from (move for move in first if self.allows(move.action))
-            return
+        for source in () if in_burst else self._owing:
+            if (owed := source.owes(step)) and self.allows(owed[0].action):
+                self.source = source.name
+                yield from (move for move in owed if self.allows(move.action))
+                return
         sources = self._always + (self._for_lines if step.wants_line else self._for_keys)
         if step.seen.controls or step.seen.surface:
             sources += self._for_controls
@@ -84,63 +94,7 @@ class Mixer:
                 yield move
             return
 
-    def _before_all(self, step: Step) -> list[Move] | None:
-        """What has to come next, whatever the sources would offer."""
-        bot, view = self._bot, step.view
-        self.source = "names"
-        if step.was_echoed and self.allows(ENTER):
-            return [Move(ENTER, "ends the line that the game is collecting")]
-        if step.is_printing and bot.virtual_clock:
-            return [Move(Wait(WAITS_MS[3]), "waits for the text to end")]
-        if step.wants_line and not (step.options or view.asks_yes_or_no or view.paging):
-            tries = bot.world.counts[f"names at {step.prompt}"]
-            asked = bot.world.counts.add(f"asked at {step.prompt}") // tuning.TOURNAMENT - 1 if tries else 0
-            is_free = not (view.question.answers or view.question.numbers)
-            if (self._takes_a_name(step) and not step.idle and bot.chance.random() > tuning.SOMETIMES) or (
-                is_free and tries**3 <= asked
-            ):
-                bot.world.counts.add(f"names at {step.prompt}")
-                # Where the game asks again at once, it may want another name.
-                earlier = sum(move.label[1:] in NAMES for _, move in step.history.moves) + step.idle
-                return [
-                    plain(Text(NAMES[earlier % len(NAMES)]), "gives a name, or learns how the game refuses")
-                ]
-        # Most crashes at a prompt come from a few odd answers, so each prompt soon gets them all.
-        is_due = step.wants_line and bot.chance.random() < 2 * tuning.SELDOM * bot.role.taste("odd")
-        if is_due and self._permissions.only is None and (untried := odd.untried_odd_line(bot)):
-            self.source = "odd"
-            return untried
-        wait = odd.first_long_wait(bot, step) or odd.longer_wait(bot, step)
-        if wait and self._permissions.only is None:
-            self.source = "waiting"
-            return wait
-        self.source = "experiments"
-        moves = self._asides.offer(step) if self._asides else None
-        return list(moves) if moves else None
-
-    def _takes_a_name(self, step: Step) -> bool:
-        if note := self._bot.world.notes[f"name at {step.prompt} {step.question}"]:
-            return note == "taken"
-        return bool(step.view.question.prose and ASKS_NAME.search(step.view.question.prose))
-
-    def distorts(self, before: Step, step: Step) -> bool:
-        """Under an odd name, or in another language, every line looks new and none of it is worth learning."""
-        if isinstance(step.action, Use):
-            return bool(LANGUAGE_NAME.fullmatch(step.action.control)) and len(step.said) > 2
-        if not step.typed or step.typed in NAMES or step.site == before.site:
-            return False
-        return not (before.options or before.view.asks_yes_or_no) and self._takes_a_name(before)
-
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
-        notes = self._bot.world.notes
-        if step.typed in NAMES:
-            self._named_at = f"name at {before.prompt} {before.question}"
-            if step.site == before.site and not step.had_effect and not notes[self._named_at]:
-                notes.put(self._named_at, "refused")
-                self._named_at = ""
-        elif gain and self._named_at and any(name in line for name in NAMES for line in step.told):
-            notes.put(self._named_at, "taken")
-            self._named_at = ""
         for learn in self._learners:
             learn(before, move, step, gain)
 

@@ -29,40 +29,16 @@ def odd_size(usual: Size, turn: int) -> Size:
     return Size(*(max(SMALLEST, side) for side in sizes[turn % len(sizes)]))
 
 
-def untried_odd_line(bot: Bot) -> list[Move] | None:
-    untried = [move for _, move in _ODD_LINES if not bot.at_prompt.has_tried(move.label)]
-    return [bot.chance.choice(untried)] if untried else None
-
-
-def first_long_wait(bot: Bot, step: Step) -> list[Move] | None:
-    """Once for each screen, as it comes up: a player who does nothing at all is easily forgotten."""
-    timer_ms, counts = step.seen.timer_ms, bot.world.counts
-    if not (timer_ms and bot.virtual_clock) or step.seen.surface or counts["episodes"] <= tuning.TRIES:
-        return None
-    has_arrived = not step.history.moves or step.history.moves[-1][0] != step.site
-    if not has_arrived or counts[f"long waits {step.prompt}"] >= tuning.TOURNAMENT:
-        return None
-    if counts.add(f"long wait {step.site}"):
-        return None
-    counts.add(f"long waits {step.prompt}")
-    ms = min(common.WAITS_MS[-2], max(timer_ms, tuning.PATIENCE) * _MOST_TICKS // 2)
-    return [Move(Wait(ms), "waits, and does nothing", cost=tuning.LAUNCH)]
-
-
-def longer_wait(bot: Bot, step: Step) -> list[Move] | None:
-    """In a window whose numbers rise on a slow timer, each length of wait is tried once."""
-    timer_ms, counts = step.seen.timer_ms or 0, bot.world.counts
-    if not (step.seen.surface and step.counted and bot.virtual_clock and timer_ms >= common.WAITS_MS[0]):
-        return None
-    for ms in common.WAITS_MS[counts["longer waits"] :][:1]:
-        if ms <= timer_ms * _MOST_TICKS:
-            counts.add("longer waits")
-            return [Move(Wait(ms), "waits for the numbers to rise")]
-    return None
-
-
 class Odd(Source):
     name = "odd"
+
+    def owes(self, step: Step) -> list[Move] | None:
+        """Most crashes at a prompt come from a few odd answers, so each prompt soon gets them all."""
+        bot = self._bot
+        if not step.wants_line or bot.chance.random() > 2 * tuning.SELDOM * bot.role.taste(self.name):
+            return None
+        untried = [move for _, move in _ODD_LINES if not bot.at_prompt.has_tried(move.label)]
+        return [bot.chance.choice(untried)] if untried else None
 
     def offer(self, step: Step) -> list[Move] | None:
         bot, chance = self._bot, self._bot.chance
@@ -93,6 +69,25 @@ class Waiting(Source):
         self._ticks = min(_MOST_TICKS, self._ticks + tuning.TICKS_IN_A_STEP)
         # The next timer is anywhere within its period, so the longest recent wait for it is the best guess.
         self._period = max(step.seen.timer_ms or 1, self._period * (1 - tuning.SELDOM))
+
+    def owes(self, step: Step) -> list[Move] | None:
+        """A player who does nothing at all is easily forgotten, and so is a number that rises by itself."""
+        timer_ms, counts = step.seen.timer_ms, self._bot.world.counts
+        if not (timer_ms and self._bot.virtual_clock):
+            return None
+        if step.seen.surface:
+            ms = next(iter(common.WAITS_MS[counts["longer waits"] :]), None)
+            if not (ms and step.counted and common.WAITS_MS[0] <= timer_ms and ms <= timer_ms * _MOST_TICKS):
+                return None
+            counts.add("longer waits")
+            return [Move(Wait(ms), "waits for the numbers to rise")]
+        has_arrived = not step.history.moves or step.history.moves[-1][0] != step.site
+        is_due = counts["episodes"] > tuning.TRIES and counts[f"long waits {step.prompt}"] < tuning.TOURNAMENT
+        if not (has_arrived and is_due) or counts.add(f"long wait {step.site}"):
+            return None
+        counts.add(f"long waits {step.prompt}")
+        ms = min(common.WAITS_MS[-2], max(timer_ms, tuning.PATIENCE) * _MOST_TICKS // 2)
+        return [Move(Wait(ms), "waits, and does nothing", cost=tuning.LAUNCH)]
 
     def offer(self, step: Step) -> list[Move] | None:
         bot, candidates = self._bot, []

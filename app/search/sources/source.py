@@ -20,7 +20,11 @@ class Source:
 
     def offer(self, step: Step) -> Iterable[Move] | None:
         """One move, or several that belong together. A generator finds each one's result in the bot's `step`."""
-        raise NotImplementedError
+        return None
+
+    def owes(self, step: Step) -> list[Move] | None:
+        """What it has yet to try here, and wants made before any source is drawn."""
+        return None
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         """After every step that can teach something, whichever source it came from."""

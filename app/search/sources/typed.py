@@ -65,8 +65,7 @@ class Vocabulary:
         known = world.lists[f"takes a word {step.prompt}"]
         if not known or chance.random() < tuning.SOMETIMES:
             known = world.lists[f"first words {step.prompt}"]
-        drawn = chance.choices(known, k=tuning.TRIES) if known else []
-        return next((word for word in drawn if world.counts[f"needs no more {word}"] < tuning.TRIES), None)
+        return self._bot.at_prompt.among_many(known, chance, "command ") if known else None
 
     def number(self, step: Step) -> tuple[int, str]:
         """With the name of its kind. Checks go wrong at the ends of a range, and at all that the player has."""
@@ -176,9 +175,7 @@ class Pairs(_Typing):
         world, words = self._bot.world, step.typed.split()
         if not move or move.is_odd or len(words) != 2 or step.is_nonsense:
             return
-        if step.has_idle_tail and step.had_effect:
-            world.counts.add(f"needs no more {words[0]}")
-        elif not step.has_idle_tail and (gain or self._was_tried_alone(words[0], before)):
+        if not step.has_idle_tail and (gain or self._was_tried_alone(words[0], before)):
             world.lists.add(f"takes a word {before.prompt}", words[0])
 
     def offer(self, step: Step) -> list[Move] | None:
@@ -187,7 +184,7 @@ class Pairs(_Typing):
             if first := self._vocabulary.command(step):
                 words = [self._fill(step, slot) for slot in bot.world.notes[f"arguments of {first}"] or "w"]
                 line = Text(" ".join((first, *words)))
-                move = plain(line, "tries a word on something", f"later word {words[0]}")
+                move = plain(line, "tries a word on something", f"command {first}", f"later word {words[0]}")
                 if not bot.at_place.has_tried(move.label):
                     break
         return [move] if move else None
@@ -255,6 +252,7 @@ class Mutated(_Typing):
         words = kept[1:].split() if kept[:1] == ">" else []
         if change == "new arguments" and first:
             words = [first, word()]
+            arms.append(f"command {first}")
             if chance.random() < tuning.SOMETIMES * bot.at_prompt.rate("two arguments") ** 0.25:
                 words += [chance.choice(common.JOINING_WORDS), word()]
                 arms.append("two arguments")

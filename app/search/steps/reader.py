@@ -16,7 +16,7 @@ from playtroupe.search.code_view import NO_PATH, CodeView
 from playtroupe.search.player import Move
 from playtroupe.search.steps.line_input import LineInput, is_echo
 from playtroupe.search.steps.maps import Maps
-from playtroupe.search.steps.replies import Replies, without_quotes
+from playtroupe.search.steps.replies import Replies, garbles_the_reply, without_quotes
 from playtroupe.search.steps.step import History, Step
 from playtroupe.search.steps.values import Noise, counters_changed, score_of
 from playtroupe.search.words.common import NAMES
@@ -24,7 +24,6 @@ from playtroupe.search.world import World
 
 STRIDE = "stride"
 _BITS_HEARD, _RECENT_WORDS, _RECENT_MOVES, _MOST_TOLD, _END_OF_A_LINE = 4096, 30, 12, 12, 12
-_LONGEST_LINE = 40
 _NO_SIGNALS = Step().signals
 
 
@@ -77,11 +76,6 @@ def _is_printing(view: View) -> bool:
     return view.prompt.text[-1:].isalpha() and "\r" not in seen.printed.replace("\r\n", "")
 
 
-def _may_be_an_echo(score: int, typed: str) -> bool:
-    """A line that wraps can also bring earlier ones back into view."""
-    return len(typed) > _LONGEST_LINE or (" " in typed and str(score) in typed.split())
-
-
 def _board(before: Step, view: View) -> int:
     """Names the latest picture that a transcript has printed."""
     if not (view.transcript and view.board):
@@ -131,6 +125,8 @@ class StepReader:
             )
         typed, (state, milestones) = typed_by(action) if action else "", self._exposed(seen)
         said = [*_said(before.view, action, view), *milestones][before.is_printing :]
+        if is_garbled := garbles_the_reply(typed):
+            said, signals = [], signals._replace(memory=())
         told = [self._unquoted(line.template, typed) for line in said[:_MOST_TOLD] if not line.readings]
         status = [line for line in (*view.prose, view.prompt) if line and line.readings]
         counted = counters_changed(status, state, before.shown) if status or state else {}
@@ -165,7 +161,7 @@ class StepReader:
             had_effect = True
         elif is_an_answer:
             is_stock = self._replies.is_stock(reply, typed) and (len(said) <= 2 or told == before.told)
-            is_refused = is_stock or (len(said) == 1 and said[0].rejects)
+            is_refused = is_garbled or is_stock or (len(said) == 1 and said[0].rejects)
             had_effect = not is_nonsense and (bool(changed) or not is_refused)
         else:
             had_effect = (seen.look, seen.cursor) != (before.seen.look, before.seen.cursor) or any(
@@ -182,7 +178,7 @@ class StepReader:
             {**before.shown, **counted} if counted else before.shown,
         )
         score = score_of(view, signals, before.score)
-        if score and score.words and _may_be_an_echo(score.value, typed):
+        if score and score.words and (is_garbled or (" " in typed and str(score.value) in typed.split())):
             score = None
         is_on_a_page = view.transcript or player
         state_id = stable_id(f"{place} {shown} {player or board}") if is_on_a_page else view.state

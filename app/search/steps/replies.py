@@ -5,8 +5,13 @@ import re
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
 
-_MOST_REPLIES, _MOST_TYPED = 30_000, 60
+_MOST_REPLIES, _MOST_TYPED = 30_000, 40
 _TOKEN = re.compile(r"[^\W_]+(?:'[a-z]+)?")
+
+
+def garbles_the_reply(typed: str) -> bool:
+    """The echo of such a line wraps, or is cut or misspelled, so that the reply looks new whatever it says."""
+    return len(typed) > _MOST_TYPED or not typed.isascii()
 
 
 def without_quotes(template: str, typed: str) -> str:

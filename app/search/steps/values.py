@@ -10,6 +10,7 @@ from playtroupe.perception.lines import Line
 from playtroupe.perception.score import Score, told_in
 from playtroupe.perception.view import View
 from playtroupe.search import tuning
+from playtroupe.search.tables import RecentSet
 from playtroupe.search.words.common import NAMES
 
 _MOST_COUNTERS, _MOST_NAMES, _LARGEST = 80, 20_000, 1e18
@@ -68,6 +69,7 @@ class Noise:
         self._changes: Counter[str] = Counter()
         self._echoes: Counter[str] = Counter()
         self._moved_by_nonsense: set[str] = set()
+        self._causes = RecentSet()
 
     def without(self, signals: Signals, typed: str, was_refused: bool) -> dict[str, Value]:
         """The step's changes, less the noise. So is whatever changes when nonsense is typed."""
@@ -87,6 +89,8 @@ class Noise:
             may_be_noise = name[0] == "@" or name in self._moved_by_nonsense
             if (was_refused and may_be_noise) or (name[0] != "@" and _is_echo(value, typed)):
                 echoes[name] += 1
-            if echoes[name] <= tuning.SOMETIMES * changes[name]:
+            # A buffer that fills up changes another word each time, whatever is typed.
+            is_repeatable = name[0] != "@" or not self._causes.add(hash((name, typed)))
+            if is_repeatable and echoes[name] <= tuning.SOMETIMES * changes[name]:
                 changed[name] = value
         return changed
