@@ -65,6 +65,7 @@ class Explorer:
         watching = assignment.watching if config.keys is None else frozenset()
         self._schedule, self._suspicions = Schedule(bot, watching, self._mixer.next_moves), Suspicions(world)
         self._states, self._steps, self._is_led = RecentSet(), 0, False
+        self._quiet_steps = 0
         self._ways_out: dict[str, list[Move]] = {}
         """By site: the moves that last ended the game well from there."""
         self._begin(Plan(assignment.setup))
@@ -99,7 +100,7 @@ class Explorer:
     def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
         usual, warm = self._assignment.setup, self._checkpoints.setups() if self._checkpoints else []
         self._frontiers.warm_seeds = {each.seed for each in warm if each.size == usual.size}
-        self._planner.may_burst = bool(self._bursts) and self._steps >= tuning.STEPS_BEFORE_BURSTS
+        self._planner.may_burst |= bool(self._bursts) and self._quiet_steps >= tuning.STEPS_BEFORE_BURSTS
         self._bot.role, self._schedule.current = self._planner.role(resting), None
         self._is_led = given is not None
         if given:
@@ -183,6 +184,7 @@ class Explorer:
             if seen.exit and not symptom:
                 self._note_way_out(step)
         bot.gain += gain
+        self._quiet_steps = 0 if gain >= tuning.MAJOR else self._quiet_steps + 1
         if move:
             rarity = max(rarity, tuning.SLIGHT)
             if self._code and self._code.unreached.aims:

@@ -50,7 +50,7 @@ CURIOSITY = 2.0
 # Steps with nothing new before one ends: at least so many, and so many for each that the return cost.
 PATIENCE, PATIENCE_PER_COST = 30, 2
 LONGEST_OUTING = 600
-# Bursts wait until steps have shown the game's main prompts. Then they are short or long.
+# Single steps find more while new code or text still comes often, so bursts wait for a lull. They are short or long.
 STEPS_BEFORE_BURSTS, BURSTS = 500, (80, 600)
 # The share of the steps that go to experiments.
 EXPERIMENTS = 0.2

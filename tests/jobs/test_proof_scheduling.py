@@ -8,15 +8,15 @@ import pytest
 
 from playtroupe.evidence.replaying import Trial
 from playtroupe.jobs.job import Job
-from playtroupe.model.actions import Text
+from playtroupe.model.actions import Text, Wait
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
-from playtroupe.model.results.findings import Needs, Stats, Status, Stop
+from playtroupe.model.results.findings import Finding, Needs, Stats, Status, Stop
 from playtroupe.model.size import STANDARD_SIZE, Size
 from playtroupe.project.games import game_in
 from playtroupe.project.options import Options
-from playtroupe.proving import proof_queue
+from playtroupe.proving import proof, proof_queue
 from playtroupe.proving.proof_queue import ProofQueue, Urgency
 from playtroupe.search.batches import Sighting
 from playtroupe.workers.pool import Pool
@@ -86,15 +86,28 @@ def test_steps_that_need_an_odd_size_give_way_to_a_later_sighting_at_the_usual_o
     assert (finding.status, finding.minimal, finding.needs) == (Status.VERIFIED, True, Needs.NOTHING)
 
 
-def test_other_seeds_wait_for_the_end_of_play_once_proofs_have_had_their_share(finding_after, monkeypatch):
+def test_shrinking_waits_for_the_end_of_play_once_proofs_have_had_their_share(finding_after, monkeypatch):
     def play(context):
         context.prover.add(sighting(context.pool, STANDARD_SIZE))
-        early = until(context, lambda finding: finding.replay.origin)
-        assert (early.status, early.needs, early.replay.other_seeds) == (Status.VERIFIED, Needs.UNTRIED, None)
+        early = until(context, lambda finding: finding.attempts)
+        assert (early.status, early.minimal, len(early.replay.actions)) == (Status.VERIFIED, False, 7)
 
     monkeypatch.setattr(proof_queue, "_FAIR_SHARE", 0)
+    monkeypatch.setattr(proof_queue, "_HEAD_START_SECONDS", 0)
     finding = finding_after(play)
-    assert (finding.needs, finding.replay.other_seeds) == (Needs.NOTHING, (5, 5))
+    assert (finding.minimal, finding.needs, finding.replay.other_seeds) == (True, Needs.NOTHING, (5, 5))
+
+
+def test_a_crash_after_a_long_wait_is_not_played_on_the_real_clock(project):
+    game = (
+        "import select, sys\nprint('Wait')\nif not select.select([sys.stdin], [], [], 100)[0]:\n    1 / 0\n"
+    )
+    config = Config(command=(sys.executable, "-S", str(project.write("g.py", game))))
+    with Pool(game_in(project.folder, config), lambda: False) as pool:
+        replay = Replay(Setup(), (Wait(101_000),))
+        symptom = pool.replay(Trial(replay)).symptom
+        finding = Finding("id", "g", symptom, replace(replay, expects=symptom), "")
+        assert proof.controlled(finding, pool).needs is Needs.UNTRIED
 
 
 def test_what_was_put_off_is_done_during_play_once_there_is_time():

@@ -100,7 +100,7 @@ class Adventuring(Source):
             line = f"{verb} {thing}"
             yield line, "tries a verb on a thing"
             step = self._bot.step
-            if step.is_nonsense or not step.said or _NO_SUCH_THING.search(step.said[0].text):
+            if not step.said or _NO_SUCH_THING.search(step.said[0].text):
                 return
             if not step.said[0].refuses:
                 yield line, "sees whether that has changed anything"
