@@ -7,12 +7,14 @@ from pathlib import Path
 from playtroupe.jobs.job import Job
 from playtroupe.model.results.events import FindingChanged
 from playtroupe.model.results.findings import Status
+from playtroupe.model.symptoms import Kind
 from playtroupe.project.games import game_in
 from playtroupe.project.options import Options
 from tests.bench.common import print_table
 from tests.bench.real import arguments, chosen_games
 
 PROMISED_SECONDS = 10
+CRASHES = (Kind.CRASH, Kind.EXCEPTION, Kind.STARTUP_FAILURE)
 
 
 def play(game, options):
@@ -39,14 +41,15 @@ def main():
     def rows():
         for game in chosen_games(given):
             for finding, seconds in play(game, Options(seed=1, seconds=given.seconds, proof_seconds=20)):
-                times.append(seconds)
-                names = ("(set aside)", "") if game.set_aside else (game.name, finding.symptom.title[:90])
+                if finding.symptom.kind in CRASHES and not finding.symptom.is_suspicion:
+                    times.append(seconds)
+                names = ("(set aside)", finding.symptom.kind) if game.set_aside else (game.name, finding.symptom.title[:90])
                 sizes = f"{finding.original_actions} to {len(finding.replay.actions)}"
                 yield *names, finding.status, sizes, "–" if seconds is None else f"{seconds:.1f}"
 
     print_table(("Game", "Finding", "Status", "Actions", "Seconds"), rows())
     quick = sum(seconds is not None and seconds <= PROMISED_SECONDS for seconds in times)
-    print(f"{quick} of {len(times)} were verified and minimal within {PROMISED_SECONDS} s.")
+    print(f"{quick} of {len(times)} crashes were verified and minimal within {PROMISED_SECONDS} s.")
 
 
 if __name__ == "__main__":
