@@ -42,6 +42,7 @@ class Settings(TypedDict, total=False):
     strategy: str
     proof_seconds: float
     fresh: bool
+    plan: bool
     baseline: bool
     start: PathLike | None
     out: PathLike | None

@@ -91,6 +91,9 @@ _OPTIONS = (
     _option(
         "--black-box", is_flag=True, help="Do not look inside the game: no coverage, and a weaker search."
     ),
+    _option(
+        "--no-plan", "plan", is_flag=True, flag_value=False, default=True, help="Leave out the test plan."
+    ),
     _option("--fresh", is_flag=True, help="Forget what earlier runs learned about the game."),
     _option(
         "--baseline/--no-baseline",

@@ -233,7 +233,8 @@ def find_code(driver: Driver, config: Config, calibration: Calibration) -> Code:
     # What only instruments can see, such as a broken rule about a variable, is no difference in play.
     fails = probed.symptom and not plain.symptom and not needs_instruments(probed.symptom)
     if differs or fails or (probed.first.over and not plain.first.over):
-        return Code(missing="the game plays differently with our instruments in it, so they were left out")
+        culprit = "our instruments or the plan's STATE" if config.state_expressions else "our instruments"
+        return Code(missing=f"the game plays differently with {culprit} in it, so they were left out")
     # An engine may show a first screen with none of the game's own scripts.
     if code.probes and not ((signals := probed.first.signals) and (signals.hits or probed.first.surface)):
         return Code(missing="our instruments did not attach. A static program, for one, cannot load them")

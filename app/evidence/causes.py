@@ -1,10 +1,11 @@
 """Tells when findings with different signatures are one bug, by what their shrunk inputs share."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from playtroupe.evidence.replaying import Replayer, Trial
-from playtroupe.model.actions import Action, Text
+from playtroupe.model.actions import Action, Text, typed_by
 from playtroupe.model.replay import Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import last_lines
@@ -70,12 +71,27 @@ def _damages_memory_alike(one: Replay, other: Replay) -> bool:
     return bool(shared) and (len(damaged) == 2 or any(_commands(replay) == shared for replay in damaged))
 
 
+def _last_words(replay: Replay) -> object:
+    """Other actions that get the same reply have most likely run the same code."""
+    if len(replay.screens) < 2:
+        return object()
+    before, after = (screen.split("\n") for screen in replay.screens[-2:])
+    new = Counter(map(template_of, after)) - Counter(map(template_of, before))
+    typed = [typed_by(replay.actions[-1]).strip()] if replay.actions else []
+    return frozenset(
+        row for row in new if not any(word and row.rstrip().endswith(template_of(word)) for word in typed)
+    )
+
+
 def same_cause(one: Replay, other: Replay) -> bool:
     first, second = one.expects, other.expects
     if not (isinstance(first, Symptom) and isinstance(second, Symptom)) or first.kind is not second.kind:
         return False
     if first.signature == second.signature:
         return True
+    if first.kind is Kind.RULE:
+        is_one_check = (first.rule_name, first.trigger) == (second.rule_name, second.trigger)
+        return is_one_check and _last_words(one) == _last_words(other)
     if _is_memory_fault(first) and _is_memory_fault(second) and _damages_memory_alike(one, other):
         return True
     if first.site or second.site or first.identity != second.identity:

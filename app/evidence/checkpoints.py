@@ -3,7 +3,7 @@
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from playtroupe.drivers.contract import Driver, Hurries, Patience, Rewinds, Snapshot
@@ -11,6 +11,7 @@ from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Launch
 from playtroupe.model.game import Setup
+from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind
 
 T = TypeVar("T")
@@ -52,9 +53,13 @@ class Checkpoints(Generic[T]):
         inside: Inside = Inside.NOTHING,
         watching: frozenset[Kind] = frozenset(),
         pictures: bool = True,
+        usual_size: Size | None = None,
     ) -> None:
-        self._open = partial(
-            Session, driver, launch, inside=inside, draws=False, watching=watching, pictures=pictures
+        """With a `usual_size`, the test plan is not shown play that begins at another."""
+        self._session = partial(Session, driver, launch, inside=inside, draws=False, pictures=pictures)
+        self._watching, self._usual_size = watching, usual_size
+        self._for_the_plan = cache(
+            lambda inside: Checkpoints[T](driver, launch, inside, frozenset({Kind.RULE}))
         )
         self._rewinds = driver if isinstance(driver, Rewinds) else None
         self._kept: dict[Setup, list[_Checkpoint[T]]] = {}
@@ -65,6 +70,14 @@ class Checkpoints(Generic[T]):
         self._marks: OrderedDict[object, _Mark[T]] = OrderedDict()
         self.burst_steps = 0
         """How many actions the latest `start` played."""
+
+    def _open(self, setup: Setup, patience: Patience, rewindable: bool = False) -> Session:
+        watching = self._watching if self._usual_size in (None, setup.size) else self._watching - {Kind.RULE}
+        return self._session(setup, patience, rewindable=rewindable, watching=watching)
+
+    def for_the_plan(self, inside: Inside) -> "Checkpoints[T]":
+        """Others, whose sessions have shown every step to the test plan."""
+        return self._for_the_plan(inside)
 
     def _on_the_way(self, setup: Setup, actions: Sequence[Action]) -> list[_Checkpoint[T]]:
         """The furthest first."""

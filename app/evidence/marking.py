@@ -20,6 +20,7 @@ from playtroupe.model.reports import pattern_of
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.game_files import GameFiles
 from playtroupe.perception.choices import label_of
+from playtroupe.perception.news import news
 from playtroupe.perception.view import View
 
 _STATEMENTS_A_STEP = 6
@@ -107,6 +108,13 @@ def _origin(
         )
         origin = origin._replace(phrases=phrases, lacked_expected=lacked)
         line = _printing_line(phrases[0].words, seen[-1], index) if phrases else None
+    if expects.kind is Kind.RULE:
+        said = news(replay.actions[-1] if replay.actions else None, seen[-2] if seen[1:] else None, seen[-1])
+        origin, statement = (
+            origin._replace(phrases=phrases_of(said, GameFiles(launch.folder))),
+            expects.expected,
+        )
+        function = expects.observed
     if line is not None:
         span = index.span(line)
         rows, row = index.lines_around(line)

@@ -30,6 +30,7 @@ from playtroupe.model.reports import is_a_bare_quote
 from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.masking import OVERLONG
+from playtroupe.oracles.plan.failures import Trigger
 
 Actions = tuple[Action, ...]
 
@@ -143,6 +144,8 @@ class Minimizer:
             return False
         if self._ends_the_game and not setup and actions == self.best.actions[: len(actions)]:
             return False  # The game has been seen to live through these.
+        if self._cuts_into_a_script(actions):
+            return False
         if not self._has_budget():
             raise _OutOfBudget
         outcome = self._replayer(Trial(candidate, self._patience, rewinds=True, bursts=self._bursts))
@@ -159,6 +162,16 @@ class Minimizer:
         self._ends_the_game = outcome.ended and getattr(expects, "kind", None) in (Kind.CRASH, Kind.EXCEPTION)
         self._on_progress(self.best)
         return True
+
+    def _cuts_into_a_script(self, actions: Actions) -> bool:
+        """What a script has asserted holds only after the very steps that it made."""
+        expects = self.best.expects
+        if not (
+            isinstance(expects, Symptom) and expects.rule_name and (trigger := Trigger.of(expects)).steps
+        ):
+            return False
+        own = len(self.best.actions) if trigger.end else trigger.steps
+        return actions[-own:] != self.best.actions[-own:]
 
     def _play_whole(self, usual: Size) -> bool:
         """At the usual size if that will do, since each size takes a launch of its own."""

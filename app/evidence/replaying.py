@@ -18,6 +18,7 @@ from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import needs_instruments
 from playtroupe.oracles.logic.dead_ends import Outlook, WinSearch, winning_actions
+from playtroupe.oracles.plan.failures import Trigger
 from playtroupe.oracles.ruling import HELD, Ruling
 from playtroupe.oracles.softlock import MOST_PROBES
 from playtroupe.perception.view import View
@@ -119,6 +120,35 @@ def _outlook(session: Session, expects: Symptom, any_reply: bool) -> Outlook:
     return search.outlook
 
 
+def _inside(trial: Trial, launch: Launch) -> Inside:
+    """A rule about variables cannot be judged without reading them. Nothing else is proven with instruments."""
+    expects = trial.replay.expects
+    if expects and Kind.RULE in expects.experiment:
+        is_needed = bool(launch.state_expressions)
+    else:
+        is_needed = bool(trial.reaches) or (isinstance(expects, Symptom) and needs_instruments(expects))
+    if trial.inside is not Inside.NOTHING or not is_needed:
+        return trial.inside
+    # A report's rule is not in the config, so only a replay that explains reads all that it may name.
+    return Inside.FAILURES if getattr(expects, "kind", None) is Kind.REPORTED else Inside.SIGNALS
+
+
+def _usable(checkpoints: Marks, trial: Trial, inside: Inside) -> Marks | None:
+    """None where an oracle has to have seen every step with this very symptom in mind."""
+    expects = trial.replay.expects
+    if not (trial.rewinds and trial.replay.actions):
+        return None
+    if expects and Kind.RULE in expects.experiment:
+        is_of_a_script = isinstance(expects, Symptom) and Trigger.of(expects).steps
+        return None if is_of_a_script else checkpoints.for_the_plan(inside)
+    has_conditions = (
+        isinstance(expects, Symptom) and expects.kind is Kind.REPORTED and expects.trigger not in ("", "{}")
+    )
+    if has_conditions or (expects and expects.experiment):
+        return None
+    return checkpoints if inside is Inside.NOTHING else None
+
+
 def play(
     driver: Driver,
     launch: Launch,
@@ -133,25 +163,8 @@ def play(
     rulings: list[Ruling] = []
     observed: list[tuple[Action | None, Observation]] = []
     reproduced, symptom, symptom_step = False, None, 0
-    # A rule about variables cannot be judged without reading them. Nothing else is proven with instruments.
-    needed = trial.reaches or (isinstance(expects, Symptom) and needs_instruments(expects))
-    inside = trial.inside
-    if needed and inside is Inside.NOTHING:
-        # A report's rule is not in the config, so only a replay that explains reads all that it may name.
-        inside = Inside.FAILURES if getattr(expects, "kind", None) is Kind.REPORTED else Inside.SIGNALS
-    watching = expects.experiment if isinstance(expects, Symptom) else frozenset()
-    # These oracles have to have seen every step, with this symptom in mind.
-    checkpoints = (
-        None
-        if watching
-        or (
-            isinstance(expects, Symptom)
-            and expects.kind is Kind.REPORTED
-            and expects.trigger not in ("", "{}")
-        )
-        else checkpoints
-    )
-    checkpoints = checkpoints if trial.rewinds and inside is Inside.NOTHING and replay.actions else None
+    inside, watching = _inside(trial, launch), expects.experiment if expects else frozenset()
+    checkpoints = _usable(checkpoints, trial, inside) if checkpoints else None
     if checkpoints:  # The last action is always played, since it is the one that is judged.
         session, earlier = checkpoints.start(
             replay.setup, replay.actions[:-1], trial.patience, lambda way: trial.bursts or not way.has_gaps
@@ -208,7 +221,7 @@ def play(
                 reproduced = any(hit >> COUNT_BITS in trial.reaches for hit in hits)
             elif isinstance(expects, Goal):
                 due = not expects.at_end or len(session.actions) == len(replay.actions)
-                reproduced = due and seen.shows(expects.pattern)
+                reproduced = due and session.meets(expects)
             elif expects:
                 rulings.append(session.rule_on(expects, same_build))
                 if again := rulings[-1].shows_again(expects):

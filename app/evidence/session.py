@@ -1,5 +1,6 @@
 """An episode with its oracles, and a record of what was done to it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum
 from types import TracebackType
@@ -26,11 +27,13 @@ from playtroupe.model.controls import find_control
 from playtroupe.model.errors import PlaytroupeError, TrustRequired
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import Activity, Observation
+from playtroupe.model.replay import Goal
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.secret_names import for_the_game, names_in, record
 from playtroupe.model.secrets import remember
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import Judge
+from playtroupe.oracles.plan.process import Moment
 from playtroupe.oracles.reading import Reading
 from playtroupe.oracles.ruling import Ruling
 
@@ -136,9 +139,27 @@ class Session:
         """The action that an oracle needs next."""
         return self._judge.probe
 
+    def take_rule_checks(self) -> RuleChecks:
+        """Those since the last call."""
+        step = self._judge.step
+        checks, step.rule_checks = step.rule_checks, RuleChecks()
+        return checks
+
     @property
-    def rule_checks(self) -> RuleChecks:
-        return self._judge.step.rule_checks
+    def moment(self) -> Moment | None:
+        """The latest step as the plan saw it. A step that failed or stalled has none."""
+        moment = self._judge.moment
+        return moment if moment and moment.reading.seen is self.latest else None
+
+    def meets(self, goal: Goal) -> bool:
+        if goal.in_plan:
+            return bool(self.moment and goal.name in self.moment.reply.goals)
+        return self.latest.shows(goal.pattern)
+
+    def goals_met(self, patterns: Mapping[str, str]) -> list[Goal]:
+        """Of those, and of the plan's."""
+        planned = [Goal(name, in_plan=True) for name in self.moment.reply.goals] if self.moment else []
+        return [Goal(*goal) for goal in patterns.items() if self.latest.shows(goal[1])] + planned
 
     def act(self, action: Action, draws: bool = True) -> Observation:
         """Without `draws`, no screenshot will be taken of the step."""

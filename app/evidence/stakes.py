@@ -33,6 +33,7 @@ def numbers_along(
         values = ruling.values
         if not of_a_rule:
             values = {**(seen.signals.variables if seen.signals else {}), **values_on(View(seen, action))}
+            values = {**values, **ruling.values}
         numbers = {n: v for n, v in values.items() if not isinstance(v, str | bool) and math.isfinite(v)}
         known.append(known[-1] | numbers if known else numbers)
     return known

@@ -9,12 +9,10 @@ from playtroupe.model.patterns import BACKSPACE
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Experiment, Finding, Result, Stop
-from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.results.triage import Mark
 from playtroupe.model.results.yields import EXPERIMENT, Yield, Yields
 from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import counted
-from playtroupe.oracles.invariants import rules_of
 from playtroupe.project.options import Options
 from playtroupe.proving.prover import Prover
 from playtroupe.search.headway import Headway
@@ -65,16 +63,6 @@ def mistyped_patterns(config: Config) -> Iterator[str]:
         )
 
 
-def unchecked_invariants(config: Config, checks: RuleChecks) -> Iterator[str]:
-    for title in (rule.title for rule in rules_of(config)):
-        if title in checks.ambiguous:
-            yield f"Invariant {title!r}: {checks.ambiguous[title]}."
-        elif title in checks.skipped:
-            yield f"Invariant {title!r}, at the steps where {checks.skipped[title]}."
-        elif title not in checks.checked:
-            yield f"Invariant {title!r}: no step showed all that it names, on screen or as variables."
-
-
 def unreplayed_failure(findings: Sequence[Finding]) -> Obstacle | None:
     """A failure that there was no time to prove is no bug yet, and no pass either."""
     if any(each.is_bug for each in findings):
@@ -89,14 +77,8 @@ def unreplayed_failure(findings: Sequence[Finding]) -> Obstacle | None:
     return None
 
 
-def ambiguous_rule(checks: RuleChecks) -> Obstacle | None:
-    for title, ambiguity in sorted(checks.ambiguous.items()):
-        return Obstacle(f"in the rule {title!r}, {ambiguity}", "Write the one that you mean in the rule.")
-    return None
-
-
 def unproven_goals(config: Config, prover: Prover, seen: set[str]) -> Iterator[str]:
-    for name in (name for name in config.goals if name not in prover.log.routes):
+    for name in (name for name in config.goal_names if name not in prover.log.routes):
         if name in prover.routes.failed:
             yield f"Goal {name!r} was seen, but its route did not replay."
         elif name in seen:

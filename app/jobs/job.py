@@ -19,14 +19,16 @@ from playtroupe.jobs.personas.authorization import Authorization, authorize
 from playtroupe.jobs.personas.persona_runner import PersonaRunner
 from playtroupe.jobs.personas.pricing import Consent
 from playtroupe.jobs.player_switches import PlayerSwitches
+from playtroupe.jobs.rule_results import faulty_rule, rule_results, unchecked
 from playtroupe.model.errors import Interrupted, StoreError, UsageError
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
-from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan
+from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan, RulesCounted
 from playtroupe.model.results.findings import Needs, Result, Stats, Stop
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.version import __version__
+from playtroupe.oracles.plan.process import PlanProcess
 from playtroupe.project import resuming
 from playtroupe.project.changes import commit_of
 from playtroupe.project.options import Options, with_options
@@ -108,7 +110,9 @@ class Job:
     def _run(self) -> Result:
         began = time.monotonic()
         self.game = with_options(self.game, self._options)
-        if self._options.stop_on_goal and not self.game.config.goals:
+        if plan := self.game.config.test_plan:
+            PlanProcess(plan, self.game.config)  # One that cannot be loaded fails before anything is spent.
+        if self._options.stop_on_goal and not self.game.config.goal_names:
             raise UsageError("There is no goal to stop on.", "Add --goal REGEX, or [goals] to the config.")
         if self._options.out:
             check_out_folder(self._options.out)
@@ -254,7 +258,8 @@ class Job:
             result, self._headway, tracker, self.game.config, trial.first_screen.text
         )
         if not (obstacle or result.stop is Stop.CANCELLED):
-            obstacle = gaps.ambiguous_rule(self._rule_checks) or gaps.unreplayed_failure(result.findings)
+            obstacle = faulty_rule(self.game.config, self._rule_checks, not self._options.black_box)
+            obstacle = obstacle or gaps.unreplayed_failure(result.findings)
         self._result = replace(result, obstacle=obstacle)
 
     def _release(self, pool: Pool, workers: list[Worker]) -> None:
@@ -301,5 +306,9 @@ class Job:
                 self._rule_checks.add(recorder.rule_checks)
         if bots.stop is Stop.UNPLAYABLE:
             self._not_tested.append("Play: the program ends without taking input, or is allowed none.")
-        self._not_tested += gaps.unchecked_invariants(config, self._rule_checks)
+        results = rule_results(config, self._rule_checks)
+        self._result = replace(self._result, plan=results)
+        self._not_tested += unchecked(results)
+        if results:
+            self._listener(RulesCounted(results))
         return bots.stop, bots.stats

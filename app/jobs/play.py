@@ -7,8 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
 from playtroupe.jobs.context import JobContext
+from playtroupe.jobs.rule_results import rule_results
 from playtroupe.model.errors import PlaytroupeError
-from playtroupe.model.results.events import PlayerState, Progressed, player_name
+from playtroupe.model.results.events import PlayerState, Progressed, RulesCounted, player_name
 from playtroupe.model.results.findings import ProposedRule, Stats, Stop
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.results.yields import Yields
@@ -24,7 +25,7 @@ from playtroupe.workers.pool import POLL_SECONDS, Worker, go_on_without
 _BATCH_SECONDS = 0.25
 # A player stands idle for each round trip through the scheduler.
 CLUSTER_BATCH_SECONDS = 1.0
-_SECONDS_BETWEEN_KEEPS = 5
+_SECONDS_BETWEEN_KEEPS, _SECONDS_BETWEEN_COUNTS = 5, 0.5
 _MOST_POINTS = 200
 _FIRST_PATIENCE_SECONDS = 1.5
 _MOST_REMEMBERED_STATES = 500_000
@@ -62,7 +63,7 @@ class Play:
         self.goals_seen: set[str] = set()
         self.notes: set[str] = set()
         self._curve: list[tuple[float, int, int]] = []
-        self._curve_gap = 0.0
+        self._curve_gap = self._next_count = 0.0
         self.rule_checks = RuleChecks()
         self.exit_codes: Counter[int] = Counter()
         self.yields = Yields()
@@ -113,7 +114,7 @@ class Play:
             return Stop.CANCELLED
         if not self._roles_in(PlayerState.PLAYING, PlayerState.PAUSED):
             return Stop.STOPPED
-        if options.stop_on_goal and not self.goals_seen.isdisjoint(self._config.goals):
+        if options.stop_on_goal and not self.goals_seen.isdisjoint(self._config.goal_names):
             return Stop.GOAL
         if options.actions is not None and self._actions >= options.actions and self._episodes:
             return Stop.ACTIONS
@@ -194,6 +195,9 @@ class Play:
         for step in report.steps:
             self._listener(step)
         self._listener(Progressed(self.stats))
+        if self._last_report > self._next_count and (results := rule_results(self._config, self.rule_checks)):
+            self._next_count = self._last_report + _SECONDS_BETWEEN_COUNTS
+            self._listener(RulesCounted(results))
 
     def _sit_out(self) -> None:
         """Time spent paused is not play time."""

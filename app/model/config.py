@@ -2,14 +2,18 @@
 
 import re
 import shlex
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
+from playtroupe.model.errors import InputError
 from playtroupe.model.expressions import checked_expression
 from playtroupe.model.link import Link
 from playtroupe.model.patterns import BACKSPACE, matches
+from playtroupe.model.plan import PLAN_NAME, Plan, PlanFile, parse_plan
 from playtroupe.model.schema import ActionField, KeyName, Pattern, SizeField, Table
 from playtroupe.model.secret_names import setting_with_names
 from playtroupe.model.secrets import Secrets, given_secrets, redacted_command
@@ -59,6 +63,13 @@ def _path_inside(path: str) -> str:
         raise ValueError("must be a full path in the container, of letters, digits, spaces and _ . + @ -")
     if path.split("/")[1] in ("proc", "sys", "dev", "run"):
         raise ValueError("cannot be in /proc, /sys, /dev or /run")
+    return path
+
+
+def _plan_path(path: str) -> str:
+    """A replay may come from anyone, and a plan's errors quote it."""
+    if path and (Path(path).is_absolute() or ".." in Path(path).parts or not path.endswith(".py")):
+        raise ValueError('must be a .py file in the project\'s folder, or "" for none')
     return path
 
 
@@ -167,8 +178,10 @@ class Launch(Table):
     counters: dict[Variable, Pattern] = {}
     invariants: tuple[Invariant, ...] = ()
     adapter: Word | None = None
+    plan: Annotated[Word, AfterValidator(_plan_path)] = PLAN_NAME
 
     # Where the game and its `adapter` are, and whether that may run. The game sets them; no file can.
+    _plan_file: PlanFile | None = None
     _project: Path = Path()
     _trusted: bool = False
     _folder: Path | None = None
@@ -213,8 +226,22 @@ class Launch(Table):
     def reaches_the_network(self) -> bool:
         return "://" in self.target or bool(self.options.get("allow"))
 
-    def belongs_to(self, project: Path, trusted: bool, folder: Path | None = None) -> None:
-        self._project, self._trusted, self._folder = project, trusted, folder
+    @property
+    def test_plan(self) -> Plan | None:
+        """Raises InputError if the project has one that cannot be read."""
+        return parse_plan(self._plan_file) if self._plan_file else None
+
+    @property
+    def state_expressions(self) -> Mapping[str, str]:
+        """The plan's `STATE`. A fault in the plan must not keep a crash from being replayed."""
+        with suppress(InputError):
+            return plan.state if (plan := self.test_plan) else {}
+        return {}
+
+    def belongs_to(
+        self, project: Path, trusted: bool, folder: Path | None = None, plan_file: PlanFile | None = None
+    ) -> None:
+        self._project, self._trusted, self._folder, self._plan_file = project, trusted, folder, plan_file
 
 
 class Config(Launch):
@@ -237,6 +264,15 @@ class Config(Launch):
     @property
     def suspected_kinds(self) -> frozenset[Kind]:
         return frozenset(kind for kind in SUSPICIONS if self.suspicions.get(kind, True))
+
+    @property
+    def goal_names(self) -> list[str]:
+        planned = self.test_plan.of_kind("goal") if self.test_plan else []
+        return [*self.goals, *(part.name for part in planned)]
+
+    @property
+    def watched_kinds(self) -> frozenset[Kind]:
+        return self.suspected_kinds | {Kind.RULE} if self._plan_file else self.suspected_kinds
 
     def launch(self) -> Launch:
         return Launch.model_construct(**{name: getattr(self, name) for name in Launch.model_fields})

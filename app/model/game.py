@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from playtroupe.model.config import Config
+from playtroupe.model.plan import PlanFile
 from playtroupe.model.secret_names import recorded, setting_with_names
 from playtroupe.model.secrets import redacted, remember
 from playtroupe.model.size import STANDARD_SIZE, Size
@@ -55,6 +56,7 @@ class Game:
     """The user allows it to run where there is no sandbox."""
     overreach: str = ""
     """What its replay asks for that the project's config does not. It then runs only with trust."""
+    plan_file: PlanFile | None = None
 
     def __post_init__(self) -> None:
         if secrets := self.config.secrets:
@@ -62,7 +64,7 @@ class Game:
             typed = {name: recorded(getattr(self.config, name), secrets) for name in ("opening", "inputs")}
             if changes := {name: each for name, each in typed.items() if each != getattr(self.config, name)}:
                 object.__setattr__(self, "config", self.config.model_copy(update=changes))
-        self.config.belongs_to(self.project, self.trusted, self.folder)
+        self.config.belongs_to(self.project, self.trusted, self.folder, self.plan_file)
 
     def real_path(self, name: str) -> Path:
         """Of a path that the config lets the game see. The sandboxes and the check of a replay must agree on it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from playtroupe.model.actions import Action
 from playtroupe.model.game import Setup
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 
 MOST_STEPS = 100_000
 BEST_SCORE = "best score"
@@ -33,9 +33,16 @@ def change_between(recorded: str, now: str) -> str | None:
 
 class Goal(NamedTuple):
     name: str
-    pattern: str
+    pattern: str = ""
     at_end: bool = False
     """Only the screen after the last action counts."""
+    in_plan: bool = False
+    """It is the test plan's goal of that name, and has no pattern."""
+
+    @property
+    def experiment(self) -> frozenset[Kind]:
+        """As for a symptom."""
+        return frozenset([Kind.RULE] if self.in_plan else [])
 
 
 class Region(NamedTuple):

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     STARTUP_FAILURE = "startup-failure"
     SOFTLOCK = "softlock"
     INVARIANT = "invariant"
+    RULE = "rule"
+    """Of a test plan. Its identity is the name of the rule, or of the script."""
     LEAKED_VALUE = "leaked-value"
     DEAD_CONTROL = "dead-control"
     LOGGED_ERROR = "logged-error"
@@ -70,14 +72,20 @@ class Symptom:
     @property
     def experiment(self) -> frozenset[Kind]:
         """The logic oracle that a replay needs to show it again, if any."""
-        return frozenset([self.kind] if self.expected and self.is_suspicion else [])
+        return frozenset(
+            [self.kind] if self.kind is Kind.RULE or (self.expected and self.is_suspicion) else []
+        )
 
     def _digest(self, place: str) -> str:
         if self.called_from:
             place += f" < {self.called_from}"
-        return hashlib.sha256(f"{self.kind}\0{self.identity}\0{place}".encode(errors="replace")).hexdigest()[
-            :16
-        ]
+        # A rule's finding stays the same one when the rule is accepted.
+        identity = self.rule_name or self.identity
+        return hashlib.sha256(f"{self.kind}\0{identity}\0{place}".encode(errors="replace")).hexdigest()[:16]
+
+    @property
+    def rule_name(self) -> str:
+        return self.identity.removeprefix(SUSPECTED) if self.kind is Kind.RULE else ""
 
     @property
     def signature(self) -> str:
@@ -112,6 +120,8 @@ class Symptom:
 
     def same_failure(self, other: "Symptom") -> bool:
         """In one build of the game. Sites are compared when both have one."""
+        if self.kind is Kind.RULE:
+            return self.signature == other.signature
         if (self.kind, self.identity) != (other.kind, other.identity) or not self.has_the_caller_of(other):
             return False
         if not (self.site and other.site) or self.site == other.site:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from playtroupe.model.game import KEPT_FOLDER
+from playtroupe.model.plan import PLAN_NAME
 
 _LARGEST_FILE, _MOST_FOLDERS, _MOST_TEXT = 4 << 20, 2000, 64 << 20
 _SECONDS_TO_TRUST_A_LISTING = 10
@@ -61,6 +62,11 @@ class GameFiles:
         """Each path that may hold the game's words, with its text, nearest first."""
         room = _MOST_TEXT
         for path in self.paths():
-            if room > 0 and Path(path).suffix.lower() not in _NOT_PRINTED and (text := self.text(path)):
+            if (
+                room > 0
+                and Path(path).name != PLAN_NAME
+                and Path(path).suffix.lower() not in _NOT_PRINTED
+                and (text := self.text(path))
+            ):
                 room -= len(text)
                 yield path, text

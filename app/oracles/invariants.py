@@ -128,7 +128,9 @@ class Invariants(Oracle):
         check = expression(rule.check)
         holds = check.holds(values)
         if applies and holds is not None:
-            step.rule_checks.checked.add(rule.title)
+            step.rule_checks.applied[rule.title] += 1
+            if not holds:
+                step.rule_checks.broke[rule.title] += 1
         if holds:
             ruling = HELD
         elif holds is None:

@@ -30,6 +30,8 @@ from playtroupe.oracles.logic.stuck import BrokePlayers, LostPlayers, StuckPromp
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.names import Binding
 from playtroupe.oracles.oracle import Oracle, Step
+from playtroupe.oracles.plan.process import Moment
+from playtroupe.oracles.plan.rules import PlanRules
 from playtroupe.oracles.reading import Reading
 from playtroupe.oracles.reported import Reported
 from playtroupe.oracles.ruling import HELD, Answer, Ruling, not_checked
@@ -43,8 +45,9 @@ FAILURES: list[type[Oracle]] = [Errors, Hangs, Limits, Exits]
 MISBEHAVIOURS: list[type[Oracle]] = [Invariants, Leaks, Softlock]
 # These only rule on what a whole search, or a person, has noticed.
 REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
-# These only suspect, and each runs only while its kind is watched for. They see every step.
+# Each of these runs only while its kind is watched for, and play goes on past what they find. They see every step.
 LOGIC: dict[type[Oracle], Kind] = {
+    PlanRules: Kind.RULE,
     FurtherPlay: Kind.SAVE_MISMATCH,
     SavedVariables: Kind.SAVE_MISMATCH,
     Restarts: Kind.STALE_AFTER_RESTART,
@@ -122,13 +125,26 @@ class Judge:
         for oracle in self._logic if seen.activity not in STALLED else ():
             self.suspicions += oracle.examine(step)
             self.probe = self.probe or (None if seen.over else oracle.probe)
-        if any(each.kind is Kind.INVARIANT for each in self.symptoms):
-            self.suspicions = []  # The designer's own rule has said it.
-        if len(self.suspicions) > 1:  # Two oracles of one kind have seen one fault.
-            self.suspicions = [*{each.kind: each for each in reversed(self.suspicions)}.values()]
+        if self.suspicions:
+            self.suspicions = self._worth_telling(self.suspicions)
         if self._was_cut:
             self.symptoms = []  # Nothing that follows from our damage is a finding.
         return self.symptoms[0] if self.symptoms else None
+
+    def _worth_telling(self, found: list[Symptom]) -> list[Symptom]:
+        rules = [each for each in found if each.kind is Kind.RULE and not self._was_cut]
+        if any(not each.is_suspicion for each in rules) or any(
+            each.kind is Kind.INVARIANT for each in self.symptoms
+        ):
+            return rules  # The designer's own rule has said it.
+        # Two oracles of one kind have seen one fault.
+        return [*rules, *{each.kind: each for each in reversed(found) if each.kind is not Kind.RULE}.values()]
+
+    @property
+    def moment(self) -> Moment | None:
+        """The latest step that the plan has seen."""
+        first = self._logic[0] if self._logic else None
+        return first.latest if isinstance(first, PlanRules) else None
 
     def note_unseen(self, action: Action | None) -> None:
         """What the oracles have to know even of a step in a burst."""
@@ -139,7 +155,7 @@ class Judge:
         clone = cloned(self)
         for oracles in (clone._failures, clone._misbehaviours, clone._replay_checks, clone._logic):
             oracles[:] = [cloned(oracle, Complaints, Binding) for oracle in oracles]
-        clone.step = replace(self.step, rule_checks=RuleChecks().add(self.step.rule_checks))
+        clone.step = replace(self.step, rule_checks=RuleChecks())
         return clone
 
     def _placed(self, failure: Symptom) -> Symptom:
@@ -156,6 +172,8 @@ class Judge:
 
     def rule_on(self, expected: Symptom, same_build: bool) -> Ruling:
         """What the latest step says of a known symptom. It has to be asked at every step from the start."""
+        if expected.kind is Kind.RULE:
+            return self._ruling_of_its_owner(expected)
         if expected.experiment:
             shown = [each for each in self.suspicions if each.same_failure(expected)]
         else:

@@ -27,6 +27,7 @@ class Step:
     stalled_by: str | None = None
     """The shape of the input after which the game stopped answering."""
     rule_checks: RuleChecks = field(default_factory=RuleChecks)
+    """Since they were last taken."""
     reading: Reading = field(default_factory=lambda: Reading(None, Observation(""), None))
     """Only kept up to date while a logic oracle is on."""
 

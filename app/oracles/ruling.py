@@ -26,6 +26,8 @@ class Ruling(NamedTuple):
     def shows_again(self, expected: Symptom) -> Symptom | None:
         """The symptom, if it is as certain and as plain to see as it was."""
         seen = self.symptom
+        if seen and expected.rule_name:
+            return seen if seen.same_failure(expected) else None
         if seen and seen.is_suspicion == expected.is_suspicion and seen.swallowed <= expected.swallowed:
             return seen
         return None

@@ -13,8 +13,9 @@ from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME, Config
 from playtroupe.model.errors import InputError
 from playtroupe.model.formats.playtestr import manifest_config
 from playtroupe.model.game import Game
+from playtroupe.model.plan import PLAN_NAME, PlanFile
 from playtroupe.model.schema import refuse_newer_format, validated
-from playtroupe.project.files import read_json, read_toml
+from playtroupe.project.files import read_json, read_text, read_toml
 
 DEMO_PREFIX = "demo:"
 _MOST_CONFIGS = 50
@@ -55,12 +56,26 @@ def _read_config(path: Path) -> Config:
     return validated(Config, data, str(path))
 
 
+def read_plan(folder: Path, config: Config) -> PlanFile | None:
+    """Only the usual file may be missing."""
+    path = folder / config.plan
+    if not config.plan or (config.plan == PLAN_NAME and not os.path.lexists(path)):
+        return None
+    if not path.resolve().is_relative_to(folder.resolve()):
+        return PlanFile(config.plan, "", f"{path} leads out of the project's folder.")
+    try:
+        return PlanFile(config.plan, read_text(path))
+    except InputError as error:
+        return PlanFile(config.plan, "", error.cause)
+
+
 def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
     return Game(
         with_defaults(config),
         project,
         Path(os.path.realpath(project / _expanded(config.cwd))),
         trusted=trusted,
+        plan_file=read_plan(project, config),
     )
 
 
@@ -75,7 +90,13 @@ def load_demo(name: str, project: Path) -> Game:
         raise InputError(f"There is no demo named {name!r}.", hint)
     folder = demo_folder(name)
     config = _read_config(folder / CONFIG_NAME)
-    return Game(with_defaults(config), project, (folder / config.cwd).resolve(), demo=name)
+    return Game(
+        with_defaults(config),
+        project,
+        (folder / config.cwd).resolve(),
+        demo=name,
+        plan_file=read_plan(folder, config),
+    )
 
 
 def _portable(word: str, project: Path, is_program: bool) -> str:

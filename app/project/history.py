@@ -12,6 +12,7 @@ from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Experiment, Finding, Place, ProposedRule, Result, Route, Stop
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
+from playtroupe.model.results.rule_checks import RuleResult
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
 from playtroupe.model.results.triage import Entry
 from playtroupe.model.results.yields import Yield, Yields
@@ -87,6 +88,7 @@ def reopen(game: Game, job: PastJob) -> Result:
         explored=Explored.from_data(summary["explored"]) if summary.get("explored") else None,
         experiments=tuple(map(Experiment._make, summary.get("experiments", ()))),
         rules=tuple(map(ProposedRule._make, summary.get("rules", ()))),
+        plan=tuple(map(RuleResult._make, summary.get("plan", ()))),
         yields=Yields({name: Yield(*each) for name, each in summary.get("yields", {}).items()}),
         coverage=Coverage(files, *summary.get("coverage") or ()) if files else None,
         unmeasured=summary.get("unmeasured", ""),

@@ -71,6 +71,8 @@ class Options:
     lines: tuple[str, ...] = ()
     """Each is `FILE:LINE`. Play is aimed at these too."""
     min_coverage: float | None = None
+    plan: bool = True
+    """Otherwise the test plan is left out."""
 
     @property
     def uses_a_model(self) -> bool:
@@ -138,4 +140,6 @@ def with_options(game: "Game", options: Options) -> "Game":
         setup = start.setup
         changes |= {"opening": start.actions, "size": setup.size, "vary_size": False}
         changes |= {"clock": str(setup.clock), "pace": str(setup.pace)}
+    if not options.plan:
+        game = replace(game, config=game.config.model_copy(), plan_file=None)
     return replace(game, config=game.config.model_copy(update=changes))

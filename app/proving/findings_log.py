@@ -164,7 +164,7 @@ class FindingsLog:
     def twin_of(self, finding: Finding) -> Finding | None:
         with self.lock:
             others = (other for other in self.findings.values() if other.id != finding.id)
-            proven = (other for other in others if other.status is Status.VERIFIED and other.minimal)
+            proven = (other for other in others if other.minimal and other.is_proven)
             alike = (other for other in proven if same_cause(other.replay, finding.replay))
             return next(
                 (each for each in alike if self.is_new(each.replay) == self.is_new(finding.replay)), None
@@ -174,7 +174,7 @@ class FindingsLog:
         """The twin keeps its id, and gets the shorter of the two replays."""
         questions = filter(None, map(overflowed_question, (finding.replay, twin.replay)))
         self.callers.update((twin.id, question) for question in questions)
-        shorter = finding.status is Status.VERIFIED and finding.minimal and _bulk(finding) < _bulk(twin)
+        shorter = finding.is_proven and finding.minimal and _bulk(finding) < _bulk(twin)
         kept, dropped = (replace(finding, id=twin.id), twin) if shorter else (twin, finding)
         sites = {*twin.other_sites, dropped.symptom.site} - {kept.symptom.site, ""}
         self.put(replace(kept, other_sites=tuple(sorted(sites))), replaces=finding.id)

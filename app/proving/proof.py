@@ -8,6 +8,7 @@ from dataclasses import replace
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.minimize import Minimizer, Shrunk
 from playtroupe.evidence.replaying import Trial
+from playtroupe.evidence.screens import first_divergence
 from playtroupe.evidence.session import Inside
 from playtroupe.evidence.verify import (
     Verdict,
@@ -34,6 +35,10 @@ _HASTY = Patience(step=0.35)
 # On the real clock, an idle game's hours would take hours.
 _LONGEST_REAL_WAIT_MS = 20_000
 SUSPICION = "A suspicion: the replay shows it, and only you can say whether it is intended."
+PROPOSED = "A suspicion, since a model wrote its rule. If the rule is right:"
+CHANGED_BY_STATE = (
+    "The game plays differently while the plan's STATE is read, so an expression there may be its cause."
+)
 MAY_BE_THINKING = (
     "It may only be thinking: the game has been slow over such moves, and then answered. "
     "Raise timeouts.hang to wait it out."
@@ -54,6 +59,12 @@ def blamed_on_instruments(finding: Finding, pool: Pool) -> Finding:
     return replace(finding, remark=OUR_INSTRUMENTS) if with_them.reproduced else finding
 
 
+def _remark(symptom: Symptom, earlier: str) -> str:
+    if not symptom.rule_name:
+        return SUSPICION if symptom.is_suspicion else earlier
+    return f"{PROPOSED} playtroupe plan --accept {symptom.rule_name}" if symptom.is_suspicion else ""
+
+
 def judged(finding: Finding, verdict: Verdict) -> Finding:
     symptom = verdict.replay.expects
     assert isinstance(symptom, Symptom)
@@ -63,7 +74,7 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
         replay=verdict.replay,
         screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
         status=Status.UNCONFIRMED if symptom.is_suspicion else verdict.status,
-        remark=SUSPICION if symptom.is_suspicion and verdict.reproduced else finding.remark,
+        remark=_remark(symptom, finding.remark) if verdict.reproduced else finding.remark,
         reproduced=verdict.reproduced,
         attempts=verdict.attempts,
         picture=verdict.outcome.screenshot if verdict.reproduced else None,
@@ -115,14 +126,27 @@ def _waits_too_long(finding: Finding, pool: Pool) -> bool:
     return waited_ms > _LONGEST_REAL_WAIT_MS
 
 
+def _is_changed_by_state(finding: Finding, pool: Pool) -> bool:
+    """An expression may call the game's code, and so draw a card or a random number."""
+    replay, config = finding.replay, pool.game.config
+    if not (config.state_expressions and replay.setup.clock is Clock.VIRTUAL):
+        return False
+    plain = pool.replay(Trial(replay.until(len(replay.actions)), frames=True))
+    return first_divergence(replay, plain.frames, config.volatile) is not None
+
+
 def is_cleared(finding: Finding, pool: Pool) -> bool:
     """Whether it is sure to stay verified once it is `controlled`."""
+    if finding.symptom.rule_name and _is_changed_by_state(finding, pool):
+        return False
     if Clock.REAL not in pool.machine.clocks or _waits_too_long(finding, pool):
         return True
     return fails_while_time_runs(finding.replay, pool.replay)
 
 
 def controlled(finding: Finding, pool: Pool) -> Finding:
+    if finding.symptom.rule_name and _is_changed_by_state(finding, pool):
+        return replace(finding, status=Status.UNCONFIRMED, reproduced=0, remark=CHANGED_BY_STATE)
     if Clock.REAL not in pool.machine.clocks:
         return finding
     if finding.replay.setup.clock is not Clock.REAL:
@@ -133,7 +157,7 @@ def controlled(finding: Finding, pool: Pool) -> Finding:
     control = try_without_instruments(finding.replay, pool.replay_all)
     if control.our_fault:
         return replace(finding, needs=control.needs, status=Status.UNCONFIRMED, remark=OUR_FAULT)
-    return replace(finding, needs=control.needs, remark="")
+    return replace(finding, needs=control.needs, remark=_remark(finding.symptom, ""))
 
 
 def picture_of(finding: Finding, pool: Pool) -> bytes | None:

@@ -26,6 +26,8 @@ _ATTEMPTS_PER_SIGNATURE = 3
 # Without a site, each key that sets a bug off is a new signature until it has been shrunk.
 _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
+# A rule that is wrong may break after every kind of action.
+_MOST_OF_AN_ASSERTION = 8
 _MOST_CALLERS = 200
 
 
@@ -163,6 +165,9 @@ class Prover:
             known = self._log.findings.get(self._log.current_id(first_id))
             unsettled = known is None or (known.attempts > known.reproduced and known.id == first_id)
             return unsettled and self._attempts[first_id] < _ATTEMPTS_PER_SIGNATURE
+        if symptom.kind is Kind.RULE:
+            self._siteless[symptom.kind, symptom.site] += 1
+            return self._siteless[symptom.kind, symptom.site] <= _MOST_OF_AN_ASSERTION
         if symptom.site:
             return True
         self._siteless[symptom.kind, symptom.identity] += 1
@@ -202,7 +207,7 @@ class Prover:
         else:
             shorter = self._shrinker.verified_in_short(finding, len(self._open))
             finding = shorter or proof.verified(finding, self._pool)
-            if not finding.reproduced and self._pool.code.can_be_seen:
+            if not (finding.reproduced or finding.symptom.rule_name) and self._pool.code.can_be_seen:
                 finding = proof.blamed_on_instruments(finding, self._pool)
             known = self._log.findings.get(finding.id)
             if known is None or finding.reproduced >= known.reproduced:

@@ -44,6 +44,7 @@ class RouteKeeper:
                 isinstance(goal, Goal)
                 and goal.name != BEST_SCORE
                 and goals.get(goal.name, goal.pattern) == goal.pattern
+                and (not goal.in_plan or goal.name in self._pool.game.config.goal_names)
             ):
                 self._queue.put(Urgency.VERIFY, partial(self._verify, goal, route, shrink=False))
 

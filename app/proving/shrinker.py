@@ -11,7 +11,7 @@ from playtroupe.evidence.replaying import Trial
 from playtroupe.model.actions import Resize
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Listener, Shrinking
-from playtroupe.model.results.findings import Finding, Needs, Status
+from playtroupe.model.results.findings import Finding, Needs
 from playtroupe.model.symptoms import Kind
 from playtroupe.proving import proof
 from playtroupe.proving.findings_log import FindingsLog
@@ -26,7 +26,7 @@ _SECONDS_BEFORE_VERIFYING = 2
 
 
 def _is_untried(finding: Finding) -> bool:
-    return finding.status is Status.VERIFIED and finding.needs is Needs.UNTRIED
+    return finding.is_proven and finding.needs is Needs.UNTRIED
 
 
 class Shrinker:
@@ -94,8 +94,8 @@ class Shrinker:
         There has to be time left to verify all the findings that are `waiting`, this one among them.
         """
         if (
-            finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION)
-            or finding.symptom.is_suspicion
+            finding.symptom.kind not in (Kind.CRASH, Kind.EXCEPTION, Kind.RULE)
+            or (finding.symptom.is_suspicion and not finding.symptom.rule_name)
             or not self._queue_for(finding).has_time
             or self._seconds_left() < _SECONDS_TO_VERIFY * (waiting + 2)
             or self._log.twin_of(finding)

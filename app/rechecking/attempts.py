@@ -36,6 +36,7 @@ _SEEDS_BEFORE_REPAIRS = 6
 _SECONDS_FOR_SEEDS, _SECONDS_FOR_VARIATIONS, _SECONDS_TO_SHRINK = 90, 20, 5
 # The last steps are repeated for about a second.
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 300
+_FOUND_AGAIN = "The old steps miss it now, and a search found it again."
 
 
 class Recheck(NamedTuple):
@@ -218,13 +219,22 @@ class Attempts:
                 )
 
         for sighting in searching.search(
-            self._driver, self._config, walk, legs, self.index, failure.position, watch
+            self._driver,
+            self._config,
+            walk,
+            legs,
+            self.index,
+            failure.position,
+            watch,
+            expected.experiment & {Kind.RULE},
         ):
             seen, found = (
                 sighting.symptom,
                 replace(sighting.replay, expects=expected, build=self._replay.build),
             )
-            if seen.signature in met or not sources.same_bug(expected, seen):
+            if expected.rule_name and seen.same_failure(expected):
+                self._bring_back(replace(found, expects=seen), _FOUND_AGAIN, shrink=True)
+            if expected.rule_name or seen.signature in met or not sources.same_bug(expected, seen):
                 continue
             met.add(seen.signature)
             same_input = (
@@ -245,9 +255,7 @@ class Attempts:
             ):
                 self.doubt = f"A search met a failure that may be the same: {seen.title}"
             if is_it:
-                self._bring_back(
-                    found, "The old steps miss it now, and a search found it again.", shrink=True
-                )
+                self._bring_back(found, _FOUND_AGAIN, shrink=True)
 
 
 def last_words(screen: str) -> str:

@@ -28,7 +28,7 @@ class OldFailure:
         # A file with no origin has the function's name at the end of its identity.
         named = symptom.identity.partition(" in ")[2].split()[1:] if symptom.is_in_code else []
         function = origin.function or "".join(named[-1:]).rpartition(".")[2].replace("<module>", symptom.file)
-        statement = origin.statement or symptom.statement
+        statement = "" if symptom.rule_name else origin.statement or symptom.statement
         self._line = index.find(statement, function) if statement and index.code.probes else None
         if self._line is not None:
             self.spans = [index.span(self._line)]

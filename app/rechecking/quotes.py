@@ -9,7 +9,10 @@ from playtroupe.model.replay import Origin
 from playtroupe.model.reports import Conditions, is_a_bare_quote, pattern_of
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.game_files import GameFiles
+from playtroupe.oracles.plan.failures import DOES_NOT_APPLY
 from playtroupe.oracles.ruling import HELD, Answer, Ruling, not_checked
+from playtroupe.perception.news import news
+from playtroupe.rechecking.ways import Walk
 
 _NUMBER = re.compile(r"-?\d+")
 _NO_WAY_TO_TELL = "What it shows now may be right or wrong, and is not the report's `expected` text."
@@ -52,3 +55,14 @@ def ruling_on_a_quote(
     if _resembles(expected.identity, origin, seen.said):
         return not_checked(f"That step still shows words of the quote. {_NO_WAY_TO_TELL}")
     return HELD if stands else not_checked("The quote has gone, and may only have been reworded.")
+
+
+def ruling_on_silence(origin: Origin, walk: Walk, files: GameFiles) -> Ruling:
+    """A plan's rule no longer applies at its step. It is a fix if the game has its old words and omits them."""
+    if not (origin.phrases and all(still_stands(phrase, files) for phrase in origin.phrases)):
+        return not_checked(f"{DOES_NOT_APPLY} The game's words may only have changed.")
+    stop = walk.stops[-1] if walk.stops else None
+    said = words_of(news(stop.played[-1], stop.before, stop.seen) if stop else walk.first.text)
+    if all(f" {phrase.words} " in said for phrase in origin.phrases):
+        return not_checked(f"{DOES_NOT_APPLY} The game still says the same there.")
+    return HELD

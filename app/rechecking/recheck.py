@@ -15,6 +15,7 @@ from playtroupe.model.results.checks import Standing
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.model.text import counted
 from playtroupe.oracles.game_files import GameFiles
+from playtroupe.oracles.plan.failures import DOES_NOT_APPLY
 from playtroupe.oracles.ruling import Answer, Ruling
 from playtroupe.oracles.suspicions import is_trap
 from playtroupe.rechecking import repairs
@@ -22,7 +23,7 @@ from playtroupe.rechecking.attempts import Attempts, Found, Recheck, last_words
 from playtroupe.rechecking.changes import changes, step_name
 from playtroupe.rechecking.experiments import by_hand, repeat
 from playtroupe.rechecking.old_failure import OldFailure
-from playtroupe.rechecking.quotes import ruling_on_a_quote
+from playtroupe.rechecking.quotes import ruling_on_a_quote, ruling_on_silence
 
 _TRIES_ON_A_RUNNING_CLOCK = 3
 _FEWEST_SEEDS, _SEEDS_AT_AN_UNKNOWN_RATE, _MOST_SEEDS, _SEEDS_FOR_A_ROUTE = 4, 40, 200, 20
@@ -103,6 +104,8 @@ class _Rechecker:
         if ruling.answer is Answer.HELD and expected.kind is Kind.REPORTED:
             files = GameFiles(self._config.folder)
             ruling = ruling_on_a_quote(expected, self._origin, attempts.best.walk.last, attempts.index, files)
+        if ruling.why == DOES_NOT_APPLY:
+            ruling = ruling_on_silence(self._origin, attempts.best.walk, GameFiles(self._config.folder))
         if ruling.answer is Answer.BROKEN and ruling.why:
             raise Found(Recheck(Standing.STILL_FAILING, ruling.why))
         if ruling.answer is not Answer.HELD:
@@ -127,7 +130,8 @@ class _Rechecker:
     def _verdict(self, expected: Symptom, failure: OldFailure, rare: bool, seeds: int) -> Recheck:
         """Once nothing has brought it back."""
         replay, ruling = self._replay, self._ruling(expected)
-        if ruling.answer is not Answer.HELD and is_of_a_rule(expected):
+        is_unchecked = expected.rule_name and ruling.why != DOES_NOT_APPLY
+        if ruling.answer is not Answer.HELD and (is_of_a_rule(expected) or is_unchecked):
             # No mark excuses this: without its rule, the file could never fail again.
             return Recheck(Standing.NOT_JUDGED, ruling.why or "Its rule may still be broken.")
         gap = "" if replay.is_vouched_for else self._lack_of_evidence(expected, ruling)
@@ -135,7 +139,9 @@ class _Rechecker:
             gap = self._first_doubts(expected, failure, rare)
         if gap or self._attempts.doubt:
             return Recheck(Standing.NOT_JUDGED, f"{gap} {by_hand(replay)}" if gap else self._attempts.doubt)
-        if is_of_a_rule(expected):
+        if ruling.why == DOES_NOT_APPLY:
+            evidence = "The game no longer does what its rule objected to"
+        elif is_of_a_rule(expected) or expected.rule_name:
             evidence = "Its rule was checked again and held"
         elif replay.is_vouched_for:
             evidence = "It is marked as fixed, the same way was taken"
@@ -223,7 +229,7 @@ def recheck(driver: Driver, config: Config, replay: Replay, inside: bool = True)
         standing = Standing.ROUTE_BROKEN if is_route else Standing.NOT_JUDGED
         return Recheck(standing, f"The game no longer starts: {error}", 0)
     # A softlock is told by its way, as a failure is.
-    if isinstance(expected := replay.expects, Symptom) and expected.experiment - {Kind.SOFTLOCK}:
+    if isinstance(expected := replay.expects, Symptom) and expected.experiment - {Kind.SOFTLOCK, Kind.RULE}:
         return Recheck(*repeat(driver, config, replay, expected, plain))
     attempts = Attempts(driver, config, replay, inside)
     if not attempts.instruments_attach:

@@ -11,6 +11,7 @@ from playtroupe.evidence.code_index import CodeIndex
 from playtroupe.evidence.replaying import StepWatcher
 from playtroupe.model.config import Config
 from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Kind
 from playtroupe.rechecking.ways import Walk
 from playtroupe.search.batches import Assignment, Batch, Sighting
 from playtroupe.search.runner import Runner
@@ -27,6 +28,7 @@ def search(
     index: CodeIndex,
     aim: int | None,
     watcher: StepWatcher,
+    watching: frozenset[Kind],
 ) -> Iterator[Sighting]:
     """It starts after the first `legs` of the walk, or earlier."""
     code, longest = index.code, len(walk.actions_before(legs)) + _ACTIONS_PAST_THE_WAY
@@ -37,6 +39,7 @@ def search(
         episode_actions=longest,
         code=code.fingerprint * code.can_be_seen,
         aims=frozenset(() if aim is None else (aim,)),
+        watching=watching,
     )
     quiet = config.model_copy(update={"vary_size": False, "size": walk.setup.size, "opening": ()})
     # None leaves the bots to choose where they start, from what they have found.

@@ -98,7 +98,7 @@ class Walker:
         self._replay, self._index = replay, index
         self._same_build = replay.build == driver.build()
         inside = Inside.FAILURES if index.code.can_be_seen else Inside.NOTHING
-        watching = replay.expects.experiment if isinstance(replay.expects, Symptom) else frozenset()
+        watching = replay.expects.experiment if replay.expects else frozenset()
         self._checkpoints = Checkpoints[bool](driver, config, inside, watching)
         self._launched: set[Setup] = set()
         self.probes_hit: set[int] = set()
@@ -118,7 +118,7 @@ class Walker:
         self.probes_hit |= probes_hit(session.latest)
         walk.rulings.append(_NO_RULING)
         if isinstance(expects, Goal):
-            walk.reproduced = (at_end or not expects.at_end) and session.latest.shows(expects.pattern)
+            walk.reproduced = (at_end or not expects.at_end) and session.meets(expects)
         elif expects:
             walk.rulings[-1] = session.rule_on(expects, self._same_build)
             walk.reproduced = bool(walk.rulings[-1].shows_again(expects))

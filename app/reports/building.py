@@ -12,6 +12,7 @@ from playtroupe.model.text import counted
 from playtroupe.reports.documents import result_document
 from playtroupe.reports.model import Frame, Report
 from playtroupe.reports.plain import headline, proof_line
+from playtroupe.reports.plan import counts_of
 from playtroupe.reports.source_view import source_view
 from playtroupe.reports.steps import steps_line
 
@@ -46,6 +47,7 @@ def of_one_run(result: Result, run: str) -> Result:
         explored=None,
         experiments=(),
         rules=(),
+        plan=(),
         coverage=None,
         unmeasured="",
         min_coverage=None,
@@ -104,6 +106,8 @@ def build_report(
     }
     for fields, finding in zip(document["findings"], result.findings, strict=True):
         fields |= {"steps_in_words": steps_line(finding.replay), "proof": proof_line(finding)}
+    for fields, rule in zip(document["plan"], result.plan, strict=True):
+        fields["counts"] = counts_of(rule)
     for fields, route in zip(document["routes"], result.routes, strict=True):
         fields["steps_in_words"] = steps_line(route.replay)
     for fields, claim in zip(document["claims"], result.claims, strict=True):

@@ -88,6 +88,7 @@ def result_document(result: Result) -> dict[str, Any]:
         "explored": result.explored and explored_document(result.explored),
         "experiments": [each._asdict() for each in result.experiments],
         "proposed_rules": [each._asdict() for each in result.rules],
+        "plan": [each._asdict() for each in result.plan],
         "min_coverage": result.min_coverage,
         "search": {name: each._asdict() for name, each in sorted(result.yields.items())},
         "provenance": result.provenance,

@@ -120,6 +120,7 @@ def markdown(report: Report) -> str:
         "What people said": [
             _list([f"{prose(each.question)} {prose(each.answer)}" for each in report.human_feedback])
         ],
+        "Test plan": [_list([f"{each.kind} {code(each.name)}: {each.counts}" for each in report.plan])],
         "Code": _coverage(report.coverage) if report.coverage else [],
         "Routes": [
             _list(

@@ -291,6 +291,20 @@ class ProposedRule(Part):
     evidence: str
 
 
+class RuleResult(Part):
+    kind: str = Field(description="rule, goal, progress, script, or invariant for a rule in the config")
+    name: str
+    place: str
+    doc: str
+    proposed: bool = Field(description="A model wrote it, and nobody has accepted it")
+    applied: int = Field(description="The steps at which it was checked, met or had a value. A script's runs")
+    held: int = Field(description="For a script, the runs that came to its end")
+    broke: int
+    best: float | None = Field(description="The highest number that a progress gave")
+    remark: str = Field(description="Its error, or why it was never checked")
+    counts: str = Field(default="", description="In words")
+
+
 class Report(Part):
     format: Literal[1]
     job: str
@@ -330,5 +344,6 @@ class Report(Part):
     explored: Explored | None = Field(default=None, description="What was seen of a graphical game")
     experiments: list[Experiment] = []
     proposed_rules: list[ProposedRule] = []
+    plan: list[RuleResult] = []
     _source: dict[str, Any] = PrivateAttr(default={})
     """For the HTML alone, so that no other form of the report carries the game's code."""

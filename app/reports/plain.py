@@ -10,6 +10,7 @@ from playtroupe.model.text import counted, last_lines
 from playtroupe.reports import coverage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
+from playtroupe.reports.plan import plan_lines
 from playtroupe.reports.steps import steps_line
 
 _MOST_LOCALS_SHOWN, _MOST_PARTS_SHOWN, _MOST_ROWS_SHOWN = 6, 5, 12
@@ -72,6 +73,7 @@ def finding_lines(finding: Finding) -> list[str]:
     others = f" (and {counted(len(finding.other_sites), 'other site')})" if finding.other_sites else ""
     rows = (
         ("where", "" if symptom.expected else where_line(finding) and where_line(finding) + others),
+        ("rule", symptom.site if symptom.rule_name else ""),
         ("code", frame.source if (frame := finding.frame) else ""),
         ("locals", locals_line(frame) if frame else ""),
         ("should", symptom.expected),
@@ -163,6 +165,7 @@ def result_lines(result: Result) -> list[str]:
             result.coverage
         )
         lines += about + [""] * bool(about)
+    lines += plan_lines(result.plan)
     lines += opinion_lines(result.personas, result.claims, result.summary)
     lines += experiment_lines(result)
     lines += [f"Not tested: {text}" for text in result.not_tested] + [

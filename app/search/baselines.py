@@ -14,6 +14,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.keys import ARROWS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.perception.view import View
@@ -121,8 +122,12 @@ class Baseline:
             if self._permissions.allow(action, self._seen):
                 yield Move(action, "presses a key")
 
-    def finish(self) -> None:
-        """It keeps nothing for the end of an episode."""
+    def finish(self) -> list[Symptom]:
+        return []
+
+    def take_rule_checks(self) -> RuleChecks:
+        """It plays no scripts."""
+        return RuleChecks()
 
     def share(self) -> bytes:
         return b""

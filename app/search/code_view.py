@@ -27,9 +27,11 @@ NO_PATH = Path(0, None, ())
 
 
 class CodeView:
-    def __init__(self, code: Code, aims: frozenset[int], world: World) -> None:
+    def __init__(
+        self, code: Code, aims: frozenset[int], world: World, hints: frozenset[int] = frozenset()
+    ) -> None:
         self.code, self._world = code, world
-        self.unreached = Unreached(code, aims)
+        self.unreached = Unreached(code, aims, hints)
         self._hits: set[int] = set()
         self._order: dict[int, int] = {}
         """Of the probes, by when each was first met."""

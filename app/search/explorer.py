@@ -1,7 +1,7 @@
 """The troupe's episodes: return to a frontier, play on while new things come, and keep the routes to them."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,8 +14,10 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import STALLED, Activity, Observation
 from playtroupe.model.replay import BEST_SCORE, Replay
+from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.results.yields import Yields
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.oracles.plan.process import Moment
 from playtroupe.search import atlas, frontiers, tuning
 from playtroupe.search.archive import LONGEST_ROUTE, Cell, Trace
 from playtroupe.search.batches import Assignment, Conclusion
@@ -25,6 +27,7 @@ from playtroupe.search.code_view import CodeView
 from playtroupe.search.experiments.asides import Asides
 from playtroupe.search.experiments.schedule import Schedule
 from playtroupe.search.features import BRANCH, PLACE, features_of, register
+from playtroupe.search.planned import Planned, lines_named, words_in
 from playtroupe.search.planner import ODD_SIZE, Plan, Planner
 from playtroupe.search.player import Move
 from playtroupe.search.sources.mixer import Mixer
@@ -47,19 +50,25 @@ class Explorer:
         code: Code,
         checkpoints: Checkpoints[object] | None = None,
         sees_every_step: bool = True,
+        latest: Callable[[], Moment | None] = lambda: None,
     ) -> None:
-        """Unless it `sees_every_step`, some of its play is in bursts."""
+        """Unless it `sees_every_step`, some of its play is in bursts. `latest` is the test plan's view of a step."""
         self._config, self._assignment, self._checkpoints = config, assignment, checkpoints
         self.world = world = World()
         fingerprint = code.fingerprint if code.can_be_seen else ""
         for packed in assignment.inheritance.worlds:
             world.inherit(packed, assignment.inheritance.changed, fingerprint)
         world.notes.put("code", fingerprint)
-        self._code = CodeView(code, assignment.aims, world) if code.can_be_seen else None
+        test_plan = config.test_plan if Kind.RULE in assignment.watching else None
+        self._planned = Planned(world, config.plan, latest)
+        self._code = (
+            CodeView(code, assignment.aims, world, lines_named(test_plan, code)) if code.can_be_seen else None
+        )
         chance = random.Random(f"{assignment.setup.seed}/{assignment.index}/{world.counts['episodes']}")
         self._bot = bot = Bot(world, chance, assignment.setup, self._code)
         self._reader, self._frontiers = StepReader(config, world, self._code), frontiers.Frontiers(bot)
-        self._mixer = Mixer(bot, config, words_in_data(config, code), Asides(bot, assignment.watching))
+        words = {"data": words_in_data(config, code), "plan": words_in(test_plan)}
+        self._mixer = Mixer(bot, config, words, Asides(bot, assignment.watching))
         self._planner = Planner(bot, config, assignment, self._frontiers)
         self._bursts = None if sees_every_step else Bursts(bot, self._mixer)
         watching = assignment.watching if config.keys is None else frozenset()
@@ -105,7 +114,7 @@ class Explorer:
         self._is_led = given is not None
         if given:
             self._begin(Plan(given))
-        elif cell := self._schedule.choose(self._frontiers.launch_cost):
+        elif not self._planner.follow_ups and (cell := self._schedule.choose(self._frontiers.launch_cost)):
             setup = replace(usual, seed=cell.trace.seed, keeps_files=self._schedule.keeps_files)
             self._begin(Plan(setup, cell, tuple(cell.route)))
         else:
@@ -152,7 +161,7 @@ class Explorer:
         self._past_goal |= at_goal
         # No route may hold a relaunch.
         self._is_distorted |= isinstance(action, Relaunch) or seen.size != self._config.size
-        self._is_distorted |= self._mixer.prompts.distorts(before, step)
+        self._is_distorted |= not self._is_scripted and self._mixer.prompts.distorts(before, step)
         is_returning = self._plan.cell is not None and len(trace.actions) <= len(self._plan.way)
         self._schedule.follow(trace, not (is_returning or self._is_distorted))
         if is_returning:
@@ -161,6 +170,11 @@ class Explorer:
             return None
         self._learn(before, move, step, symptom)
         return step.state if not self._is_distorted and self._states.add(step.state) else None
+
+    @property
+    def _is_scripted(self) -> bool:
+        """A name that a script has given is the same each time, also on the way back to where it led."""
+        return self._planned.is_in_a_script or len(self._trace.actions) <= len(self._plan.way)
 
     def _learn(self, before: Step, move: Move | None, step: Step, symptom: Symptom | None) -> None:
         bot, world, trace, seen = self._bot, self.world, self._trace, step.seen
@@ -172,6 +186,7 @@ class Explorer:
         else:
             can_go_on = step.had_effect and seen.activity is Activity.READY
             found = features_of(step, before, len(trace.actions), world, self._code)
+            found += self._planned.features()
             new, rarity, self._opened = register(found, trace, world, can_go_on)
             gain, self._opened = gain + new, self._opened and new >= tuning.MINOR
             self._keep_routes(step)
@@ -251,6 +266,11 @@ class Explorer:
             self.is_bursting = True
             yield from self._bursts.propose(plan.burst)
         else:
+            for move in self._planned.play(plan.script) if plan.script else ():
+                self._move, self._mixer.source = move, "scripts"
+                yield move
+            if self._planned.symptoms:
+                return
             yield from self._play(iter(plan.moves), "")
             yield from self._outing()
             yield from self._ending()
@@ -308,7 +328,7 @@ class Explorer:
             if bot.chance.random() < 1 / tuning.LONG_MEMORY:
                 bot.change_style()
 
-    def finish(self) -> None:
+    def finish(self) -> list[Symptom]:
         plan = self._plan
         if self.is_bursting and self._bursts and self._bursts.found:
             self._planner.follow_ups += (
@@ -320,6 +340,11 @@ class Explorer:
         if not self._schedule.current:
             self._planner.reward(plan, self._bot.gain, self._cost)
         self.is_bursting = False
+        return self._planned.finish()
+
+    def take_rule_checks(self) -> RuleChecks:
+        checks, self._planned.checks = self._planned.checks, RuleChecks()
+        return checks
 
     def frontier(self) -> Replay | None:
         return frontiers.unshared(self.world, self._assignment.setup)

@@ -14,7 +14,8 @@ from playtroupe.search.world import World
 
 CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS = "code", "branch", "near", "line", "place", "progress"
 COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN = "counter", "value", "most", "score", "square", "screen"
-KINDS = (CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS, COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN)
+OF_THE_PLAN = RULE, HIGHEST, CELL, SCRIPTED = "rule", "highest", "cell", "scripted"
+KINDS = (CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS, COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN, *OF_THE_PLAN)
 _WIDEST_GAP, _VALUES_A_STEP = 80, 8
 
 

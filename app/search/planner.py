@@ -7,17 +7,20 @@ from typing import NamedTuple
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Config
 from playtroupe.model.game import Setup
+from playtroupe.model.plan import Part
+from playtroupe.model.symptoms import Kind
 from playtroupe.search import features, tuning
 from playtroupe.search.archive import OLD_ROUTE, Cell
 from playtroupe.search.bandit import Bandit
 from playtroupe.search.batches import Assignment
 from playtroupe.search.bot import Bot
 from playtroupe.search.frontiers import Frontiers
+from playtroupe.search.planned import relaunches
 from playtroupe.search.player import Move
 from playtroupe.search.roles import ROLES, Role
 from playtroupe.search.sources.odd import odd_size
 
-NEW_GAME, STEPS, SHORTCUT, ODD_SIZE = "new game", "steps", "shortcut", "odd size"
+NEW_GAME, STEPS, SHORTCUT, ODD_SIZE, SCRIPT = "new game", "steps", "shortcut", "odd size", "script "
 _BURSTS = {f"bursts of {length}": length for length in tuning.BURSTS}
 
 
@@ -32,6 +35,8 @@ class Plan(NamedTuple):
     """How many moves it then plays in a burst, in place of an outing."""
     arms: tuple[str, ...] = ()
     """The choices that it is the result of."""
+    script: Part | None = None
+    """Of the test plan. It is played before the outing."""
 
 
 class Planner:
@@ -40,8 +45,14 @@ class Planner:
         self._bandit = Bandit()
         self._is_first = not (assignment.index or assignment.inheritance.worlds)
         self.follow_ups: deque[Plan] = deque()
-        """Bursts that met something new, and further tries at the end of a lead."""
+        """Each script's first run, bursts that met something new, and further tries at the end of a lead."""
         self.may_burst = False
+        self._test_plan = config.test_plan if Kind.RULE in assignment.watching else None
+        self._scripts = (
+            {each.name: each for each in self._test_plan.of_kind("script")} if self._test_plan else {}
+        )
+        for script in list(self._scripts.values())[assignment.index :: assignment.workers]:
+            self.follow_ups.append(self._scripted(script, assignment.setup, None))
 
     def drop_replays(self) -> None:
         """Of a burst whose news has been met again."""
@@ -67,7 +78,9 @@ class Planner:
         priors = {kind: bot.role.taste(kind) for kind in features.KINDS if archive.of(kind)}
         if bot.code and bot.code.is_aiming and features.BRANCH in priors:
             priors[features.BRANCH] *= len(priors) * tuning.FAVOUR
-        priors[NEW_GAME] = 1.0
+        for kind in priors.keys() & features.OF_THE_PLAN:
+            priors[kind] *= tuning.FAVOUR
+        priors[NEW_GAME] = tuning.FAVOUR if self._scripts else 1.0
         if archive.of(OLD_ROUTE):
             priors[OLD_ROUTE] = len(priors)
         kind = self._bandit.choose(priors, bot.chance)
@@ -83,7 +96,20 @@ class Planner:
             priors[SHORTCUT] = tuning.SLIGHT * bot.role.taste(SHORTCUT)
         if cell and self.may_burst and cell.trace.seed in self._frontiers.warm_seeds:
             priors |= dict.fromkeys(_BURSTS, 1.0)
+        for script in self._scripts.values():
+            if script.anywhere == bool(cell):
+                priors[f"{SCRIPT}{script.name}"] = (tuning.SOMETIMES if cell else tuning.FAVOUR) / len(
+                    self._scripts
+                )
         return self._bandit.choose(priors, bot.chance)
+
+    def _scripted(self, script: Part, setup: Setup, cell: Cell | None) -> Plan:
+        assert self._test_plan
+        setup = replace(setup, keeps_files=relaunches(self._test_plan, script))
+        way = tuple(cell.route) if cell else self._config.opening
+        return Plan(
+            setup, cell, way, arms=(f"{SCRIPT}{script.name}", cell.kind if cell else NEW_GAME), script=script
+        )
 
     def plan(self) -> Plan:
         bot, setup, opening = self._bot, self._assignment.setup, self._config.opening
@@ -102,6 +128,8 @@ class Planner:
             moves = tuple(Move(each, "checks an old route") for each in cell.route[len(opening) :])
             return Plan(setup, None, opening, moves, arms=(kind,))
         manner, way = self._manner(cell), tuple(cell.route) if cell else opening
+        if manner.startswith(SCRIPT):
+            return self._scripted(self._scripts[manner.removeprefix(SCRIPT)], setup, cell)
         if manner == ODD_SIZE:
             setup = replace(setup, size=odd_size(setup.size, bot.world.counts.add("odd sizes")))
             return Plan(setup, None, way[: len(opening) + tuning.LAUNCH], arms=(manner,))

@@ -11,6 +11,7 @@ from playtroupe.model.game import Setup
 from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import Symptom
 from playtroupe.search.batches import Conclusion
@@ -81,8 +82,11 @@ class Player(Protocol):
     def propose(self) -> Iterator[Move]:
         """The episode's actions. Each has been played and seen before the next is asked for."""
 
-    def finish(self) -> None:
-        """The episode is over."""
+    def finish(self) -> list[Symptom]:
+        """The episode is over. Returns what a script of the test plan found wrong at its last step."""
+
+    def take_rule_checks(self) -> RuleChecks:
+        """Of the scripts, since it was last asked."""
 
     def share(self) -> bytes:
         """What it has learned since it was last asked."""

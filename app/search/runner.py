@@ -16,13 +16,14 @@ from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Clock
 from playtroupe.model.observation import Activity
 from playtroupe.model.patterns import masked
-from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Acted
 from playtroupe.model.results.yields import EXPERIMENT
 from playtroupe.model.secret_names import types_a_secret
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
+from playtroupe.oracles.plan.process import Moment
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
@@ -49,15 +50,20 @@ class Runner:
         code = code if code.fingerprint == assignment.code else Code()
         self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
         self._checkpoints = Checkpoints[object](
-            driver, config, self._inside, assignment.watching, assignment.live
+            driver, config, self._inside, assignment.watching, assignment.live, config.size
         )
         # A rule or a goal may hang on a number that a burst would pass over.
         sees_every_step = bool(
             watcher or config.invariants or config.adapter or config.goals or config.secrets
-        )
+        ) or (Kind.RULE in assignment.watching)
         self.player: Player = (
             Explorer(
-                config, assignment, code if assignment.guided else Code(), self._checkpoints, sees_every_step
+                config,
+                assignment,
+                code if assignment.guided else Code(),
+                self._checkpoints,
+                sees_every_step,
+                self._latest,
             )
             if assignment.strategy == "troupe"
             else Baseline(config, assignment)
@@ -80,6 +86,9 @@ class Runner:
         """The actions that a burst has played to return. They are counted as far as each batch has room."""
         self._leads: deque[Replay] = deque()
 
+    def _latest(self) -> Moment | None:
+        return self._session.moment if self._session else None
+
     def run(self, batch: Batch) -> Report:
         deadline = time.monotonic() + batch.seconds
         report = self._report = Report()
@@ -93,11 +102,16 @@ class Runner:
             while not self._begun or (report.actions < batch.actions and time.monotonic() < deadline):
                 self._begun = True
                 self._step(batch)
-                if self._assignment.stop_on_goal and not report.routes.keys().isdisjoint(self._config.goals):
+                if self._assignment.stop_on_goal and not report.routes.keys().isdisjoint(
+                    self._config.goal_names
+                ):
                     break
         except Interrupted:
             self.close()
         self._note_highlight()
+        report.rule_checks.add(self.player.take_rule_checks())
+        if self._session:
+            report.rule_checks.add(self._session.take_rule_checks())
         report.sightings = list(self._sightings.values())
         report.world = self.player.packed() if batch.wants_world else b""
         report.frontier = self.player.frontier() if batch.wants_frontier else None
@@ -193,6 +207,7 @@ class Runner:
         reading, seen = session.reading, session.latest
         if seen.surface or session.setup.size == seen.size == self._config.size:  # Odd sizes break lines.
             self._sight(session, session.suspicions)
+
         # Each experiment counts once in an episode.
         if not reading.tested <= self._met:
             self._tested.update(each.partition(" ")[0] for each in reading.tested - self._met)
@@ -231,8 +246,7 @@ class Runner:
             report.notes.update(seen.notes)
         if self._watcher:
             self._watcher(action, seen)
-        report.rule_checks.add(session.rule_checks)
-        goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
+        goals = session.goals_met(self._config.goals)
         for goal in (
             () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, session.actions))
         ):
@@ -289,6 +303,9 @@ class Runner:
         """Ends the episode."""
         self._note_highlight()
         if session := self._session:
-            self._session = None
-            session.close()
-            self.player.finish()
+            try:
+                self._sight(session, self.player.finish())
+            finally:
+                self._session = None
+                self._report.rule_checks.add(session.take_rule_checks())
+                session.close()

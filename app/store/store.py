@@ -138,6 +138,7 @@ class Store(Database):
             "obstacle",
             "experiments",
             "rules",
+            "plan",
         )
         summary = json.dumps(
             {

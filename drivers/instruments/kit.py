@@ -15,6 +15,7 @@ from playtroupe.drivers.instruments.page import Mode, Page, Survey
 from playtroupe.drivers.instruments.plan import Plan, most_variables
 from playtroupe.drivers.instruments.python import planning as python
 from playtroupe.drivers.instruments.reader import PageReader
+from playtroupe.drivers.instruments.state import STATE_FILE
 from playtroupe.drivers.sandbox.isolation import LENT_FOLDER, SIGNALS_FILE
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import Interrupted
@@ -50,6 +51,8 @@ class Kit:
         self._readers: dict[Mode, PageReader] = {}
         self._folder.mkdir(parents=True, exist_ok=True)
         python.lend_agent(self._folder, self._cache)
+        if expressions := game.config.state_expressions:
+            (self._folder / STATE_FILE).write_text(json.dumps(expressions))
         if self._library:
             shutil.copyfile(self._library, self._folder / "libplaytroupe-signals.so")
             node.lend_agent(self._folder)

@@ -9,12 +9,14 @@ from playtroupe.drivers.instruments.native.process_memory import ProcessMemory
 from playtroupe.drivers.instruments.native.variables import Globals, Reading
 from playtroupe.drivers.instruments.page import FIELD, Page, hit_of
 from playtroupe.drivers.instruments.plan import WHY_LEFT_OUT, Plan, left_out
+from playtroupe.drivers.instruments.state import STATE_ROW, screened_state, state_in
 from playtroupe.model.code.signals import (
     Caught,
     Compared,
     Comparison,
     Distance,
     FailedFrame,
+    PlanState,
     Root,
     Scopes,
     Signals,
@@ -57,6 +59,8 @@ class Reader:
         self._rows: set[str] = set()
         self._variables: dict[str, Value] = {}
         self._waits_at, self._scopes = "", Scopes()
+        self._state: tuple[str, PlanState | None] = ("", None)
+        """With the row that it was read from."""
 
     def relayed(self, report: dict[str, Any]) -> Signals:
         """From an agent that shares no file with us, and answers along with the step."""
@@ -72,10 +76,16 @@ class Reader:
         return self._failure(file, line, innermost.name if innermost else "", [])
 
     def _signals(self, hits: tuple[int, ...], log: list[str], rows: list[str] | None) -> Signals:
-        changed = self._read_variables(rows) if rows else ()
+        if rows and len(rows) > 1 and rows[1].startswith(STATE_ROW):
+            self._read_state(rows.pop(1))
+        elif hits:
+            self._state = ("", None)
+        changed, state = self._read_variables(rows) if rows else (), self._state[1]
         records = [self._records.get(text) or self._parse(text) for text in log]
         if not records:
-            return Signals(hits, (), (), self._variables, changed, self._waits_at, scopes=self._scopes)
+            return Signals(
+                hits, (), (), self._variables, changed, self._waits_at, scopes=self._scopes, state=state
+            )
         return Signals(
             hits,
             tuple(each for each in records if type(each) is Comparison),
@@ -87,7 +97,13 @@ class Reader:
             left_out=tuple(each for each in records if type(each) is LeftOut),
             scopes=self._scopes,
             caught=tuple(each for each in records if type(each) is Caught),
+            state=state,
         )
+
+    def _read_state(self, row: str) -> None:
+        if row != self._state[0]:
+            state = state_in(row)
+            self._state = row, state and screened_state(state, self._state[1], self._secrets)
 
     def frames_of(self, fault: Fault) -> tuple[FailedFrame, ...]:
         """Of a compiled game: its innermost line on the stack."""
@@ -220,10 +236,18 @@ class PageReader(Reader):
 
     def saved(self) -> tuple[object, ...]:
         memory = dict(self._memory.pages), self._globals.latest
-        return self._page.saved(), memory, self._rows, self._variables, self._waits_at, self._scopes
+        return (
+            self._page.saved(),
+            memory,
+            self._rows,
+            self._variables,
+            self._waits_at,
+            self._scopes,
+            self._state,
+        )
 
     def put_back(self, saved: Any) -> None:
-        page, memory, self._rows, self._variables, self._waits_at, self._scopes = saved
+        page, memory, self._rows, self._variables, self._waits_at, self._scopes, self._state = saved
         self._page.put_back(page)
         self._put_back_memory(*memory)
 

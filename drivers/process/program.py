@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
+from playtroupe.model.plan import PLAN_NAME
 from playtroupe.model.secrets import without_secrets
 
 OUR_PYTHON = "{python}"
@@ -158,7 +159,9 @@ def build_hash(command: list[str], folder: Path) -> str:
     if suffixes:
         for count, (parent, folders, names) in enumerate(os.walk(folder)):
             folders[:] = sorted(name for name in folders if name[0] not in "._" and name != "node_modules")
-            files.update(Path(parent, name) for name in names if Path(name).suffix in suffixes)
+            files.update(
+                Path(parent, name) for name in names if Path(name).suffix in suffixes and name != PLAN_NAME
+            )
             if count > 200 or len(files) > 2000:
                 break
     digests = []

@@ -43,7 +43,11 @@ def main():
             for finding, seconds in play(game, Options(seed=1, seconds=given.seconds, proof_seconds=20)):
                 if finding.symptom.kind in CRASHES and not finding.symptom.is_suspicion:
                     times.append(seconds)
-                names = ("(set aside)", finding.symptom.kind) if game.set_aside else (game.name, finding.symptom.title[:90])
+                names = (
+                    ("(set aside)", finding.symptom.kind)
+                    if game.set_aside
+                    else (game.name, finding.symptom.title[:90])
+                )
                 sizes = f"{finding.original_actions} to {len(finding.replay.actions)}"
                 yield *names, finding.status, sizes, "–" if seconds is None else f"{seconds:.1f}"
 

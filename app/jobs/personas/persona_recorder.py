@@ -11,7 +11,7 @@ from playtroupe.jobs.exchange import as_lead
 from playtroupe.model.actions import Action
 from playtroupe.model.errors import Interrupted, StoreError
 from playtroupe.model.observation import Observation
-from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import PlayerState
 from playtroupe.model.results.opinions import Claim, Ending, PersonaRun
 from playtroupe.model.results.rule_checks import RuleChecks
@@ -66,8 +66,8 @@ class PersonaRecorder:
                         player=self._player.partition(":")[2],
                     )
                 )
-        self.rule_checks.add(session.rule_checks)
-        goals = [Goal(*goal) for goal in self._config.goals.items() if seen.shows(goal[1])]
+        self.rule_checks.add(session.take_rule_checks())
+        goals = session.goals_met(self._config.goals)
         for goal in (*goals, *endings_and_secrets(seen, replay.actions)):
             self.goals_seen.add(goal.name)
             prover.routes.add(replace(replay, expects=goal))

@@ -82,6 +82,14 @@ class Scopes(NamedTuple):
     """An identity for each path to an object. Its fields are listed under only one of them."""
 
 
+class PlanState(NamedTuple):
+    """What a plan's `STATE` came to. Each of its names is in one of the two."""
+
+    values: Mapping[str, object] = {}
+    """Plain data, as JSON holds it."""
+    problems: Mapping[str, str] = {}
+
+
 class Signals(NamedTuple):
     hits: tuple[int, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
@@ -105,3 +113,5 @@ class Signals(NamedTuple):
     """Of a compiled program: the words of memory that changed, each as `@` and its place, with a small hash."""
     has_scratch: bool = False
     """Many of the variables are working space, such as a parser's. Compiled games keep that in globals."""
+    state: PlanState | None = None
+    """None if the game has run since it was last read, so that it may no longer hold."""

@@ -86,6 +86,7 @@ class _Goal(Table):
     name: str
     pattern: Pattern
     at_end: bool = False
+    in_plan: bool = False
 
 
 class _File(Table):
@@ -212,7 +213,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     if file.finding:
         expects = Symptom(**file.finding.model_dump())
     elif file.goal:
-        expects = Goal(file.goal.name, file.goal.pattern, file.goal.at_end)
+        expects = Goal(**dict(file.goal))
     hashes = (file.first_screen, *(step.screen for step in file.steps))
     marks = (file.first_saw, *(step.saw for step in file.steps))
     waymarks = tuple(Waymark(step.chose, tuple(step.ran.split())) for step in file.steps)

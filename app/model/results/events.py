@@ -9,6 +9,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Finding, Route, Stats
 from playtroupe.model.results.opinions import Claim, Impression
+from playtroupe.model.results.rule_checks import RuleResult
 
 
 class Phase(StrEnum):
@@ -43,6 +44,13 @@ class Progressed:
 class CoverageChanged:
     coverage: Coverage | None
     """None once play has shown that most of the game cannot be measured."""
+
+
+@dataclass(frozen=True, slots=True)
+class RulesCounted:
+    """Of the config's rules and the test plan's parts, so far in this job."""
+
+    results: tuple[RuleResult, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +133,7 @@ Event = (
     PhaseBegan
     | Progressed
     | CoverageChanged
+    | RulesCounted
     | Acted
     | PlayerChanged
     | Consulted

@@ -12,6 +12,7 @@ from playtroupe.model.replay import Replay
 from playtroupe.model.results.coverage import Coverage, meets
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
+from playtroupe.model.results.rule_checks import RuleResult
 from playtroupe.model.results.triage import Mark, Triage
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.symptoms import SUSPICIONS, Symptom
@@ -73,6 +74,11 @@ class Finding:
     def stands(self) -> bool:
         """It is verified, or is a suspicion that replays and that a person has confirmed."""
         return self.status is Status.VERIFIED or (self.always_replays and self.triage.mark is Mark.CONFIRMED)
+
+    @property
+    def is_proven(self) -> bool:
+        """It is verified, or will be as soon as its rule is accepted."""
+        return self.status is Status.VERIFIED or bool(self.symptom.rule_name and self.always_replays)
 
     @property
     def rank(self) -> tuple[int, int, str]:
@@ -179,6 +185,8 @@ class Result:
     """Of a graphical game."""
     experiments: tuple[Experiment, ...] = ()
     rules: tuple[ProposedRule, ...] = ()
+    plan: tuple[RuleResult, ...] = ()
+    """The parts of the test plan, and the config's rules, with their counts."""
 
     @property
     def impressions(self) -> tuple[Impression, ...]:

@@ -1,6 +1,6 @@
 """Shares the steps among the sources, and gives each move and its source what the step was worth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from playtroupe.model.actions import Action, typed_by
 from playtroupe.model.config import Config
@@ -28,9 +28,9 @@ _FOR_CONTROLS: tuple[type[Source], ...] = (
 
 
 class Mixer:
-    def __init__(self, bot: Bot, config: Config, data_words: Sequence[str], asides: Source) -> None:
+    def __init__(self, bot: Bot, config: Config, words: Mapping[str, Sequence[str]], asides: Source) -> None:
         self._bot, self._permissions, self._secrets = bot, Permissions(config), config.secrets
-        self._bandit, vocabulary = Bandit(), typed.Vocabulary(bot, data_words)
+        self._bandit, vocabulary = Bandit(), typed.Vocabulary(bot, words)
         only = self._permissions.only
         self._always = [make(bot) for make in _FOR_ANY_GAME]
         if inputs := config.inputs if only is None else only:

@@ -1,6 +1,6 @@
 """Lines that are made up: numbers, single words, and changes to the lines that are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from playtroupe.model.actions import Text
@@ -23,14 +23,14 @@ _LONGEST_LINE, _MOST_WORDS = 40, 5
 class Vocabulary:
     """Where words and numbers come from. Each pool has a record of its own, as a first word and as a later one."""
 
-    def __init__(self, bot: Bot, data_words: Sequence[str]) -> None:
+    def __init__(self, bot: Bot, pools: Mapping[str, Sequence[str]]) -> None:
         self._bot = bot
         code = [word for word, _ in bot.code.code.words] if bot.code else []
         self._fixed = {
             "likely": common.LIKELY_WORDS,
             "common": common.OTHER_WORDS,
             "code": code,
-            "data": data_words,
+            **pools,
         }
 
     def _pool(self, name: str, step: Step) -> Sequence[str]:

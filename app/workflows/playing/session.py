@@ -139,7 +139,7 @@ class Session:
         """Plays that way in a new process of today's game."""
 
         def open_and_play(remote: RemoteSession) -> None:
-            watching = remote.game.config.suspected_kinds
+            watching = remote.game.config.watched_kinds
             opening = remote.open(way.setup, spacing=1, inside=True, watching=watching, pictures=False)
             self._way, self._steps = Replay(opening.setup, (), build=opening.build), [opening.step]
             self._play(remote, way.actions)

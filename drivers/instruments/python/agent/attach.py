@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import os
 import sys
 
 from . import loading, page, unmeasured, variables
@@ -97,6 +98,8 @@ def attach(folder: str) -> None:
     with open(f"{folder}/python-files", "rb") as listing:
         files, loading.roots[:] = marshal.loads(listing.read())
     loading.files.update(files)
+    if os.path.exists(expressions := f"{folder}/state.json"):
+        __import__("state", globals(), level=1).attach(expressions)
     _SourceFileLoader.get_code = _get_code
     _hear.__cantrace__ = True  # type: ignore[attr-defined]
     sys.addaudithook(_hear)

@@ -11,7 +11,7 @@ from . import page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from types import FrameType
     from typing import Any
 
@@ -25,6 +25,8 @@ _F = page.FIELD
 
 own_files: dict[str, int] = {}
 waits_at = ""
+read_state: Callable[[FrameType | None], str] | None = None
+_latest_rows: list[str] = []
 _global_names: dict[str, tuple[str, ...]] = {}
 _modules: dict[str, dict[str, Any]] = {}
 _own_classes: dict[type, bool] = {}
@@ -99,13 +101,28 @@ def _flatten(roots: Iterable[tuple[str, Any]], most: int, objects: dict[str, int
     return rows
 
 
-def _find_modules() -> None:
+def own_modules() -> dict[str, dict[str, Any]]:
+    """The globals of each, in the order of their loading."""
     global _modules_seen
     if len(_modules) < len(own_files) and _modules_seen != len(sys.modules):
         _modules_seen = len(sys.modules)
         for module in list(sys.modules.values()):
             if type(module) is type(sys) and (path := vars(module).get("__file__")) in own_files:
                 _modules.setdefault(path, vars(module))
+    return _modules
+
+
+def _put(rows: list[str], frame: FrameType | None) -> None:
+    _latest_rows[:] = rows
+    page.put_variables([waits_at, read_state(frame), *rows] if read_state else [waits_at, *rows])
+
+
+def before_end() -> None:
+    if page.header[page.MOST_VARIABLES]:
+        try:  # noqa: SIM105
+            _put(_latest_rows, None)
+        except Exception:
+            pass
 
 
 def _declarations(frame: FrameType | None) -> Iterator[tuple[str, str, int, Any]]:
@@ -163,9 +180,9 @@ def _note(frame: FrameType | None) -> None:
                 )
         frame = frame.f_back
     waits_at, most = " ".join(callers), page.header[page.MOST_VARIABLES]
-    _find_modules()
+    own_modules()
     if most > _MOST_WITHOUT_RULES:
-        page.put_variables([waits_at, *_rows_for_rules(innermost, most)])
+        _put(_rows_for_rules(innermost, most), innermost)
         return
     roots = {}
     for inside in reversed(stack):
@@ -174,7 +191,7 @@ def _note(frame: FrameType | None) -> None:
             roots[type(value).__name__ if name == "self" and "self" in roots else name] = value
     for path, space in reversed(_modules.items()):
         roots.update((name, space[name]) for name in _global_names[path] if name in space)
-    page.put_variables([waits_at, *_flatten(roots.items(), most)])
+    _put(_flatten(roots.items(), most), innermost)
 
 
 def before_wait(function: Any) -> Any:
