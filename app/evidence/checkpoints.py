@@ -15,7 +15,7 @@ from playtroupe.model.size import Size
 from playtroupe.model.symptoms import Kind
 
 T = TypeVar("T")
-_REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS, _MOST_MARKS, _LOOK_BACK = 40, 3, 400, 1500, 100
+_REFUSALS_TO_GIVE_UP, _MISSES_TO_GIVE_UP, _MOST_WAYS, _MOST_MARKS, _LOOK_BACK = 40, 3, 400, 600, 100
 
 
 class _Checkpoint(NamedTuple, Generic[T]):

@@ -1,9 +1,11 @@
 """For each feature that has been met, the best known route to it."""
 
 import random
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from playtroupe.model.actions import Action, action_from_data, action_to_data
@@ -17,14 +19,25 @@ OLD_ROUTE = "old route"
 _MOST_CELLS_OF_A_KIND, _MOST_STORED_STEPS = 3000, 400_000
 
 
+@lru_cache(maxsize=8192)
+def _shared(action: Action) -> Action:
+    """Routes are most of what a long run holds, and they repeat a few actions."""
+    return action
+
+
 @dataclass(eq=False, slots=True)
 class Trace:
     """An episode, which all the cells found in it share."""
 
     seed: int
     actions: list[Action] = field(default_factory=list)
-    states: list[int] = field(default_factory=list)
+    states: "array[int]" = field(default_factory=partial(array, "Q"))
     """At the start and after each action."""
+
+    def add(self, action: Action | None, state: int) -> None:
+        if action:
+            self.actions.append(_shared(action))
+        self.states.append(state)
 
     def until(self, length: int) -> "Trace":
         return Trace(self.seed, self.actions[:length], self.states[: length + 1])
@@ -142,7 +155,7 @@ class Archive:
             [
                 trace.seed,
                 [by_identity[id(each)] for each in trace.actions[:length]],
-                trace.states[: length + 1],
+                trace.states[: length + 1].tolist(),
             ]
             for trace, length in needed.items()
         ]
@@ -157,7 +170,7 @@ class Archive:
 def cells_from(contents: dict[str, Any]) -> list[Cell]:
     actions = [action_from_data(data) for data in contents["actions"]]
     traces = [
-        Trace(seed, [actions[number] for number in numbers], states)
+        Trace(seed, [actions[number] for number in numbers], array("Q", states))
         for seed, numbers, states, *_ in contents["traces"]
     ]
     return [

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import random
 from bisect import bisect
+from collections import OrderedDict
 from collections.abc import Sequence
 from itertools import accumulate
 
 from playtroupe.search import tuning
 
-_MOST_ARMS, _MOST_CONTEXTS = 20_000, 5000
+_MOST_ARMS, _MOST_CONTEXTS = 20_000, 6000
 
 
 class Bandit:
@@ -18,14 +19,20 @@ class Bandit:
     def __init__(self, memory: int = tuning.LONG_MEMORY, parent: Bandit | None = None) -> None:
         self._fading, self._parent = 1 - 1 / memory, parent
         self._records: dict[str, tuple[float, float]] = {}
-        self._children: dict[str, Bandit] = {}
+        self._contexts: OrderedDict[tuple[Bandit, str], Bandit] = (
+            parent._contexts if parent else OrderedDict()
+        )
         self._urns: dict[int, _Urn] = {}
 
     def within(self, context: str, memory: int = tuning.LONG_MEMORY) -> Bandit:
-        if (child := self._children.get(context)) is None:
-            if len(self._children) >= _MOST_CONTEXTS:
-                del self._children[next(iter(self._children))]
-            child = self._children[context] = Bandit(memory, self)
+        """Of all the contexts under one root, those that have been used least lately are forgotten."""
+        contexts, key = self._contexts, (self, context)
+        if (child := contexts.get(key)) is not None:
+            contexts.move_to_end(key)
+            return child
+        if len(contexts) >= _MOST_CONTEXTS:
+            contexts.popitem(last=False)
+        child = contexts[key] = Bandit(memory, self)
         return child
 
     def has_tried(self, arm: str) -> bool:

@@ -21,7 +21,7 @@ from playtroupe.search.tables import RecentSet
 _DIGITS = b"0123456789"
 _CONTROLS = re.compile(rb"\x1b[\[(][?;]*[A-Za-z@]")
 _PHRASE = re.compile(rb"[A-Za-z]{2,}[ ,]+[A-Za-z]{2,}[ ,]+[A-Za-z]{2,}")
-_MOST_REMEMBERED, _STEPS_BETWEEN_HITS = 4000, 16
+_MOST_REMEMBERED, _STEPS_BETWEEN_HITS = 500, 16
 
 
 class Bursts:

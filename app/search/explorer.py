@@ -151,12 +151,10 @@ class Explorer:
         move, self._move = self._move, None
         step = self._reader.read(before, move, action, seen)
         bot.stand_at(step)
-        if action:
-            trace.actions.append(action)
-        elif seen.surface:
+        trace.add(action, step.state)
+        if seen.surface and not action:
             work = step.signals.work / tuning.PROBES_IN_A_STEP
             self._frontiers.launch_cost = min(tuning.LONGEST_OUTING, tuning.LAUNCH_OF_A_WINDOW + work)
-        trace.states.append(step.state)
         self._cost += move.cost if move else 1
         self._past_goal |= at_goal
         # No route may hold a relaunch.

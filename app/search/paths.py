@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
 Edge = TypeVar("Edge", bound=Hashable)
-_MOST_NODES, _MOST_SEARCHED = 20_000, 4000
+_MOST_NODES, _MOST_SEARCHED = 8000, 4000
 
 
 class Paths(Generic[Node, Edge]):

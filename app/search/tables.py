@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Protocol
 
-_LARGEST_TABLE = 150_000
+_LARGEST_TABLE = 80_000
 _LONGEST_LIST = 3000
 
 
@@ -123,7 +123,7 @@ class Lists:
 
 
 class RecentSet:
-    """Remembers at least the last hundred thousand numbers."""
+    """Remembers at least the last fifty thousand numbers."""
 
     def __init__(self) -> None:
         self._new: set[int] = set()
@@ -136,7 +136,7 @@ class RecentSet:
         """Returns whether it was new."""
         if number in self._new:
             return False
-        if len(self._new) >= 100_000:
+        if len(self._new) >= 50_000:
             self._new, self._old = set(), self._new
         self._new.add(number)
         return number not in self._old

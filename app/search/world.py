@@ -62,7 +62,7 @@ class World:
                 self._take_routes_and_words(contents, contents["lists"])
             else:
                 self._take_all(contents)
-        except (zlib.error, ValueError, LookupError, TypeError) as error:
+        except (zlib.error, ValueError, LookupError, TypeError, OverflowError) as error:
             raise StoreError(
                 f"What earlier runs learned about this game is damaged: {error!r}.",
                 "Pass --fresh to start anew. The findings are kept.",
