@@ -155,7 +155,7 @@ class Archive:
             [
                 trace.seed,
                 [by_identity[id(each)] for each in trace.actions[:length]],
-                trace.states[: length + 1].tolist(),
+                list(trace.states[: length + 1]),
             ]
             for trace, length in needed.items()
         ]
