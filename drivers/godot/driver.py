@@ -146,7 +146,10 @@ class GodotDriver:
 
     @cached_property
     def _probing(self) -> Probing:
-        return Probing(self._project, self._texts, self._game.folder, self._game.config.secrets)
+        config = self._game.config
+        return Probing(
+            self._project, self._texts, self._game.folder, config.secrets, config.state_expressions
+        )
 
     def code(self, setup: Setup) -> Code:
         return self._probing.code

@@ -128,6 +128,11 @@ class GodotEpisode:
         self._steps.append(step)
         params = step._asdict() | {"typed": typed[:_LONGEST_COMPARED], "draw": self.draws}
         report: Report = self._link.call("step", params, seconds)
+        if self._probing and self._probing.state:
+            signals = report["signals"]
+            row, said = self._probing.state.sifted(signals["state"], self._link.take_stderr())
+            signals["variables"].insert(0, row)
+            self._link.put_back_stderr(said)
         self._sight.read_controls(report)
         self._endless.update(report["endless"])
         return report

@@ -99,5 +99,8 @@ class Link:
         said, self._said = self._said, ""
         return said
 
+    def put_back_stderr(self, said: str) -> None:
+        self._said = said + self._said
+
     def close(self) -> None:
         self._pipe.close()

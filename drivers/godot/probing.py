@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playtroupe.drivers.godot import addon
 from playtroupe.drivers.godot.project import Project
+from playtroupe.drivers.godot.state import State
 from playtroupe.drivers.godot.survey import EMBEDDED
 from playtroupe.drivers.instruments.gdscript.rewriting import Rewriter
 from playtroupe.drivers.instruments.insertions import CannotRewrite
@@ -20,9 +21,17 @@ _NEVER_PLAYED = re.compile(r"^(?:class_name \w+\s+)?extends +(?:Editor|GutTest|G
 
 
 class Probing:
-    def __init__(self, project: Project, texts: Mapping[str, str], start: Path, secrets: Secrets) -> None:
+    def __init__(
+        self,
+        project: Project,
+        texts: Mapping[str, str],
+        start: Path,
+        secrets: Secrets,
+        expressions: Mapping[str, str] = {},
+    ) -> None:
         """`texts` are the scripts as they are played. Paths are shown from `start`."""
         self.plan = plan = Plan("GDScript")
+        self.state = State(expressions, project) if expressions else None
         self.scripts: dict[str, str] = {}
         self._getters: set[str] = set()
         self._files: dict[str, int] = {}
@@ -69,6 +78,7 @@ class Probing:
             "scripts": list(self._files),
             "getters": sorted(self._getters),
             "most_variables": most_variables,
+            "state": self.state and list(self.state.sources.values()),
         }
 
     def frame_at(self, site: str) -> FailedFrame | None:

@@ -106,7 +106,7 @@ class Kit:
         report = json.loads(head)
         if report["language"] == "Python":
             return python.plan(report, blobs, self._folder, self._cache)
-        return node.plan(report, self._folder, self._cache)
+        return node.plan(report, self._folder, self._cache, self._game.config.state_expressions)
 
     def _plan_from(self, programs: list[Path]) -> Plan:
         """No agent has answered. The game is then the last of its processes that is no shell or tool."""

@@ -10,6 +10,18 @@ from playtroupe.model.expressions import Value
 _MOST_VARIABLES, _LARGEST = 3000, 1e18
 
 
+def bits_in(data: bytes, letter: str, first: int, width: int) -> int:
+    number = int.from_bytes(data, "little") >> first & (1 << width) - 1
+    if letter.islower() and number >> width - 1:
+        number -= 1 << width
+    return bool(number) if letter == "?" else number
+
+
+def rounded(number: float, letter: str) -> float:
+    """Or else the `float` 0.1 would be more than a rule's 0.1."""
+    return float(f"{number:.7g}") if letter == "f" else number
+
+
 class Variable(NamedTuple):
     address: int
     size: int
@@ -21,11 +33,8 @@ class Variable(NamedTuple):
     def value(self, data: bytes) -> Value | None:
         """An array is one text, as a Python game's list is. None stands for infinity or NaN."""
         if self.bits:
-            first, width = self.bits
-            number = int.from_bytes(data, "little") >> first & (1 << width) - 1
-            if self.format.islower() and number >> width - 1:
-                number -= 1 << width
-            return bool(number) if self.format == "?" else self._plain(number)
+            number = bits_in(data, self.format, *self.bits)
+            return number if self.format == "?" else self._plain(number)
         numbers = struct.unpack(self.format, data)
         if self.format[0].isdecimal():
             return f"[{', '.join(str(self._plain(each)) for each in numbers)}]"
@@ -36,8 +45,7 @@ class Variable(NamedTuple):
             return None
         if isinstance(number, int):
             return self.labels.get(number, number)
-        # Or else the `float` 0.1 would be more than a rule's 0.1.
-        return float(f"{number:.7g}") if self.format[-1] == "f" else number
+        return rounded(number, self.format[-1])
 
 
 class Layout(NamedTuple):

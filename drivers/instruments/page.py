@@ -19,8 +19,8 @@ RECORD, FIELD = "\x1e", "\x1f"
 
 # The driver's: the log's length, the step, the mode, the most variables, three offsets, and the input.
 _OURS = struct.Struct("=8I256s")
-# The agent's: the state of the survey, and the variables' serial number and length.
-_THEIRS, _THEIRS_AT = struct.Struct("=3I"), _OURS.size
+# The agent's: the state of the survey, and the variables' serial number and length, and the stamp of a plan's state.
+_THEIRS, _THEIRS_AT = struct.Struct("=4I"), _OURS.size
 # Comparisons that have nothing to do with the input are looked at this often in a step.
 _BUDGET = b"\2"
 _GROUP, _BLOCK = 8192, 256
@@ -61,7 +61,7 @@ class Page:
         os.ftruncate(self._file, 0)
         os.ftruncate(self._file, self._size)
         self._counters = bytes(self._log_at - self._counters_at)
-        self._step = self._serial = self._log_length = 0
+        self._step = self._serial = self._log_length = self._stamp = 0
         self._variables_at = (0, 0)
         self.begin_step("")
 
@@ -95,7 +95,7 @@ class Page:
         """Returns the state of the survey."""
         header = os.pread(self._file, HEADER_BYTES, 0).ljust(HEADER_BYTES, b"\0")
         self._log_length = min(int.from_bytes(header[:4], "little"), LOG_BYTES)
-        survey, serial, length = _THEIRS.unpack_from(header, _THEIRS_AT)
+        survey, serial, length, self._stamp = _THEIRS.unpack_from(header, _THEIRS_AT)
         self._variables_at = (serial, min(length, VARIABLES_BYTES))
         return int(survey)
 
@@ -113,6 +113,10 @@ class Page:
                     key = (at, int.from_bytes(new, "little") - int.from_bytes(old, "little"))
                     found += self._patterns.get(key) or self._read_pattern(key)
         return found
+
+    def has_run_since_state(self) -> bool:
+        """After `hits`. An agent that cannot know when the game will wait stamps the state with the counters' sum."""
+        return bool(self._stamp) and self._stamp != sum(memoryview(self._counters).cast("I")) % 2**31 + 1
 
     def _read_pattern(self, key: tuple[int, int]) -> tuple[int, ...]:
         if len(self._patterns) > _MOST_REMEMBERED:

@@ -50,6 +50,8 @@ class Plan:
     orderings: set[int] = field(default_factory=set)
     """The addresses at which native code asks which of two numbers is the greater."""
     layout: Layout = field(default_factory=Layout)
+    read_state: Callable[[Callable[[int, int], bytes], int], str] | None = None
+    """Gives the row of a test plan's `STATE`, from a reader of native memory and the program's base."""
 
     def site(self, number: int) -> tuple[int, Compared]:
         """In native code, the number is the address that follows the comparison."""

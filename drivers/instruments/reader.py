@@ -2,6 +2,7 @@
 
 import zlib
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from playtroupe.drivers.instruments.native.memory import Memory, Pages
@@ -270,6 +271,8 @@ class PageReader(Reader):
         page = self._page
         page.read_header()
         signals = self._signals(page.hits(), page.log(), page.variables())
+        if signals.state and page.has_run_since_state():
+            signals = signals._replace(state=None)
         if not self._plan.place_of:
             return signals
         changed = self._globals.read(pid) if pid else ()
@@ -281,7 +284,14 @@ class PageReader(Reader):
             scopes=self._plan.layout.scopes,
             has_scratch=True,
             memory=self._memory.changes(pid, is_transcript, gist) if pid else (),
+            state=self._native_state(pid) if pid else None,
         )
+
+    def _native_state(self, pid: int) -> PlanState | None:
+        if not self._plan.read_state or (base := self._globals.base_of(pid)) is None:
+            return None
+        self._read_state(self._plan.read_state(partial(self._process.read, pid), base))
+        return self._state[1]
 
     def close(self) -> None:
         self._process.close()

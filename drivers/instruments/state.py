@@ -5,7 +5,7 @@ Each time that the game waits, an agent that has expressions writes one more row
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from playtroupe.drivers.instruments.page import FIELD
@@ -16,7 +16,7 @@ from playtroupe.model.text import harmless
 STATE_FILE = "state.json"
 """In the lent folder: the expressions, by name."""
 STATE_ROW = f"$state{FIELD}"
-_LONGEST_PROBLEM = 200
+_LONGEST_PROBLEM, _LONGEST_ROW = 200, 60_000
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, str | float]]:
@@ -56,6 +56,16 @@ def screened_state(state: PlanState, earlier: PlanState | None, secrets: Secrets
         else:
             problems[name] = "its value holds a secret"
     return PlanState(values, problems)
+
+
+def row_of(values: Mapping[str, object], problems: Mapping[str, str]) -> str:
+    """For a driver that has the values itself. It holds them to the agents' limit."""
+    sizes = {name: len(json.dumps(value, separators=(",", ":"))) for name, value in values.items()}
+    problems = dict(problems)
+    while sum(sizes.values()) > _LONGEST_ROW:
+        del sizes[name := max(sizes, key=sizes.__getitem__)]
+        problems[name] = f"STATE comes to over {_LONGEST_ROW:,} characters, and this is its largest part"
+    return STATE_ROW + json.dumps({"values": {name: values[name] for name in sizes}, "problems": problems})
 
 
 def state_in(row: str) -> PlanState | None:

@@ -9,8 +9,13 @@ from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from playtroupe.drivers.instruments.cache import Cache
-from playtroupe.drivers.instruments.javascript.scripts import facts_of, is_named_as_a_library
-from playtroupe.drivers.instruments.plan import Plan, digest_of, left_out, most_variables, shown_path
+from playtroupe.drivers.instruments.javascript.scripts import (
+    facts_of,
+    is_named_as_a_library,
+    key_of,
+    wanted_in,
+)
+from playtroupe.drivers.instruments.plan import Plan, left_out, most_variables, shown_path
 from playtroupe.drivers.instruments.reader import Reader
 from playtroupe.drivers.web.devtools import Fields
 from playtroupe.drivers.web.integrity import new_hashes, with_hashes
@@ -60,8 +65,17 @@ class Probing:
             content = (
                 f"{script.url} {script.page or script.text} {script.source_map} {site.options.libraries}"
             )
-            key = digest_of(content)[:10]
-            work = partial(facts_of, script.text, key, script.source_map, own.is_own_source, page=script.page)
+            wanted = wanted_in(content, game.config.state_expressions)
+            key = key_of(content, wanted)
+            work = partial(
+                facts_of,
+                script.text,
+                key,
+                script.source_map,
+                own.is_own_source,
+                page=script.page,
+                wanted=wanted,
+            )
             self._add(script, key, cache.facts(key, work))
         cache.keep_only_used()
         self._is_small = sum(len(file.lines) for file in plan.files) < LINES_OF_A_LAUNCHER
@@ -167,6 +181,7 @@ class Probing:
             "isSmall": self._is_small,
             "nameOfAModule": _A_MODULE,
             "mostVariables": most_variables(self._game.config),
+            "state": self._game.config.state_expressions or None,
         }
 
     def column_without_probes(self, url: str, line: int, column: int) -> int:
@@ -196,5 +211,5 @@ def shared_agents() -> str:
     folder = files("playtroupe.drivers.instruments.node") / "agent"
     return "\n".join(
         f"function {name}Module(require, module, exports) {{\n{(folder / f'{name}.cjs').read_text('utf-8')}\n}}"
-        for name in ("comparisons", "text", "variables")
+        for name in ("comparisons", "names", "state", "text", "variables")
     )

@@ -10,6 +10,7 @@ const PlaytroupeExposed := preload("exposed.gd")
 const PlaytroupeNotifiers := preload("notifiers.gd")
 const PlaytroupeProbes := preload("probes.gd")
 const PlaytroupeVariables := preload("variables.gd")
+const PlaytroupeState := preload("state.gd")
 const PlaytroupeSubstitutes := preload("substitutes.gd")
 
 const PROTOCOL: int = 1
@@ -34,6 +35,7 @@ var _step_id: Variant = null
 var _last_heard: int = 0
 var _input_map: Array = []
 var _variables: PlaytroupeVariables
+var _state: PlaytroupeState
 var _scenes: Dictionary = {}
 var _entered: Array = []
 var _endless: Array = []
@@ -54,6 +56,8 @@ func start(token: String) -> void:
 		PlaytroupeProbes.prepare(_settings["instruments"]["probes"], _settings["instruments"]["sites"])
 		_variables = PlaytroupeVariables.new(_settings["instruments"])
 		_tree.node_added.connect(_variables.watch)
+		if _settings["instruments"].get("state") is Array:
+			_state = PlaytroupeState.new(_settings["instruments"]["state"])
 	_tree.node_added.connect(_note_scene)
 	_interface.watch(_tree)
 	_inputs.moves_pointer = _flag("move_pointer")
@@ -220,6 +224,9 @@ func _observation() -> Dictionary:
 	if _variables != null:
 		seen["signals"] = PlaytroupeProbes.take()
 		seen["signals"]["variables"] = _variables.rows()
+	if _state != null:
+		seen["signals"]["state"] = _state.read()
+		PlaytroupeProbes.take()  # What the expressions ran was not played.
 	seen.merge(_interface.read(_tree.root))
 	seen.merge(_world.read(_tree))
 	var input_map: Array = PlaytroupeInputs.input_map()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from tree_sitter import Node, Parser, Tree
 
 from playtroupe.drivers.instruments.insertions import text_of
-from playtroupe.drivers.instruments.javascript.rewriting import FUNCTIONS, JAVASCRIPT
+from playtroupe.drivers.instruments.javascript.names import FUNCTIONS
+from playtroupe.drivers.instruments.javascript.rewriting import JAVASCRIPT
 from playtroupe.drivers.instruments.logging_helpers import Call, Ingredients
 
 _CALLS = frozenset({"call_expression", "new_expression"})

@@ -10,6 +10,7 @@ from tree_sitter import Language, Node, Parser
 
 from playtroupe.drivers.instruments.insertions import CannotRewrite, Insertions, text_of
 from playtroupe.drivers.instruments.javascript.catches import report_catches
+from playtroupe.drivers.instruments.javascript.names import FUNCTIONS, Names
 from playtroupe.drivers.instruments.javascript.source_maps import SourceMap
 from playtroupe.drivers.instruments.plan import is_a_word
 
@@ -24,10 +25,6 @@ _TYPES = frozenset(
 )
 _LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
 _LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
-FUNCTIONS = frozenset(
-    "function_declaration generator_function_declaration function_expression generator_function arrow_function"
-    " method_definition".split()
-)
 _NEVER_RUN = (
     frozenset(
         "comment hash_bang_line empty_statement import_statement function_declaration"
@@ -58,7 +55,7 @@ _JOINED = frozenset({"expression_statement", "return_statement", "sequence_expre
 _FIELD = re.compile(r"this\.(\w+) ?=")
 # `node/agent/text.cjs` takes out what lies between these. The space keeps a slash before it from making `//`.
 _MARKS = (" /*<$*/", "/*$>*/")
-_HOOKS = "vcalrse"
+_HOOKS, _HOOKS_OF_STATE = "vcalrse", "nmo"
 # The depth of an object that goes by its class's name, so that any variable of that name comes first.
 _OF_A_CLASS = 50
 
@@ -67,11 +64,18 @@ class _Rewriter:
     """With a source map, a line is a position in the map's sources, and 0 is none of the game's."""
 
     def __init__(
-        self, source: bytes, key: str, origins: SourceMap | None, is_typed: bool, page: bytes | None
+        self,
+        source: bytes,
+        key: str,
+        origins: SourceMap | None,
+        is_typed: bool,
+        page: bytes | None,
+        wanted: frozenset[str] | None,
     ) -> None:
         self._key, self._origins, self._page = key, origins, page
         self.insertions = Insertions(source) if is_typed else Insertions(source, _MARKS)
         self._wrap = self.insertions.wrap
+        self._names = None if wanted is None else Names(wanted, self.insertions, key, self._name, is_typed)
         self.probes: list[list[int]] = []
         self.sites: list[tuple[int, str]] = []
         self.functions: list[tuple[str, int, int]] = []
@@ -158,6 +162,7 @@ class _Rewriter:
         is_case = node.type.startswith("switch")
         in_prologue, after = not is_case, 0
         is_of_a_page = self._page is not None and node.type == "program"
+        scripts: list[list[Node]] = []
         for statement in node.children_by_field_name("body") if is_case else node.named_children:
             kind = statement.type
             if kind in ("comment", "hash_bang_line", "empty_statement"):
@@ -174,15 +179,35 @@ class _Rewriter:
                 continue
             if in_prologue and is_of_a_page:
                 self._wrap(statement, self._idle_hooks())
+            if in_prologue:
+                scripts.append([])
+            if scripts:
+                scripts[-1].append(statement)
             in_prologue = False
             if kind in _NEVER_RUN or inner is None or not self._is_own(statement):
                 continue
             readers = self._readers(inner) if keeps_variables and kind in _DECLARATIONS else ""
             self._wrap(statement, f"{self._counter(*self._lines(statement))};", readers)
+        for statements in scripts:
+            self._hand_over_names(node, statements)
+
+    def _hand_over_names(self, block: Node, statements: list[Node]) -> None:
+        if not self._names:
+            return
+        if block.parent is None:
+            self._names.of_script(statements)
+        elif block.parent.type in FUNCTIONS:
+            name = self._function_name(block.parent)[1]
+            self._names.of_function(block.parent, name, statements)
+            if name == "constructor" and (body := block.parent.parent) and body.parent:
+                self._names.of_constructor(self._function_name(body.parent)[1], statements[0])
+            elif name[:1].isupper() and block.parent.type.startswith("function"):
+                self._names.of_constructor(name, statements[0])
 
     def _idle_hooks(self) -> str:
         """A page's script may be run in a worker or a worklet too, where no agent has defined any."""
-        hooks = ",".join(f"${hook}_{self._key}:(_,v)=>v" for hook in _HOOKS)
+        letters = _HOOKS + _HOOKS_OF_STATE if self._names else _HOOKS
+        hooks = ",".join(f"${hook}_{self._key}:(_,v)=>v" for hook in letters)
         return f"globalThis.$h_{self._key}||Object.assign(globalThis,{{$h_{self._key}:[],{hooks}}});"
 
     def _readers(self, declaration: Node) -> str:
@@ -256,6 +281,8 @@ class _Rewriter:
         self._class = node.child_by_field_name("name")
         self.classes.append(text_of(self._class))
         self.fields.update(_FIELD.findall(text_of(node)))
+        if self._names:
+            self._names.of_class(node, self._function_name(node)[1])
 
     def _as_block(self, body: Node | None, after: str = "") -> None:
         if body and body.type != "statement_block":
@@ -358,17 +385,23 @@ _HANDLERS = {
 
 
 def rewrite(
-    text: str, key: str, origins: SourceMap | None, *, suffix: str, page: str | None
+    text: str,
+    key: str,
+    origins: SourceMap | None,
+    *,
+    suffix: str,
+    page: str | None,
+    wanted: frozenset[str] | None = None,
 ) -> dict[str, Any]:
     """The probed text and what is known of the file. `key` makes the names of its hooks its own.
 
     `page` is None outside a browser. Unless it is empty, it holds the text at the same offsets, and gets the
-    probes in its place.
+    probes in its place. `wanted` are the words of a plan's `STATE`, if there is one.
     """
     source = text.encode(errors="replace")
     within = None if page is None else page.encode(errors="replace")
     parser = Parser(_TYPESCRIPT.get(suffix, JAVASCRIPT))
-    rewriter = _Rewriter(source, key, origins, suffix in _TYPESCRIPT, within)
+    rewriter = _Rewriter(source, key, origins, suffix in _TYPESCRIPT, within, wanted)
     root = parser.parse(source).root_node
     if root.has_error:
         raise CannotRewrite("its syntax could not be read")

@@ -1,8 +1,10 @@
 """What Node and a page share: telling a library from the game's own script, and adding a script to a plan."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
+
+from playtroupe.drivers.instruments.plan import digest_of
 
 _LIBRARY = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|vendors?|third.?party|externals?|\.vite|@\w+)/"
@@ -47,6 +49,18 @@ def is_minified(text: str) -> bool:
     return len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 10)
 
 
+def wanted_in(text: str, expressions: Mapping[str, str]) -> frozenset[str] | None:
+    """The words of a plan's `STATE` that are in a script, so that a change to the others does not rewrite it."""
+    if not expressions:
+        return None
+    return frozenset(word for word in re.findall(r"[\w$]+", " ".join(expressions.values())) if word in text)
+
+
+def key_of(content: str, wanted: frozenset[str] | None) -> str:
+    """Of a script's entry in the cache, and of its hooks."""
+    return digest_of(content if wanted is None else f"{content} {sorted(wanted)}")[:10]
+
+
 def facts_of(
     text: str,
     key: str,
@@ -55,6 +69,7 @@ def facts_of(
     *,
     suffix: str = ".js",
     page: str | None = None,
+    wanted: frozenset[str] | None = None,
 ) -> dict[str, Any]:
     """What `rewrite` gives, with `sources` and `origins` from any map. It is empty for a library.
 
@@ -74,7 +89,7 @@ def facts_of(
     if not origins and is_minified(text):
         return {"error": _NO_MAP}
     try:
-        facts = rewrite(text, key, origins, suffix=suffix, page=page)
+        facts = rewrite(text, key, origins, suffix=suffix, page=page, wanted=wanted)
     except CannotRewrite as error:
         return {"error": str(error)}
     if origins:

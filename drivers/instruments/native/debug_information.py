@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +16,7 @@ from zstandard import ZstdDecompressor
 
 from playtroupe.drivers.instruments.native.branches import Disassembler
 from playtroupe.drivers.instruments.native.declarations import Declared, Unit
+from playtroupe.drivers.instruments.native.shapes import Shapes
 from playtroupe.drivers.instruments.native.symbols import plain_name
 
 _LIBRARY = re.compile(
@@ -29,7 +30,8 @@ _LINKED_TOGETHER = "<artificial>"
 """The name of the unit in which GCC's -flto puts the code of every file."""
 _RUST = 0x1C
 _MOST_BYTES_OF_DECLARATIONS = 8 << 20
-_EXECUTABLE, _WRITABLE = 1, 2
+_EXECUTABLE, _WRITABLE, _READABLE = 1, 2, 4
+_UNREADABLE = (DWARFError, ELFError, LookupError, NotImplementedError, TypeError, ValueError)
 _STARTS_64_BITS = b"\xff" * 4
 
 
@@ -121,7 +123,7 @@ def _variables(dwarf: Any, data: list[range]) -> list[Declared]:
             continue
         room -= unit.size
         # Types that cannot be read cost the unit its variables, and not the game its lines.
-        with suppress(DWARFError, ELFError, LookupError, NotImplementedError, TypeError, ValueError):
+        with suppress(*_UNREADABLE):
             for each in Unit(unit, files).variables():
                 if all(any(field.address in part for part in data) for field in each.fields):
                     found.setdefault(each.fields[0].address, each)
@@ -161,6 +163,31 @@ def _segments(program: Any, flag: int) -> list[range]:
     return [range(each["p_vaddr"], each["p_vaddr"] + each["p_memsz"]) for each in loaded]
 
 
+@contextmanager
+def _opened_debug_file(program: Any, path: Path) -> Iterator[Any]:
+    separate = None if program.get_section_by_name(".debug_line") else _debug_file(program, path)
+    with separate.open("rb") if separate else os.fdopen(os.dup(program.stream.fileno()), "rb") as file:
+        yield _DebugFile(file)
+
+
+def read_shapes(stream: BinaryIO, path: Path, wanted: set[str]) -> dict[str, Any]:
+    """The globals and the enums' constants of these names, with every type that the globals lead to."""
+    program, shapes = ELFFile(stream), Shapes(wanted)
+    with _opened_debug_file(program, path) as debug:
+        dwarf = debug.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+        units = [Unit(unit, files) for unit, _, files in _own_units(dwarf)]
+        for unit in units:
+            with suppress(*_UNREADABLE):
+                shapes.add(unit)
+        for unit in units:
+            if wanted - shapes.constants.keys() - {name for _, name, _ in shapes.globals.values()}:
+                with suppress(*_UNREADABLE):
+                    shapes.add_constants(unit)
+    data = _segments(program, _READABLE)
+    found = [(at, *each) for at, each in shapes.globals.items() if at and any(at in part for part in data)]
+    return {"globals": found, "constants": shapes.constants, "types": shapes.types}
+
+
 def read(stream: BinaryIO, path: Path) -> dict[str, Any]:
     program: Any = ELFFile(stream)
     data = [section.data() for section in map(program.get_section_by_name, (".rodata", ".data")) if section]
@@ -176,9 +203,7 @@ def read(stream: BinaryIO, path: Path) -> dict[str, Any]:
         "variables": [],
         "branches": [],
     }
-    separate = None if program.get_section_by_name(".debug_line") else _debug_file(program, path)
-    with separate.open("rb") if separate else os.fdopen(os.dup(stream.fileno()), "rb") as file:
-        debug: Any = _DebugFile(file)
+    with _opened_debug_file(program, path) as debug:
         if not debug.get_section_by_name(".debug_line"):
             return facts
         code = _segments(program, _EXECUTABLE)

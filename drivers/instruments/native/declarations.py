@@ -37,47 +37,58 @@ class Declared(NamedTuple):
     fields: Sequence[Field]
 
 
-def _value(entry: Any, name: str, default: Any = None) -> Any:
+def value_of(entry: Any, name: str, default: Any = None) -> Any:
     attribute = entry.attributes.get(f"DW_AT_{name}")
     return attribute.value if attribute else default
 
 
-def _name(entry: Any) -> str:
-    name = _value(entry, "name")
+def name_of(entry: Any) -> str:
+    name = value_of(entry, "name")
     return os.fsdecode(name) if isinstance(name, bytes) else ""
 
 
-def _linked(entry: Any, name: str) -> Any:
+def linked(entry: Any, name: str) -> Any:
     return entry.get_DIE_from_attribute(f"DW_AT_{name}") if f"DW_AT_{name}" in entry.attributes else None
 
 
 def _type_of(entry: Any) -> Any:
-    kind = _linked(entry, "type")
+    kind = linked(entry, "type")
     return _type_of(kind) if kind and kind.tag in _ALIASES else kind
 
 
-def _format(kind: Any) -> str:
+def format_of(kind: Any) -> str:
     """Empty unless the type is a number."""
     if kind.tag == "DW_TAG_enumeration_type":
-        return _format(under) if (under := _type_of(kind)) else _SIGNED.get(_value(kind, "byte_size"), "")
-    formats = _FORMATS.get(_value(kind, "encoding"), {}) if kind.tag == "DW_TAG_base_type" else {}
-    return formats.get(_value(kind, "byte_size"), "")
+        return format_of(under) if (under := _type_of(kind)) else _SIGNED.get(value_of(kind, "byte_size"), "")
+    formats = _FORMATS.get(value_of(kind, "encoding"), {}) if kind.tag == "DW_TAG_base_type" else {}
+    return formats.get(value_of(kind, "byte_size"), "")
 
 
-def _labels(kind: Any) -> list[tuple[int, str]]:
-    return [(_value(each, "const_value"), _name(each)) for each in kind.iter_children()]
+def labels_of(kind: Any) -> list[tuple[int, str]]:
+    return [(value_of(each, "const_value"), name_of(each)) for each in kind.iter_children()]
 
 
-def _bit_field(member: Any, path: str, address: int) -> Iterator[Field]:
-    kind, width = _type_of(member), _value(member, "bit_size")
-    if not (letter := _format(kind)):
+def length_of(bounds: Any) -> int:
+    last = value_of(bounds, "upper_bound")
+    return last + 1 if isinstance(last, int) else int(value_of(bounds, "count", 0))
+
+
+def is_stored_in_its_record(member: Any) -> bool:
+    has_a_place = isinstance(value_of(member, "data_member_location", 0), int)
+    is_data = member.tag in ("DW_TAG_member", "DW_TAG_inheritance")
+    return is_data and has_a_place and not value_of(member, "declaration")
+
+
+def bit_field(member: Any, path: str, address: int) -> Iterator[Field]:
+    kind, width = _type_of(member), value_of(member, "bit_size")
+    if not (letter := format_of(kind)):
         return
-    size = _value(member, "byte_size") or _value(kind, "byte_size")
+    size = value_of(member, "byte_size") or value_of(kind, "byte_size")
     # Before version 5, bits are counted from the top of the unit that holds them.
-    first = _value(member, "data_bit_offset", 8 * size - _value(member, "bit_offset", 0) - width)
+    first = value_of(member, "data_bit_offset", 8 * size - value_of(member, "bit_offset", 0) - width)
     unit, first = divmod(first, 8 * size)
     if first + width <= 8 * size:
-        yield Field(path, address + unit * size, letter, (first, width), _labels(kind))
+        yield Field(path, address + unit * size, letter, (first, width), labels_of(kind))
 
 
 class Unit:
@@ -87,15 +98,29 @@ class Unit:
         self._unit, self._files = unit, files
         self._expressions = DWARFExprParser(unit.structs)
 
-    def variables(self, parent: Any = None) -> Iterator[Declared]:
+    def _entries(self, tag: str, parent: Any = None) -> Iterator[Any]:
         for entry in (parent or self._unit.get_top_DIE()).iter_children():
-            if entry.tag == "DW_TAG_namespace" and _name(entry) not in _LIBRARY_NAMESPACES:
-                yield from self.variables(entry)
-            elif entry.tag == "DW_TAG_variable" and (address := self._address(entry)):
+            if entry.tag == "DW_TAG_namespace" and name_of(entry) not in _LIBRARY_NAMESPACES:
+                yield from self._entries(tag, entry)
+            elif entry.tag == tag:
+                yield entry
+
+    def enumerations(self) -> Iterator[Any]:
+        return self._entries("DW_TAG_enumeration_type")
+
+    def globals(self) -> Iterator[tuple[str, str, Any, int]]:
+        """The scope, name, type and address of each."""
+        for entry in self._entries("DW_TAG_variable"):
+            if address := self._address(entry):
                 yield from self._declared(entry, address)
 
+    def variables(self) -> Iterator[Declared]:
+        for scope, name, kind, address in self.globals():
+            if fields := list(self._fields(kind, "", address)):
+                yield Declared(scope, name, fields)
+
     def _address(self, variable: Any) -> int:
-        location = _value(variable, "location")
+        location = value_of(variable, "location")
         match self._expressions.parse_expr(location) if isinstance(location, list) else []:
             case [only] if only.op_name == "DW_OP_addr":
                 return int(only.args[0])
@@ -104,29 +129,28 @@ class Unit:
         return 0
 
     def _is_a_librarys(self, entry: Any) -> bool:
-        number = _value(entry, "decl_file")
+        number = value_of(entry, "decl_file")
         return entry.cu is self._unit and number in range(len(self._files)) and not self._files[number]
 
-    def _declared(self, definition: Any, address: int) -> Iterator[Declared]:
+    def _declared(self, definition: Any, address: int) -> Iterator[tuple[str, str, Any, int]]:
         # The name, and often the type, are with a declaration that came before.
         entries = [definition]
         for link in ("abstract_origin", "specification"):
-            if earlier := _linked(entries[-1], link):
+            if earlier := linked(entries[-1], link):
                 entries.append(earlier)
         kind, declaration = next(filter(None, map(_type_of, entries)), None), entries[-1]
-        if _name(declaration) and not self._is_a_librarys(declaration):
+        if name_of(declaration) and not self._is_a_librarys(declaration):
             owner = declaration.get_parent()
-            is_in_a_file = owner.tag == "DW_TAG_compile_unit" or not _name(owner)
-            scope = Path(_name(declaration.cu.get_top_DIE())).stem if is_in_a_file else _name(owner)
-            if fields := list(self._fields(kind, "", address)):
-                yield Declared(scope, _name(declaration), fields)
+            is_in_a_file = owner.tag == "DW_TAG_compile_unit" or not name_of(owner)
+            scope = Path(name_of(declaration.cu.get_top_DIE())).stem if is_in_a_file else name_of(owner)
+            yield scope, name_of(declaration), kind, address
 
     def _fields(self, kind: Any, path: str, address: int) -> Iterator[Field]:
         """Constants, pointers and unions have none."""
         if not kind or path.count(".") >= _DEEPEST:
             return
-        if letter := _format(kind):
-            yield Field(path, address, letter, labels=_labels(kind))
+        if letter := format_of(kind):
+            yield Field(path, address, letter, labels=labels_of(kind))
         elif kind.tag == "DW_TAG_array_type":
             yield from self._items(kind, path, address)
         elif kind.tag in _RECORDS and not self._is_a_librarys(kind):
@@ -134,27 +158,23 @@ class Unit:
 
     def _items(self, array: Any, path: str, address: int) -> Iterator[Field]:
         item, (bounds, *more) = _type_of(array), array.iter_children()
-        last = _value(bounds, "upper_bound")
-        count = last + 1 if isinstance(last, int) else _value(bounds, "count", 0)
+        count = length_of(bounds)
         # An array of plain `char` is text, and most often the input.
-        if more or not item or _name(item) == "char":
+        if more or not item or name_of(item) == "char":
             return
-        if (letter := _format(item)) and 0 < count <= _MOST_ITEMS:
-            yield Field(path, address, f"{count}{letter}", labels=_labels(item))
+        if (letter := format_of(item)) and 0 < count <= _MOST_ITEMS:
+            yield Field(path, address, f"{count}{letter}", labels=labels_of(item))
         elif item.tag in _RECORDS and count <= _MOST_OBJECTS:
             for index in range(count):
                 yield from self._fields(
-                    item, f"{path}.{index}", address + index * _value(item, "byte_size", 0)
+                    item, f"{path}.{index}", address + index * value_of(item, "byte_size", 0)
                 )
 
     def _members(self, record: Any, path: str, address: int) -> Iterator[Field]:
-        for member in record.iter_children():
-            offset = _value(member, "data_member_location", 0)
-            is_stored_here = isinstance(offset, int) and not _value(member, "declaration")
-            if member.tag not in ("DW_TAG_member", "DW_TAG_inheritance") or not is_stored_here:
-                continue
-            inner = f"{path}.{name}" if (name := _name(member)) else path
-            if not _value(member, "bit_size"):
+        for member in filter(is_stored_in_its_record, record.iter_children()):
+            offset = value_of(member, "data_member_location", 0)
+            inner = f"{path}.{name}" if (name := name_of(member)) else path
+            if not value_of(member, "bit_size"):
                 yield from self._fields(_type_of(member), inner, address + offset)
             elif name:
-                yield from _bit_field(member, inner, address + offset)
+                yield from bit_field(member, inner, address + offset)

@@ -1,19 +1,21 @@
 """Makes a plan for a compiled game from its debug information, and from its source where that is at hand."""
 
 import hashlib
-import json
 import platform
 import re
 import struct
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.instruments.cache import Cache
 from playtroupe.drivers.instruments.layout import layout_of
+from playtroupe.drivers.instruments.native.state import State
+from playtroupe.drivers.instruments.native.syntax import names_in
 from playtroupe.drivers.instruments.plan import Plan, digest_of, shown_path
 from playtroupe.model.code.source import Function, SourceFile, position
 from playtroupe.model.game import Game
@@ -74,23 +76,30 @@ def _counted_line(line: int, lines: list[str], starts: set[int]) -> int:
     return line if text.strip("{}(); ") else 0
 
 
-def _facts(running: Path, name: Path, cache: Cache) -> tuple[dict[str, Any], str, int]:
-    from playtroupe.drivers.instruments.native.debug_information import read
+def _facts(
+    running: Path, name: Path, cache: Cache, expressions: Mapping[str, str]
+) -> tuple[dict[str, Any], str, int]:
+    from playtroupe.drivers.instruments.native.debug_information import read, read_shapes
 
     with running.open("rb") as file:
         key, size = hashlib.file_digest(file, "sha256").hexdigest()[:16], file.tell()
-        if kept := cache.read(key):
-            return json.loads(kept), key, size
-        facts = read(file, name)
-    # Without lines it is read again, since a debug file may be installed later.
-    cache.keep_only({key: json.dumps(facts).encode()} if facts["rows"] else {})
+        facts = cache.facts(key, partial(read, file, name))
+        if facts["rows"] and expressions:
+            wanted = {each for expression in expressions.values() for each in names_in(expression)}
+            work = partial(read_shapes, file, name, wanted)
+            facts["shapes"] = cache.facts(digest_of(f"{key} {sorted(wanted)}"), work)
+    if facts["rows"]:
+        cache.keep_only_used()
+    else:
+        # It is read again, since a debug file may be installed later.
+        cache.keep_only({})
     return facts, key, size
 
 
 def plan(running: Path, game: Game, folder: Path, cache: Cache) -> Plan:
     """`running` is the program's link in /proc, which also leads into a container."""
     name = running.readlink()
-    facts, key, size = _facts(running, name, cache)
+    facts, key, size = _facts(running, name, cache, game.config.state_expressions)
     planned, rows = Plan("native"), facts["rows"] if platform.machine() == "x86_64" else []
     if not rows:
         only_here = "lines of compiled games are counted only on x86-64"
@@ -128,6 +137,8 @@ def plan(running: Path, game: Game, folder: Path, cache: Cache) -> Plan:
 
     planned.place_of, planned.program = place_of, (name.name, facts["base"])
     planned.layout = layout_of(facts["variables"], size, facts["entry"])
+    if "shapes" in facts:
+        planned.read_state = State(game.config.state_expressions, facts["shapes"]).row
     # An address has room for one breakpoint, and a line's comes first.
     branches = [each for each in facts["branches"] if each[0] not in probes]
     planned.orderings = {address for address, _, _, test, *_ in branches if test not in _TESTS_EQUALITY}

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -90,11 +91,18 @@ class Globals:
             self._opening = self.latest
         return tuple(values if is_first else changed)
 
+    def base_of(self, pid: int) -> int | None:
+        """What the program's addresses count from. None if the process runs another."""
+        with suppress(OSError):
+            if pid == self._pid or self._find_base(pid):
+                return self._base
+        return None
+
     def _data(self, pid: int) -> tuple[bytes, ...]:
         """Empty while another program, such as a pager, has the player."""
+        if self.base_of(pid) is None:
+            return ()
         try:
-            if pid != self._pid and not self._find_base(pid):
-                return ()
             data = tuple(self._process.read(pid, self._base + each.start, each.size) for each in self._spans)
         except OSError:
             data = ()

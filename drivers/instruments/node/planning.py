@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from playtroupe.drivers.instruments.javascript.scripts import (
     is_library,
     is_named_as_a_library,
     is_own_source,
+    key_of,
+    wanted_in,
 )
-from playtroupe.drivers.instruments.plan import Plan, digest_of, left_out, shown_path
+from playtroupe.drivers.instruments.plan import Plan, left_out, shown_path
 from playtroupe.model.code.source import LeftOut
 
 
@@ -25,24 +28,26 @@ def variables(env: dict[str, str], folder: str) -> dict[str, str]:
     return {"NODE_OPTIONS": f'--require "{folder}/node/attach.cjs" {env.get("NODE_OPTIONS", "")}'.strip()}
 
 
-def _facts(file: dict[str, Any], key: str, root: str) -> dict[str, Any]:
+def _facts(file: dict[str, Any], key: str, root: str, wanted: frozenset[str] | None) -> dict[str, Any]:
     if file["text"] is None:
         return {"error": "it is over 8 MB"}
 
     def is_own(source: str) -> bool:
         return is_own_source(source.removeprefix(root))
 
-    return facts_of(file["text"], key, file["map"], is_own, suffix=Path(file["path"]).suffix)
+    return facts_of(file["text"], key, file["map"], is_own, suffix=Path(file["path"]).suffix, wanted=wanted)
 
 
-def plan(report: dict[str, Any], folder: Path, cache: Cache) -> Plan:
+def plan(report: dict[str, Any], folder: Path, cache: Cache, expressions: Mapping[str, str]) -> Plan:
     planned, start, root = Plan("Node"), report["start"], report["root"]
     listing: dict[str, dict[str, object] | None] = {}
     for file in sorted(report["files"], key=lambda file: file["path"]):
         path, text = file["path"], file["text"]
         name, listing[path] = shown_path(path, start), None
-        key = digest_of(f"{name} {text} {file.get('map')}")[:10]
-        facts = {} if file.get("compiled") else cache.facts(key, partial(_facts, file, key, root))
+        content = f"{name} {text} {file.get('map')}"
+        wanted = wanted_in(content, expressions)
+        key = key_of(content, wanted)
+        facts = {} if file.get("compiled") else cache.facts(key, partial(_facts, file, key, root, wanted))
         if "error" in facts and is_named_as_a_library(path):
             planned.libraries.append(name)
         elif not is_library(path.removeprefix(root)):
@@ -68,5 +73,8 @@ def plan(report: dict[str, Any], folder: Path, cache: Cache) -> Plan:
         }
         (folder / "cache" / key).write_text(json.dumps([text, facts["probed"]]))
     cache.keep_only_used()
-    (folder / "node-files").write_text(json.dumps({"files": listing, "root": root, "start": start}))
+    state = {"expressions": expressions, "probes": len(planned.probes)} if expressions else None
+    (folder / "node-files").write_text(
+        json.dumps({"files": listing, "root": root, "start": start, "state": state})
+    )
     return planned

@@ -4,13 +4,13 @@ const LOOKS_A_STEP = 2;
 const MOST_RECORDS = 2000;
 const [SHORTEST_SCRIPT, SIZE_OF_A_BLOB] = [200, 4000];
 
-function loadShared(define, page) {
+function loadShared(define, page, others = {}) {
   const module = { exports: {} };
-  define((name) => (name === "util" ? { types: { isProxy: () => false } } : page), module, module.exports);
+  define((name) => (name === "util" ? { types: { isProxy: () => false } } : (others[name] ?? page)), module, module.exports);
   return module.exports;
 }
 
-function makeAgent({ probes, sites, scripts, mostVariables }) {
+function makeAgent({ probes, sites, scripts, mostVariables, state }) {
   const [counters, budgets] = [new Uint32Array(probes), new Uint8Array(sites).fill(LOOKS_A_STEP)];
   let [step, typed, log, rows] = [1, "", [], []];
   const page = {
@@ -25,9 +25,12 @@ function makeAgent({ probes, sites, scripts, mostVariables }) {
     putVariables: (written) => (rows = written.slice(1)),
   };
   const [comparisons, variables] = [loadShared(comparisonsModule, page), loadShared(variablesModule, page)];
+  const names = state && loadShared(namesModule);
+  // Now, before the page can forbid us to compile text.
+  if (state) variables.readStateWith(loadShared(stateModule, page, { "./names.cjs": names }).reader(state, counters));
   const hooks = {};
   for (const [key, file, probe, site, classes, fields] of scripts) {
-    const own = { h: counters.subarray(probe), v: variables.adder(file), ...comparisons.hooks(site, file) };
+    const own = { h: counters.subarray(probe), v: variables.adder(file), ...comparisons.hooks(site, file), ...names?.hooks(file) };
     for (const [name, value] of Object.entries(own)) hooks[`$${name}_${key}`] = { value };
     variables.addClasses(classes);
     variables.addFields(fields);

@@ -11,12 +11,12 @@ function attach(page) {
   const variables = require("./variables.cjs");
   const { readFileSync, readSync } = fs;
   const folder = path.dirname(__dirname);
-  const { files, root, start } = JSON.parse(readFileSync(path.join(folder, "node-files"), "utf8"));
+  const { files, root, start, state } = JSON.parse(readFileSync(path.join(folder, "node-files"), "utf8"));
 
   // A loader may read a file on a thread of its own, so each thread has the hooks of all files from the start.
   for (const known of Object.values(files).filter(Boolean)) {
     const hooks = { h: page.counters(known.probe), v: variables.adder(known.name), ...comparisons.hooks(known.site, known.name) };
-    Object.assign(hooks, handlers.hooks());
+    Object.assign(hooks, handlers.hooks(), state && require("./names.cjs").hooks(known.name));
     for (const [name, value] of Object.entries(hooks)) {
       Object.defineProperty(globalThis, `$${name}_${known.key}`, { value, configurable: true });
     }
@@ -53,6 +53,7 @@ function attach(page) {
     return writeGeneric.apply(this, details);
   };
   Module.syncBuiltinESMExports();
+  if (state) require("./resting.cjs").watch(state.expressions, state.probes);
   if (page.mode === "explain") require("./failures.cjs").watch(files);
 }
 

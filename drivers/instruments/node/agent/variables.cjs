@@ -11,7 +11,7 @@ const declarations = new Map();
 // By the name under which each is listed. Of several with one name, the outermost has it to itself.
 const readers = new Map();
 const identities = new WeakMap();
-let [declared, identitiesGiven] = [null, 0];
+let [declared, identitiesGiven, readState] = [null, 0, null];
 const classes = new Set(["Object"]);
 const fields = new Set();
 const isScalar = (value) => ["string", "number", "boolean"].includes(typeof value);
@@ -105,15 +105,18 @@ module.exports = {
   addClasses: (names) => names.forEach((name) => classes.add(name)),
   addFields: (names) => names.forEach((name) => fields.add(name)),
   readers: () => ((declared ??= listDeclarations()), readers),
+  readStateWith: (read) => (readState = read),
   write() {
+    const state = readState ? [readState()] : [];
     try {
       declared ??= listDeclarations();
       const objects = needsScopes ? [] : null;
       const rows = flatten([...readers].map(([name, read]) => [name, read()]), page.mostVariables, objects);
       if (objects) rows.unshift(["", declared, objects.join("\n")].join(page.FIELD));
-      page.putVariables(["", ...rows]);
+      page.putVariables(["", ...state, ...rows]);
     } catch {
-      // They stay as they were last seen.
+      // They stay as they were last seen, which a plan's state must never do.
+      if (readState) page.putVariables(["", ...state]);
     }
   },
 };

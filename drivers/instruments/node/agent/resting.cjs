@@ -1,0 +1,50 @@
+// Has a plan's STATE written whenever Node may be about to wait, and as it exits.
+"use strict";
+
+const { createHook, executionAsyncResource } = require("async_hooks");
+const { isMainThread } = require("worker_threads");
+const names = require("./names.cjs");
+const page = require("./page.cjs");
+const state = require("./state.cjs");
+const variables = require("./variables.cjs");
+
+exports.watch = (expressions, probes) => {
+  if (!isMainThread) return;
+  const counters = page.counters(0).subarray(0, probes);
+  const [read, later] = [state.reader(expressions, counters), setImmediate];
+  let [due, isReading] = [null, false];
+
+  variables.readStateWith(() => {
+    if (isReading) throw new Error("it waits for input");
+    isReading = true;
+    try {
+      return read();
+    } finally {
+      isReading = false;
+      page.stampState(counters);
+    }
+  });
+
+  function write() {
+    // A process that only starts the game, as a loader's does, has nothing to say of it.
+    if (names.hasRun()) variables.write();
+  }
+
+  function writeSoon() {
+    due = later(() => {
+      // Ours comes after the game's own listeners, which may change its state.
+      process.off("exit", write).on("exit", write);
+      write();
+    });
+  }
+
+  // Any callback may be the last before the wait, whether or not it prints.
+  createHook({
+    after() {
+      if (!due) writeSoon();
+      else if (executionAsyncResource() === due) due = null;
+    },
+  }).enable();
+  process.on("exit", write);
+  writeSoon();
+};
