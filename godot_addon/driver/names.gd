@@ -57,7 +57,7 @@ func _named(name: String, paths: Array, member: String) -> Variant:
 		if member in script or script.has_method(member):
 			return script
 	if nodes.is_empty():
-		push_error("no node in the tree is a %s" % name)
+		push_error("no node in the tree is a %s, and no such static is loaded" % name)
 	else:
 		push_error('%d nodes are a %s; write nodes_of("%s")' % [nodes.size(), name, paths[0]])
 	return null

@@ -1,5 +1,5 @@
 extends RefCounted
-## Turns one value into what JSON holds. An object gives its script's variables, and one that holds itself null.
+## Turns one value into what JSON holds. An object gives its script's variables, and a cycle gives null.
 
 const DEEPEST: int = 8
 const MOST_VALUES: int = 5000

@@ -164,7 +164,9 @@ def test_godot_gives_state_and_its_errors_are_not_the_games(project):
         "OS.get_name()": "withheld",
         "range(9999)": "parts",
     }
-    with playing(project, values, problems, driver="godot", target=".", options={"engine": need_godot()}) as act:
+    with playing(
+        project, values, problems, driver="godot", target=".", options={"engine": need_godot()}
+    ) as act:
         assert act(Key("a"))["Run.gold"] == 6
 
 
@@ -192,7 +194,7 @@ def test_a_compiled_game_gives_its_globals(project):
         "foes.hp": [3, 4],
         "chain(first, next).mood": ["CALM", "ANGRY"],
         "first[:1].hp": [3],
-        "first->next->mood == ANGRY && !none && title == \"Ada\"": True,
+        'first->next->mood == ANGRY && !none && title == "Ada"': True,
         "motto": "On",
         "bag": ["key"],
         "none": None,

@@ -98,7 +98,10 @@ class Names:
         scope: list[str | int] = [name, function.start_byte, _depth_of(function)]
         inner = " ".join(map(text_of, _inner_functions(body)))
         captured = set(re.findall(r"[\w$]+", inner))
-        ending = [name for name, written in names.items() if written not in captured]
+        ending = [each for each, written in names.items() if written not in captured]
+        if self._is_typed and name == "constructor":
+            # TypeScript's compilers look for `super` outside any block.
+            names, ending = {each: names[each] for each in names.keys() - ending}, []
         # Within a block, a declared function may clash with a `var` of its name.
         if not ending or any(each.type in _HOISTED for each in statements):
             self._insertions.wrap(statements[0], self._declaring(scope, names))

@@ -23,6 +23,8 @@ _SCRIPT_NAME = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|coffee)$")
 _HOLDS_LIBRARIES = re.compile(r'^[ \t]*(?://(?:#region)? |/\*{3}/ ")[\w./]*node_modules/', re.MULTILINE)
 # A bundle that has been minified has no lines to speak of.
 _LONGEST_MEAN_LINE, _MOST_STATEMENTS_IN_A_LINE = 300, 15
+# A field that follows a call may be a variable, as in `locals_of("main").turn`.
+_WORD, _FIELD = re.compile(r"[\w$]+"), re.compile(r"(?<=[\w$\]])\??\.[\w$]+")
 _NO_MAP = "it is minified and has no source map; build it with source maps on"
 _MIXED = "it is a bundle with libraries in it and has no source map; build it with source maps on"
 
@@ -53,7 +55,8 @@ def wanted_in(text: str, expressions: Mapping[str, str]) -> frozenset[str] | Non
     """The words of a plan's `STATE` that are in a script, so that a change to the others does not rewrite it."""
     if not expressions:
         return None
-    return frozenset(word for word in re.findall(r"[\w$]+", " ".join(expressions.values())) if word in text)
+    words = (word for each in expressions.values() for word in _WORD.findall(_FIELD.sub("", each)))
+    return frozenset(word for word in words if word in text)
 
 
 def key_of(content: str, wanted: frozenset[str] | None) -> str:

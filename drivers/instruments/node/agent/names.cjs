@@ -5,6 +5,8 @@ const WITHHELD = new Set(
   `require process module console eval Function fetch XMLHttpRequest WebSocket EventSource Worker navigator open close
   alert confirm prompt setTimeout setInterval setImmediate queueMicrotask requestAnimationFrame`.split(/\s+/),
 );
+// What a finished call held comes after any variable that is still in use.
+const AFTER_ITS_END = 1000;
 const builtIn = new Set(Object.getOwnPropertyNames(globalThis));
 // By name, and then by the script or function that declares it.
 const declarations = new Map();
@@ -38,8 +40,9 @@ function isCurrent({ read, hasEnded }) {
 }
 
 function outermost(found) {
-  const depth = Math.min(...found.map((each) => each.depth));
-  const nearest = found.filter((each) => each.depth === depth);
+  const rank = (each) => each.depth + (each.hasEnded ? AFTER_ITS_END : 0);
+  const first = Math.min(...found.map(rank));
+  const nearest = found.filter((each) => rank(each) === first);
   const current = nearest.filter(isCurrent);
   const { name, owner } = found[0];
   if (!current.length) throw new ReferenceError(`${name} is a local of ${owner || "a function"}, which has returned`);

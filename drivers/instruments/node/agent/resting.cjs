@@ -12,7 +12,9 @@ exports.watch = (expressions, probes) => {
   if (!isMainThread) return;
   const counters = page.counters(0).subarray(0, probes);
   const [read, later] = [state.reader(expressions, counters), setImmediate];
-  let [due, isReading] = [null, false];
+  // Our own callbacks, and those of an expression's promises. Writing again after each would never end.
+  const ours = new WeakSet();
+  let [isDue, isReading] = [false, false];
 
   variables.readStateWith(() => {
     if (isReading) throw new Error("it waits for input");
@@ -31,18 +33,23 @@ exports.watch = (expressions, probes) => {
   }
 
   function writeSoon() {
-    due = later(() => {
+    isDue = true;
+    const soon = later(() => {
+      isDue = false;
       // Ours comes after the game's own listeners, which may change its state.
       process.off("exit", write).on("exit", write);
       write();
     });
+    ours.add(soon);
   }
 
   // Any callback may be the last before the wait, whether or not it prints.
   createHook({
+    init(_id, _type, _trigger, resource) {
+      if (isReading || ours.has(executionAsyncResource())) ours.add(resource);
+    },
     after() {
-      if (!due) writeSoon();
-      else if (executionAsyncResource() === due) due = null;
+      if (!isDue && !ours.has(executionAsyncResource())) writeSoon();
     },
   }).enable();
   process.on("exit", write);
