@@ -64,7 +64,9 @@ const HELPERS = {
       },
     }),
   newest(kind) {
-    const name = typeof kind === "function" ? kind.name : kind;
+    // A minifier gives a class another name than the one in its source.
+    const nameOf = (made) => [...declarations.keys()].find((each) => instances.has(each) && declared(each).some(({ read }) => read() === made));
+    const name = typeof kind === "function" ? (nameOf(kind) ?? kind.name) : kind;
     if (!instances.has(name)) throw new ReferenceError(`no ${name} has been made`);
     return instances.get(name)();
   },
