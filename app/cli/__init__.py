@@ -18,6 +18,7 @@ from playtroupe.cli.gate import check, keep
 from playtroupe.cli.godot import godot
 from playtroupe.cli.jobs import compare, jobs, prune, resume
 from playtroupe.cli.personas import claims, estimate, login, logout, personas
+from playtroupe.cli.plan import plan
 from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.reports import export, report
 from playtroupe.cli.rules import rules
@@ -52,6 +53,7 @@ class _Hub(click.Group):
     cls=_Commands,
     commands=[
         run,
+        plan,
         replay,
         verify,
         minimize,

@@ -112,6 +112,9 @@ def _spelled(word: str) -> list[Any]:
 @click.option(
     "--variables", default="", metavar="PART", help="Show those with this in their names, or * for all."
 )
+@click.option(
+    "--evaluate", multiple=True, metavar="EXPRESSION", help="Show its value in the game. Repeatable."
+)
 def act(actions: tuple[str, ...], picture: Path | None, **arguments: Any) -> int:
     """Play actions. Each is a line to type, or JSON as in a replay: '{"key": "Up"}'."""
     spelled = [each for word in actions for each in _spelled(word)]
@@ -134,6 +137,12 @@ def rewind(step: int) -> int:
 def search(**arguments: Any) -> int:
     """Let the bots play on from here."""
     return _run("search", **arguments)
+
+
+@play.command("try-plan")
+def try_plan() -> int:
+    """Try the test plan on recorded play."""
+    return _run("try_plan")
 
 
 @play.command("report-bug")

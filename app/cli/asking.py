@@ -39,6 +39,20 @@ def confirm_price(estimate: Estimate, yes: bool) -> bool:
         return click.confirm(f"Spend up to {most}?", default=False, err=True)
 
 
+def confirm_planner(estimate: Estimate, yes: bool) -> bool:
+    """Files leave the machine, so it asks even if the model is free."""
+    print_lines(estimate_lines(estimate), err=True)
+    most = dollars(estimate.max_usd)
+    if yes:
+        return True
+    if not sys.stdin.isatty():
+        raise UsageError(
+            f"This sends those files and may cost up to {most}, and there is no terminal to confirm that in.",
+            "Pass --yes to agree. Nothing was sent or spent.",
+        )
+    return click.confirm(f"Send those files, and spend up to {most}?", default=False, err=True)
+
+
 def ask_for_key() -> str | None:
     if not sys.stdin.isatty():
         return None

@@ -17,6 +17,7 @@ from playtroupe.model.results.events import (
     FindingChanged,
     Phase,
     PhaseBegan,
+    PlannerActed,
     PlayerChanged,
     PlayerState,
     Progressed,
@@ -36,7 +37,9 @@ class Progress:
         self._seconds = seconds
         self._live = sys.stderr.isatty()
         self._lock = threading.Lock()
-        self._phase, self._stats = Phase.CHECKING, Stats()
+        self._phase: Phase | None = Phase.CHECKING
+        """None while the planner works."""
+        self._stats = Stats()
         self._findings: dict[str, Status] = {}
         self._announced: set[str] = set()
         self._logged_at = 0.0
@@ -62,6 +65,8 @@ class Progress:
             self._write(f"{text}\n")
 
     def _status(self) -> str:
+        if not self._phase:
+            return f"Planning… {dollars(sum(self._spent.values()))} so far"
         stats = self._stats
         verified = sum(status is Status.VERIFIED for status in self._findings.values())
         found = f"{counted(len(self._findings), 'finding')} ({verified} verified)"
@@ -69,7 +74,7 @@ class Progress:
             rate = stats.actions / max(stats.play_seconds, 0.1)
             extent = self._covered or f"{stats.states:,} states"
             counts = f"{stats.actions:,} actions ({rate:,.0f}/s), {extent}, {found}"
-            if self._spent:
+            if self._spent.keys() - {"planner"}:
                 counts += (
                     f", {counted(self._persona_steps, 'persona step')}, {dollars(sum(self._spent.values()))}"
                 )
@@ -116,6 +121,9 @@ class Progress:
                     self._persona_steps += 1
                 case PlayerChanged(player, PlayerState.FINISHED, detail) if detail:
                     self._announce(f"{player}: {detail.partition(':')[0]}")
+                case PlannerActed(verb, text):
+                    self._phase, self._logged_at = None, 0
+                    self._write(f"The planner {verb}: {' '.join(text.split())}\n")
                 case RouteFound(route):
                     self._announce(f"Reached {route.name}")
             if self._live:

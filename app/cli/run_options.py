@@ -41,6 +41,9 @@ def _option(*names: str, help: str, **details: Any) -> Callable[[F], F]:
     return click.option(*names, help=help, **details)
 
 
+price_option = click.option(
+    "--price", callback=_price, metavar="IN,OUT", help="That server's USD a million tokens; 0 if it is free."
+)
 _OPTIONS = (
     click.argument("game", required=False),
     _option("--seconds", type=_SECONDS, default=60, metavar="N", help="The bots' play time.  [default: 60]"),
@@ -129,12 +132,7 @@ _OPTIONS = (
     _option("--model", metavar="ID", help="The model that plays."),
     _option("--summary-model", metavar="ID", help="The model that writes the summary."),
     _option("--base-url", metavar="URL", help="A server other than Anthropic's, such as llama.cpp."),
-    _option(
-        "--price",
-        callback=_price,
-        metavar="IN,OUT",
-        help="That server's USD a million tokens; 0 if it is free.",
-    ),
+    price_option,
     _option("--budget", type=click.FloatRange(0, 10**6), metavar="USD", help="A hard cap on spending."),
     _option(
         "--no-hub",

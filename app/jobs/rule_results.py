@@ -54,6 +54,7 @@ def _result(part: Part, plan: Plan, checks: RuleChecks) -> RuleResult:
         broke,
         checks.best.get(part.name),
         _remark(part, plan, checks),
+        part.name in checks.faults or bool(_lacked(part, plan, checks)),
     )
 
 

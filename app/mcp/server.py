@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import Field, ValidationError
@@ -17,6 +17,7 @@ from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import harmless
 from playtroupe.model.version import __version__
 from playtroupe.personas.tools import plain_schema, problems_in
+from playtroupe.workflows.planning.instructions import for_an_agent
 from playtroupe.workflows.playing.tools import TOOLS, Answer, Tool
 
 _INSTRUCTIONS = (
@@ -25,6 +26,9 @@ _INSTRUCTIONS = (
 )
 # The tools write only to Playtroupe's own folder and to kept files, and reach only what the game may reach.
 _ANNOTATIONS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_WRITE_PLAN = types.Prompt(
+    name="write_plan", description="Write a test plan for this game, so that the bots find its logic bugs."
+)
 
 
 class _Wait(Tool):
@@ -83,12 +87,23 @@ def server_for(calls: Calls) -> Server[Any]:
             return _result(await calls.wait(tool.stop, progress))
         return _result(await calls.start(tool, progress))
 
+    async def list_prompts(*_: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_WRITE_PLAN])
+
+    async def get_prompt(_: object, wanted: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if wanted.name != _WRITE_PLAN.name:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. Use {_WRITE_PLAN.name}.")
+        message = types.PromptMessage(role="user", content=types.TextContent(text=for_an_agent()))
+        return types.GetPromptResult(messages=[message])
+
     return Server(
         "playtroupe",
         version=__version__,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 

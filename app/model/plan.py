@@ -39,8 +39,14 @@ class Part(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        """It outlasts a formatter, and no edit."""
-        return hashlib.sha256(ast.unparse(ast.parse(self.source)).encode()).hexdigest()[:8]
+        """It outlasts a formatter, and no edit, not even of a comment."""
+        comments = [each.strip() for each in re.findall(r"# (.*)", self.source)]
+        return hashlib.sha256(repr((ast.unparse(ast.parse(self.source)), comments)).encode()).hexdigest()[:8]
+
+    @property
+    def is_the_models(self) -> bool:
+        """Nobody has accepted or edited it, so a model may replace it."""
+        return self.proposed == self.stamp
 
     @property
     def citations(self) -> list[tuple[str, int]]:
@@ -84,7 +90,7 @@ def _state(value: ast.expr | None, name: str) -> Iterator[tuple[str, str, int]]:
                 raise plan_error(name, pair[1].lineno, shape)
 
 
-def _part(node: ast.FunctionDef, lines: list[str], name: str) -> Part | None:
+def part_of(node: ast.FunctionDef, lines: list[str], name: str) -> Part | None:
     for decorator in node.decorator_list:
         call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
         if (kind := ast.unparse(call.func).rpartition(".")[2]) not in get_args(PartKind):
@@ -129,7 +135,7 @@ def parse_plan(file: PlanFile) -> Plan:
             refuse_newer_format({"format": value.value}, PLAN_FORMAT, file.name)
         elif "STATE" in assigned_names(node):
             state = list(_state(value, file.name))
-        elif isinstance(node, ast.FunctionDef) and (part := _part(node, lines, file.name)):
+        elif isinstance(node, ast.FunctionDef) and (part := part_of(node, lines, file.name)):
             if earlier := parts.get(part.name):
                 raise plan_error(
                     file.name, part.line, f"line {earlier.line} already has the name {part.name}"

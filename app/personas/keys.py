@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -131,3 +132,21 @@ def keeps_a_key_private(url: str) -> bool:
             or ipaddress.ip_address(parts.hostname or "").is_loopback
         )
     return False
+
+
+def needs_key(server: str, models: Iterable[str]) -> bool:
+    return server == ANTHROPIC_URL or any("claude" in model for model in models)
+
+
+def key_for(server: str, models: Iterable[str]) -> str | None:
+    """The key to send: none if one is needed and missing, and empty if the server can do without."""
+    if needs_key(server, models):
+        return find_key()
+    return (key_from_environment() or "") if keeps_a_key_private(server) else ""
+
+
+def refuse_to_expose_a_key(server: str, models: Iterable[str]) -> None:
+    if needs_key(server, models) and not keeps_a_key_private(server):
+        raise UsageError(
+            f"Your key would travel to {server} unencrypted.", "Use https, or a tunnel to localhost."
+        )

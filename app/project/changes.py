@@ -38,6 +38,11 @@ def commit_of(folder: Path, revision: str) -> str:
     )
 
 
+def text_at(folder: Path, commit: str, path: str) -> str:
+    """Of a file below the folder, as it was then. Empty if it did not exist."""
+    return _git(folder, "cat-file", "blob", f"{commit}:./{path}").stdout.decode("utf-8-sig", "replace")
+
+
 def _rows(text: str) -> list[str]:
     return [row.rstrip() for row in text.split("\n")]
 

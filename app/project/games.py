@@ -56,17 +56,28 @@ def _read_config(path: Path) -> Config:
     return validated(Config, data, str(path))
 
 
-def read_plan(folder: Path, config: Config) -> PlanFile | None:
+def read_plan(folder: Path, name: str) -> PlanFile | None:
     """Only the usual file may be missing."""
-    path = folder / config.plan
-    if not config.plan or (config.plan == PLAN_NAME and not os.path.lexists(path)):
+    path = folder / name
+    if not name or (name == PLAN_NAME and not os.path.lexists(path)):
         return None
     if not path.resolve().is_relative_to(folder.resolve()):
-        return PlanFile(config.plan, "", f"{path} leads out of the project's folder.")
+        return PlanFile(name, "", f"{path} leads out of the project's folder.")
     try:
-        return PlanFile(config.plan, read_text(path))
+        return PlanFile(name, read_text(path))
     except InputError as error:
-        return PlanFile(config.plan, "", error.cause)
+        return PlanFile(name, "", error.cause)
+
+
+def demo_plan_name(demo: str) -> str:
+    return f"{demo}_{PLAN_NAME}"
+
+
+def demo_plan(demo: str, project: Path) -> PlanFile | None:
+    """A demo's own plan serves until the user has one for it."""
+    if (project / demo_plan_name(demo)).exists():
+        return read_plan(project, demo_plan_name(demo))
+    return read_plan(demo_folder(demo), PLAN_NAME)
 
 
 def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
@@ -75,7 +86,7 @@ def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
         project,
         Path(os.path.realpath(project / _expanded(config.cwd))),
         trusted=trusted,
-        plan_file=read_plan(project, config),
+        plan_file=read_plan(project, config.plan),
     )
 
 
@@ -95,7 +106,7 @@ def load_demo(name: str, project: Path) -> Game:
         project,
         (folder / config.cwd).resolve(),
         demo=name,
-        plan_file=read_plan(folder, config),
+        plan_file=demo_plan(name, project),
     )
 
 

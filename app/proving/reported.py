@@ -141,3 +141,17 @@ def save_finding(
             names = dict.fromkeys(", ".join((twins[0].reported_by, by)).split(", "))
             finding = replace(finding, id=twins[0].id, reported_by=", ".join(filter(None, names)))
         return store.save_finding(finding, game, store.latest_job(game))
+
+
+def save_broken_rule(
+    game: Game, play: Replay, rule: str, by: str, should_stop: Callable[[], bool]
+) -> Finding:
+    """The rule is the test plan's, and may have been written after the play."""
+    with Pool(game, should_stop) as pool:
+        seen = pool.call(worker.first_break, play, rule)
+    if not seen:
+        raise InputError(
+            f"Nothing was reported: {rule} does not break in this play.",
+            "try_plan says whether it applies, and shows its errors.",
+        )
+    return save_finding(game, seen, by, lambda _: None, should_stop)

@@ -302,6 +302,7 @@ class RuleResult(Part):
     broke: int
     best: float | None = Field(description="The highest number that a progress gave")
     remark: str = Field(description="Its error, or why it was never checked")
+    faulty: bool = Field(description="It has an error, or needs a value that could never be read")
     counts: str = Field(default="", description="In words")
 
 

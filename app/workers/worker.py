@@ -1,5 +1,6 @@
 """The calls that run in a worker. Their arguments and results all pickle."""
 
+from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,17 +8,23 @@ from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Driver, SeesInside, renders
 from playtroupe.evidence import calibration, marking, replaying
 from playtroupe.evidence.checkpoints import Checkpoints
+from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action
+from playtroupe.model.code.signals import PlanState
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.replay import Replay
+from playtroupe.model.symptoms import Kind
+from playtroupe.oracles.plan.facts import state_of
 from playtroupe.perception.news import news
 from playtroupe.rechecking.attempts import Recheck
 from playtroupe.rechecking.recheck import recheck as run_recheck
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
 from playtroupe.workers.lane_process import should_stop
+
+_MOST_STATES = 30
 
 
 @dataclass
@@ -81,6 +88,29 @@ def said(seat: str, recorded: Replay) -> list[tuple[str, str]]:
         (seen.said, news(action, before, seen))
         for (action, seen), before in zip(steps, earlier, strict=False)
     ]
+
+
+def states(seat: str, recorded: Replay) -> list[PlanState]:
+    """The plan's `STATE` at each of the last steps."""
+    config, found = _seats[seat].game.config, deque[PlanState](maxlen=_MOST_STATES)
+    if plan := config.test_plan:
+        trial = replaying.Trial(recorded.until(len(recorded.actions)), inside=Inside.SIGNALS)
+        replaying.play(_seats[seat].driver, config, trial, lambda _, seen: found.append(state_of(seen, plan)))
+    return list(found)
+
+
+def first_break(seat: str, recorded: Replay, rule: str) -> Replay | None:
+    """As much of the play as it takes to break that rule of the plan."""
+    driver, config = _seats[seat].driver, _seats[seat].game.config
+    inside = Inside.SIGNALS if config.state_expressions else Inside.NOTHING
+    with Session(driver, config, recorded.setup, inside=inside, watching=frozenset({Kind.RULE})) as session:
+        for action in (None, *recorded.actions):
+            if action and session.takes(action):
+                session.act(action)
+            for symptom in (*session.symptoms, *session.suspicions):
+                if symptom.rule_name == rule:
+                    return Replay(recorded.setup, tuple(session.actions), symptom)
+    return None
 
 
 def mark(seat: str, recorded: Replay, inside: bool) -> tuple[Replay, replaying.Outcome]:

@@ -65,17 +65,10 @@ class Lineup:
 
     @property
     def needs_key(self) -> bool:
-        if self.terms:
-            return False
-        return self.server == keys.ANTHROPIC_URL or any("claude" in model for model in self.models.values())
+        return not self.terms and keys.needs_key(self.server, self.models.values())
 
     def find_key(self) -> str | None:
-        """The key to send: none if one is needed and missing, and empty if the server can do without."""
-        if self.terms:
-            return ""
-        if self.needs_key:
-            return keys.find_key()
-        return (keys.key_from_environment() or "") if keys.keeps_a_key_private(self.server) else ""
+        return "" if self.terms else keys.key_for(self.server, self.models.values())
 
     def require_brief(self) -> None:
         if self.personas and self.edition.brief.missing("personas"):
@@ -133,6 +126,23 @@ def pack_for(game: Game | None, named: Sequence[str] = (), refresh: bool = False
     return load_pack(game, named, pack_if_any(game, refresh))
 
 
+def with_own_price(prices: PriceList, options: Options, server: str) -> PriceList:
+    if not options.price:
+        return prices
+    if server == keys.ANTHROPIC_URL or not options.model:
+        raise UsageError(
+            "--price is for a model on a server of your own.", "Give --base-url and --model too."
+        )
+    own = Price(input=options.price[0], output=options.price[1])
+    return prices.overridden_by(PriceList(models={options.model: own}))
+
+
+def briefing_for(game: Game, options: Options) -> tuple[Edition, Briefing]:
+    edition = Briefs(game, options.brief).peek()
+    edition = replace(edition, brief=with_secrets_named(edition.brief, game.config.secrets))
+    return edition, Briefing(edition.brief, game.config, _intended(game), _claimed(game))
+
+
 def lineup_for(game: Game, options: Options) -> Lineup:
     terms = None
     if options.paid_by_hub(game):
@@ -146,21 +156,13 @@ def lineup_for(game: Game, options: Options) -> Lineup:
         pack.persona(name)
     server = keys.ANTHROPIC_URL if terms else keys.server_url(options.base_url)
     prices, models = terms.prices if terms else load_prices(), _models(options, pack, personas, server)
-    if options.price:
-        if server == keys.ANTHROPIC_URL or not options.model:
-            raise UsageError(
-                "--price is for a model on a server of your own.", "Give --base-url and --model too."
-            )
-        own = Price(input=options.price[0], output=options.price[1])
-        prices = prices.overridden_by(PriceList(models={options.model: own}))
+    prices = with_own_price(prices, options, server)
     if terms and (unpriced := set(models.values()) - prices.models.keys()):
         raise UsageError(
             f"The hub has no price for {min(unpriced)}, so it cannot cap what that would cost.",
             f"Use one of {', '.join(prices.models)}, or ask the hub's admin to add it.",
         )
-    edition = Briefs(game, options.brief).peek()
-    edition = replace(edition, brief=with_secrets_named(edition.brief, game.config.secrets))
-    briefing = Briefing(edition.brief, game.config, _intended(game), _claimed(game))
+    edition, briefing = briefing_for(game, options)
     lineup = Lineup(
         pack,
         edition,
@@ -172,8 +174,6 @@ def lineup_for(game: Game, options: Options) -> Lineup:
         _earlier_runs(game, options),
         terms,
     )
-    if lineup.needs_key and not keys.keeps_a_key_private(server):
-        raise UsageError(
-            f"Your key would travel to {server} unencrypted.", "Use https, or a tunnel to localhost."
-        )
+    if not terms:
+        keys.refuse_to_expose_a_key(server, models.values())
     return lineup

@@ -1,7 +1,7 @@
 """The price of a job, and the user's consent to it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -19,6 +19,7 @@ from playtroupe.personas import forecast
 from playtroupe.personas.forecast import PastRun, ScreenSizes
 from playtroupe.personas.keys import ANTHROPIC_URL
 from playtroupe.personas.packs import Reading
+from playtroupe.personas.prices import PriceList
 from playtroupe.personas.prompts import play_conversation
 from playtroupe.personas.provider import picture_tokens, size_of
 from playtroupe.personas.senses import Senses
@@ -138,13 +139,17 @@ def _past(game: Game, lineup: Lineup) -> tuple[dict[str, list[PastRun]], list[Us
         return runs, charges.past_summaries(models.get(SUMMARY, ""), len(lineup.personas))
 
 
-def _notes(lineup: Lineup) -> tuple[str, ...]:
-    notes = [
+def unknown_prices(models: Iterable[str], prices: PriceList) -> list[str]:
+    return [
         f"The price of {model} is not known, so the dearest known one is used. "
         f"Set it with --price, or in {user_prices()}."
-        for model in dict.fromkeys(lineup.models.values())
-        if model not in lineup.prices.models
+        for model in dict.fromkeys(models)
+        if model not in prices.models
     ]
+
+
+def _notes(lineup: Lineup) -> tuple[str, ...]:
+    notes = unknown_prices(lineup.models.values(), lineup.prices)
     if lineup.personas and (missing := lineup.edition.brief.missing("personas")):
         notes.append(f"Personas cannot play until the brief has: {', '.join(each.name for each in missing)}.")
     return (*notes, f"List prices as of {lineup.prices.as_of}.")

@@ -125,6 +125,17 @@ class Impressed:
 
 
 @dataclass(frozen=True, slots=True)
+class PlannerActed:
+    """One thing that the planner has done, or learned."""
+
+    verb: str
+    """Such as `reads`, `writes` or `judges`."""
+    text: str
+    commentary: str = ""
+    """The model's own words."""
+
+
+@dataclass(frozen=True, slots=True)
 class Noted:
     text: str
 
@@ -142,6 +153,7 @@ Event = (
     | RouteFound
     | ClaimChanged
     | Impressed
+    | PlannerActed
     | Noted
 )
 Listener = Callable[[Event], None]

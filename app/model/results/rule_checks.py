@@ -61,3 +61,5 @@ class RuleResult(NamedTuple):
     best: float | None = None
     remark: str = ""
     """Its error, or why it was never checked."""
+    faulty: bool = False
+    """It has an error, or needs a value that could never be read."""

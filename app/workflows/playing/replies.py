@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
+from playtroupe.model.code.signals import PlanState
 from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation
 from playtroupe.model.reports import is_a_bare_quote
@@ -15,9 +16,12 @@ from playtroupe.model.text import counted, last_lines
 from playtroupe.personas.senses import legend, untrusted
 from playtroupe.proving.line_routes import line_named
 from playtroupe.reports import coverage, plain
+from playtroupe.reports.plan import plan_lines
 from playtroupe.reports.steps import steps_line
 from playtroupe.workflows.playing.session import Turn
+from playtroupe.workflows.trying_plans import Tried, tried_lines, value_lines
 
+TO_SAVE_A_SYMPTOM = "To save that symptom, call report_bug with no quote."
 _MOST_VARIABLES, _MOST_FINDINGS, _MOST_PARTS, _TRACE_LINES = 60, 20, 8, 8
 _LONGEST_NEWS, _LONGEST_CONTROLS, _MOST_THINGS = 6000, 1500, 8
 
@@ -84,11 +88,11 @@ def of_turn(turn: Turn, before: Observation | None = None, whole: bool = False) 
     """What has changed since `before`, unless the `whole` screen is wanted."""
     shown = _shown(turn, None if whole else before, whole)
     ended = "The game has ended." if turn.seen.exit else "The game no longer answers."
-    remarks = [
-        *[untrusted("note", turn.remark)] * bool(turn.remark),
-        *[ended] * turn.over,
-        *["To save that symptom, call report_bug with no quote."] * bool(turn.symptom),
-    ]
+    remarks = [untrusted("note", turn.remark)] if turn.remark else []
+    if turn.over:
+        remarks.append(ended)
+    if turn.symptom:
+        remarks.append(TO_SAVE_A_SYMPTOM)
     return "\n".join([f"Step {turn.step}", untrusted("screen", shown) if shown else "Nothing new.", *remarks])
 
 
@@ -98,6 +102,14 @@ def of_variables(variables: Mapping[str, Value], part: str) -> str:
         return "No variable has such a name." if variables else "This game's variables cannot be read."
     more = f"\n{len(wanted) - _MOST_VARIABLES} more. Give part of a name." * (len(wanted) > _MOST_VARIABLES)
     return untrusted("variables", "\n".join(wanted[:_MOST_VARIABLES])) + more
+
+
+def of_values(expressions: Sequence[str], state: PlanState) -> str:
+    return untrusted("values", "\n".join(value_lines(expressions, state)))
+
+
+def of_tried(tried: Tried) -> str:
+    return untrusted("plan", "\n".join(tried_lines(tried)))
 
 
 def of_findings(findings: Sequence[Finding], in_full: bool) -> str:
@@ -148,6 +160,7 @@ def of_search(result: Result, goal: str, line: str) -> str:
             ran = any(each.source is file and number in each.lines_run for each in seen.files)
             lines.append(f"{line} has run: start can go there." if ran else f"{line} has not run.")
         lines += coverage.changed_lines(seen) + coverage.unreached_lines(seen, _MOST_PARTS)
+    lines += plan_lines(result.plan)
     lines += [f"Not tested: {each}" for each in result.not_tested]
     return untrusted("search", "\n".join(filter(None, lines)))
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from playtroupe.jobs.job import Job
 from playtroupe.model.actions import Action, Relaunch, Use, action_from_data, is_gesture
+from playtroupe.model.code.signals import PlanState
 from playtroupe.model.controls import find_control
 from playtroupe.model.errors import InputError, Interrupted, PlaytroupeError
 from playtroupe.model.expressions import Value
@@ -34,6 +35,7 @@ from playtroupe.workers.remote_session import RemoteSession, Step
 from playtroupe.workflows.film import REEL_STEPS
 from playtroupe.workflows.playing import places
 from playtroupe.workflows.playing.journal import Journal
+from playtroupe.workflows.trying_plans import Tried, evaluate, try_plan
 
 MOST_ACTIONS, LONGEST_SEARCH = 200, 600
 _PROOF_SECONDS = 20
@@ -242,6 +244,14 @@ class Session:
         self._guarded(lambda remote: found.update(remote.variables()))
         return found
 
+    def evaluate(self, *expressions: str) -> PlanState:
+        """The values of expressions in the game's language at this step, as a plan's `STATE` would get them."""
+        return evaluate(self._game, self.replay, expressions, self._should_stop)
+
+    def try_plan(self) -> Tried:
+        """The test plan as it is on disk, on this play and on earlier ones."""
+        return try_plan(self._load(), self._should_stop, [self._way] if self._way else [])
+
     def picture(self) -> bytes | None:
         """A PNG, of a graphical game."""
         taken: list[bytes | None] = []
@@ -309,10 +319,16 @@ class Session:
         without: Sequence[str] = (),
         rule: str = "",
     ) -> Finding:
-        """Proves and shrinks the way to the quote's latest step. With no quote, the way to the latest symptom."""
+        """Proves and shrinks the way to the quote's latest step. With no quote, the way to the latest symptom.
+
+        `rule` may be the name of one in the test plan, which then needs no quote.
+        """
         way = self.replay
         if isinstance(after, str) or isinstance(without, str):
             raise InputError("after and without are lists.", 'Write after=["You drop the key"].')
+        if (plan := (game := self._load()).config.test_plan) and rule in plan.parts:
+            self._store_play()
+            return reported.save_broken_rule(game, way, rule, AGENT, self._should_stop)
         shown = [(step, each.symptom) for step, each in enumerate(self._steps) if each.symptom]
         step = self._step_showing(quote) if quote or not shown else shown[-1][0]
         if (symptom := self._steps[step].symptom) and not (quote and symptom.is_suspicion):

@@ -56,16 +56,21 @@ class Act(Tool):
     screen: bool = Field(False, description="Show the whole screen")
     picture: bool = Field(False, description="Of a web or Godot game")
     variables: str = Field("", description="Part of the names to show, or *")
+    evaluate: list[str] = Field(
+        [], max_length=20, description="Expressions in the game's language, as in STATE"
+    )
 
     def run(self, session: Session, on_event: Listener) -> Answer:
         before = session.act().seen
-        whole = self.screen or not (self.actions or self.variables)
+        whole = self.screen or not (self.actions or self.variables or self.evaluate)
         parts = [replies.of_turn(session.act(*self.actions), before, whole)]
-        parts += [replies.of_variables(session.variables(), self.variables)] if self.variables else []
+        if self.variables:
+            parts.append(replies.of_variables(session.variables(), self.variables))
+        if self.evaluate:
+            parts.append(replies.of_values(self.evaluate, session.evaluate(*self.evaluate)))
         picture = session.picture() if self.picture else None
-        parts += ["There is no picture: only a web or Godot game that can be drawn here has one."] * (
-            self.picture and not picture
-        )
+        if self.picture and not picture:
+            parts.append("There is no picture: only a web or Godot game that can be drawn here has one.")
         return Answer("\n".join(parts), picture)
 
 
@@ -108,10 +113,22 @@ class ReportBug(Tool):
     expected: str = ""
     after: list[str] = Field([], description="Texts that must have been shown by then")
     without: list[str] = Field([], description="Texts that must not have been")
-    rule: str = Field("", description="Should hold and is broken there, such as player.gold >= 0")
+    rule: str = Field("", description="A rule's name in the test plan, or an expression: player.gold >= 0")
 
     def run(self, session: Session, on_event: Listener) -> Answer:
         return Answer(replies.of_report(session.report_bug(**self.model_dump())))
+
+
+class TryPlan(Tool):
+    """Try playtroupe_plan.py on recorded play: which rules apply, break or have errors. The prompt write_plan says how
+    to write one."""
+
+    name = "try_plan"
+    runs_aside = True
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        tried = session.try_plan()
+        return Answer(replies.of_tried(tried), passed=tried.passed)
 
 
 class Findings(Tool):
@@ -139,5 +156,5 @@ class Check(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    each.name: each for each in (Start, Act, Rewind, Search, ReportBug, Findings, Check)
+    each.name: each for each in (Start, Act, Rewind, Search, TryPlan, ReportBug, Findings, Check)
 }

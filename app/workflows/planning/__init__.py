@@ -1,0 +1,1 @@
+"""The planner: a model reads the game, and writes its test plan."""
