@@ -24,7 +24,8 @@ from playtroupe.oracles.plan.process import PlanProcess
 from playtroupe.personas.anthropic_provider import AnthropicProvider
 from playtroupe.personas.budget import Budget
 from playtroupe.personas.counsel import Counsel
-from playtroupe.personas.provider import Conversation, Said
+from playtroupe.personas.forecast import BYTES_PER_TOKEN
+from playtroupe.personas.provider import Conversation, Reply, Said
 from playtroupe.personas.tools import Mistake, call_in
 from playtroupe.project import history
 from playtroupe.project.plans import with_current_plan
@@ -61,6 +62,13 @@ class Planned:
         return self.cut_short.exit_code if self.cut_short else ExitCode.CLEAN
 
 
+def _likely_prompt_tokens(talk: Conversation) -> float:
+    """`most_prompt_tokens` counts a token for each byte that the provider has not counted yet."""
+    usages = (each.usage for each in reversed(talk.turns) if isinstance(each, Reply) and each.usage)
+    counted_so_far = next((each.prompt + each.output for each in usages), 0)
+    return counted_so_far + (talk.most_prompt_tokens() - counted_so_far) / BYTES_PER_TOKEN
+
+
 class Planner:
     """The quote has been agreed to. `run` blocks, and raises only if nothing has been spent."""
 
@@ -89,7 +97,7 @@ class Planner:
 
     def _calls_left(self, talk: Conversation, counsel: Counsel) -> int:
         """About how many fit in the allowance, and under the cap with the last one at its worst."""
-        quote, prompt = self._quote, talk.most_prompt_tokens()
+        quote, prompt = self._quote, _likely_prompt_tokens(talk)
         last = quote.price.worst_case(prompt + _USUAL_TURN.cache_write * _CALLS_TO_WIND_UP, REPLY_TOKENS)
         room = min(quote.allowance_usd, quote.estimate.max_usd - last) - counsel.cost_usd
         usual = quote.price.of_total(_USUAL_TURN._replace(cache_read=prompt))

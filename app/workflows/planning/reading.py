@@ -11,7 +11,7 @@ from playtroupe.personas.senses import untrusted
 from playtroupe.project.changes import commit_of, text_at
 from playtroupe.project.sources import Sources, is_code, is_the_game
 
-LONGEST_OPENING = 120_000
+LONGEST_OPENING = 200_000
 """In characters. A game that fits is shown whole."""
 _LONGEST_README, _LONGEST_LISTING, _LONGEST_READING, _LONGEST_ROW = 10_000, 12_000, 60_000, 300
 _MOST_MATCHES, _MOST_OTHERS_NAMED, _LINES_AROUND_A_CHANGE = 80, 12, 15
