@@ -12,6 +12,7 @@ from playtroupe.model.game import KEPT_FOLDER, Game
 from playtroupe.model.plan import PLAN_NAME
 from playtroupe.model.secrets import REDACTED, is_named_as_secret, redacted_source, secrets_of
 from playtroupe.model.text import harmless
+from playtroupe.project.games import demo_folder
 
 MOST_FILES, LARGEST_FILE_BYTES, MOST_BYTES = 5000, 1 << 20, 30 << 20
 _CODE = frozenset(
@@ -73,7 +74,7 @@ def _is_wanted(folder: Path, name: str) -> bool:
 class Sources:
     def __init__(self, game: Game) -> None:
         self._game = game
-        target = game.folder / game.config.target
+        target = demo_folder(game.demo) if game.demo else game.folder / game.config.target
         names: list[str] = []
         # A build's folder is often ignored, and its source then lies beside it.
         for self.folder in (target if target.is_dir() else game.folder, game.folder):

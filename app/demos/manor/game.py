@@ -62,7 +62,7 @@ class Game:
 
     def examine(self, thing: str) -> None:
         say(DESCRIPTIONS[thing])
-        if thing == "diary" and "read" not in self.feats:
+        if thing == "diary":
             self._achieve("read", "Now you know where to start.")
 
     def take(self, thing: str) -> None:

@@ -16,7 +16,7 @@ from playtroupe.search.player import Move
 
 Script = Iterator[Move]
 LONGEST_WAY = 150
-_RICH = (features.PROGRESS, features.MOST, features.COUNTER, features.VALUE)
+_RICH = ((features.SCORE, features.MOST, features.COUNTER), (features.PROGRESS, features.VALUE))
 
 
 class Experiment:
@@ -55,12 +55,13 @@ class Experiment:
         return not self._bot.world.counts[f"visits {self._bot.step.location}"]
 
     def _somewhere_rich(self) -> Cell | None:
+        """Where a number is at its highest, if there is such a place."""
         archive, chance = self._bot.world.archive, self._bot.chance
-        cells = (
-            archive.pick(kind, chance, lambda cell: 1 / (tuning.PATIENCE + cell.length)) for kind in _RICH
-        )
-        usable = [each for each in cells if each and each.length <= LONGEST_WAY]
-        return chance.choice(usable) if usable else None
+        for kinds in _RICH:
+            usable = [each for kind in kinds for each in archive.of(kind) if 0 < each.length <= LONGEST_WAY]
+            if usable:
+                return chance.choices(usable, [1 / (tuning.PATIENCE + each.length) for each in usable])[0]
+        return next((each for each in archive.of(features.PROGRESS) if each.length <= LONGEST_WAY), None)
 
     def _offered(self, words: re.Pattern[str]) -> tuple[Action, ...]:
         return next((inputs for label, inputs in choices(self._view).items() if words.search(label)), ())

@@ -121,7 +121,7 @@ class Saving(Experiment):
     def script(self, trace: Trace) -> Script:
         chance, world = self._bot.chance, self._bot.world
         # A way that ends in a load leads to a poor state, so most saves come after a few more moves.
-        if chance.random() < tuning.OFTEN:
+        if not trace.actions or chance.random() < tuning.OFTEN:
             yield from self._play_on(trace)
         if not world.notes[_OFFERS]:
             yield from self._leave_and_come_back(trace.actions[:_LONGEST_WAY_IN])
