@@ -56,10 +56,14 @@ async def test_an_agent_plays_reports_and_checks_a_terminal_game(tower, fix):
         assert all(each.annotations.destructive_hint is False for each in tools)
         seconds = next(each for each in tools if each.name == "search").input_schema["properties"]["seconds"]
         assert (seconds["default"], seconds["maximum"]) == (20, 600)
+        prompt = await agent.client.get_prompt("write_plan")
+        assert "@rule" in prompt.messages[0].content.text
+        assert "There is no playtroupe_plan.py" in await agent("try_plan", fails=True)
         assert "Call start first" in await agent.types("look", fails=True)
         assert "|A tower." in await agent("start")
         assert "|A tower." in await agent("act", actions=None, variables=None)
         assert await agent.types("take") == "Step 1\n<untrusted screen>\n|You take the key.\n|>\n</untrusted>"
+        assert "|not hero.key = false" in await agent("act", evaluate=["not hero.key"])
         assert (await agent.types("sign")).count("</untrusted>") == 1
         assert "is not an action" in await agent("act", actions=[{"jump": 1}], fails=True)
         assert "trust: Extra inputs" in await agent("start", trust=True, fails=True)
