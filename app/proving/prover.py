@@ -26,8 +26,8 @@ _ATTEMPTS_PER_SIGNATURE = 3
 # Without a site, each key that sets a bug off is a new signature until it has been shrunk.
 _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
-# A rule that is wrong may break after every kind of action.
-_MOST_OF_AN_ASSERTION = 8
+# One fault may break a rule after every kind of action, and in every field that it compares.
+_MOST_OF_A_FIELD, _MOST_OF_AN_ASSERTION = 4, 8
 _MOST_CALLERS = 200
 
 
@@ -48,6 +48,7 @@ class Prover:
         self._open: dict[str, Sighting] = {}
         self._attempts: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()
+        self._queued: Counter[str] = Counter()
         self._finders: set[tuple[str, str]] = set()
         self._siteless: Counter[tuple[Kind, str]] = Counter()
         self.set_apart: Callable[[Symptom], Symptom] = lambda symptom: symptom
@@ -158,7 +159,9 @@ class Prover:
             is_new = self._attempts[first_id] == 1 and not self._log.earlier(first_id)
             if symptom.kind is not Kind.HANG and is_new:
                 self._log.put(self._finding(first_id, sighting))
-        self._queue(symptom).put(Urgency.VERIFY, lambda: self._verify(first_id, needs))
+        self._queue(symptom).put(
+            Urgency.VERIFY, lambda: self._verify(first_id, needs), self._turn_of(symptom)
+        )
 
     def _deserves_attempt(self, first_id: str, symptom: Symptom) -> bool:
         if self._attempts[first_id]:
@@ -166,14 +169,29 @@ class Prover:
             unsettled = known is None or (known.attempts > known.reproduced and known.id == first_id)
             return unsettled and self._attempts[first_id] < _ATTEMPTS_PER_SIGNATURE
         if symptom.kind is Kind.RULE:
-            self._siteless[symptom.kind, symptom.site] += 1
-            return self._siteless[symptom.kind, symptom.site] <= _MOST_OF_AN_ASSERTION
+            return self._has_room_for(first_id, symptom)
         if symptom.site:
             return True
         self._siteless[symptom.kind, symptom.identity] += 1
         return self._siteless[symptom.kind, symptom.identity] <= _MOST_SITELESS.get(
             symptom.kind, _MOST_SITELESS_OTHERWISE
         )
+
+    def _has_room_for(self, first_id: str, symptom: Symptom) -> bool:
+        others = (each.symptom for each in self._log.findings.values() if each.id != first_id)
+        alike = [each for each in others if each.kind is Kind.RULE and each.site == symptom.site]
+        of_the_field = sum(each.trigger == symptom.trigger for each in alike)
+        if len(alike) < _MOST_OF_AN_ASSERTION and of_the_field < _MOST_OF_A_FIELD:
+            return True
+        self._log.note(f"{symptom.rule_name} breaks in more ways than are listed. Fix those first.")
+        return False
+
+    def _turn_of(self, symptom: Symptom) -> int:
+        """Each rule has one failure verified before any has two."""
+        if not symptom.rule_name:
+            return 0
+        self._queued[symptom.rule_name] += 1
+        return self._queued[symptom.rule_name] - 1
 
     def _finding(self, finding_id: str, sighting: Sighting) -> Finding:
         replay = sighting.replay
@@ -218,7 +236,8 @@ class Prover:
     def try_again(self) -> None:
         """What earlier jobs proved is replayed first: the game may have been fixed, or not."""
         for finding in self._earlier.worth_trying():
-            self._queue(finding.symptom).put(Urgency.VERIFY, partial(self._try_again, finding))
+            task = partial(self._try_again, finding)
+            self._queue(finding.symptom).put(Urgency.VERIFY, task, self._turn_of(finding.symptom))
 
     def _try_again(self, earlier: Finding) -> None:
         if not self._earlier.still_holds(earlier) and earlier.replay.build != self.build:

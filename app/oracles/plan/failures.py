@@ -1,6 +1,8 @@
 """From a plan's failed assertion to a symptom, and from a known symptom to what a step says of it."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from playtroupe.model.actions import Key, Text, Use
@@ -18,7 +20,7 @@ from playtroupe.perception.lines import template_of
 from playtroupe.perception.view import View
 
 DOES_NOT_APPLY = "Its rule no longer applies at that step."
-_LONGEST_VALUE, _MOST_LINES = 100, 12
+_LONGEST_VALUE, _MOST_CHANGES, _MOST_LINES = 70, 6, 12
 
 
 class Trigger(NamedTuple):
@@ -50,16 +52,35 @@ def _cause(now: Reading, asked: View) -> str:
     return "a number" if re.fullmatch(r"[-0.]+", kind) else kind
 
 
+def _changed(name: str, was: object, now: object) -> Iterator[str]:
+    """Of a table or a list that keeps its shape, only the parts that differ."""
+    if isinstance(was, dict) and isinstance(now, dict) and was.keys() == now.keys():
+        for key in now:
+            yield from _changed(f"{name}.{key}", was[key], now[key])
+    elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now) and not _is_short(now):
+        for index, pair in enumerate(zip(was, now, strict=True)):
+            yield from _changed(f"{name}[{index}]", *pair)
+    elif was != now:
+        yield f"{name} went from {_brief(was)} to {_brief(now)}"
+
+
+def _is_short(value: object) -> bool:
+    return len(repr(value)) <= _LONGEST_VALUE
+
+
+def _brief(value: object) -> str:
+    return repr(value) if _is_short(value) else f"{repr(value)[:_LONGEST_VALUE]}…"
+
+
 def _changes(names: list[str], before: PlanState, after: PlanState) -> list[str]:
-    rows = []
-    for name in names:
-        was, now = (
-            repr(each.values[name])[:_LONGEST_VALUE] if name in each.values else ""
-            for each in (before, after)
-        )
-        if now:
-            rows.append(f"{name} went from {was} to {now}" if was not in ("", now) else f"{name} is {now}")
-    return rows
+    """What has changed, and then what has not, if it is short."""
+    changed, same = list[str](), list[str]()
+    for name in (each for each in names if each in after.values):
+        now = after.values[name]
+        changed += (rows := list(islice(_changed(name, before.values.get(name, now), now), _MOST_CHANGES)))
+        if not rows and _is_short(now):
+            same.append(f"{name} is {now!r}")
+    return changed + same
 
 
 def symptoms_of(

@@ -34,7 +34,7 @@ class Review:
         self._game, self._listener, self._should_stop = game, listener, should_stop
         self._options = Options(
             seconds=options.seconds, seed=options.seed, workers=options.workers, changed=options.changed,
-            proof_seconds=max(options.seconds, 10), live=options.live, hub=False,
+            proof_seconds=max(2 * options.seconds, 20), live=options.live, hub=False,
         )  # fmt: skip
         self.rounds = 0
         self.result: Result | None = None
