@@ -1,13 +1,10 @@
 """The brief as a form that saves itself."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Callable
 from functools import partial
 
 from textual import events
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.timer import Timer
 from textual.widgets import TextArea
@@ -17,6 +14,7 @@ from playtroupe.project.briefs import Briefs, Edition, StaleBrief, brief_text
 from playtroupe.store.briefs import BriefVersion
 from playtroupe.tui.panes.brief_form import BriefForm, FieldBox, brief_of
 from playtroupe.tui.panes.brief_versions import Conflict, History
+from playtroupe.tui.panes.editor import run_editor
 from playtroupe.tui.panes.pane import Pane
 from playtroupe.tui.state.context import GameContext
 from playtroupe.tui.widgets.bars import Bar
@@ -284,20 +282,5 @@ class BriefPane(Pane):
             self._run_editor()
 
     def _run_editor(self) -> None:
-        editor, problem = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi", ""
-        try:
-            with self.app.suspend():
-                try:
-                    subprocess.run([*shlex.split(editor), str(self._briefs.path)], check=False)
-                except (OSError, ValueError) as error:
-                    problem = getattr(error, "strerror", None) or str(error)
-        except SuspendNotSupported:
-            problem = "this terminal cannot be handed over"
-        if problem:
-            self.fail(
-                InputError(
-                    f"{editor} could not be run: {problem}.", f"Set $EDITOR, or open {self._briefs.path}."
-                )
-            )
-        self.app.refresh(layout=True)
+        run_editor(self, self._briefs.path)
         self._watch()
