@@ -20,7 +20,7 @@ from playtroupe.project.choices import Choice
 from playtroupe.project.options import Options
 from playtroupe.tui.background import Background
 from playtroupe.tui.panes.pane import Visit
-from playtroupe.tui.screens.game import GameScreen
+from playtroupe.tui.screens.game import STOPPING_THE_PLANNER, GameScreen
 from playtroupe.tui.screens.help import Commands, help_text
 from playtroupe.tui.screens.start import Chosen, StartScreen
 from playtroupe.tui.state.context import GameContext, TypedKey
@@ -140,8 +140,10 @@ class PlaytroupeApp(App[None]):
 
     async def action_quit(self) -> None:
         screen, asking = self._game_screen(), getattr(self.screen, "heading", "") == _QUITTING
-        if screen and screen.context.job_state.job and not asking and not self.background.closing:
+        if screen and screen.context.job_state.running and not asking and not self.background.closing:
             text = "The job will be stopped. What it has found is kept, and it can be resumed from Jobs."
+            if screen.context.job_state.planning:
+                text = STOPPING_THE_PLANNER
             question = Question(_QUITTING, text, {"quit": "Stop and quit"})
             self.push_screen(question, lambda answer: self._quit() if answer else None)
         else:

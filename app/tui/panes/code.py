@@ -99,12 +99,12 @@ class CodePane(Pane):
         result = context.reopened or state.result
 
         def read() -> tuple[Coverage | None, list[Unreached]]:
-            self._result = result or (None if state.job else history.latest_result(context.game))
+            self._result = result or (None if state.running else history.latest_result(context.game))
             coverage = (
                 result.coverage
                 if result
                 else state.coverage
-                if state.job
+                if state.running
                 else history.latest_coverage(context.game)
             )
             return coverage, unreached(coverage)[:_MOST_PARTS] if coverage else []
@@ -225,7 +225,7 @@ class CodePane(Pane):
         if action == "add_rule":
             return isinstance(self.parts.current, ProposedRule)
         reached = self._file is not None and self.source.current in self._file.lines_run
-        return action != "route" or (reached and not self.context.job_state.job)
+        return action != "route" or (reached and not self.context.job_state.running)
 
     def action_route(self) -> None:
         def made(route: Route) -> None:

@@ -49,7 +49,7 @@ def obtain_consent(pane: Pane, options: Options, then: Callable[["Consent"], Non
 
     def ask(consent: "Consent | None") -> None:
         pane.notice.clear()
-        if not pane.screen.is_active or context.job_state.job:
+        if not pane.screen.is_active or context.job_state.running:
             return
         if consent is None:
             again = partial(obtain_consent, pane, options, then)

@@ -10,6 +10,7 @@ from textual.widgets import Input
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.results.events import Event, FindingChanged, Shrinking
 from playtroupe.model.results.triage import Entry
+from playtroupe.model.symptoms import Symptom
 from playtroupe.project import keeping, triage
 from playtroupe.tui.panes.finding_text import finding_paras, finding_row
 from playtroupe.tui.panes.hub_requests import HubRequests
@@ -54,6 +55,8 @@ class FindingBrowser(Pane):
         self.busy: dict[str, str] = {}
         """What is being done to a finding, for its row."""
         self._job, self._shown = "", ""
+        self.proposed_rule = ""
+        """That of the finding whose details are shown, if it is a suspicion."""
         self._wanted: str | None = None
         self._reload_waits = False
 
@@ -81,7 +84,7 @@ class FindingBrowser(Pane):
     def hear(self, event: Event | None) -> None:
         if self.display and (event is None or isinstance(event, FindingChanged)):
             self.reload()
-            if event is None and not self.context.job_state.job:
+            if event is None and not self.context.job_state.running:
                 self._hub.catch_up(self.reload)
         elif isinstance(event, Shrinking):
             self.rows.refresh()
@@ -118,31 +121,36 @@ class FindingBrowser(Pane):
     @on(Moved)
     def show_details(self) -> None:
         game, entry = self.context.game, self.rows.current
+        if entry is None or entry.id != self._shown:
+            self.proposed_rule = ""
         if entry is None:
             self.details.border_title = "Details"
             self.details.show([])
             return
 
-        def read() -> list[Para] | None:
+        def read() -> tuple[Symptom, list[Para]] | None:
             # The cursor may have moved on while this waited.
             if self.rows.current is not entry:
                 return None
-            kept = keeping.kept_path(game, entry.id)
-            return finding_paras(
-                triage.finding(game, entry.id),
+            kept, finding = keeping.kept_path(game, entry.id), triage.finding(game, entry.id)
+            return finding.symptom, finding_paras(
+                finding,
                 str(kept.relative_to(game.project)) if kept else "",
                 self.context.team.about(entry.id),
             )
 
-        def show(paras: list[Para] | None) -> None:
-            if paras and self.rows.current is entry:
+        def show(details: tuple[Symptom, list[Para]] | None) -> None:
+            if details and self.rows.current is entry:
+                symptom, paras = details
+                self.proposed_rule = symptom.rule_name if symptom.is_suspicion else ""
+                self.refresh_bindings()
                 self.details.border_title = f"Finding {entry.id}"
                 self.details.show(paras, keep_place=self._shown == entry.id)
                 self._shown = entry.id
 
         def failed(error: PlaytroupeError) -> None:
             # A running job may have merged it into its twin, and then the list is about to change.
-            if not self.context.job_state.job:
+            if not self.context.job_state.running:
                 self.fail(error, self.reload)
 
         self.context.background.run(self, read, show, failed)

@@ -9,6 +9,7 @@ from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.model.text import counted
 from playtroupe.reports.plain import proof_line, where_line
+from playtroupe.tui.panes.plan_text import source_paras
 from playtroupe.tui.widgets.page import GAP, Para, bullet, labelled, say, section, verbatim
 from playtroupe.tui.words import Line, Span, fit, flat, length, terse
 
@@ -16,6 +17,7 @@ _SIGNS = {Status.VERIFIED: ("●", "bad"), Status.FLAKY: ("◐", "warn"), Status
 _SEVERITY_TONES = {Severity.CRITICAL: "bold bad", Severity.HIGH: "bad", Severity.MEDIUM: "warn"}
 _STEPS_ON_LINES, _MOST_STEPS = 6, 30
 _ROOM_FOR_KIND = 96
+_VERDICT = "The planner blames "
 
 
 def entry_of(finding: Finding) -> Entry:
@@ -67,6 +69,27 @@ def screen_paras(screen: str) -> list[Para]:
     return verbatim(re.sub(r"\n{3,}", "\n\n", screen.strip("\n")))
 
 
+def _rule_and_state(trace: str) -> tuple[str, str]:
+    """A rule's trace is its source, and after a gap the values of `STATE`, which are never indented."""
+    source, gap, state = trace.rpartition("\n\n")
+    return (source, state) if gap and not state[:1].isspace() else (trace, "")
+
+
+def _rule_paras(finding: Finding) -> list[Para]:
+    symptom = finding.symptom
+    source, _ = _rule_and_state(symptom.trace)
+    paras = [
+        labelled("Rule", f"{symptom.rule_name}, at {symptom.site}"),
+        labelled("Expected", symptom.expected),
+        labelled("Happened", symptom.observed),
+        *(labelled("Verdict", note, "info") for note in finding.triage.notes if note.startswith(_VERDICT)),
+    ]
+    if symptom.is_suspicion:
+        advice = "A suspicion, since a model wrote the rule. Press A to accept it."
+        paras.append(labelled("Proposed", advice, "warn"))
+    return [*paras, *section("The rule", source_paras(source))]
+
+
 def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para]:
     symptom, setup = finding.symptom, finding.replay.setup
     sign, tone = _SIGNS[finding.status]
@@ -83,14 +106,19 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
         "Picture": str(finding.screenshot or ""),
         "Kept in": kept,
     }
+    notes, trace = list(finding.triage.notes), symptom.trace
+    wrong = (
+        [labelled("Should", symptom.expected), labelled("But", symptom.observed)] if symptom.expected else []
+    )
+    if symptom.rule_name:
+        wrong, trace = _rule_paras(finding), _rule_and_state(trace)[1]
+        notes = [note for note in notes if not note.startswith(_VERDICT)]
+        if "plan --accept" in finding.remark:
+            del facts["Remark"]
     return [
         say(symptom.title, "bold"),
         Para([(f"{sign} {finding.status} {symptom.kind}", tone), *decided(finding.triage)]),
-        *(
-            [labelled("Should", symptom.expected), labelled("But", symptom.observed)]
-            if symptom.expected
-            else []
-        ),
+        *wrong,
         *section(f"Steps ({len(finding.replay.actions):,})", step_paras(finding.replay)),
         GAP,
         *(labelled(label, text) for label, text in facts.items() if text),
@@ -98,9 +126,9 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
             "Locals",
             (say(f"{name} = {value}") for name, value in (finding.frame.locals if finding.frame else ())),
         ),
-        *section("Notes", map(bullet, finding.triage.notes)),
+        *section("Notes", map(bullet, notes)),
         *section("Screen before the last step", screen_paras("".join(finding.replay.screens[-2:-1]))),
         *section("Last screen", [] if only_the_trace else screen_paras(finding.screen)),
-        *section("Trace", map(say, symptom.trace.splitlines())),
+        *section("State" if symptom.rule_name else "Trace", map(say, trace.splitlines())),
         *section(f"Also met at ({len(finding.other_sites)})", map(bullet, finding.other_sites)),
     ]

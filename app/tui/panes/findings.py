@@ -17,9 +17,11 @@ from playtroupe.model.results.findings import Finding
 from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.model.text import counted
 from playtroupe.project import keeping, timeline, triage
+from playtroupe.project.plans import with_current_plan
 from playtroupe.project.subjects import Subject, finding_subject
 from playtroupe.proving import replays
 from playtroupe.tui.background import post
+from playtroupe.tui.panes import proposals
 from playtroupe.tui.panes.finding_list import FindingBrowser
 from playtroupe.tui.panes.pane import Visit
 from playtroupe.tui.state.context import GameContext
@@ -49,6 +51,7 @@ class FindingsPane(FindingBrowser):
         "jobs' results, and the personas are told that it is by design."
     )
     BINDINGS = [
+        Binding("A", "accept", "Accept rule", tooltip="Accept the proposed rule that found it"),
         Binding("m", "minimize", "Minimize", tooltip="Minimize: shrink it to the inputs that matter"),
         Binding("v", "verify", "Verify", tooltip="Verify: replay it three times"),
         Binding("escape", "halt", "Stop it", tooltip="Stop verifying or minimizing"),
@@ -106,6 +109,8 @@ class FindingsPane(FindingBrowser):
 
     def can(self, action: str) -> bool:
         entry = self.rows.current
+        if action == "accept":
+            return bool(self.proposed_rule)
         if action == "halt":
             return entry is not None and entry.id in self.busy
         if action == "back" and self.can("halt"):
@@ -148,6 +153,10 @@ class FindingsPane(FindingBrowser):
             self.notice.done(f"{state}. u undoes.")
         self.sift()
         self._hub.share_marks(entry.id, self.reload)
+
+    def action_accept(self) -> None:
+        if self.proposed_rule:
+            proposals.accept(self, self.proposed_rule, self.reload)
 
     def action_mark(self, name: str) -> None:
         if entry := self.rows.current:
@@ -196,7 +205,8 @@ class FindingsPane(FindingBrowser):
         then: Callable[[T], None],
     ) -> None:
         def run() -> T:
-            subject = finding_subject(self.context.game, triage.finding(self.context.game, entry.id))
+            game = with_current_plan(self.context.game)
+            subject = finding_subject(game, triage.finding(game, entry.id))
             return work(subject, lambda: self.context.should_stop() or entry.id in self._halted)
 
         def ended(report: Callable[[], None]) -> None:

@@ -101,7 +101,7 @@ class LivePane(Pane):
                 [bullet(text, *sign) for sign, text in job_state.news[:-_MOST_NEWS:-1]]
                 or [say(_NO_NEWS, "muted")]
             )
-            if job_state.news and job_state.job and not self.news.display:
+            if job_state.news and job_state.running and not self.news.display:
                 self.notice.say(job_state.news[-1][1], "muted")
         if isinstance(event, PhaseBegan):
             self.mirrors[0].border_subtitle = plain(conditions_line(event.conditions))
@@ -110,20 +110,25 @@ class LivePane(Pane):
             self._sum_up()
 
     def show_agent(self) -> None:
-        if not (self.context.job_state.job or self.notice.retry):
+        if not (self.context.job_state.running or self.notice.retry):
             self.notice.say("A coding agent is playing. The Timeline will have its play.", "info")
         self._draw()
 
     def _greet(self) -> None:
         job_state, mirror = self.context.job_state, self.mirrors[0]
         mirror.caption("Mirror")
-        if job_state.job:
+        if job_state.planning:
+            self.notice.clear()
+            mirror.say([("The bots show here when the planner runs them. P shows its work.", "muted")])
+        elif job_state.job:
             self.notice.clear()
             mirror.say([("Trying the game…", "muted")])
         elif self.context.first_screen:
             mirror.caption("Mirror · the game's first screen")
             mirror.show(self.context.first_screen)
-            self.notice.say("It runs. Press s to start the troupe, or 2 to choose the players.", "bold")
+            self.notice.say(
+                "It runs. Press s to start the troupe, P for a plan, or 2 to choose the players.", "bold"
+            )
         else:
             mirror.say(
                 [("Press s to start.", "bold"), (" Bots will play the game here, free of charge.", "")],
@@ -133,6 +138,7 @@ class LivePane(Pane):
                     [(f"{key}  ", "bold key"), (text, "muted")]
                     for key, text in (
                         ("1", "Brief: say what you want to learn"),
+                        ("P", "Plan: the rules that the bots check"),
                         ("2", "Price: add AI personas, or change the length"),
                         ("?", "Every key"),
                     )
@@ -159,7 +165,7 @@ class LivePane(Pane):
     def _player_row(self, feed: Feed, width: int) -> Line:
         job_state, name = self.context.job_state, 22 if width > 50 else 16
         if feed.player == EVERYONE:
-            state = ("paused" if job_state.paused else "follow") if job_state.job else ""
+            state = ("paused" if job_state.paused else "follow") if job_state.running else ""
             cost = (
                 dollars(job_state.cost_usd) if any(each.paid for each in job_state.feeds.values()) else "free"
             )
@@ -196,7 +202,11 @@ class LivePane(Pane):
     def _draw(self, streams: bool = True) -> None:
         job_state = self.context.job_state
         feeds = sorted(job_state.feeds.values(), key=lambda feed: not feed.persona)
-        roll_call = (job_state, job_state.job, [(feed.player, feed.status, feed.cost_usd) for feed in feeds])
+        roll_call = (
+            job_state,
+            job_state.running,
+            [(feed.player, feed.status, feed.cost_usd) for feed in feeds],
+        )
         if streams and roll_call != self._roll_call:
             self._roll_call = roll_call
             self.players.put([job_state.everyone, *feeds], lambda feed: feed.player)
@@ -258,6 +268,8 @@ class LivePane(Pane):
         job_state, feed = self.context.job_state, self.players.current
         if action not in ("pause", "resume", "dismiss"):
             return True
+        if job_state.planning:
+            return False
         if not (feed and (feed.plays or feed is job_state.everyone) and job_state.phase is Phase.PLAYING):
             return False
         state = (
@@ -288,7 +300,7 @@ class LivePane(Pane):
         job_state = self.context.job_state
         if finding := self.found.current:
             self.post_message(Visit("claims" if isinstance(finding, Claim) else "findings", finding.id))
-        elif not job_state.job and not job_state.result:
+        elif not job_state.running and not job_state.result:
             self.post_message(Start(self.context.options))
 
     async def _arrange(self, whole: bool, tiled: bool) -> None:

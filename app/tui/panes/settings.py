@@ -140,7 +140,7 @@ def settings(pack: Pack, models: Sequence[str]) -> list[Setting]:
         Dial("Persona length", "The most actions that each persona takes.", "persona_actions",
              (10, 25, 50, 100, 200, 400, 1000),
              "{:,} actions".format, lambda text: int(_number(text, 1))),
-        Dial("Model", "The model that plays the personas.", "model",
+        Dial("Model", "The model of the personas, and of the planner.", "model",
              (None, *(m for m in models if m != pack.routing["play"])),
              lambda model: model or pack.routing["play"], lambda text: text.strip() or None),
         Dial("Budget", "A hard cap on the whole job. Leave it empty for the players' own limits.", "budget",

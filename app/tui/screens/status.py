@@ -25,10 +25,12 @@ _ROOMY = 120
 
 
 def _state(job_state: JobState) -> Span:
-    if job_state.job is None:
+    if not job_state.running:
         return (_ENDS.get(job_state.result.stop, "Done"), "bold") if job_state.result else ("Ready", "bold")
     if job_state.cancelled:
         return "Stopping", "bold warn"
+    if job_state.planning:
+        return "Planning", "bold good"
     return ("Paused", "bold warn") if job_state.paused else (_PHASES[job_state.phase], "bold good")
 
 
@@ -53,6 +55,8 @@ def _progress(job_state: JobState) -> tuple[float, str]:
 def status_line(context: GameContext, width: int) -> Line:
     job_state, stats, roomy = context.job_state, context.job_state.stats, width >= _ROOMY
     left = [(f" {fit(context.game.name, 40 if roomy else 12).rstrip()} ", "bold key"), _state(job_state)]
+    if job_state.is_planning and not stats.actions:
+        return spread(left, [(f"{dollars(job_state.cost_usd)} ", "key")], width)
     if not stats.actions and not job_state.persona_actions:
         return [
             *left,

@@ -8,6 +8,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.results.findings import Result
 from playtroupe.project.choices import Choice
 from playtroupe.project.options import Options
+from playtroupe.project.plans import with_current_plan
 from playtroupe.tui.background import Background
 from playtroupe.tui.state.job_state import JobState
 from playtroupe.tui.state.team import Team
@@ -44,6 +45,10 @@ class GameContext:
 
     def should_stop(self) -> bool:
         return self.left or self.background.closing
+
+    def game_on_disk(self) -> Game:
+        """With its config and its plan read again."""
+        return self.choice.game(self.game.trusted) if self.choice else with_current_plan(self.game)
 
     def pricer(self) -> "Pricer":
         """Kept while the game stays the same, since its first estimate plays for a moment."""

@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from playtroupe.model.results import events
@@ -10,7 +11,9 @@ from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.events import Phase, PlayerState
 from playtroupe.model.results.findings import Finding, Result, Stats
 from playtroupe.model.results.opinions import Claim, ClaimStatus
+from playtroupe.model.results.rule_checks import RuleResult
 from playtroupe.model.text import counted
+from playtroupe.tui.state.planning import PLANNER, Planning
 from playtroupe.tui.words import terse
 
 if TYPE_CHECKING:
@@ -71,6 +74,8 @@ class Feed:
         """The roles take turns on the workers, so most of them are waiting at any moment."""
         if self.state is not PlayerState.PLAYING:
             return self.state
+        if self.player == PLANNER:
+            return self.waiting or "working"
         resting = not self.persona and time.monotonic() - self.acted_at > _SECONDS_TO_SEEM_IDLE
         return self.waiting or ("waiting" if resting else "playing")
 
@@ -91,7 +96,10 @@ class JobState:
     def __init__(self, options: "Options") -> None:
         self.options = options
         self.job: Job | None = None
+        self.planning: Planning | None = None
+        """If the planner runs in place of a job. The bots' rounds are then its own."""
         self.result: Result | None = None
+        self.rules: tuple[RuleResult, ...] = ()
         self.phase: Phase | None = None
         self.cancelled = False
         self.conditions: dict[str, str] = {}
@@ -113,9 +121,17 @@ class JobState:
         self._followed_at = float("-inf")
 
     @property
+    def is_planning(self) -> bool:
+        return self.planning is not None and self.planning.at_work
+
+    @property
+    def running(self) -> bool:
+        return self.job is not None or self.is_planning
+
+    @property
     def rate(self) -> float:
         """Actions a second, lately."""
-        first = self._recent[0] if len(self._recent) > 1 and self.job else Stats()
+        first = self._recent[0] if len(self._recent) > 1 and self.running else Stats()
         seconds = self.stats.play_seconds - first.play_seconds
         return (self.stats.actions - first.actions) / seconds if seconds > 0 else 0.0
 
@@ -164,6 +180,10 @@ class JobState:
                 self.shrinking.pop(finding.id, None)
             case events.CoverageChanged(coverage):
                 self.coverage = coverage
+            case events.RulesCounted(results):
+                self.rules = results
+            case events.PlannerActed():
+                self._planner_acted(event)
             case events.Shrinking(finding, actions):
                 self.shrinking[finding] = actions
             case events.RouteFound(route):
@@ -195,7 +215,17 @@ class JobState:
             self.everyone.look_at(step)
         feed.look_at(step)
 
+    def _planner_acted(self, act: events.PlannerActed) -> None:
+        if self.planning:
+            self.planning.acts.append(act)
+        for feed in (self.feed(PLANNER), self.everyone):
+            feed.said.append(Said(PLANNER, act.verb, act.text, persona=False))
+            feed.total += 1
+
     def _progressed(self, stats: Stats) -> None:
+        if self.planning and stats.play_seconds < self.stats.play_seconds:  # Its next round has begun.
+            self.stats, self.discoveries = Stats(), []
+            self._recent.clear()
         second = int(stats.play_seconds)
         self.discoveries += [0] * (second + 1 - len(self.discoveries))
         self.discoveries[second] += max(0, stats.states - self.stats.states)
@@ -204,13 +234,22 @@ class JobState:
         while stats.play_seconds - self._recent[0].play_seconds > _RATE_SECONDS:
             self._recent.popleft()
 
+    def revise(self, now: Callable[[Finding], Finding | None]) -> None:
+        """`now` gives each finding as it stands, or None if it has gone."""
+        self.findings = {each.id: each for each in map(now, self.findings.values()) if each}
+        if self.result:
+            self.result = replace(self.result, findings=tuple(filter(None, map(now, self.result.findings))))
+
     def end(self, result: Result | None) -> None:
         self.advance(everything=True)
         self.job, self.result, self.phase = None, result, None
         self.shrinking.clear()
+        if self.planning:
+            self.planning.at_work = False
         for feed in self.feeds.values():
             feed.waiting = ""
             if feed.state in (PlayerState.PLAYING, PlayerState.PAUSED):
                 feed.state = PlayerState.STOPPED if feed.plays else PlayerState.FINISHED
         if result:
             self.stats, self.findings = result.stats, {finding.id: finding for finding in result.findings}
+            self.rules = result.plan

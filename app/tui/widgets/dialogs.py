@@ -66,6 +66,17 @@ class Question(Dialog[str]):
         self.leave(None if pressed.button.id == CANCEL else pressed.button.id)
 
 
+class LongQuestion(Question):
+    BINDINGS = [
+        Binding("pagedown", "page(1)", "Scroll", key_display="PgUp PgDn"),
+        Binding("pageup", "page(-1)", show=False),
+    ]
+
+    def action_page(self, by: int) -> None:
+        text = self.query_one(VerticalScroll)
+        text.scroll_relative(y=by * (text.size.height - 1), animate=False)
+
+
 def trust_question(refusal: TrustRequired) -> Question:
     repair = refusal.next_step.partition(" Or, if you trust")[0]
     return Question("Run without a sandbox?", f"{refusal.cause}\n\n{repair}", {"trust": "I trust this game"})

@@ -12,7 +12,12 @@ from playtroupe.tui.widgets.dialogs import Field, Form
 
 
 def ask_for_key(
-    app: App[Any], background: Background, typed_key: TypedKey, then: Callable[[str], None], why: str = ""
+    app: App[Any],
+    background: Background,
+    typed_key: TypedKey,
+    then: Callable[[str], None],
+    why: str = "",
+    more: str = "",
 ) -> None:
     """`then` is told where the key went."""
     from playtroupe.personas import keys
@@ -26,7 +31,7 @@ def ask_for_key(
         return "The key is in your keyring."
 
     text = (
-        f"{why or 'The bots are free and need no key.'} {keys.WHAT_PERSONAS_ADD}\n\n"
+        f"{why or 'The bots are free and need no key.'} {more or keys.WHAT_PERSONAS_ADD}\n\n"
         "The key goes into your system's keyring. Without one, it is kept until you quit."
     )
     form = Form(background, "API key", text, [Field("Anthropic API key", hint="sk-ant-…", secret=True)], keep)
