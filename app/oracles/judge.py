@@ -17,14 +17,14 @@ from playtroupe.oracles.hangs import Hangs
 from playtroupe.oracles.invariants import BY_VARIABLES, Invariants
 from playtroupe.oracles.leaks import Leaks
 from playtroupe.oracles.limits import Limits
-from playtroupe.oracles.logic import saved_variables
+from playtroupe.oracles.logic import saved_state
 from playtroupe.oracles.logic.amounts import Amounts
 from playtroupe.oracles.logic.contradictions import Contradictions
 from playtroupe.oracles.logic.further_play import FurtherPlay
 from playtroupe.oracles.logic.growth import Growth, MemoryGrowth
 from playtroupe.oracles.logic.layouts import Layouts
 from playtroupe.oracles.logic.restarts import Restarts
-from playtroupe.oracles.logic.saved_variables import SavedVariables
+from playtroupe.oracles.logic.saved_state import SavedState
 from playtroupe.oracles.logic.saves import after_a_cut
 from playtroupe.oracles.logic.stuck import BrokePlayers, LostPlayers, StuckPrompts
 from playtroupe.oracles.masking import as_title, shape
@@ -49,7 +49,7 @@ REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
 LOGIC: dict[type[Oracle], Kind] = {
     PlanRules: Kind.RULE,
     FurtherPlay: Kind.SAVE_MISMATCH,
-    SavedVariables: Kind.SAVE_MISMATCH,
+    SavedState: Kind.SAVE_MISMATCH,
     Restarts: Kind.STALE_AFTER_RESTART,
     Amounts: Kind.NEGATIVE_ACCEPTED,
     Contradictions: Kind.CONTRADICTION,
@@ -68,7 +68,7 @@ def needs_instruments(symptom: Symptom) -> bool:
         return bool(Conditions.of(symptom).rule)
     if symptom.swallowed:
         return True
-    return symptom.identity == saved_variables.IDENTITY or (
+    return symptom.identity == saved_state.IDENTITY or (
         symptom.kind is Kind.INVARIANT and symptom.trigger == BY_VARIABLES
     )
 

@@ -6,14 +6,11 @@ from contextlib import closing
 import pytest
 
 from playtroupe.drivers.contract import FULL_PATIENCE
-from playtroupe.model.actions import Key, Relaunch, Text
+from playtroupe.model.actions import Key, Text
 from playtroupe.model.code.signals import Compared
 from playtroupe.model.code.source import file_and_line
 from playtroupe.model.game import Setup
-from playtroupe.model.observation import Observation
-from playtroupe.oracles.logic.saved_variables import SavedVariables
 from playtroupe.oracles.names import Binding
-from playtroupe.oracles.oracle import Step
 from tests.drivers.harness import play
 from tests.inside.gates import GATES, SETTINGS, line_of, play_inside
 from tests.support import need
@@ -109,25 +106,6 @@ def test_a_rule_may_name_a_global(project):
     project.configure(command=["./game"], invariants=[rule], **only, **SETTINGS)
     (found,) = project.run(actions=10).json["findings"]
     assert found["status"] == "verified" and "player.hp = 2" in found["title"]
-
-
-@pytest.mark.parametrize(("field", "titles"), [("verb", []), ("gold", ["loses game.gold"])])
-def test_a_save_may_leave_out_working_space_but_not_gold(field, titles, driver_for, folder):
-    source = f"""#include <stdio.h>
-    struct {{ int x, y, {field}; }} game;
-    int main() {{
-        for (int key; (key = getchar()) > 0;) {{
-            if (key == 'p') game.{field} = 5;
-            if (key == 'p' || key == 'l') game.x = game.y = 2;
-        }}
-    }}"""
-    build(folder, main_c=source)
-    driver, oracle = driver_for("./game"), SavedVariables(None)
-    steps = [*signals_of(driver, Text("p")), *signals_of(driver, Text("l"))]
-    actions, found = (None, Text("p"), Relaunch(), Text("l")), []
-    for number, (action, signals) in enumerate(zip(actions, steps, strict=True)):
-        found += oracle.examine(Step(Observation("", signals=signals), Observation(""), action, number))
-    assert [each.title.rpartition("and ")[2].rstrip(".") for each in found] == titles
 
 
 @pytest.mark.parametrize("flags", ["-g", "-g -O2"])

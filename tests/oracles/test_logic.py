@@ -103,6 +103,13 @@ AUTOSAVES = """
         with open("farm", "w") as file:
             json.dump({name: value for name, value in vars(farm).items() if FIXED or name != "price"}, file)
 """
+HARVESTS = """
+    import json, os
+    kept = json.load(open("hof")) if os.path.exists("hof") else [0, 0, 0]
+    while input("Kohl: {}  Mohn: {}  Lauch: {}\\n> ".format(*kept)) == "ernten":
+        kept = [each + 2 for each in kept]
+        json.dump([*kept[:2], kept[2] * FIXED], open("hof", "w"))
+"""
 QUITS = """
     import os
     class Diver: score = 0
@@ -187,6 +194,7 @@ FAULTS = {
         "“The gate is locked.”",
     ),
     "autosaves": (AUTOSAVES, ["buy", Relaunch()], "save-mismatch", "farm.price 5"),
+    "autosaves in German": (HARVESTS, ["ernten", Relaunch()], "save-mismatch", "lauch 0"),
     "squares": (
         SQUARES,
         ["", *"1234567"],
@@ -203,6 +211,26 @@ def test_a_fault_is_suspected_once_and_its_fix_is_not(project, source, actions, 
     assert [(each.kind, each.observed) for each in suspected(project, actions)] == [(kind, observed)]
     install(project, source, fixed=True)
     assert suspected(project, actions) == []
+
+
+def test_a_game_that_keeps_only_its_coins_and_records_has_lost_nothing(project):
+    source = """
+        import json, os
+        score, (coins, best) = 0, json.load(open("kept")) if os.path.exists("kept") else (0, 0)
+        while input(f"Score: {score}  Coins: {coins}  Best: {best}\\n> "):
+            score, coins, best = score + 10, coins + 1, max(best, score + 10)
+            json.dump([coins, best], open("kept", "w"))
+    """
+    install(project, source, fixed=True)
+    assert suspected(project, ["run", "run", Relaunch()]) == []
+
+
+def test_what_the_plan_names_is_compared_after_a_relaunch(project):
+    install(project, HARVESTS.replace("Kohl: {}  Mohn: {}  Lauch: {}", "Ein Feld."), fixed=False)
+    project.write(
+        "playtroupe_plan.py", 'STATE = {"cabbage": "kept[0]", "poppy": "kept[1]", "leek": "kept[2]"}'
+    )
+    assert [each.observed for each in suspected(project, ["ernten", Relaunch()])] == ["leek 0"]
 
 
 def test_an_early_question_about_restarting_is_no_new_game(project):

@@ -100,7 +100,7 @@ def test_a_variable_is_read_at_a_prompt_where_it_has_another_name(project, name)
 def test_steps_at_which_a_variable_cannot_be_read_are_listed(project):
     source = "def fight():\n    rage = 1\n    input('Hit? ')\nwhile True:\n    input('Now? ')\n    fight()"
     not_tested = played(project, "rage in (1, 2)", {"game.py": source}).json["not_tested"]
-    assert "Invariant 'rage in (1, 2)', at the steps where rage could not be read." in not_tested
+    assert "Invariant 'rage in (1, 2)': at some steps, rage could not be read." in not_tested
 
 
 def test_an_old_object_that_is_still_held_further_down_makes_no_ambiguity(project):

@@ -5,7 +5,7 @@ import re
 from playtroupe.model.actions import ENTER, Action, Relaunch, Text
 from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.logic.further_play import MOST_MOVES
-from playtroupe.oracles.logic.saved_variables import WAYS_TO_LOAD
+from playtroupe.oracles.logic.saved_state import WAYS_TO_LOAD
 from playtroupe.oracles.logic.saves import asks_about_a_save
 from playtroupe.perception.choices import choices, meaning_of
 from playtroupe.perception.language import LOOKING, PROMISES_A_SAVE, QUITTING, RESTARTING, RESTORING, SAVING
@@ -24,11 +24,11 @@ _MOST_QUESTIONS, _LONGEST_WAY_IN = 4, 8
 
 class Saving(Experiment):
     kind, steps, keeps_files = Kind.SAVE_MISMATCH, 120, True
-    _sees_variables = False
+    _sees_numbers = False
 
     def follow(self, trace: Trace) -> None:
         step, world = self._bot.step, self._bot.world
-        self._sees_variables |= bool(step.signals.variables)
+        self._sees_numbers |= bool(step.signals.variables or step.shown)
         if step.had_effect and step.typed in WORDS_FOR_A_SAVE:
             world.lists.add(_TYPED, step.typed)
         for line in step.said:
@@ -55,9 +55,9 @@ class Saving(Experiment):
         return self._offered(RESTORING) or self._command("load", "restore")
 
     def start(self) -> Cell | None:
-        """A game that offers no save may save by itself, which only its variables would show."""
+        """A game that offers no save may save by itself, which its numbers would show."""
         world = self._bot.world
-        unoffered = self._sees_variables and world.counts[_UNOFFERED] < tuning.TOURNAMENT
+        unoffered = self._sees_numbers and world.counts[_UNOFFERED] < tuning.TOURNAMENT
         return self._somewhere_rich() if world.notes[_OFFERS] or unoffered else None
 
     def _choose(self, inputs: tuple[Action, ...], reason: str) -> Script:
