@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Cheat
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
@@ -100,11 +100,19 @@ class Rewinds(Protocol):
 class Hurries(Protocol):
     """An episode may also be this. It is not public API yet."""
 
-    def way_here(self) -> object | None:
-        """What has been played, for `hurry`. None if it cannot be played that way."""
+    def way_here(self) -> object:
+        """What has been played, for `hurry`."""
 
     def hurry(self, way: Any) -> bool:
-        """From the first screen, with no look between the steps. False if it has ended up anywhere else."""
+        """From some point on that way, with no look between the steps. False if it has ended up anywhere else."""
+
+
+@runtime_checkable
+class Cheats(Protocol):
+    """An episode may also be this. It is not public API yet."""
+
+    def cheat(self, cheat: Cheat) -> Observation:
+        """It takes instruments. A note on the observation says so if it could not be done."""
 
 
 class Glance(NamedTuple):
@@ -134,12 +142,14 @@ class SkipsDrawing(Protocol):
 
 @runtime_checkable
 class StartsUndrawn(Protocol):
-    """A driver may also be this. Both apply to the next episode. It is not public API yet."""
+    """A driver may also be this. All apply to the next episode. It is not public API yet."""
 
     draws: bool
     """As in `SkipsDrawing`, for the first screen."""
     pictures: bool
     """While this is off, no screenshot will be asked for, so nothing at all has to be drawn."""
+    rehearses: bool
+    """While this is on, nothing will be verified, so input may take a quicker way than a player's does."""
 
 
 @runtime_checkable

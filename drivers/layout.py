@@ -1,12 +1,11 @@
 """Puts a graphical game's text on a grid of cells, so that it is read as any other screen is."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wcwidth import wcswidth
 
 from playtroupe.model.errors import LaunchError
-from playtroupe.model.observation import Flaw
 from playtroupe.model.size import Size
 from playtroupe.model.text import harmless
 
@@ -65,10 +64,3 @@ def new_rows(before: str, after: str) -> str:
     """For `Observation.printed`: what has come up since the last action."""
     known = set(before.split("\n"))
     return "\n".join(row for row in after.split("\n") if row not in known)
-
-
-def flaws_of(rows: list[list[Any]]) -> tuple[Flaw, ...]:
-    """As the agents in the page and the engine write them."""
-    return tuple(
-        Flaw(kind, *(harmless(" ".join(each.split())[:200]) for each in texts)) for kind, *texts in rows[:20]
-    )

@@ -138,10 +138,13 @@ class PipedProgram:
         self._launcher, self.lasting = staging.launcher, LastingFiles(game, staging)
         self.sandbox, self.caveats = staging.isolation.description, staging.caveats
 
-    def start(self, arguments: list[str], env: dict[str, str], staging: Staging | None = None) -> Pipe:
+    def start(
+        self, arguments: list[str], env: dict[str, str], staging: Staging | None = None, parks: bool = False
+    ) -> Pipe:
+        """One that `parks` keeps copies of itself, which do not count towards its limits."""
         staging = staging or self.staging
         order = staging.order(self._game.config.limits, arguments, env, None)
-        launched = self._launcher.launch(order | {"dimensions": (50, 500), "piped": True})
+        launched = self._launcher.launch(order | {"dimensions": (50, 500), "piped": True, "parks": parks})
         return Pipe(self._launcher, launched, staging.isolation.exit, self._should_stop)
 
     def close(self) -> int | None:

@@ -54,12 +54,15 @@ class Checkpoints(Generic[T]):
         watching: frozenset[Kind] = frozenset(),
         pictures: bool = True,
         usual_size: Size | None = None,
+        rehearses: bool = False,
     ) -> None:
-        """With a `usual_size`, the test plan is not shown play that begins at another."""
-        self._session = partial(Session, driver, launch, inside=inside, draws=False, pictures=pictures)
+        """With a `usual_size`, the test plan is not shown play that begins at another. The rest is for `Session`."""
+        self._session = partial(
+            Session, driver, launch, inside=inside, draws=False, pictures=pictures, rehearses=rehearses
+        )
         self._watching, self._usual_size = watching, usual_size
         self._for_the_plan = cache(
-            lambda inside: Checkpoints[T](driver, launch, inside, frozenset({Kind.RULE}))
+            lambda inside: Checkpoints[T](driver, launch, inside, frozenset({Kind.RULE}), rehearses=rehearses)
         )
         self._rewinds = driver if isinstance(driver, Rewinds) else None
         self._kept: dict[Setup, list[_Checkpoint[T]]] = {}
@@ -70,6 +73,8 @@ class Checkpoints(Generic[T]):
         self._marks: OrderedDict[object, _Mark[T]] = OrderedDict()
         self.burst_steps = 0
         """How many actions the latest `start` played."""
+        self.hurried_steps = 0
+        """How many more the driver played for it in one go."""
 
     def _open(self, setup: Setup, patience: Patience, rewindable: bool = False) -> Session:
         watching = self._watching if self._usual_size in (None, setup.size) else self._watching - {Kind.RULE}
@@ -94,22 +99,26 @@ class Checkpoints(Generic[T]):
 
     def setups(self) -> list[Setup]:
         """Those that have snapshots, to which a return costs next to nothing."""
-        return self._alive() if self._rewinds else []
+        return [
+            setup
+            for setup, kept in self._kept.items()
+            if any(each.snapshot.alive and not isinstance(each.snapshot, _Way) for each in reversed(kept))
+        ]
 
     def _alive(self) -> list[Setup]:
         return [setup for setup, kept in self._kept.items() if any(each.snapshot.alive for each in kept)]
 
-    def _hurry(self, setup: Setup, to: _Checkpoint[T], way: _Way, patience: Patience) -> Session | None:
-        first = self._open(setup, patience)
+    def _hurry(self, session: Session, to: _Checkpoint[T], way: _Way) -> Session | None:
         try:
-            way.alive = not first.latest.over and cast(Hurries, first.episode).hurry(way.way)
+            way.alive = not session.latest.over and cast(Hurries, session.episode).hurry(way.way)
         except BaseException:
-            first.close()
+            session.close()
             raise
         self._hurried[way.alive] += 1
         if way.alive:
-            return to.session.moved_to(first.episode)
-        first.close()
+            self.hurried_steps = len(to.session.actions) - len(session.actions)
+            return to.session.moved_to(session.episode)
+        session.close()
         return None
 
     def start(
@@ -169,8 +178,8 @@ class Checkpoints(Generic[T]):
 
     def mark(self, session: Session, notes: T) -> None:
         """Far cheaper than a snapshot, and needs none."""
-        if not self._rewinds:
-            self.keep(session, lambda: notes)
+        if hasattr(session.episode, "hurry"):
+            self._keep(session, lambda: notes, self._way_to)
         elif session.can_burst and not (session.probe or session.symptom or session.latest.over):
             self._marks[_name_of(session.setup, session.actions, len(session.actions))] = _Mark(
                 session.moved_to(session.episode), notes
@@ -181,13 +190,19 @@ class Checkpoints(Generic[T]):
     def _start(
         self, setup: Setup, actions: Sequence[Action], patience: Patience, suits: Callable[[T], bool]
     ) -> tuple[Session, T | None]:
-        for each in self._on_the_way(setup, actions):
-            if not suits(each.notes):
-                continue
-            if isinstance(each.snapshot, _Way):
-                if self._hurrying_works and (session := self._hurry(setup, each, each.snapshot, patience)):
-                    return session, each.notes
-                break
+        usable = [each for each in self._on_the_way(setup, actions) if suits(each.notes)]
+        snapshots = [each for each in usable if not isinstance(each.snapshot, _Way)]
+        self.hurried_steps, (session, notes) = 0, self._resume(setup, snapshots, patience)
+        if usable and isinstance(way := usable[0].snapshot, _Way) and self._hurrying_works:
+            if hurried := self._hurry(session, usable[0], way):
+                return hurried, usable[0].notes
+            return self._resume(setup, snapshots, patience)
+        return session, notes
+
+    def _resume(
+        self, setup: Setup, snapshots: list[_Checkpoint[T]], patience: Patience
+    ) -> tuple[Session, T | None]:
+        for each in snapshots:
             if self._rewinds and (episode := self._rewinds.resume(each.snapshot, patience)):
                 return each.session.moved_to(episode), each.notes
         self._kept = {each: self._kept[each] for each in self._alive()}
@@ -204,29 +219,30 @@ class Checkpoints(Generic[T]):
 
     def _snapshot(self, session: Session) -> Snapshot | None:
         if self._rewinds and self._is_worth_trying:
-            snapshot = self._rewinds.snapshot(session.episode)
-            self._refusals += snapshot is None
-            return snapshot
-        episode = session.episode
-        worth_it = (
-            not (self._rewinds or session.setup.keeps_files) and session.actions and self._hurrying_works
-        )
-        if not (worth_it and isinstance(episode, Hurries)) or (way := episode.way_here()) is None:
+            if snapshot := self._rewinds.snapshot(session.episode):
+                self._work = True
+                return snapshot
+            self._refusals += 1
+        return self._way_to(session)
+
+    def _way_to(self, session: Session) -> Snapshot | None:
+        episode, is_worth_it = session.episode, session.actions and not session.setup.keeps_files
+        if not (is_worth_it and self._hurrying_works and hasattr(episode, "hurry")):
             return None
-        self._ways.append(_Way(way))
+        self._ways.append(_Way(cast(Hurries, episode).way_here()))
         if len(self._ways) > _MOST_WAYS:
             self._ways.popleft().alive = False
         return self._ways[-1]
 
     def keep(self, session: Session, notes: Callable[[], T]) -> bool:
-        if (
-            session.probe
-            or session.symptom
-            or session.latest.over
-            or not (snapshot := self._snapshot(session))
-        ):
+        return self._keep(session, notes, self._snapshot)
+
+    def _keep(
+        self, session: Session, notes: Callable[[], T], take: Callable[[Session], Snapshot | None]
+    ) -> bool:
+        if session.probe or session.symptom or session.latest.over or not (snapshot := take(session)):
             return False
-        self._work, kept = True, self._kept.setdefault(session.setup, [])
+        kept = self._kept.setdefault(session.setup, [])
         kept.append(_Checkpoint(snapshot, session.moved_to(session.episode), notes()))
-        kept.sort(key=lambda each: -len(each.session.actions))
+        kept.sort(key=lambda each: (-len(each.session.actions), isinstance(each.snapshot, _Way)))
         return True

@@ -21,6 +21,8 @@ from playtroupe.model.actions import (
     Text,
     Use,
     Wait,
+    repeated,
+    times_of,
     typed_by,
 )
 from playtroupe.model.errors import Interrupted
@@ -65,7 +67,7 @@ def _weight(actions: Actions) -> tuple[int, int]:
         else int(a != ENTER)
         for a in actions
     )
-    return len(actions), sum(costs)
+    return len(actions), sum(costs) + sum(times_of(action) - 1 for action in actions)
 
 
 def _family(action: Action) -> object:
@@ -81,6 +83,10 @@ def _typed(action: Action) -> str:
 
 def _cut(text: Text, length: int) -> Text:
     return replace(text, text=text.text[:length])
+
+
+def _with_more(action: Action, more: int) -> Action:
+    return repeated(action, 1 + more)
 
 
 def _held(action: Key | Use, tenths: int) -> Action:
@@ -103,7 +109,7 @@ class Minimizer:
         self._patience = patience
         self._refused = set() if refused is None else refused
         self._marks: tuple[int, ...] = ()
-        self._ends_the_game = self._bursts = False
+        self._ends_the_game = self._is_reported = self._bursts = False
 
     def run(self, usual_size: Size) -> Shrunk:
         with suppress(_OutOfBudget, Interrupted):
@@ -119,8 +125,9 @@ class Minimizer:
             self._drop_families()
             self._keep_ends()
             self._drop_loops()
-            # The passes above need every screen. A game that has died or hung cannot be overlooked in a burst.
+            # The passes above need every screen. No burst overlooks a game that dies, hangs or reports an error.
             self._bursts = self._ends_the_game or getattr(self.best.expects, "kind", None) is Kind.HANG
+            self._bursts |= self._is_reported
             before = None
             while before != self.best:
                 before = self.best
@@ -160,6 +167,7 @@ class Minimizer:
             expects = outcome.symptom
         self.best, self._marks = replace(candidate, actions=outcome.actions, expects=expects), outcome.marks
         self._ends_the_game = outcome.ended and getattr(expects, "kind", None) in (Kind.CRASH, Kind.EXCEPTION)
+        self._is_reported = outcome.was_reported
         self._on_progress(self.best)
         return True
 
@@ -323,7 +331,9 @@ class Minimizer:
         index = 0
         while index < len(self.best.actions):
             action = self.best.actions[index]
-            if isinstance(action, Text) and len(action.text) > _READABLE_TEXT:
+            if times_of(action) > 1:
+                self._bisect(index, times_of(action) - 1, partial(_with_more, action))
+            elif isinstance(action, Text) and len(action.text) > _READABLE_TEXT:
                 self._shorten(index, action)
             elif isinstance(action, Key | Use) and action.hold_ms:
                 self._bisect(index, -(-action.hold_ms // 100), partial(_held, action))

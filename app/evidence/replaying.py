@@ -82,6 +82,8 @@ class Outcome:
     """One for each action, if the trial asked."""
     ended: bool = False
     """The game was over after the last step."""
+    was_reported: bool = False
+    """The game's engine reported an error at that step."""
 
 
 Replayer = Callable[[Trial], Outcome]
@@ -97,8 +99,8 @@ class Trail(NamedTuple):
 
 
 Marks = Checkpoints[Trail]
-# A snapshot takes a few milliseconds.
-_SECONDS_BETWEEN_CHECKPOINTS = 0.015
+# A snapshot takes a few milliseconds, and those of a large game should still be a small part of the play.
+_SECONDS_BETWEEN_CHECKPOINTS, _PLAY_PER_CHECKPOINT = 0.015, 5
 
 
 def _script(replay: Replay, session: Session, resumed: bool) -> Iterator[Action | None]:
@@ -127,7 +129,7 @@ def _inside(trial: Trial, launch: Launch) -> Inside:
         is_needed = bool(launch.state_expressions)
     else:
         is_needed = bool(trial.reaches) or (isinstance(expects, Symptom) and needs_instruments(expects))
-    if trial.inside is not Inside.NOTHING or not is_needed:
+    if trial.inside is not Inside.NOTHING or not (is_needed or trial.replay.cheats):
         return trial.inside
     # A report's rule is not in the config, so only a replay that explains reads all that it may name.
     return Inside.FAILURES if getattr(expects, "kind", None) is Kind.REPORTED else Inside.SIGNALS
@@ -186,14 +188,14 @@ def play(
         )
         earlier = None
     marks += earlier.marks if earlier else ()
-    has_gaps, kept_at = bool(earlier and earlier.has_gaps), time.monotonic()
+    has_gaps, keep_at = bool(earlier and earlier.has_gaps), time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
     with session:
         for action in _script(replay, session, earlier is not None):
             if action and not session.takes(action):
                 break
             left = len(replay.actions) - len(session.actions) - 1
             # Only a step that has been seen can be kept.
-            keeps = checkpoints and (not action or time.monotonic() - kept_at > _SECONDS_BETWEEN_CHECKPOINTS)
+            keeps = checkpoints and (not action or time.monotonic() > keep_at)
             if action and trial.bursts and session.can_burst and left > 0 and not keeps:
                 if session.glance(action).is_ready and not session.symptom:
                     has_gaps = True
@@ -229,8 +231,10 @@ def play(
             if reproduced:
                 break
             if checkpoints and keeps and len(session.actions) < len(replay.actions):
+                began = time.monotonic()
                 checkpoints.keep(session, partial(Trail, tuple(marks), has_gaps))
-                kept_at = time.monotonic()
+                took = time.monotonic() - began
+                keep_at = began + took + max(_SECONDS_BETWEEN_CHECKPOINTS, _PLAY_PER_CHECKPOINT * took)
         if expects is None and not trial.reaches:
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
@@ -255,4 +259,5 @@ def play(
         tuple(rulings),
         replies_in(observed),
         session.latest.over,
+        bool(session.latest.errors),
     )

@@ -9,6 +9,7 @@ from typing import Self, cast
 from playtroupe.drivers.contract import (
     FULL_PATIENCE,
     Bursts,
+    Cheats,
     Driver,
     Episode,
     Glance,
@@ -20,7 +21,19 @@ from playtroupe.drivers.contract import (
     StartsUndrawn,
 )
 from playtroupe.evidence.screening import screen_error, screened
-from playtroupe.model.actions import Action, Drag, Hold, Relaunch, Reload, Use, Wait, is_gesture
+from playtroupe.model.actions import (
+    Action,
+    Cheat,
+    Drag,
+    Hold,
+    Relaunch,
+    Reload,
+    Use,
+    Wait,
+    is_gesture,
+    repeated,
+    times_of,
+)
 from playtroupe.model.cloning import cloned
 from playtroupe.model.config import Launch
 from playtroupe.model.controls import find_control
@@ -66,14 +79,16 @@ class Session:
         draws: bool = True,
         watching: frozenset[Kind] = frozenset(),
         pictures: bool = True,
+        rehearses: bool = False,
     ) -> None:
         """`episode` is one that has just been started with `setup`. `draws` is as for `act`.
 
         `watching` are the kinds whose logic oracles run. Without `pictures`, a screenshot may be blank.
+        One that `rehearses` must verify nothing.
         """
         self.setup, self._driver = setup, driver
         if isinstance(driver, StartsUndrawn):
-            driver.draws, driver.pictures = draws, pictures
+            driver.draws, driver.pictures, driver.rehearses = draws, pictures, rehearses
         try:
             self.episode = episode or _started(driver, setup, patience, inside, rewindable)
         except PlaytroupeError as error:
@@ -173,15 +188,32 @@ class Session:
                 self.episode = cast(Relaunches, self._driver).relaunch(action.cut)
                 self._see(self.episode.observe())
             else:
-                self._see(self.episode.act(self._with_secrets(self._as_taken(action))))
+                self._see(self._play(self._with_secrets(self._as_taken(action))))
         except PlaytroupeError as error:
             screen_error(error, self._secrets)
             raise
         self.symptom = self._judge.examine(action, self.latest)
         return self.latest
 
+    def _play(self, action: Action) -> Observation:
+        episode = self.episode
+        if isinstance(action, Cheat):
+            if isinstance(episode, Cheats):
+                return episode.cheat(action)
+            return replace(episode.observe(), printed="", errors=(), notes=("This game takes no cheats.",))
+        if (times := times_of(action)) == 1 or hasattr(episode, "repeats"):
+            return episode.act(action)
+        printed = ""
+        for _ in range(times):
+            printed += (seen := episode.act(repeated(action, 1))).printed
+            if seen.activity is not Activity.READY or seen.errors:
+                break
+        return replace(seen, printed=printed)
+
     def glance(self, action: Action) -> Glance:
         """One step of a burst. The oracles see it only if the game does not come to rest, and miss the others."""
+        if isinstance(action, Cheat) or times_of(action) > 1:
+            return Glance(b"", self.act(action, draws=False).activity is Activity.READY)
         self.actions.append(action)
         self._judge.note_unseen(action)
         glance, self.symptom = cast(Bursts, self.episode).glance(self._as_taken(action)), None

@@ -1,9 +1,11 @@
 """What a player can do. The same values serve every driver."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from playtroupe.model.expressions import Value
 from playtroupe.model.keys import digit_as_key, key_name
 from playtroupe.model.size import Size
 
@@ -12,7 +14,12 @@ LONGEST_WAIT_MS = 3_600_000
 LONGEST_HOLD_MS = 60_000
 BUTTONS = ("left", "middle", "right", "wheel-up", "wheel-down")
 MOUSE_INPUTS = {f"mouse {button}": button for button in BUTTONS[:3]}
-_MOST_HELD = 8
+MOST_TIMES = 1000
+_MOST_HELD, _LONGEST_CHEAT = 8, 100
+
+
+def _repeated(words: str, times: int) -> str:
+    return words if times == 1 else f"{words} ×{times}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +27,11 @@ class Key:
     name: str
     hold_ms: int = 0
     """A terminal cannot hold a key, so there it is pressed once and the time passes."""
+    times: int = 1
+    """It is made so often in a row, as one step. So is a click, or the use of a control."""
 
     def __str__(self) -> str:
-        return f"hold {self.name} for {self.hold_ms} ms" if self.hold_ms else self.name
+        return _repeated(f"hold {self.name} for {self.hold_ms} ms" if self.hold_ms else self.name, self.times)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +55,11 @@ class Click:
     x: int
     y: int
     button: str = "left"
+    times: int = 1
 
     def __str__(self) -> str:
-        return f"{'click' if self.button == 'left' else self.button} at {self.x},{self.y}"
+        how = "click" if self.button == "left" else self.button
+        return _repeated(f"{how} at {self.x},{self.y}", self.times)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +84,11 @@ class Use:
 
     control: str
     hold_ms: int = 0
+    times: int = 1
 
     def __str__(self) -> str:
-        return f"[{self.control}]" + f" for {self.hold_ms} ms" * bool(self.hold_ms)
+        held = f" for {self.hold_ms} ms" if self.hold_ms else ""
+        return _repeated(f"[{self.control}]{held}", self.times)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +148,21 @@ class Relaunch:
         return "kill it in mid-save, and start it again" if self.cut else "close it, and start it again"
 
 
-Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point | Relaunch
+@dataclass(frozen=True, slots=True)
+class Cheat:
+    """Sets one of the game's variables. No player can do that, so a replay with one verifies nothing."""
+
+    name: str
+    """As in `Signals.variables`. With none, the value says where the next random draw falls, from 0 to 1."""
+    value: Value
+
+    def __str__(self) -> str:
+        if not self.name:
+            return f"cheat: force the next draw to {self.value}"
+        return f"cheat: set {self.name} to {self.value!r}"
+
+
+Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point | Relaunch | Cheat
 
 ENTER = Key("Enter")
 
@@ -147,13 +174,25 @@ def typed_by(action: Action) -> str:
     return action.text if isinstance(action, Text) else ""
 
 
+def times_of(action: Action) -> int:
+    return action.times if isinstance(action, Key | Use | Click) else 1
+
+
+def repeated(action: Action, times: int) -> Action:
+    return replace(action, times=times) if isinstance(action, Key | Use | Click) else action
+
+
 def is_gesture(action: Action) -> bool:
     """Only a game whose observations have a `scene` takes these, and only replay format 2 holds them."""
     return isinstance(action, Hold | Point) or (isinstance(action, Drag) and action.hold_ms > 0)
 
 
 def action_to_data(action: Action) -> dict[str, Any]:
+    if (times := times_of(action)) > 1:
+        return action_to_data(repeated(action, 1)) | {"times": times}
     match action:
+        case Cheat(name, value):
+            return {"set": name, "to": value} if name else {"draw": value}
         case Key(name, hold_ms):
             return {"key": name} | ({"hold": hold_ms} if hold_ms else {})
         case Use(control, hold_ms):
@@ -201,6 +240,14 @@ def action_from_data(data: object) -> Action:
         except ValueError as error:
             raise ValueError(f'{error} (to type it, write {{ line = "{data}" }})') from None
     match dict(data) if isinstance(data, Mapping) else data:
+        case {"times": int(times), **rest} if type(times) is int and 1 <= times <= MOST_TIMES:
+            if isinstance(once := action_from_data(rest), Key | Use | Click):
+                return repeated(once, times)
+        case {"set": str(name), "to": int() | float() | str() as value, **rest} if name and not rest:
+            if len(json.dumps([name, value], allow_nan=False)) <= _LONGEST_CHEAT:
+                return Cheat(name.lower(), value)
+        case {"draw": int() | float() as share, **rest} if not rest and 0 <= share <= 1:
+            return Cheat("", float(share))
         case {"key": str(name), **rest} if (hold_ms := _hold(rest)) is not None:
             return Key(key_name(name), hold_ms)
         case {"use": str(name), **rest} if (hold_ms := _hold(rest)) is not None and 0 < len(name) <= 200:
@@ -235,5 +282,6 @@ def action_from_data(data: object) -> Action:
         f"{str(data)[:60]} is not an action; use one of key = NAME, line = TEXT, text = TEXT, "
         "wait = MILLISECONDS (up to an hour), resize = COLSxROWS, click = [X, Y], use = CONTROL, "
         "drag or swipe = [X, Y, X, Y], point or turn = [X, Y], reload = true, down = [INPUT, ...] with "
-        "hold = MILLISECONDS; key, use and drag also take a hold"
+        "hold = MILLISECONDS, set = VARIABLE with to = VALUE, draw = 0 TO 1; key, use and drag also take a hold, "
+        f"and key, use and click take times = 1 TO {MOST_TIMES}"
     )

@@ -30,6 +30,8 @@ class Control(NamedTuple):
     kind: Literal["button", "field", "action", "move"] = "button"
     """An `action` is an input that can be held. A `move` is a legal move of a game that lists them."""
     box: Box | None = None
+    is_setting: bool = False
+    """It is a checkbox, a slider or a drop-down."""
 
 
 def with_unique_names(controls: Iterable[Control]) -> tuple[Control, ...]:

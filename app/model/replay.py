@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Cheat
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Kind, Symptom
 
@@ -134,6 +134,14 @@ class Replay:
     def is_vouched_for(self) -> bool:
         """A person says that it is fixed."""
         return self.fixed and not self.checked
+
+    @property
+    def cheats(self) -> list[Cheat]:
+        return [action for action in self.actions if isinstance(action, Cheat)]
+
+    def without_cheats(self) -> "Replay":
+        honest = tuple(action for action in self.actions if not isinstance(action, Cheat))
+        return Replay(self.setup, honest, self.expects, self.build, callers=self.callers)
 
     def unmarked(self) -> "Replay":
         """Without what only holds for these very actions."""

@@ -53,11 +53,13 @@ class Bot:
         """Of this episode."""
         self.moves = Bandit()
         self._leanings: dict[str, float] | None = None
+        self.sees_a_window = False
         self._times_chosen = Counter[str]()
         self.stand_at(Step())
 
     def stand_at(self, step: Step) -> None:
         self.step = step
+        self.sees_a_window |= step.seen.surface is not None
         self.at_prompt = self.moves.within(step.prompt)
         self.at_place = self.at_prompt.within(step.place, tuning.SHORT_MEMORY)
 

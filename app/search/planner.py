@@ -94,7 +94,12 @@ class Planner:
             ) * bot.role.taste(ODD_SIZE)
         if cell and cell.length > len(self._config.opening) + tuning.PATIENCE:
             priors[SHORTCUT] = tuning.SLIGHT * bot.role.taste(SHORTCUT)
-        if cell and self.may_burst and cell.trace.seed in self._frontiers.warm_seeds:
+        if (
+            cell
+            and self.may_burst
+            and not bot.sees_a_window
+            and cell.trace.seed in self._frontiers.warm_seeds
+        ):
             priors |= dict.fromkeys(_BURSTS, 1.0)
         for script in self._scripts.values():
             if script.anywhere == bool(cell):

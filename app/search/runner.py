@@ -50,7 +50,7 @@ class Runner:
         code = code if code.fingerprint == assignment.code else Code()
         self._inside, self._reach = Inside.SIGNALS if code.can_be_seen else Inside.NOTHING, Reach(code)
         self._checkpoints = Checkpoints[object](
-            driver, config, self._inside, assignment.watching, assignment.live, config.size
+            driver, config, self._inside, assignment.watching, assignment.live, config.size, rehearses=True
         )
         # A rule or a goal may hang on a number that a burst would pass over.
         sees_every_step = bool(
@@ -168,7 +168,8 @@ class Runner:
         self._met, self._steps_at_start = set(), len(session.actions)
         self._script, self._uncounted = self._moves(lead, len(session.actions)), self._checkpoints.burst_steps
         if saved:
-            self.player.resume(saved, session.actions, self._checkpoints.burst_steps)
+            played = self._checkpoints.burst_steps + self._checkpoints.hurried_steps
+            self.player.resume(saved, session.actions, played)
             self._headway.resume(session.latest)
         else:
             self._take_in(session, None, "starts the game")

@@ -51,7 +51,7 @@ _seats: dict[str, _Seat] = {}
 
 def open_seat(seat: str, game: Game) -> Machine:
     driver = open_driver(game, should_stop)
-    _seats[seat] = _Seat(game, driver, Checkpoints(driver, game.config))
+    _seats[seat] = _Seat(game, driver, Checkpoints(driver, game.config, rehearses=True))
     return Machine(driver.conditions(), driver.caveats(), driver.clocks(), driver.build(), renders(driver))
 
 

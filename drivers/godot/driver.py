@@ -10,20 +10,24 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Patience
+from playtroupe.drivers.contract import FULL_PATIENCE, Episode, Patience
 from playtroupe.drivers.godot import addon, csharp
 from playtroupe.drivers.godot.engine import Engine, find_engine, mismatches
-from playtroupe.drivers.godot.episode import GodotEpisode
 from playtroupe.drivers.godot.errors import ErrorReader
 from playtroupe.drivers.godot.inputs import FRAME_RATE
+from playtroupe.drivers.godot.link import Link
+from playtroupe.drivers.godot.parking import library_path
 from playtroupe.drivers.godot.probing import Probing
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.sight import Sight
+from playtroupe.drivers.godot.snapshots import Snapshot, Snapshots
 from playtroupe.drivers.godot.staging import Staging
 from playtroupe.drivers.godot.substitutes import substituted
 from playtroupe.drivers.godot.survey import Survey
+from playtroupe.drivers.godot.window import GodotWindow
 from playtroupe.drivers.instruments.plan import most_variables
 from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
+from playtroupe.drivers.window.episode import WindowEpisode
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Word
 from playtroupe.model.errors import InputError, LaunchError
@@ -85,7 +89,7 @@ class GodotDriver:
         self._texts = substituted(project.texts)
         self._survey = Survey(self._texts)
         self._endless: set[str] = set()
-        self._probed_engine: Engine | None = None
+        self._engines: dict[Path, Engine] = {}
         self._scene = _scene_arguments(project, options.scene)
         self._sandboxed = not isinstance(find_bubblewrap(), NoSandbox)
         self._display = _display(options.render, self._sandboxed)
@@ -95,7 +99,8 @@ class GodotDriver:
             self._staging = on_failure.enter_context(closing(Staging(project, should_stop)))
             self._folder = self._stage(program, should_stop)
             self._engine_in = partial(Engine, program, game, should_stop=should_stop)
-            self._engine = self._engine_in(self._folder)
+            self._engine = self._engines[self._folder] = self._engine_in(self._folder)
+            self._snapshots = Snapshots(self._engine_in)
             on_failure.pop_all()
 
     def _stage(self, program: Path, should_stop: Callable[[], bool]) -> Path:
@@ -130,18 +135,41 @@ class GodotDriver:
             how += ["--display-driver", "x11", "--rendering-method", "gl_compatibility"]
         return [*how, "--fixed-fps", str(FRAME_RATE), "--path", ".", *self._scene]
 
-    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> GodotEpisode:
-        return self._start(self._engine, self._display, setup, patience)
+    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> WindowEpisode:
+        return self._start(self._display, setup, patience)
 
-    def start_rendered(self, setup: Setup) -> GodotEpisode:
+    def start_rendered(self, setup: Setup) -> WindowEpisode:
         # A frame that compiles shaders in software may take long.
-        slow = Patience(self._game.config.timeouts.startup)
-        return self._start(self._engine, "Xvfb", setup, slow)
+        return self._start("Xvfb", setup, Patience(self._game.config.timeouts.startup))
+
+    def can_rewind(self, setup: Setup) -> bool:
+        """A copy could not share a display's connection."""
+        is_plain = self._display == "headless" and not (setup.keeps_files or self._version.runs_csharp)
+        return is_plain and library_path() is not None
+
+    def start_for_snapshots(self, setup: Setup, patience: Patience, explain: bool | None) -> WindowEpisode:
+        return self._start(
+            self._display, setup, patience, None if explain is None else self._probing, parks=True
+        )
+
+    def snapshot(self, episode: Episode) -> Snapshot | None:
+        assert isinstance(episode, WindowEpisode)
+        window = episode.window
+        assert isinstance(window, GodotWindow)
+        return self._snapshots.take(
+            episode, window.link, partial(self._window, window.link, True, window.probing)
+        )
+
+    def resume(self, snapshot: Snapshot, patience: Patience) -> WindowEpisode | None:
+        if not self._snapshots.resume(snapshot):
+            return None
+        way = snapshot.way
+        return WindowEpisode(snapshot.new_window(patience), way.seen.size, self._game.config.step_ms, way)
 
     def can_relaunch(self) -> bool:
         return self._engine.runner.lasting.is_possible
 
-    def relaunch(self, cut: bool) -> GodotEpisode:
+    def relaunch(self, cut: bool) -> WindowEpisode:
         return self._again(cut)
 
     @cached_property
@@ -154,39 +182,53 @@ class GodotDriver:
     def code(self, setup: Setup) -> Code:
         return self._probing.code
 
-    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> GodotEpisode:
-        probing = self._probing
-        if self._probed_engine is None:
-            self._probed_engine = self._engine_in(self._staging.with_scripts(self._folder, probing.scripts))
-        probing.reader.begin_episode()
-        return self._start(self._probed_engine, self._display, setup, patience, probing)
+    @cached_property
+    def _probed_folder(self) -> Path:
+        return self._staging.with_scripts(self._folder, self._probing.scripts)
+
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> WindowEpisode:
+        return self._start(self._display, setup, patience, self._probing)
+
+    def _window(
+        self, link: Link, is_headless: bool, probing: Probing | None, patience: Patience
+    ) -> GodotWindow:
+        config = self._game.config
+        sight = Sight(self._survey, config.step_ms, self._project.scenes)
+        errors = ErrorReader(self._project, self._survey, is_headless, offline=self._sandboxed)
+        return GodotWindow(link, config, patience, sight, errors, self._endless, probing, not is_headless)
+
+    def _launch(self, display: Display, setup: Setup, folder: Path, cut: bool | None, parks: bool) -> Link:
+        seed = self._game.config.seed
+        arguments = self._arguments(display) + (["--", seed.flag, str(setup.seed)] if seed.flag else [])
+        env = {seed.variable: str(setup.seed)} if seed.variable else {}
+        if display == "desktop":
+            env |= {name: os.environ[name] for name in _DISPLAY_VARIABLES if name in os.environ}
+        if parks:
+            return self._snapshots.launch(
+                folder, lambda engine: engine.start("play", arguments, env, parks=True)
+            )
+        if folder not in self._engines:
+            self._engines[folder] = self._engine_in(folder)
+        engine, lasts = self._engines[folder], setup.keeps_files and self.can_relaunch()
+        files = engine.runner.lasting.staging(cut is not None, bool(cut)) if lasts else None
+        return engine.start("render" if display == "Xvfb" else "play", arguments, env, files)
 
     def _start(
         self,
-        engine: Engine,
         display: Display,
         setup: Setup,
         patience: Patience,
         probing: Probing | None = None,
         cut: bool | None = None,
-    ) -> GodotEpisode:
+        parks: bool = False,
+    ) -> WindowEpisode:
         """`cut` is only given for a relaunch."""
-        self._again = partial(
-            self._start, engine, display, replace(setup, seed=setup.seed + 1), patience, probing
+        self._again = partial(self._start, display, replace(setup, seed=setup.seed + 1), patience, probing)
+        config, link = (
+            self._game.config,
+            self._launch(display, setup, self._probed_folder if probing else self._folder, cut, parks),
         )
-        lasts = setup.keeps_files and self.can_relaunch()
-        files = engine.runner.lasting.staging(cut is not None, bool(cut)) if lasts else None
-        config, headless = self._game.config, display == "headless"
-        own = ["--", config.seed.flag, str(setup.seed)] if config.seed.flag else []
-        env = {config.seed.variable: str(setup.seed)} if config.seed.variable else {}
-        if display == "desktop":
-            env |= {name: os.environ[name] for name in _DISPLAY_VARIABLES if name in os.environ}
-        link = engine.start(
-            "render" if display == "Xvfb" else "play", self._arguments(display) + own, env, files
-        )
-        sight = Sight(setup.size, self._survey, config.step_ms, self._project.scenes, rendered=not headless)
-        errors = ErrorReader(self._project, self._survey, headless, offline=self._sandboxed)
-        episode = GodotEpisode(link, config, patience, sight, errors, self._endless, probing)
+        window = self._window(link, display == "headless", probing, patience)
         hello = {
             "seed": str(setup.seed % 2**62),
             "reseed": not self._survey.seeds_itself,
@@ -195,12 +237,13 @@ class GodotDriver:
             "endless": sorted(self._endless),
             "instruments": probing and probing.settings(most_variables(config)),
         }
+        if probing:
+            probing.reader.begin_episode()
         try:
-            episode.begin(hello)
+            return WindowEpisode(window, setup.size, config.step_ms, window.begin(hello))
         except BaseException:
-            episode.close()
+            link.close()
             raise
-        return episode
 
     def conditions(self) -> dict[str, str]:
         return {
@@ -227,5 +270,5 @@ class GodotDriver:
 
     def close(self) -> int | None:
         with closing(self._staging):
-            left = [engine.close() for engine in (self._engine, self._probed_engine) if engine]
+            left = [*self._snapshots.close(), *(engine.close() for engine in self._engines.values())]
         return None if None in left else sum(filter(None, left))

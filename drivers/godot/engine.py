@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from playtroupe.drivers.godot.link import Link
+from playtroupe.drivers.godot.parking import library_path
 from playtroupe.drivers.godot.settings import Settings
 from playtroupe.drivers.piped import Late, PipedProgram
 from playtroupe.drivers.process.program import OUR_PYTHON
@@ -81,6 +82,7 @@ class Engine:
         self.program, self._should_stop = program, should_stop
         config = game.config
         shown = [game.folder / os.path.expanduser(name) for name in config.show]  # noqa: PTH111
+        shown += filter(None, [library_path()])
         changes: dict[str, object] = {
             "command": (OUR_PYTHON, "-I", "-S"),
             "show": tuple(map(str, (*shown, _RELAY, *_installation(program)))),
@@ -99,11 +101,12 @@ class Engine:
         arguments: list[str],
         env: dict[str, str],
         staging: Staging | None = None,
+        parks: bool = False,
     ) -> Link:
-        return Link(
-            self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env, staging),
-            self._should_stop,
-        )
+        if parks:
+            env = env | {"PLAYTROUPE_PARKING": str(library_path())}
+        pipe = self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env, staging, parks)
+        return Link(pipe, self._should_stop)
 
     def run(self, arguments: list[str], seconds: float) -> tuple[bool, str]:
         """Whether it ended well in time, and what it said."""

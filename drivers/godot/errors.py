@@ -119,7 +119,7 @@ class ErrorReader:
 
     def with_errors(self, seen: Observation, text: str) -> Observation:
         complaints, notes = self._read(text)
-        seen = replace(seen, errors=complaints + seen.errors, notes=notes)
+        seen = replace(seen, errors=complaints + seen.errors, notes=seen.notes + notes)
         if not (fault := crash(text) if seen.exit else None):
             return seen
         if not self._doubt:

@@ -23,6 +23,9 @@ class Link:
         self._requests, self._said = 0, ""
         self._unanswered = False
         self.exit: Exit | None = None
+        self.parked: set[int] = set()
+        """The copies of the engine that wait to be resumed. While there are any, the link outlives its episodes."""
+        self.is_playing, self.is_closed = True, False
 
     @property
     def limit(self) -> str | None:
@@ -55,7 +58,7 @@ class Link:
     def last_words(self) -> str:
         """Ends a frozen engine in such a way that it says where it was, as Godot does from 4.5 on."""
         earlier = self.take_stderr()
-        self._pipe.send(b"\0")
+        self._pipe.send(b'{"relay": "crash"}\n')
         with suppress(Ended, Late):
             self._next_reply(_SECONDS_TO_DIE)
         said, self._said = self._said, earlier
@@ -102,5 +105,28 @@ class Link:
     def put_back_stderr(self, said: str) -> None:
         self._said = said + self._said
 
+    def tell_the_relay(self, order: str, *details: object) -> bool:
+        """Returns whether it was carried out. What an engine that has been ended had left to say is dropped."""
+        if self.is_closed:
+            return False
+        self._pipe.send(json.dumps({"relay": order, "details": details}).encode() + b"\n")
+        with suppress(Ended, Late, LaunchError, ToolFault, Interrupted):
+            while "done" not in (message := self._message(_SECONDS_TO_DIE)):
+                pass
+            return bool(message["done"])
+        self.close()
+        return False
+
+    def resume(self, copy: int) -> bool:
+        self._said, self._unanswered, self.exit = "", False, None
+        self.is_playing = self.tell_the_relay("resume", copy)
+        return self.is_playing
+
+    def end_episode(self) -> None:
+        self.is_playing = False
+        if not (self.parked and self.tell_the_relay("stop")):
+            self.close()
+
     def close(self) -> None:
+        self.is_playing, self.is_closed = False, True
         self._pipe.close()

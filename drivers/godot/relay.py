@@ -4,7 +4,8 @@
 
 It passes lines between its standard streams and the addon, and adds two notifications: `stderr`, for what
 the engine wrote before the next line, and `exited`. The token is made here and goes only to the engine.
-A NUL in place of a request crashes the engine, for its backtrace. With `run` there is no addon to talk to.
+A line that starts with `relay` is an order for this process: to crash the engine for its backtrace, or to keep,
+resume or drop one of the copies that `parking/parking.c` makes. With `run` there is no addon to talk to.
 It runs as a script, so it imports nothing of Playtroupe's.
 """
 
@@ -12,16 +13,20 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 _LISTENING = re.compile(rb"^playtroupe: listening on port (\d+)\n", re.MULTILINE)
-_KEPT_BYTES = 1 << 17
+_RESUMED = re.compile(rb'"resumed","params":(\d+)')
+_KEPT_BYTES, _MOST_SAVED_BYTES, _SECONDS_TO_RESUME = 1 << 17, 4 << 20, 3
 _OPENERS = ("xdg-open", "open")
 
 
@@ -56,12 +61,37 @@ def _path_without_openers() -> str:
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
+def _files_in(folder: Path) -> dict[Path, bytes | None] | None:
+    """A folder has no content. None if there is too much to keep."""
+    paths = sorted(folder.rglob("*"))
+    if sum(path.lstat().st_size for path in paths) > _MOST_SAVED_BYTES:
+        return None
+    return {path: path.read_bytes() if path.is_file() else None for path in paths}
+
+
+def _put_back(folder: Path, files: dict[Path, bytes | None]) -> None:
+    if _files_in(folder) == files:
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, content in files.items():
+        if content is None:
+            path.mkdir()
+        else:
+            path.write_bytes(content)
+
+
 class Relay:
     def __init__(self, mode: str, command: list[str]) -> None:
         self._token = os.urandom(16).hex()
         env = dict(os.environ, PATH=_path_without_openers())
         if mode != "run":
             env["PLAYTROUPE_TOKEN"] = self._token
+        if library := env.pop("PLAYTROUPE_PARKING", ""):
+            env |= {
+                "LD_PRELOAD": f"{library} {env.get('LD_PRELOAD', '')}",
+                "PLAYTROUPE_RELAY": str(os.getpid()),
+            }
         if mode == "render":
             env["DISPLAY"] = _start_display()
         self._stderr, theirs = os.pipe()
@@ -69,10 +99,12 @@ class Relay:
         self._engine = subprocess.Popen(
             command, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=theirs
         )
+        self._playing = self._engine.pid
+        self._parked: dict[int, tuple[Path, dict[Path, bytes | None]]] = {}
         os.close(theirs)
         os.set_blocking(self._stderr, False)
         self._sources = [self._stderr]
-        self._said, self._replies = b"", b""
+        self._said = self._replies = self._requests = b""
         self._link: socket.socket | None = None
 
     def _listen(self) -> None:
@@ -115,12 +147,65 @@ class Relay:
             _write(whole + newline)
 
     def _pass_requests(self, link: socket.socket) -> None:
-        data = os.read(0, 1 << 16) or sys.exit()
-        with suppress(OSError):
-            if data.endswith(b"\0"):
-                self._engine.send_signal(signal.SIGILL)
+        *lines, self._requests = (self._requests + (os.read(0, 1 << 16) or sys.exit())).split(b"\n")
+        for line in lines:
+            if line.startswith(b'{"relay"'):
+                self._obey(link, **json.loads(line))
             else:
-                link.sendall(data)
+                with suppress(OSError):
+                    link.sendall(line + b"\n")
+
+    def _obey(self, link: socket.socket, relay: str, details: Sequence[Any] = ()) -> None:
+        is_done = True
+        try:
+            order: list[Any] = [relay, *details]
+            match order:
+                case ["crash"]:
+                    if self._playing:
+                        os.kill(self._playing, signal.SIGILL)
+                    return
+                case ["keep", copy, folder] if (files := _files_in(Path(folder))) is not None:
+                    self._parked[copy] = Path(folder), files
+                case ["keep" | "drop", copy, *_]:
+                    is_done = self._parked.pop(copy, None) is not None
+                    os.kill(copy, signal.SIGKILL)
+                case ["stop"]:
+                    self._stop(link)
+                case ["resume", copy]:
+                    is_done = self._resume(link, copy)
+        except (OSError, KeyError):
+            is_done = False
+        if relay != "crash":
+            _write(json.dumps({"done": is_done}).encode() + b"\n")
+
+    def _stop(self, link: socket.socket) -> None:
+        if playing := self._playing:
+            self._playing = 0
+            os.kill(playing, signal.SIGKILL)
+            os.waitpid(playing, 0)
+        while select.select([link], [], [], 0)[0] and link.recv(1 << 20):
+            pass
+        self._listen()
+        self._said = self._replies = b""
+
+    def _resume(self, link: socket.socket, copy: int) -> bool:
+        self._stop(link)
+        _put_back(*self._parked[copy])
+        os.kill(copy, signal.SIGUSR1)
+        if select.select([link], [], [], _SECONDS_TO_RESUME)[0] and (
+            resumed := _RESUMED.search(link.recv(256))
+        ):
+            self._playing = int(resumed[1])
+        return bool(self._playing)
+
+    def _exit_code(self) -> int | None:
+        """Of the engine that plays, once it has ended."""
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._playing:
+                    self._playing = 0
+                    return os.waitstatus_to_exitcode(ended[1])
+        return None
 
     def run(self) -> None:
         while True:
@@ -135,10 +220,11 @@ class Relay:
                 self._pass_replies(self._link)
             if self._link and 0 in ready:
                 self._pass_requests(self._link)
-            if not ready and (code := self._engine.poll()) is not None:
+            if (not ready or self._parked) and (code := self._exit_code()) is not None:
                 self._report()
                 _notify("exited", code)
-                return
+                if not self._parked:
+                    return
 
 
 if __name__ == "__main__":

@@ -1,15 +1,15 @@
-"""From the addon's observation to ours."""
+"""From the addon's observation to a frame, and the facts that go with it."""
 
 import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from wcwidth import wcswidth
-
-from playtroupe.drivers.godot.inputs import JOYPAD, Press, pressing
+from playtroupe.drivers.godot.inputs import JOYPAD
 from playtroupe.drivers.godot.survey import Survey
-from playtroupe.drivers.layout import Placed, flaws_of, lay_out, new_rows
+from playtroupe.drivers.layout import Placed
+from playtroupe.drivers.window.flaws import flaws_of
+from playtroupe.drivers.window.frame import Frame
 from playtroupe.model.controls import Box, Control, with_unique_names
 from playtroupe.model.keys import held_key
 from playtroupe.model.observation import Complaint, Observation, flat_state
@@ -22,7 +22,7 @@ Report = dict[str, Any]
 # The player counts as being somewhere new after this many pixels, or metres.
 _STRIDE = {2: 64, 3: 2}
 _MOST_LINES = 60
-_MARKS = {"player": "@", "body": "*", "area": "+"}
+_SETTINGS = ("setting", "slider")
 _NEW_SCENE = re.compile(r"\d")
 
 
@@ -32,19 +32,6 @@ def _lines(texts: list[list[Any]]) -> Iterator[Placed]:
         for index, line in enumerate(lines):
             if line := line.strip():
                 yield Placed(line, x, y + height * index / len(lines), width, height / len(lines))
-
-
-def _with_marks(text: str, things: list[list[Any]], size: Size, surface: Size) -> str:
-    """Bodies go where there is no text near, so that a person can follow a headless game."""
-    rows = text.split("\n")
-    words = list(rows)
-    for kind, x, y in sorted(things, key=lambda thing: thing[0] == "player"):
-        column, row = x * size.cols // surface.cols, y * size.rows // surface.rows
-        rows += [""] * (row + 1 - len(rows))
-        near = words[row] if row < len(words) else ""
-        if not near[max(0, column - 3) : column + 4].strip() and wcswidth(near) == len(near):
-            rows[row] = rows[row][:column].ljust(column) + _MARKS[kind] + rows[row][column + 1 :]
-    return "\n".join(rows)
 
 
 def _restored(value: Any) -> Any:
@@ -64,75 +51,35 @@ def _not_finite(report: Report) -> tuple[Complaint, ...]:
 
 
 class Sight:
-    def __init__(
-        self, size: Size, survey: Survey, step_ms: int, scenes: tuple[str, ...], *, rendered: bool
-    ) -> None:
-        self.rendered, self._known = rendered, scenes
+    def __init__(self, survey: Survey, step_ms: int, scenes: tuple[str, ...]) -> None:
+        self._known, self._survey, self._step_ms = scenes, survey, step_ms
         self._keys = tuple(filter(None, (held_key(name.lower()) for name in survey.keys)))
-        self.size, self._survey, self._step_ms = size, survey, step_ms
-        self._inputs: dict[str, Press] = {}
+        self._actions: tuple[Control, ...] = ()
         self._offer: object = None
         self._controls: tuple[Control, ...] = ()
-        self._layout: tuple[object, ...] = ()
-        self._text = ""
         self._scenes = frozenset[str]()
-        self.presses: dict[str, Press] = {}
-        """For each control that has no place on the screen."""
-
-    def blank(self) -> Observation:
-        return Observation("", size=self.size, full_screen=True, cursor_visible=False)
 
     def read_controls(self, report: Report) -> None:
         """Has to see every report, because the input map comes only when it has changed."""
         if "input_map" in report:
-            self._offer = None
-            self._inputs = {
-                name: pressing("action", name=name)
-                for name, _ in report["input_map"]
-                if not name.startswith("ui_") or name in self._survey.interface_actions
-            } | (JOYPAD if self._survey.reads_joypad else {})
+            own = self._survey.interface_actions
+            names = [name for name, _ in report["input_map"] if not name.startswith("ui_") or name in own]
+            names += JOYPAD if self._survey.reads_joypad else ()
+            self._offer, self._actions = None, tuple(Control(name, "action") for name in names)
         if self._offer != (offer := report["controls"]):
             shown = [
-                Control(name, "field" if role == "field" else "button", Box(*box))
-                for role, name, *box in report["controls"]
+                Control(name, "field" if role == "field" else "button", Box(*box), role in _SETTINGS)
+                for role, name, *box in offer
             ]
             # Actions come first, so that their names never depend on what is on the screen.
-            self._controls = with_unique_names([*(Control(name, "action") for name in self._inputs), *shown])
-            self._offer = offer
-            names = (control.name for control in self._controls)
-            self.presses = dict(zip(names, self._inputs.values(), strict=False))
+            self._offer, self._controls = offer, with_unique_names([*self._actions, *shown])
 
-    def observation(self, report: Report) -> Observation:
-        surface, before = Size(*(max(1, side) for side in report["size"])), self._text
-        if self._layout != (layout := (report["texts"], surface, self.size)):
-            self._layout, self._text = layout, lay_out(_lines(report["texts"]), self.size, surface)
+    def frame(self, report: Report) -> Frame:
         scene, position = report["scene"], report.get("player", {}).get("position")
         place = [axis // _STRIDE[len(position)] for axis in position] if position else report["arrangement"]
-        known = {
-            "scene": scene,
-            "paused": report["paused"],
-            "player": dict(zip("xyz", position or (), strict=False)),
-        }
-        entered = () if scene in self._scenes else (_NEW_SCENE.sub(lambda n: chr(65 + int(n[0])), scene),)
-        self._scenes |= {scene}
-        return Observation(
-            self._text,
-            # Not in the text, where every step of an enemy would count as a new screen.
-            styled=_with_marks(self._text, report["things"], self.size, surface),
-            size=self.size,
-            cursor_visible=False,
-            printed=new_rows(before, self._text) if before is not self._text else "",
-            reads_lines=report["typing"],
-            full_screen=True,
-            takes_clicks=True,
-            timer_ms=self._step_ms,
-            controls=self._controls,
-            surface=surface,
-            picture=zlib.crc32(f"{scene}{place}".encode(errors="replace")) or 1,
-            state=flat_state({"godot": known} | _restored(report["state"])),
-            milestones=entered,
-            errors=_not_finite(report),
-            scene=Scene(
+        return Frame(
+            Size(*(max(1, side) for side in report["size"])),
+            Scene(
                 scene,
                 tuple(position or ()),
                 tuple(map(Thing.of, report["objects"])),
@@ -143,7 +90,28 @@ class Sight:
                 self._known,
                 resizes=True,
             ),
+            tuple(_lines(report["texts"])),
+            self._controls,
+            zlib.crc32(f"{scene}{place}".encode(errors="replace")) or 1,
+            flaws_of(report["flaws"]),
+            marks=report["things"],
+        )
+
+    def facts(self, report: Report) -> Observation:
+        scene, position = report["scene"], report.get("player", {}).get("position")
+        player = dict(zip("xyz", position or (), strict=False))
+        known = {"scene": scene, "paused": report["paused"], "player": player}
+        entered = () if scene in self._scenes else (_NEW_SCENE.sub(lambda n: chr(65 + int(n[0])), scene),)
+        self._scenes |= {scene}
+        return Observation(
+            "",
+            reads_lines=report["typing"],
+            takes_clicks=True,
+            timer_ms=self._step_ms,
+            state=flat_state({"godot": known} | _restored(report["state"])),
+            milestones=entered,
+            errors=_not_finite(report),
+            notes=tuple(f"A cheat could not set {name}." for name in report["unset"]),
             counts={name: int(count) for name, count in report["counts"].items()},
             memory_kb=int(report["memory"]) // 1024,
-            flaws=flaws_of(report["flaws"]),
         )

@@ -63,6 +63,12 @@ class Reader:
         self._state: tuple[str, PlanState | None] = ("", None)
         """With the row that it was read from."""
 
+    def saved(self) -> object:
+        return self._rows, self._variables, self._waits_at, self._scopes, self._state
+
+    def put_back(self, saved: Any) -> None:
+        self._rows, self._variables, self._waits_at, self._scopes, self._state = saved
+
     def relayed(self, report: dict[str, Any]) -> Signals:
         """From an agent that shares no file with us, and answers along with the step."""
         counts, known = report["counts"], len(self._plan.probes)
@@ -235,20 +241,12 @@ class PageReader(Reader):
         self._put_back_memory({}, Reading())
         super().begin_episode()
 
-    def saved(self) -> tuple[object, ...]:
-        memory = dict(self._memory.pages), self._globals.latest
-        return (
-            self._page.saved(),
-            memory,
-            self._rows,
-            self._variables,
-            self._waits_at,
-            self._scopes,
-            self._state,
-        )
+    def saved(self) -> object:
+        return self._page.saved(), (dict(self._memory.pages), self._globals.latest), super().saved()
 
     def put_back(self, saved: Any) -> None:
-        page, memory, self._rows, self._variables, self._waits_at, self._scopes, self._state = saved
+        page, memory, read = saved
+        super().put_back(read)
         self._page.put_back(page)
         self._put_back_memory(*memory)
 

@@ -153,6 +153,8 @@ class Keeper:
             sizes = lineage.portable_descendants(os.getpid())
         else:
             sizes = {pid: lineage.resident_bytes(pid) for pid in lineage.descendants(os.getpid())}
+        if order.get("parks"):
+            sizes = {pid: size for pid, size in sizes.items() if not lineage.is_parked(pid)}
         # The sandbox's own processes come first, and still see this machine's mounts while they set it up.
         game = lineage.descendants(os.getpid()) if self._portable and order["mounts"] else list(sizes)
         if self._writes.total(next(iter(game[order["wrappers"] :]), None)) > order["writes"]:

@@ -67,6 +67,11 @@ def resident_bytes(pid: int) -> int:
     return int(fields[1]) * _PAGE_BYTES if fields else 0
 
 
+def is_parked(pid: int) -> bool:
+    """A parked engine shares nearly all of its memory with the one that plays."""
+    return read_proc(f"/proc/{pid}/comm") == b"playtroupe-park\n"
+
+
 def limit_passed(sizes: list[int], processes: int, memory: int) -> str | None:
     if len(sizes) > processes:
         return "processes"

@@ -9,16 +9,17 @@ from playwright.async_api import Error as PlaywrightError
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.drivers.layout import pixels_of
 from playtroupe.drivers.web.browser import Browser, Late
-from playtroupe.drivers.web.episode import WebEpisode
 from playtroupe.drivers.web.own_code import OwnCode
 from playtroupe.drivers.web.probing import Probing
 from playtroupe.drivers.web.site import Site
 from playtroupe.drivers.web.tab import Tab
+from playtroupe.drivers.web.window import Record, WebWindow
+from playtroupe.drivers.window.episode import WindowEpisode
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Game, Setup
 
-_TAB_SECONDS = 90
+_TAB_SECONDS, _STEPS_COMPARED = 90, 25
 
 
 class WebDriver:
@@ -31,8 +32,12 @@ class WebDriver:
             self._site.close()
             raise
         self.draws = self.pictures = True
+        self.rehearses = False
+        self._trusts_scripts: bool | None = None
+        """Whether the game takes the page's own events as it takes the browser's. None until that has been tried."""
+        self._rehearsal: tuple[Setup, list[Record]] | None = None
         self._tabs: dict[Probing | None, Tab] = {}
-        self._latest: tuple[Probing | None, WebEpisode] | None = None
+        self._latest: tuple[Probing | None, WebWindow] | None = None
         self._probing: Probing | None = None
 
     def clocks(self) -> tuple[Clock, ...]:
@@ -52,15 +57,40 @@ class WebDriver:
             ) from None
         return self._tabs[probing]
 
-    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> WebEpisode:
+    def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> WindowEpisode:
         return self._start(setup, patience, None)
 
-    def _start(self, setup: Setup, patience: Patience, probing: Probing | None) -> WebEpisode:
-        episode = WebEpisode(self._browser, self._clean_tab(probing), self._game.config, setup, patience)
-        self._latest = probing, episode
-        episode.draws = self.draws
-        episode.begin(self.pictures)
-        return episode
+    def _window(
+        self, setup: Setup, patience: Patience, probing: Probing | None, by_script: bool
+    ) -> WebWindow:
+        window = WebWindow(
+            self._browser, self._clean_tab(probing), self._game.config, setup, patience, by_script
+        )
+        self._latest = probing, window
+        return window
+
+    def _start(self, setup: Setup, patience: Patience, probing: Probing | None) -> WindowEpisode:
+        by_script = self.rehearses and setup.clock is Clock.VIRTUAL
+        if by_script and self._trusts_scripts is None and self._rehearsal and self._rehearsal[1]:
+            self._trusts_scripts = self._plays_alike(*self._rehearsal, probing)
+        window = self._window(setup, patience, probing, by_script and self._trusts_scripts is not False)
+        if by_script and self._trusts_scripts is None:
+            self._rehearsal = setup, window.records
+        first = window.begin(self.draws, self.pictures)
+        return WindowEpisode(window, setup.size, self._game.config.step_ms, first)
+
+    def _plays_alike(self, setup: Setup, records: list[Record], probing: Probing | None) -> bool:
+        """By the first steps of an episode. A game that never plays the same twice says nothing either way."""
+
+        def ending(by_script: bool) -> list[str]:
+            window = self._window(setup, FULL_PATIENCE, probing, by_script)
+            played = window.begin(draws=False, pictures=False)
+            if not played.facts.over:
+                played = window.replay(records[:_STEPS_COMPARED])
+            return [each.text for each in played.frame.texts] if played.frame else []
+
+        scripted = ending(True)
+        return scripted == ending(False) or scripted != ending(True)
 
     def _probed(self, setup: Setup) -> Probing:
         if self._probing is None:
@@ -73,7 +103,7 @@ class WebDriver:
     def code(self, setup: Setup) -> Code:
         return self._probed(setup).code if self._site.options.coverage else Code(missing="`coverage` is off")
 
-    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> WebEpisode:
+    def start_with_instruments(self, setup: Setup, patience: Patience, explain: bool) -> WindowEpisode:
         return self._start(setup, patience, self._probed(setup) if self.code(setup).can_be_seen else None)
 
     def conditions(self) -> dict[str, str]:

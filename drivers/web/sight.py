@@ -1,10 +1,13 @@
-"""From what the page's script has seen to our observation."""
+"""From what the page's script has seen to a frame, and the facts that go with it."""
 
 from typing import Any
 
-from playtroupe.drivers.layout import CELL, Placed, flaws_of, lay_out, new_rows
+from playtroupe.drivers.layout import Placed
 from playtroupe.drivers.web.keyboard import keys_named_in
 from playtroupe.drivers.web.tab import Tab
+from playtroupe.drivers.window.episode import Played
+from playtroupe.drivers.window.flaws import flaws_of
+from playtroupe.drivers.window.frame import Frame
 from playtroupe.model.code.signals import Signals
 from playtroupe.model.controls import Box, Control, with_unique_names
 from playtroupe.model.observation import Complaint, Observation, flat_state
@@ -16,68 +19,90 @@ from playtroupe.model.text import harmless
 Look = dict[str, Any]
 
 
-def _scene(look: Look, tab: Tab, before: Scene | None) -> Scene:
-    names, known = ([harmless(str(name)[:80]) for name in look["scene"][part]] for part in ("names", "known"))
-    sources = (*look["listeners"], "keydown " + " ".join(map(str, look["scene"]["keys"])))
-    keys = [*(before.keys if before else tab.probing.keys if tab.probing else ())]
-    keys += [key for source in sources for key in keys_named_in(source)]
-    position = look.get("player") or ()
-    return Scene(
-        " + ".join(names),
-        tuple(position) if all(isinstance(each, int | float) for each in position) else (),
-        tuple(map(Thing.of, look["things"])),
-        tuple(dict.fromkeys(keys)),
-        look["locked"],
-        look["loading"],
-        tuple(names),
-        tuple(known),
-        tab.resizes,
-    )
+def _control(name: str, role: str, box: list[int], _: object) -> Control:
+    return Control(name, "field" if role == "field" else "button", Box(*box), is_setting=role == "setting")
 
 
-def _signals(look: Look, tab: Tab) -> Signals | None:
-    failures, tab.troubles.failures = tuple(tab.troubles.failures), []
-    if not (tab.probing and look.get("signals")):
-        return None
-    return tab.probing.signals(look["signals"])._replace(failures=failures)
+class Sight:
+    def __init__(self, tab: Tab, surface: Size) -> None:
+        self._tab, self.surface = tab, surface
+        self._keys = tab.probing.keys if tab.probing else ()
+        self.is_starting = self._has_shown = True
+        self.takes_plain_keys = False
+        self.moment: object = None
+        """The page's clock and the state of its random numbers."""
 
+    @property
+    def blank(self) -> Frame:
+        return Frame(self.surface)
 
-def observation(
-    look: Look, tab: Tab, last: Observation, size: Size, surface: Size, starting: bool
-) -> Observation:
-    troubles = tab.troubles
-    text = lay_out((Placed(*item) for item in look["texts"]), size, surface)
-    controls = with_unique_names(Control(name, kind, Box(*box)) for name, kind, box, _ in look["controls"])
-    for note in look["notes"]:
-        troubles.note(note)
-    errors, notes = troubles.take(starting)
-    obstacle = troubles.obstacle(bool(controls or look["keys"] or look["pointer"])) if starting else None
-    shows_nothing = not (text or controls or look["picture"])
-    if shows_nothing and not (errors or obstacle) and (starting or last.text or last.picture):
-        errors = (Complaint(Kind.BLANK_SCREEN, "The page is blank", doubt=troubles.doubt),)
-    field = look["field"]
-    return Observation(
-        text=text,
-        styled=text,
-        size=size,
-        cursor=(field[0] // CELL.cols, field[1] // CELL.rows) if field else (0, 0),
-        cursor_visible=bool(field),
-        printed=new_rows(last.text, text),
-        reads_lines=bool(field),
-        full_screen=True,
-        takes_clicks=look["pointer"],
-        timer_ms=look["timer"],
-        controls=controls,
-        takes_keys=look["keys"] or bool(field),
-        reloads=True,
-        surface=surface,
-        picture=look["picture"],
-        state=flat_state(look["state"]) if isinstance(look["state"], dict) else None,
-        errors=errors,
-        notes=notes,
-        obstacle=obstacle,
-        counts={"elements": look["elements"]},
-        flaws=flaws_of(look["flaws"]),
-        signals=_signals(look, tab),
-        scene=_scene(look, tab, last.scene),
-    )
+    def _scene(self, look: Look) -> Scene:
+        scene = look["scene"]
+        names, known = ([harmless(str(name)[:80]) for name in scene[part]] for part in ("names", "known"))
+        sources = (*look["listeners"], "keydown " + " ".join(map(str, scene["keys"])))
+        named = (key for source in sources for key in keys_named_in(source))
+        self._keys, position = tuple(dict.fromkeys((*self._keys, *named))), look.get("player") or ()
+        return Scene(
+            " + ".join(names),
+            tuple(position) if all(isinstance(each, int | float) for each in position) else (),
+            tuple(map(Thing.of, look["things"])),
+            self._keys,
+            look["locked"],
+            look["loading"],
+            tuple(names),
+            tuple(known),
+            self._tab.resizes,
+        )
+
+    def _signals(self, look: Look) -> Signals | None:
+        tab = self._tab
+        failures, tab.troubles.failures = tuple(tab.troubles.failures), []
+        if not (tab.probing and look.get("signals")):
+            return None
+        return tab.probing.signals(look["signals"])._replace(failures=failures)
+
+    def _frame(self, look: Look) -> Frame:
+        return Frame(
+            self.surface,
+            self._scene(look),
+            tuple(Placed(*item) for item in look["texts"]),
+            with_unique_names(_control(*each) for each in look["controls"]),
+            look["picture"],
+            flaws_of(look["flaws"]),
+            [(round(x), round(y)) for *_, (x, y) in look["controls"]],
+            caret=look["field"] and tuple(look["field"]),
+        )
+
+    def played(self, look: Look) -> Played:
+        troubles, starting, self.is_starting = self._tab.troubles, self.is_starting, False
+        for note in look.get("notes", ()):
+            troubles.note(note)
+        errors, notes = troubles.take(starting)
+        self.takes_plain_keys = look["takesPlainKeys"]
+        if "texts" not in look:
+            return Played(None, Observation("", errors=errors, notes=notes))
+        self.moment = look["moment"]
+        self._tab.reads_back |= look["readsBack"]
+        frame = self._frame(look)
+        obstacle = (
+            troubles.obstacle(bool(frame.controls or look["keys"] or look["pointer"])) if starting else None
+        )
+        shows = bool(frame.texts or frame.controls or frame.picture)
+        if self._has_shown and not (shows or errors or obstacle):
+            errors = (Complaint(Kind.BLANK_SCREEN, "The page is blank", doubt=troubles.doubt),)
+        self._has_shown = shows
+        facts = Observation(
+            "",
+            reads_lines=bool(frame.caret),
+            takes_clicks=look["pointer"],
+            timer_ms=look["timer"],
+            takes_keys=look["keys"] or bool(frame.caret),
+            reloads=True,
+            state=flat_state(look["state"]) if isinstance(look["state"], dict) else None,
+            errors=errors,
+            notes=notes,
+            obstacle=obstacle,
+            counts={"elements": look["elements"]},
+            signals=self._signals(look),
+        )
+        return Played(frame, facts)

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -13,9 +13,9 @@ from typing import Any
 from playwright.async_api import BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
-from playtroupe.drivers.web import inputs
 from playtroupe.drivers.web.browser import Browser
 from playtroupe.drivers.web.devtools import Session
+from playtroupe.drivers.web.inputs import Inputs
 from playtroupe.drivers.web.interception import Interception
 from playtroupe.drivers.web.probing import Probing, shared_agents
 from playtroupe.drivers.web.site import Site
@@ -26,8 +26,10 @@ from playtroupe.model.size import Size
 
 _PARTS = [
     *"base random clock loading guards workers curtain canvas webgl engines pointer listeners".split(),
-    *"probes decorations flaws look journal step".split(),
+    *"probes decorations flaws look hover hands step".split(),
 ]
+Order = dict[str, Any]
+"""One thing for the page's script to do. `page/step.js` has the fields."""
 _FORGET = "if (window === top) try { sessionStorage.clear(); window.name = ''; } catch {}"
 _NAVIGATION_SECONDS, _REQUEST_SECONDS, _POLL_SECONDS = 5.0, 1.0, 0.01
 _OURS = "globalThis[Symbol.for('playtroupe')]"
@@ -47,8 +49,7 @@ class Tab:
         self, site: Site, context: BrowserContext, page: Page, session: Session, probing: Probing | None
     ) -> None:
         self.probing, self.resizes = probing, site.resizes
-        self.held: list[str] = []
-        """The inputs that are down. The browser would keep them so into the next episode."""
+        self.inputs = Inputs(page, session)
         self._site, self._context, self.page, self.session = site, context, page, session
         self.troubles = Troubles(site, probing)
         self.crashed = False
@@ -56,7 +57,7 @@ class Tab:
         """The game has read what it drew, so it needs its drawing even where nobody looks."""
         self.heard_at = time.monotonic()
         """When the page last showed that it is alive."""
-        self._loads = 0
+        self.loads = 0
         self._beginning = False
         self._script: str | None = None
         self._size: Size | None = None
@@ -90,7 +91,7 @@ class Tab:
             "filechooser", lambda _: self.troubles.note("The game asked for a file, and was given none.")
         )
         self.page.on("crash", lambda _: setattr(self, "crashed", True))
-        self.session.on("Page.loadEventFired", lambda _: setattr(self, "_loads", self._loads + 1))
+        self.session.on("Page.loadEventFired", lambda _: setattr(self, "loads", self.loads + 1))
         self.session.on("Runtime.executionContextsCleared", self._page_replaced)
         for event, handler in self.troubles.handlers().items():
             self.session.on(event, handler)
@@ -124,7 +125,7 @@ class Tab:
 
     async def _go(self, url: str | None, seconds: float) -> None:
         """None reloads. A page that never finishes loading is played as far as it got."""
-        loads = self._loads
+        loads = self.loads
         result = await (
             self.session.send("Page.navigate", {"url": url}) if url else self.session.send("Page.reload")
         )
@@ -134,7 +135,7 @@ class Tab:
                 f"{url} cannot be loaded: {failure}.{elsewhere}",
                 "Check the address, and that its server is running.",
             )
-        await self.until(lambda: self._loads > loads, seconds)
+        await self.until(lambda: self.loads > loads, seconds)
 
     async def reload(self, seconds: float) -> None:
         await self._go(None, seconds)
@@ -144,20 +145,16 @@ class Tab:
             self._size = pixels
             await self.page.set_viewport_size({"width": pixels.cols, "height": pixels.rows})
 
-    async def hold(self, names: Sequence[str]) -> None:
-        """Just these are down afterwards."""
-        changes = [(name, False) for name in self.held if name not in names]
-        changes += [(name, True) for name in names if name not in self.held]
-        self.held = list(names)
-        for name, down in changes:
-            await inputs.set_down(self.page, self.session, name, down)
+    async def is_pointer_locked(self) -> bool:
+        reply = await self.session.send("Runtime.evaluate", {"expression": f"!!{_OURS}?.locked"})
+        return reply["result"].get("value") is True
 
     async def leave(self) -> None:
         """Clears the game's storage once it can write no more: it is silenced if it can be, and else unloaded."""
         if script := self._script:
             self._script = None
             await self._remove_script(script)
-            await self.hold(())
+            await self.inputs.let_go(self._size or Size(1, 1))
             reply = await self.session.send("Runtime.evaluate", {"expression": f"{_OURS}?.retire()"})
             # The same address with a fragment would not load anew.
             if reply["result"].get("value") is not True or "#" in self._site.url:
@@ -167,7 +164,7 @@ class Tab:
                 *(self.session.send("Storage.clearDataForOrigin", each) for each in clearing)
             )
 
-    async def load(self, setup: Setup, pixels: Size, seconds: float, pictures: bool) -> None:
+    async def load(self, setup: Setup, pixels: Size, seconds: float, pictures: bool, by_script: bool) -> None:
         settings = {
             "seed": setup.seed % 2**32,
             "seeded": setup.clock is not Clock.REAL,
@@ -175,6 +172,7 @@ class Tab:
             "allowed": sorted(self._site.allowed),
             "served": self._site.is_served,
             "longPolls": sorted(self.troubles.long_polls),
+            "byScript": by_script,
             "pictures": pictures or self.reads_back,
             "instruments": self.probing and self.probing.settings(),
         }
@@ -191,9 +189,9 @@ class Tab:
         if setup.clock is Clock.VIRTUAL:
             await self.session.send("Animation.setPlaybackRate", {"playbackRate": 0})
 
-    async def call(self, order: dict[str, Any]) -> dict[str, Any] | None:
-        """Runs one order of the page's script to its end. None means that the page has been left for another site."""
-        expression, loads = f"{_OURS}?.obey({json.dumps(order)})", self._loads
+    async def call(self, orders: list[Order]) -> dict[str, Any] | None:
+        """Has the page's script carry them out. None means that the page has been left for another site."""
+        expression, loads = f"{_OURS}?.obey({json.dumps(orders)})", self.loads
         while True:
             try:
                 reply = await self.session.send(
@@ -215,8 +213,9 @@ class Tab:
                 return None
             if answer.get("leaving"):
                 await self._await_next_page(loads)
-                loads, order = self._loads, order | {"arriving": True}
-                expression = f"{_OURS}?.obey({json.dumps(order)})"
+                # What was meant for the last page is dropped.
+                loads, order = self.loads, orders[-1] | {"arriving": True, "event": None}
+                expression = f"{_OURS}?.obey({json.dumps([order])})"
             elif answer.get("more"):
                 expression = f"{_OURS}?.obey()"
             else:
@@ -225,7 +224,7 @@ class Tab:
     async def _await_next_page(self, loads: int) -> None:
         deadline = time.monotonic() + _NAVIGATION_SECONDS
         while (
-            self._loads == loads
+            self.loads == loads
             and time.monotonic() < deadline
             and not (self.crashed or self.page.is_closed())
         ):

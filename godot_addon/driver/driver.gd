@@ -40,6 +40,8 @@ var _scenes: Dictionary = {}
 var _entered: Array = []
 var _endless: Array = []
 var _draws: bool = true
+var _looks: bool = true
+var _unset: Array = []
 
 
 func start(token: String) -> void:
@@ -60,6 +62,7 @@ func start(token: String) -> void:
 			_state = PlaytroupeState.new(_settings["instruments"]["state"])
 	_tree.node_added.connect(_note_scene)
 	_interface.watch(_tree)
+	_inputs.cheat = _cheat
 	_inputs.moves_pointer = _flag("move_pointer")
 	_tree.node_added.connect(_notifiers.watch)
 	# Not physics_frame: from there, is_action_just_pressed would be true a frame late.
@@ -145,7 +148,7 @@ func _on_frame() -> void:
 		RenderingServer.frame_post_draw.emit()  # A script that awaits it would never go on.
 	if _frames_left == 0:
 		if _step_id != null:
-			_link.reply(_step_id, _observation())
+			_link.reply(_step_id, _observation() if _looks else {})
 		if not _serve():
 			_leave()
 			return
@@ -178,6 +181,8 @@ func _serve() -> bool:
 			"observe":
 				_input_map = []
 				_link.reply(request["id"], _observation())
+			"park":
+				_park(request["id"])
 			"screenshot":
 				_link.reply(request["id"], _screenshot())
 			_:
@@ -195,9 +200,28 @@ func _begin_step(id: Variant, params: Dictionary) -> void:
 		_frames_left = int(frames)
 		_step_id = id
 		_draws = str(params.get("draw")) != "false"
+		_looks = str(params.get("look")) != "false"
 		PlaytroupeProbes.typed = str(params.get("typed", "")).to_lower().strip_edges()
 	else:
 		_link.refuse(id, PlaytroupeLink.INVALID_PARAMS, problem)
+
+
+## Playtroupe's library makes a copy of the engine, which later comes back here each time that it is resumed.
+func _park(id: Variant) -> void:
+	var copy: int = -1
+	if OS.has_environment("PLAYTROUPE_PARK"):
+		copy = OS.get_environment("PLAYTROUPE_PARKED").to_int()
+	if copy == 0:
+		_link.notify("resumed", OS.get_process_id())
+	else:
+		_link.reply(id, {"copy": copy, "files": OS.get_user_data_dir()})
+
+
+func _cheat(name: String, value: Variant) -> void:
+	if name.is_empty():
+		PlaytroupeSubstitutes.force_draw(value)
+	elif _variables == null or not _variables.put(name, value):
+		_unset.append(name)
 
 
 func _observation() -> Dictionary:
@@ -217,10 +241,12 @@ func _observation() -> Dictionary:
 		},
 		"memory": OS.get_static_memory_usage(),
 		"endless": _endless,
+		"unset": _unset,
 		"loading": not PlaytroupeSubstitutes.unfinished().is_empty(),
 		"captured": PlaytroupeSubstitutes.mouse().mouse_mode == Input.MOUSE_MODE_CAPTURED,
 	}
 	_entered = []
+	_unset = []
 	if _variables != null:
 		seen["signals"] = PlaytroupeProbes.take()
 		seen["signals"]["variables"] = _variables.rows()

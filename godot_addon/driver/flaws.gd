@@ -5,6 +5,7 @@ const PlaytroupeLetters := preload("letters.gd")
 const PlaytroupePins := preload("pins.gd")
 
 const MOST_LABELS: int = 200
+const MOST_LETTERS: int = 40
 const LEAST_SHARE: float = 0.3
 
 var _pins: PlaytroupePins = PlaytroupePins.new()
@@ -40,11 +41,11 @@ func note(control: Control, text: String, place: Transform2D, shown: Rect2, dept
 		return
 	if control is Button and not _screen.has_point(shown.get_center()) and _has_a_neighbour_in_view(control):
 		if not _can_leave_the_window(control):
-			_found.append(["outside", text, ""])
+			_found.append(["outside", text, "", ""])
 	elif _labels.size() < MOST_LABELS and not "\n" in text and is_zero_approx(place.get_rotation()):
 		var whole: Rect2 = place * PlaytroupeLetters.line_box(control, text)
 		if _is_cut(control, whole, shown):
-			_found.append(["cut", text, ""])
+			_found.append(["cut", text, "", ""])
 		if whole.intersects(shown):
 			_labels.append(
 				{
@@ -82,19 +83,21 @@ func found() -> Array:
 	)
 	for index: int in _labels.size():
 		for below: int in index:
-			if _overlaps(_labels[index], _labels[below]):
-				_found.append(["overlap", _labels[index]["text"], _labels[below]["text"]])
+			var top: Dictionary = _labels[index]
+			var low: Dictionary = _labels[below]
+			if _may_overlap(top, low):
+				_found.append(
+					["overlap", top["text"], low["text"], "", _letters(top, low), _letters(low, top)]
+				)
 	return _found
 
 
-func _overlaps(top: Dictionary, low: Dictionary) -> bool:
+## Their letters decide, in drivers/window/flaws.py.
+func _may_overlap(top: Dictionary, low: Dictionary) -> bool:
 	var both: Rect2 = (top["rect"] as Rect2).intersection(low["rect"])
 	if not both.has_area() or top["text"] == low["text"] or not _screen.intersects(both):
 		return false
-	var least: Vector2 = Vector2(
-		minf(top["rect"].size.x, low["rect"].size.x), minf(top["rect"].size.y, low["rect"].size.y)
-	)
-	if both.size.x < least.x * LEAST_SHARE or both.size.y < least.y / 2:
+	if both.size.x < 3 or 2 * both.size.y < minf(top["rect"].size.y, low["rect"].size.y):
 		return false
 	for cover: Dictionary in _paint:
 		if (
@@ -103,13 +106,16 @@ func _overlaps(top: Dictionary, low: Dictionary) -> bool:
 			and cover["rect"].intersects(both)
 		):
 			return false
-	if _pins.pin_of(top["control"]) != _pins.pin_of(low["control"]):
-		return false
-	return PlaytroupeLetters.collide(_letters(top), _letters(low))
+	return _pins.pin_of(top["control"]) == _pins.pin_of(low["control"])
 
 
-func _letters(label: Dictionary) -> Array[Rect2]:
-	return PlaytroupeLetters.boxes(label["control"], label["text"], label["place"], label["shown"])
+## The boxes of those that lie in the other's box.
+func _letters(label: Dictionary, other: Dictionary) -> Array:
+	var within: Rect2 = (label["shown"] as Rect2).intersection(other["rect"])
+	var boxes: Array = PlaytroupeLetters.boxes(label["control"], label["text"], label["place"], within)
+	return boxes.slice(0, MOST_LETTERS).map(
+		func(box: Rect2) -> Array: return [box.position.x, box.position.y, box.size.x, box.size.y]
+	)
 
 
 ## Such a label moves with the camera, or with what it names.

@@ -11,10 +11,13 @@ const FIELDS: Dictionary = {
 	"mouse_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_button": {"button": TYPE_FLOAT, "pressed": TYPE_BOOL},
 	"joy_axis": {"axis": TYPE_FLOAT, "value": TYPE_FLOAT},
+	"cheat": {"name": TYPE_STRING, "is_whole": TYPE_BOOL},
 }
 
 ## Whether the display's own pointer follows. With a window, the mouse position is read from it.
 var moves_pointer: bool = false
+## Takes a variable's name and its new value.
+var cheat: Callable
 
 var _due: Dictionary = {}
 var _held: Dictionary = {}
@@ -82,6 +85,9 @@ func send_due(frame: int) -> void:
 					root.size = Vector2i(event["x"], event["y"]).clamp(Vector2i(64, 64), Vector2i(3840, 2160))
 			"mouse_button":
 				_click(InputEventMouseButton.new(), int(event["button"]), event["pressed"])
+			"cheat":
+				var value: Variant = event.get("value")
+				cheat.call(event["name"], int(value) if event["is_whole"] and value is float else value)
 			"joy_button":
 				var button: InputEventJoypadButton = InputEventJoypadButton.new()
 				button.button_index = int(event["button"]) as JoyButton

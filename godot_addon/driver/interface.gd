@@ -131,6 +131,8 @@ func _text_of(control: Control) -> String:
 
 
 func _role_of(control: Control) -> String:
+	if control is CheckBox or control is CheckButton or control is OptionButton:
+		return "" if control.disabled else "setting"
 	if control is BaseButton:
 		return "" if control.disabled else "button"
 	if control is LineEdit or control is TextEdit:

@@ -1,8 +1,6 @@
 extends RefCounted
 ## Where a control's letters are. A line's box is much taller than most of them.
 
-const LEAST_SHARE: float = 0.3
-
 
 ## The box of the text as one line, within the control.
 static func line_box(control: Control, text: String) -> Rect2:
@@ -15,14 +13,14 @@ static func line_box(control: Control, text: String) -> Rect2:
 
 
 ## The box of each letter that shows. `place` takes the control to the screen, where only `shown` is drawn.
-static func boxes(control: Control, text: String, place: Transform2D, shown: Rect2) -> Array[Rect2]:
+static func boxes(control: Control, text: String, place: Transform2D, shown: Rect2) -> Array:
 	var paragraph: TextParagraph = TextParagraph.new()
 	paragraph.add_string(_shown(control, text), _font(control), _font_size(control))
 	if control is Label and control.autowrap_mode:
 		paragraph.width = control.size.x
 	var alignment: Vector2 = _alignment(control)
 	var top: float = (control.size.y - paragraph.get_size().y) * alignment.y
-	var found: Array[Rect2] = []
+	var found: Array = []
 	for line: int in paragraph.get_line_count():
 		var size: Vector2 = paragraph.get_line_size(line)
 		var pen: Vector2 = Vector2(
@@ -33,15 +31,6 @@ static func boxes(control: Control, text: String, place: Transform2D, shown: Rec
 				found.append(place * glyph)
 		top += size.y
 	return found
-
-
-## Whether a letter of one text lies on a letter of the other.
-static func collide(some: Array[Rect2], others: Array[Rect2]) -> bool:
-	for one: Rect2 in some:
-		for other: Rect2 in others:
-			if one.intersection(other).get_area() > LEAST_SHARE * minf(one.get_area(), other.get_area()):
-				return true
-	return false
 
 
 static func _glyphs(line: RID, pen: Vector2) -> Array[Rect2]:

@@ -62,10 +62,10 @@ func refuse(id: Variant, code: int, message: String) -> void:
 
 
 ## Returns whether the client is still there.
-func notify(method: String) -> bool:
+func notify(method: String, params: Variant = null) -> bool:
 	_peer.poll()
 	if _peer.get_status() == StreamPeerTCP.STATUS_CONNECTED:
-		_send({"method": method})
+		_send({"method": method} if params == null else {"method": method, "params": params})
 	return _peer.get_status() == StreamPeerTCP.STATUS_CONNECTED
 
 

@@ -4,6 +4,8 @@ extends RefCounted
 const FRAME_RATE: int = 60
 const FIRST_DATE: float = 1_736_942_400.0
 const FREE_READS: int = 10_000
+const MOST_SEEDS_TRIED: int = 1_000_000
+const NEAR_ENOUGH: float = 0.0005
 
 
 ## The mode is only remembered: with no window, the engine would forget it.
@@ -99,3 +101,12 @@ static func unfinished() -> Array:
 		else:
 			_loads.erase(path)
 	return names
+
+
+## The engine's generator cannot be told a value, so it gets the first seed whose next `randf` is near enough.
+static func force_draw(share: float) -> void:
+	for candidate: int in MOST_SEEDS_TRIED:
+		seed(candidate)
+		if absf(randf() - share) < NEAR_ENOUGH:
+			seed(candidate)
+			return

@@ -12,6 +12,7 @@ var _getters: Array = []
 var _most: int = 0
 var _names: Dictionary = {}
 var _instances: Dictionary = {}
+var _roots: Dictionary = {}
 
 
 func _init(settings: Dictionary) -> void:
@@ -49,6 +50,7 @@ func rows() -> Array:
 			var depth: int = ONE_OF_SEVERAL if ids.size() > 1 else 0
 			declared[listed] = "%s %s %s %d" % [listed, scope, _own[path], depth]
 			met[ids[0]] = true
+			_roots[listed.to_lower()] = ids[0]
 			level.append([listed + ".", instance_from_id(ids[0])])
 	found[0] = FIELD + "\n".join(declared.values()) + FIELD
 	for _depth: int in DEEPEST:
@@ -60,6 +62,27 @@ func rows() -> Array:
 				_add(entry[0] + str(key), entry[1].get(key), found, below, met)
 		level = below
 	return found
+
+
+## Sets the variable that `rows` lists under this name, in small letters. Returns whether there is one.
+func put(name: String, value: Variant) -> bool:
+	rows()
+	var parts: PackedStringArray = name.split(".")
+	var holder: Variant = instance_from_id(_roots.get(parts[0], 0))
+	for depth: int in range(1, parts.size()):
+		if not holder is Dictionary and not is_instance_valid(holder):
+			return false
+		var keys: Array = _keys(holder).filter(
+			func(key: Variant) -> bool: return str(key).to_lower() == parts[depth]
+		)
+		if keys.is_empty():
+			return false
+		if depth == parts.size() - 1:
+			var old: Variant = holder[keys[0]]
+			holder[keys[0]] = float(value) if old is float and value is int else value
+			return true
+		holder = holder.get(keys[0])
+	return false
 
 
 func _keys(source: Variant) -> Array:

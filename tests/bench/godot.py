@@ -40,12 +40,12 @@ def timed_round(folder, start_at=0.0):
     chance = random.Random(1)
     with closing(Rig(folder)) as rig, rig.session() as session:
         time.sleep(max(0, start_at - time.time()))
-        began, spent, first = time.perf_counter(), cpu_seconds(), session.episode.frames
+        began, spent, first = time.perf_counter(), cpu_seconds(), session.episode.window.frames
         for _ in range(TIMED_STEPS):
             # A button is the way into a new round. Otherwise it would time the title screen.
             controls = session.latest.controls
             session.act(Use(chance.choice([each for each in controls if each.box] or controls).name))
-        played = (session.episode.frames - first) / FRAME_RATE
+        played = (session.episode.window.frames - first) / FRAME_RATE
         return played / (time.perf_counter() - began), played / (cpu_seconds() - spent)
 
 
@@ -77,13 +77,13 @@ def speed(root, _):
 def steps_seen(rig, seed):
     chance, steps = random.Random(seed), []
     with rig.session(seed) as session:
-        while session.episode.frames < REPLAYED_FRAMES and not (seen := session.latest).over:
+        while session.episode.window.frames < REPLAYED_FRAMES and not (seen := session.latest).over:
             offered = [control for control in seen.controls if control.name.lower() not in ("quit", "exit")]
             actions = [Use(control.name, chance.choice((0, 300))) for control in offered]
             point = Click(chance.randrange(seen.surface.cols), chance.randrange(seen.surface.rows))
             seen = session.act(chance.choice([*actions, point, Key("Enter")]))
             steps.append((seen.look, seen.state, seen.controls))
-        return steps, session.episode.frames
+        return steps, session.episode.window.frames
 
 
 def replay(root, projects):

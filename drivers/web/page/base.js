@@ -1,5 +1,5 @@
 // These files are joined, in order, into one function that runs in every frame before the game's scripts.
-// `settings` holds seed, seeded, virtual, allowed, served, pictures and instruments.
+// `settings` holds seed, seeded, virtual, allowed, served, byScript, pictures and instruments.
 
 const KEY = Symbol.for("playtroupe");
 

@@ -1,7 +1,7 @@
 // Text over text, text that is cut off, and controls that lie outside the window.
 
 const MOST_LINES_COMPARED = 400;
-const LEAST_SHARE_OF_A_LETTER = 0.3;
+const MOST_LETTERS = 40;
 const CLIPS = /hidden|clip/;
 
 function* ancestorsOf(element, view) {
@@ -65,22 +65,18 @@ function lettersOf({ text, rect, element }, view) {
 
 const sharedSize = (a, b) => [Math.min(a.right, b.right) - Math.max(a.left, b.left), Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top)];
 
-function collide(a, b) {
-  const [across, down] = sharedSize(a, b);
-  return across > 0 && down > 0 && across * down > LEAST_SHARE_OF_A_LETTER * Math.min(a.width * a.height, b.width * b.height);
-}
-
-function overlaps(one, other, { view }) {
+// The letters of each that lie in the other's box, for window/flaws.py to judge. Null where none can be drawn over another.
+function meetingLetters(one, other, { view }) {
   const [a, b] = [one.rect, other.rect];
   const [across, down] = sharedSize(a, b);
-  if (across < Math.max(8, 0.3 * Math.min(a.width, b.width)) || down < 0.6 * Math.min(a.height, b.height)) return false;
-  if (one.text.trim() === other.text.trim() || one.element === other.element || Math.max(a.height, b.height) > 2.5 * Math.min(a.height, b.height)) return false;
+  if (across < 3 || 2 * down < Math.min(a.height, b.height)) return null;
+  if (one.text.trim() === other.text.trim() || one.element === other.element || Math.max(a.height, b.height) > 2.5 * Math.min(a.height, b.height)) return null;
   const stack = view.document.elementsFromPoint(Math.max(a.left, b.left) + across / 2, Math.max(a.top, b.top) + down / 2);
   const [upper, lower] = [stack.indexOf(one.element), stack.indexOf(other.element)].sort((x, y) => x - y);
   const covered = upper < 0 || stack.slice(upper, lower).some((each) => PICTURES.test(each.localName) || hasBackground(view.getComputedStyle(each)));
-  if (covered || isFaint(one.element, view) || isFaint(other.element, view)) return false;
-  const others = lettersOf(other, view);
-  return lettersOf(one, view).some((letter) => others.some((each) => collide(letter, each)));
+  if (covered || isFaint(one.element, view) || isFaint(other.element, view)) return null;
+  const within = (line, box) => lettersOf(line, view).filter((letter) => sharedSize(letter, box).every((side) => side > 0));
+  return [within(one, b), within(other, a)].map((letters) => letters.slice(0, MOST_LETTERS).map(({ x, y, width, height }) => [x, y, width, height]));
 }
 
 const hasBackground = (style) => style.backgroundImage !== "none" || !/, 0\)$/.test(style.backgroundColor);
@@ -93,11 +89,13 @@ function holderOf(one, other) {
 // `lines` are those of one frame.
 function flawsAmong(lines, place) {
   const found = [];
-  lines = lines.filter(({ text }) => /\p{L}{2}/u.test(text)).slice(0, MOST_LINES_COMPARED).sort((a, b) => a.rect.top - b.rect.top);
+  lines = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text)).slice(0, MOST_LINES_COMPARED).sort((a, b) => a.rect.top - b.rect.top);
   lines.forEach((line, index) => {
-    if (isCutOff(line, place)) found.push(["cut", line.text, ""]);
-    for (let next = index + 1; lines[next]?.rect.top < line.rect.bottom; next++)
-      if (overlaps(line, lines[next], place)) found.push(["overlap", lines[next].text, line.text, holderOf(line.element, lines[next].element)]);
+    if (isCutOff(line, place)) found.push(["cut", line.text, "", ""]);
+    for (let next = index + 1; lines[next]?.rect.top < line.rect.bottom; next++) {
+      const letters = meetingLetters(line, lines[next], place);
+      if (letters) found.push(["overlap", lines[next].text, line.text, holderOf(line.element, lines[next].element), ...letters]);
+    }
   });
   return found;
 }

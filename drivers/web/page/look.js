@@ -3,7 +3,8 @@
 const MOST_ELEMENTS = 6000;
 const MOST_DECORATED = 300;
 const MOST_CONTROLS = 500;
-const NATIVE = "a[href], button, summary, label[for], select, input, textarea, [contenteditable=''], [contenteditable=true]";
+const NATIVE = "a[href], [draggable=true], button, summary, label[for], select, input, textarea, [contenteditable=''], [contenteditable=true]";
+const SETTINGS = "select, [type=checkbox], [type=radio], [type=range], [role=checkbox], [role=switch]";
 const ROLES = /^(button|link|tab|menuitem|option|checkbox|radio|switch)$/;
 const NOT_TYPED = /^(button|submit|reset|checkbox|radio|range|color|file|image)$/;
 const PICTURES = /^(img|svg|video|object|embed)$/;
@@ -13,6 +14,11 @@ const wrappings = new WeakMap();
 function isField(element) {
   const typed = element?.localName === "textarea" || (element?.localName === "input" && !NOT_TYPED.test(element.type));
   return (typed && !element.readOnly && !element.disabled) || !!element?.isContentEditable;
+}
+
+function roleOf(element) {
+  if (isField(element)) return "field";
+  return (element.control ?? element).matches(SETTINGS) ? "setting" : "button";
 }
 
 function isPainted(style) {
@@ -193,7 +199,7 @@ class Look {
       const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(upper + (lower - upper) * down)];
       if (!element.contains(element.getRootNode().elementFromPoint(x, y))) continue;
       const box = [rect.x + place.x, rect.y + place.y, rect.width, rect.height].map(Math.round);
-      this.controls.push([nameOf(element, shown), isField(element) ? "field" : "button", box, [Math.round(x + place.x), Math.round(y + place.y)]]);
+      this.controls.push([nameOf(element, shown), roleOf(element), box, [Math.round(x + place.x), Math.round(y + place.y)]]);
       return;
     }
   }
@@ -243,9 +249,9 @@ class Look {
       else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) this.text(child, element, style, place);
     }
     if (visible && element.localName === "button" && !element.disabled && isOutOfReach(element, rect, place))
-      this.flaws.push(["outside", nameOf(element, ""), ""]);
+      this.flaws.push(["outside", nameOf(element, ""), "", ""]);
     if (!shown || this.controls.length >= MOST_CONTROLS || element.disabled || element.localName === "body") return;
-    const declared = element.matches(NATIVE) || ROLES.test(element.role) || (cursor === "pointer" && parentCursor !== "pointer");
+    const declared = element.matches(NATIVE) || ROLES.test(element.role) || (/^(pointer|grab)$/.test(cursor) && parentCursor !== cursor);
     // A handler on a canvas or a container is for the points inside it.
     const small = rect.width * rect.height < (place.width * place.height) / 8;
     const handled = hasClickHandler(element);

@@ -9,7 +9,9 @@ if (settings.seeded) {
     return (z ^ (z >>> 15)) >>> 0;
   };
   Math.random = function random() {
-    return (word() * 2 ** 21 + (word() >>> 11)) / 2 ** 53;
+    const [drawn, forced] = [(word() * 2 ** 21 + (word() >>> 11)) / 2 ** 53, shared.forcedDraw];
+    shared.forcedDraw = undefined;
+    return forced === undefined ? drawn : Math.min(forced, 1 - 2 ** -53);
   };
   intercept(Crypto.prototype, "getRandomValues", (original) => {
     const array = original(); // It checks the argument.

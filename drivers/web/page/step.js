@@ -4,10 +4,8 @@ const TAP_MS = 2 * FRAME_MS;
 const LONGEST_REST_MS = 1500;
 const LONGEST_BLANK_MS = 10_000;
 const LONGEST_CALL_MS = 250;
-const LONGEST_KEY_WAIT_MS = 40;
 
 function passTap() {
-  record("tap");
   const end = shared.now + TAP_MS;
   for (let runs = 0; runs < 1000 && runNext(end); runs++);
   moveTo(end);
@@ -15,30 +13,12 @@ function passTap() {
 
 // A game that polls has to find the key down, so a tap lasts two frames.
 for (const [down, up] of [["keydown", "keyup"], ["pointerdown", "pointerup"]]) {
-  listen(window, down, (event) => event.isTrusted && (shared.tapped = true));
+  listen(window, down, (event) => isPlayers(event) && (shared.tapped = true));
   listen(window, up, (event) => {
-    if (!(event.isTrusted && shared.tapped && settings.virtual) || isField(event.target)) return;
+    if (!(isPlayers(event) && shared.tapped && settings.virtual) || isField(event.target)) return;
     shared.tapped = false;
     passTap();
     shared.spent = (shared.spent ?? 0) + TAP_MS;
-  });
-}
-
-// After the listeners above, since a tap's time passes before the game hears that the key is up.
-recordEvents();
-
-// An order may be sent along with its keys, to save a round trip. It waits here until they have been released.
-listen(window, "keyup", (event) => {
-  if (!event.isTrusted) return;
-  shared.released = (shared.released ?? 0) + 1;
-  shared.onRelease?.();
-});
-
-function keysReleased(count) {
-  return new real.Promise((resolve) => {
-    shared.onRelease = () => shared.released >= count && resolve(true);
-    shared.onRelease();
-    real.setTimeout(() => resolve(false), LONGEST_KEY_WAIT_MS);
   });
 }
 
@@ -57,7 +37,6 @@ async function* pass(ms, draws) {
     for (const end = real.now() + ms; real.now() < end && !shared.leaving; yield) await sleep(Math.min(50, end - real.now()));
     return yield* finishLoading();
   }
-  record("pass", ms);
   const end = shared.now + ms;
   // Two frames, for a game that draws every other one.
   shared.drawFrom = draws ? end - 2 * FRAME_MS : Infinity;
@@ -85,32 +64,15 @@ function unrest(limit) {
   return Math.max(-1, ...[...timers, ...animations].filter((ms) => ms <= limit));
 }
 
-async function* playAgain(entries) {
-  shared.journal = null;
-  for (const [kind, ...details] of entries) {
-    if (kind === "pass") yield* pass(details[0]);
-    else if (kind === "tap") passTap();
-    else if (kind === "turn") turn(...details);
-    else dispatchAgain(...details);
-    await null;
-  }
-  shared.journal = [];
-}
-
 function summedUp(seen) {
-  Object.assign(seen, { notes: [...shared.notes], journal: shared.journal, signals: shared.agent?.take() });
-  seen.moment = [shared.now, shared.random];
-  shared.journal &&= [];
+  Object.assign(seen, { notes: [...shared.notes], signals: shared.agent?.take(), moment: [shared.now, shared.random] });
   shared.notes.clear();
   shared.said = [];
-  shared.released = 0;
   return seen;
 }
 
-async function* perform({ ms, rest, frames, arriving, holding, draws, starting, again, turned, typed }) {
-  if (typed) shared.agent?.type(typed);
-  if (turned) record("turn", turned), turn(turned);
-  if (again) return yield* playAgain(again), summedUp(look());
+// `ms` pass, less what a tap has taken. `frames` are real ones.
+async function* letTimePass({ ms, rest, frames, arriving, holding, draws }) {
   // An order that was sent while a link was being followed finds the next page, still loading.
   if (!arriving && !shared.arrived) {
     for (const end = real.now() + LONGEST_WAIT_MS; document.readyState !== "complete" && real.now() < end; yield) await sleep(5);
@@ -127,31 +89,53 @@ async function* perform({ ms, rest, frames, arriving, holding, draws, starting, 
     for (let count = frames ? 3 : 1; count--; ) await realFrame();
   }
   yield* pass(arriving ? Math.max(ms, 500) : Math.max(0, ms - spent), draws);
-  if (holding) return {};
   for (let left = LONGEST_REST_MS, wait, rounds = 0; rest && settings.virtual && rounds < 40 && (wait = unrest(left)) >= 0; rounds++) {
     yield* pass(wait, draws);
     left -= wait;
   }
-  let seen = look();
-  // A blank page may be between two scenes.
-  for (let waited = 0; !seen.picture && !shared.blank && waited < LONGEST_BLANK_MS && !shared.leaving; waited += 250) {
+}
+
+// A blank page may be between two scenes.
+async function* lookOnceDrawn({ arriving, draws }) {
+  let [seen, waited] = [look(), 0];
+  for (; !seen.picture && !shared.blank && waited < LONGEST_BLANK_MS && !shared.leaving; waited += 250) {
     if (arriving) await sleep(25);
     yield* pass(settings.virtual ? 250 : 50, draws);
     seen = look();
   }
   shared.blank = !seen.picture;
-  if (starting && settings.virtual) shared.journal = [];
-  return summedUp(seen);
+  return Object.assign(seen, { waited });
+}
+
+// An order has an `event`, or what is about to be `typed`, or the `ms` that end a step. Then it `looks`, or only `waits` for a picture.
+async function* perform(orders) {
+  let seen = {};
+  for (const order of orders) {
+    const [kind, name, value] = order.event ?? [];
+    if (order.typed) shared.agent?.type(order.typed);
+    else if (kind === "pause") yield* letTimePass({ ms: value, holding: true });
+    else if (kind === "cheat") cheat(name, value);
+    else if (kind) await makeEvent(order);
+    else if ("ms" in order) yield* letTimePass(order);
+    if (order.looks) seen = summedUp(yield* lookOnceDrawn(order));
+    else if (order.waits) yield* lookOnceDrawn(order);
+    if (!order.looks) yield;
+  }
+  return Object.assign(seen, { takesPlainKeys: settings.byScript && takesPlainKeys() });
+}
+
+function cheat(name, value) {
+  if (!name) shared.forcedDraw = value;
+  else if (!shared.agent?.set(name, value)) shared.notes.add(`A cheat could not set ${name}.`);
 }
 
 if (window === top) {
   let underWay;
-  shared.obey = async (order) => {
+  shared.hasCaret = () => isField(focused());
+  shared.obey = async (orders) => {
     if (!isAllowed(location.href)) return real.stringify({ away: true });
-    if (order?.arriving) shared.leaving = null;
-    else if (order?.keys && !(await keysReleased(order.keys))) return real.stringify({ early: true });
-    else if (order?.keys) await nextTask();
-    underWay = order ? perform(order) : underWay;
+    if (orders?.[0].arriving) shared.leaving = null;
+    underWay = orders ? perform(orders) : underWay;
     if (!underWay) return real.stringify({ leaving: true });
     for (const began = real.now(); !shared.leaving; ) {
       const { done, value } = await underWay.next();
