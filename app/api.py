@@ -59,6 +59,7 @@ class Settings(TypedDict, total=False):
     budget: float | None
     hub: bool
     black_box: bool
+    cheats: bool
     changed: str | None
     min_coverage: float | None
 

@@ -38,7 +38,8 @@ def _cancellable() -> Iterator[Callable[[], bool]]:
 
 def _status(verdict: "Verdict") -> str:
     """No number of replays verifies a suspicion."""
-    return "unconfirmed" if getattr(verdict.replay.expects, "is_suspicion", False) else verdict.status
+    is_suspicion = verdict.replay.cheats or getattr(verdict.replay.expects, "is_suspicion", False)
+    return "unconfirmed" if is_suspicion else verdict.status
 
 
 def _quorum(verdict: "Verdict") -> dict[str, Any]:

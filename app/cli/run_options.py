@@ -97,6 +97,14 @@ _OPTIONS = (
     _option(
         "--no-plan", "plan", is_flag=True, flag_value=False, default=True, help="Leave out the test plan."
     ),
+    _option(
+        "--no-cheats",
+        "cheats",
+        is_flag=True,
+        flag_value=False,
+        default=True,
+        help="The bots never set a variable.",
+    ),
     _option("--fresh", is_flag=True, help="Forget what earlier runs learned about the game."),
     _option(
         "--baseline/--no-baseline",

@@ -98,6 +98,7 @@ class Session:
         self.can_burst = hasattr(self.episode, "glance") and not (launch.secrets or setup.keeps_files)
         """Whether `glance` may be called. What it returns has not been screened for secrets."""
         self.actions: list[Action] = []
+        self.has_cheated = False
         # Only an episode that keeps its files can load a save.
         self._judge = Judge(launch, watching if setup.keeps_files else watching - {Kind.SAVE_MISMATCH})
         self._launch, self._secrets = launch, launch.secrets
@@ -198,6 +199,7 @@ class Session:
     def _play(self, action: Action) -> Observation:
         episode = self.episode
         if isinstance(action, Cheat):
+            self.has_cheated = True
             if isinstance(episode, Cheats):
                 return episode.cheat(action)
             return replace(episode.observe(), printed="", errors=(), notes=("This game takes no cheats.",))

@@ -58,6 +58,7 @@ def _begin(context: JobContext, workers: list[Worker], setup: Setup, options: Op
         0, len(workers), setup, options.strategy, options.stop_on_goal, options.live, inheritance,
         one_seed=options.start is not None, code=code.fingerprint * code.can_be_seen, aims=context.coverage.aims,
         guided=options.guided, watching=context.pool.game.config.watched_kinds,
+        cheats=options.cheats and context.pool.game.config.cheats,
     )  # fmt: skip
     for each in workers:
         each.opened.result()

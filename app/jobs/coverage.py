@@ -1,6 +1,7 @@
 """A job's coverage: what earlier jobs reached, what this one adds, and the changed lines that it aims at."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ class CoverageTracker:
             frozenset() if options.fresh else self._stored.lines_run(file) for file in code.files
         ]
         self._run: list[set[int]] = [set() for _ in code.files]
+        self._cheated: list[set[int]] = [set() for _ in code.files]
         self._changed: list[tuple[int, ...]] = [() for _ in code.files]
         if options.changed is not None:
             self._changed = changed_lines(
@@ -104,7 +106,9 @@ class CoverageTracker:
                     ways += [way] if was and way and way.actions else []
         return list(dict.fromkeys(ways))[:_MOST_OLD_WAYS]
 
-    def take(self, ways: list[Way], unmeasured: Unmeasured) -> None:
+    def take(self, ways: list[Way], unmeasured: Unmeasured, cheated: Iterable[int] = ()) -> None:
+        for file, line in map(file_and_line, cheated):
+            self._cheated[file].add(line)
         why_before = self.why_unmeasured
         self._unmeasured.add(unmeasured)
         self._has_news |= self.why_unmeasured != why_before
@@ -122,9 +126,12 @@ class CoverageTracker:
     def _coverage(self) -> Coverage | None:
         if self.why_unmeasured:
             return None
-        files = zip(self.code.files, self._earlier, self._run, self._changed, strict=True)
+        files = zip(self.code.files, self._earlier, self._run, self._changed, self._cheated, strict=True)
         return Coverage(
-            tuple(FileCoverage(file, earlier | run, changed) for file, earlier, run, changed in files),
+            tuple(
+                FileCoverage(file, earlier | run, changed, frozenset(cheated - run - earlier))
+                for file, earlier, run, changed, cheated in files
+            ),
             len(self._shortest),
             self._options.changed,
             sum(part.lines for part in self.left_out),

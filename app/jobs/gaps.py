@@ -69,7 +69,7 @@ def unreplayed_failure(findings: Sequence[Finding]) -> Obstacle | None:
         return None
     for each in findings:
         is_open = not (each.symptom.is_suspicion or each.known or each.triage.mark is Mark.INTENDED)
-        if is_open and not (each.attempts or each.remark):
+        if is_open and not (each.attempts or each.remark or each.replay.cheats):
             return Obstacle(
                 "a failure was seen, and no time was left to replay it",
                 f"Raise --proof-seconds, or prove it now: playtroupe verify {each.id}",

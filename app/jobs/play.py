@@ -172,7 +172,7 @@ class Play:
         self._keep(report.world)
         self._exchange.take_in(report)
         self.notes |= report.notes
-        self._coverage.take(report.ways, report.unmeasured)
+        self._coverage.take(report.ways, report.unmeasured, report.cheated_lines)
         self.yields.add(report.yields)
         self._headways[index], self._ranges[index] = report.headway, report.ranges
         self.rule_checks.add(report.rule_checks)

@@ -161,6 +161,10 @@ class Cheat:
             return f"cheat: force the next draw to {self.value}"
         return f"cheat: set {self.name} to {self.value!r}"
 
+    @property
+    def refusal(self) -> str:
+        return f"A cheat could not set {self.name or 'the next draw'}."
+
 
 Action = Key | Text | Click | Wait | Resize | Use | Drag | Reload | Hold | Point | Relaunch | Cheat
 

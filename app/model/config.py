@@ -249,6 +249,7 @@ class Config(Launch):
     description: str = ""
     size: SizeField = STANDARD_SIZE
     vary_size: bool = True
+    cheats: bool = True
     inputs: tuple[ActionField, ...] = ()
     opening: tuple[ActionField, ...] = ()
     clock: Literal["auto", "virtual", "seeded", "real"] = "auto"

@@ -52,3 +52,7 @@ def find_control(controls: Sequence[Control], name: str) -> Control | None:
     masked = _NUMBERS.sub("#", name)
     alike = [each for each in controls if each.kind != "move" and _NUMBERS.sub("#", each.name) == masked]
     return alike[0] if len(alike) == 1 and any(map(str.isalpha, name)) else None
+
+
+def is_a_setting(controls: Sequence[Control], name: str) -> bool:
+    return any(each.is_setting and each.name == name for each in controls)

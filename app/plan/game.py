@@ -49,6 +49,14 @@ class Game:
         """Closes the game, and starts it again with the files that it wrote."""
         return self._play("act", {"relaunch": True})
 
+    def set(self, variable: str, value: str | float) -> Step:
+        """A cheat. What is found after one is only a suspicion, unless it also shows without it."""
+        return self._play("act", {"set": variable, "to": value})
+
+    def draw(self, share: float) -> Step:
+        """A cheat: the next random draw falls there, from 0 for its lowest value to 1 for its highest."""
+        return self._play("act", {"draw": share})
+
     def says(self, pattern: str) -> re.Match[str] | None:
         return self.step.says(pattern)
 

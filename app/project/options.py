@@ -71,6 +71,8 @@ class Options:
     lines: tuple[str, ...] = ()
     """Each is `FILE:LINE`. Play is aimed at these too."""
     min_coverage: float | None = None
+    cheats: bool = True
+    """The bots may cheat once they are stuck, if the config lets them too."""
     plan: bool = True
     """Otherwise the test plan is left out."""
 

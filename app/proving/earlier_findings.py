@@ -47,6 +47,7 @@ class EarlierFindings:
             for finding in self._stored.values()
             if (finding.always_replays or (finding.replay.hashes and not finding.reproduced))
             and finding.replay.setup.clock in clocks
+            and not finding.replay.cheats
             and finding.symptom.experiment <= self._pool.game.config.watched_kinds
             and not (needs_a_search(finding.symptom) or any(rule.covers(finding.symptom) for rule in rules))
         ]

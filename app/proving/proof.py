@@ -1,7 +1,7 @@
 """The steps that take one finding from a sighting to a verified, minimal replay."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from playtroupe.evidence.verify import (
     try_without_instruments,
     verify,
 )
-from playtroupe.model.actions import Hold, Wait
+from playtroupe.model.actions import Cheat, Hold, Wait
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError, ToolFault
@@ -35,6 +35,7 @@ _HASTY = Patience(step=0.35)
 # On the real clock, an idle game's hours would take hours.
 _LONGEST_REAL_WAIT_MS = 20_000
 SUSPICION = "A suspicion: the replay shows it, and only you can say whether it is intended."
+CHEATED, _CHEATS_NAMED = "A suspicion, since it takes a cheat", 3
 PROPOSED = "A suspicion, since a model wrote its rule. If the rule is right:"
 CHANGED_BY_STATE = (
     "The game plays differently while the plan's STATE is read, so an expression there may be its cause."
@@ -59,7 +60,11 @@ def blamed_on_instruments(finding: Finding, pool: Pool) -> Finding:
     return replace(finding, remark=OUR_INSTRUMENTS) if with_them.reproduced else finding
 
 
-def _remark(symptom: Symptom, earlier: str) -> str:
+def _remark(symptom: Symptom, earlier: str, cheats: Sequence[Cheat] = ()) -> str:
+    if cheats:
+        named = "; ".join(dict.fromkeys(str(each).removeprefix("cheat: ") for each in cheats[:_CHEATS_NAMED]))
+        return f"{CHEATED} ({named}). No way to it without one has been found."
+    earlier = "" if earlier.startswith(CHEATED) else earlier
     if not symptom.rule_name:
         return SUSPICION if symptom.is_suspicion else earlier
     return f"{PROPOSED} playtroupe plan --accept {symptom.rule_name}" if symptom.is_suspicion else ""
@@ -73,8 +78,10 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
         symptom=symptom if verdict.reproduced else finding.symptom,
         replay=verdict.replay,
         screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
-        status=Status.UNCONFIRMED if symptom.is_suspicion else verdict.status,
-        remark=_remark(symptom, finding.remark) if verdict.reproduced else finding.remark,
+        status=Status.UNCONFIRMED if symptom.is_suspicion or verdict.replay.cheats else verdict.status,
+        remark=_remark(symptom, finding.remark, verdict.replay.cheats)
+        if verdict.reproduced
+        else finding.remark,
         reproduced=verdict.reproduced,
         attempts=verdict.attempts,
         picture=verdict.outcome.screenshot if verdict.reproduced else None,

@@ -28,7 +28,7 @@ _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
 # One fault may break a rule after every kind of action, and in every field that it compares.
 _MOST_OF_A_FIELD, _MOST_OF_AN_ASSERTION = 4, 8
-_MOST_CALLERS = 200
+_MOST_CALLERS, _MOST_CHEATED = 200, 8
 
 
 class Prover:
@@ -46,6 +46,8 @@ class Prover:
         self._game = pool.game
         self._quick, self._slow = ProofQueue(log.note, players), ProofQueue(log.note, players)
         self._open: dict[str, Sighting] = {}
+        self._cheated: dict[str, Sighting] = {}
+        self._is_playing = True
         self._attempts: Counter[str] = Counter()
         self._sightings: Counter[str] = Counter()
         self._queued: Counter[str] = Counter()
@@ -80,6 +82,7 @@ class Prover:
 
     def finish(self, hands: int) -> int:
         """Waits for the proofs, and returns how many suspected hangs there was no time to wait out."""
+        self._release_cheated()
         self._slow.end_of_play()
         self._quick.add_threads(hands - 1)
         self._quick.finish()
@@ -143,6 +146,9 @@ class Prover:
             self.ignored[symptom.title] += sighting.count
             return
         first_id = self._earlier.id_for(symptom)
+        if sighting.replay.cheats and self._is_playing:
+            self._hold_back(first_id, sighting)
+            return
         with self._log.lock:
             self._sightings[first_id] += sighting.count
             self._finders.add((first_id, sighting.player))
@@ -162,6 +168,26 @@ class Prover:
         self._queue(symptom).put(
             Urgency.VERIFY, lambda: self._verify(first_id, needs), self._turn_of(symptom)
         )
+
+    def _hold_back(self, first_id: str, sighting: Sighting) -> None:
+        """Until play is over, as honest play may still come upon it. Its own steps are tried at once."""
+        if first_id not in self._cheated:
+            self._quick.put(Urgency.SHRINK, partial(self._try_honestly, sighting))
+        known = self._cheated.get(first_id, sighting)
+        self._cheated[first_id] = min(known, sighting, key=lambda each: len(each.replay.actions))
+
+    def _try_honestly(self, sighting: Sighting) -> None:
+        honest = sighting.replay.without_cheats()
+        if (outcome := self._pool.replay(Trial(honest))).reproduced:
+            self.add(replace(sighting, replay=replace(honest, actions=outcome.actions)))
+
+    def _release_cheated(self) -> None:
+        self._is_playing = False
+        shortest_first = sorted(self._cheated.items(), key=lambda each: len(each[1].replay.actions))
+        for first_id, sighting in shortest_first[:_MOST_CHEATED]:
+            earlier = self._log.earlier(first_id)
+            if not self._sightings[first_id] and not (earlier and not earlier.replay.cheats):
+                self.add(sighting)
 
     def _deserves_attempt(self, first_id: str, symptom: Symptom) -> bool:
         if self._attempts[first_id]:
@@ -211,7 +237,7 @@ class Prover:
     def _verify(self, first_id: str, needs: Needs) -> None:
         finding = replace(self._finding(first_id, self._open[first_id]), needs=needs)
         earlier = self._earlier.owner_of(first_id, finding.symptom) if self._attempts[first_id] == 1 else None
-        holds = earlier and self._earlier.still_holds(earlier)
+        holds = earlier and not earlier.replay.cheats and self._earlier.still_holds(earlier)
         if earlier:  # If its old steps miss it, it keeps its id and takes the new ones.
             self._log.alias(first_id, earlier.id)
             finding = replace(finding, id=earlier.id)

@@ -51,7 +51,7 @@ class Shrinker:
     def note_sighting(self, finding_id: str, replay: Replay) -> None:
         known = self._shortest.get(finding_id, replay)
         self._shortest[finding_id] = min(known, replay, key=lambda each: len(each.actions))
-        if self._has_usual_size(replay):
+        if self._has_usual_size(replay) and not replay.cheats:
             self._at_usual_size.setdefault(finding_id, replay)
             if finding := self._log.findings.get(finding_id):
                 self._consider_size(finding)
@@ -114,6 +114,8 @@ class Shrinker:
     def _start_of(self, finding: Finding) -> Replay:
         """Play may since have come upon a shorter way."""
         replay = self._shortest.pop(finding.id, finding.replay)
+        if replay.cheats:
+            return finding.replay
         shorter = len(replay.actions) < len(finding.replay.actions) and finding.symptom.kind is not Kind.HANG
         shorter &= self._has_usual_size(replay) or not self._has_usual_size(finding.replay)
         return replay if shorter and self._pool.replay(Trial(replay)).reproduced else finding.replay

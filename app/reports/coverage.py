@@ -18,6 +18,7 @@ def coverage_document(coverage: Coverage) -> dict[str, Any]:
         "covered": coverage.covered,
         "total": coverage.total,
         "this_job": coverage.this_job,
+        "only_by_cheating": coverage.cheated,
         "lines_left_out": coverage.lines_left_out,
         "files": [
             {"path": file.path, "covered": file.covered, "total": file.total} for file in coverage.files
@@ -33,6 +34,8 @@ def summary(coverage: Coverage) -> str:
     counts = f"{coverage.covered:,} of {counted(coverage.total, 'line')}"
     if coverage.this_job < coverage.covered:
         counts += f", {coverage.this_job:,} in this job"
+    if coverage.cheated:
+        counts += f"; {coverage.cheated:,} more ran only by cheating"
     if coverage.lines_left_out:
         counts += f"; about {coverage.lines_left_out:,} more could not be measured"
     return f"{share(coverage.covered, coverage.total)} of its {coverage.subject} ran ({counts})"

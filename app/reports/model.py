@@ -243,6 +243,7 @@ class Coverage(Part):
     covered: int
     total: int
     this_job: int
+    only_by_cheating: int = Field(default=0, description="More lines, which ran only after a cheat")
     lines_left_out: int = Field(
         default=0, description="About how many more lines are in parts that could not be measured"
     )

@@ -33,6 +33,8 @@ class Trace:
     actions: list[Action] = field(default_factory=list)
     states: "array[int]" = field(default_factory=partial(array, "Q"))
     """At the start and after each action."""
+    has_tinkered: bool = False
+    """It has changed a setting, which may have switched a part of the game off."""
 
     def add(self, action: Action | None, state: int) -> None:
         if action:
@@ -40,7 +42,7 @@ class Trace:
         self.states.append(state)
 
     def until(self, length: int) -> "Trace":
-        return Trace(self.seed, self.actions[:length], self.states[: length + 1])
+        return Trace(self.seed, self.actions[:length], self.states[: length + 1], self.has_tinkered)
 
 
 class Cell(NamedTuple):

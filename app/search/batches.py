@@ -47,6 +47,7 @@ class Assignment:
     """Otherwise the instruments only measure, which is how a benchmark sees what play without them reaches."""
     watching: frozenset[Kind] = frozenset()
     """The kinds whose experiments are made, and whose logic oracles run."""
+    cheats: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +104,8 @@ class Report:
     world: bytes = b""
     """All that the worker knows, if that was asked for."""
     ways: list[Way] = field(default_factory=list)
+    cheated_lines: set[int] = field(default_factory=set)
+    """The positions that ran after a cheat. `ways` has none of those steps."""
     yields: Yields = field(default_factory=Yields)
     headway: Headway = field(default_factory=Headway)
     """Of all of this worker's batches so far."""

@@ -54,6 +54,10 @@ class Bot:
         self.moves = Bandit()
         self._leanings: dict[str, float] | None = None
         self.sees_a_window = False
+        self.may_skip_steps = False
+        """No rule or goal has to see each of them."""
+        self.tinkers = False
+        """In this episode, settings are as good as any other control."""
         self._times_chosen = Counter[str]()
         self.stand_at(Step())
 
@@ -85,6 +89,8 @@ class Bot:
         rate = self.at_place.rate(move.label)
         if move.control and rate < tuning.MINOR and self._is_on_trial(template_of(move.control)):
             rate = tuning.MINOR
+        if self.sees_a_window:
+            rate **= tuning.GREED_IN_A_WINDOW
         return rate * self.leaning(move.label)
 
     def _is_on_trial(self, control: str) -> bool:

@@ -50,6 +50,11 @@ class CodeView:
                 if int(hit) not in self._hits and int(hit) >> COUNT_BITS < len(self.code.probes):
                     self._cover(int(hit))
 
+    def head_for(self, hits: tuple[int, ...]) -> None:
+        """For the lines of a step that only a cheat has led to."""
+        self.unreached.hints |= {line for hit in hits for line in self.code.probes[hit >> COUNT_BITS]}
+        self._stale = True
+
     def has_new_probe(self, hits: tuple[int, ...]) -> bool:
         return any(hit >> COUNT_BITS not in self._order for hit in hits)
 
@@ -97,6 +102,10 @@ class CodeView:
     def pull(self, line: int) -> float:
         """How much unreached code lies behind it. A large function is not that much likelier to be reached."""
         return float(self.unreached.pull.get(line, 0.0) ** 0.5)
+
+    def guards_something(self, where: int) -> bool:
+        """Whether unreached code lies behind the comparison at a place, or behind what follows it."""
+        return self.unreached.decided_at(where) in self.unreached.pull
 
     def is_exhausted(self, line: int) -> bool:
         """Nothing that has yet to run lies just behind it, and it is on the way to no aim."""

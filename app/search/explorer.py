@@ -8,9 +8,10 @@ from typing import Any
 from playtroupe.drivers.contract import Glance
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import Action, Key, Relaunch, Resize
+from playtroupe.model.actions import Action, Cheat, Key, Relaunch, Resize, Use
 from playtroupe.model.code.source import Code
 from playtroupe.model.config import Config
+from playtroupe.model.controls import is_a_setting
 from playtroupe.model.game import Setup
 from playtroupe.model.observation import STALLED, Activity, Observation
 from playtroupe.model.replay import BEST_SCORE, Replay
@@ -30,6 +31,7 @@ from playtroupe.search.features import BRANCH, PLACE, features_of, register
 from playtroupe.search.planned import Planned, lines_named, words_in
 from playtroupe.search.planner import ODD_SIZE, Plan, Planner
 from playtroupe.search.player import Move
+from playtroupe.search.sources.cheats import Cheating, Cheats
 from playtroupe.search.sources.mixer import Mixer
 from playtroupe.search.sources.odd import odd_size
 from playtroupe.search.steps.reader import StepReader
@@ -42,6 +44,13 @@ from playtroupe.search.world import World
 _ESCAPE = Key("Escape")
 
 
+def _is_a_standstill(before: Step, step: Step) -> bool:
+    """Of a step that has not taken its episode on. In a window, that leaves panels and tooltips."""
+    if step.seen.surface:
+        return not any(step.where.moved)
+    return not (step.had_effect and (step.changed or step.state != before.state))
+
+
 class Explorer:
     def __init__(
         self,
@@ -51,6 +60,7 @@ class Explorer:
         checkpoints: Checkpoints[object] | None = None,
         sees_every_step: bool = True,
         latest: Callable[[], Moment | None] = lambda: None,
+        cheats: Cheats | None = None,
     ) -> None:
         """Unless it `sees_every_step`, some of its play is in bursts. `latest` is the test plan's view of a step."""
         self._config, self._assignment, self._checkpoints = config, assignment, checkpoints
@@ -69,11 +79,15 @@ class Explorer:
         self._reader, self._frontiers = StepReader(config, world, self._code), frontiers.Frontiers(bot)
         words = {"data": words_in_data(config, code), "plan": words_in(test_plan)}
         self._mixer = Mixer(bot, config, words, Asides(bot, assignment.watching))
+        self._cheats = cheats is not None
+        if cheats:
+            self._mixer.add(Cheating(bot, cheats))
         self._planner = Planner(bot, config, assignment, self._frontiers)
+        bot.may_skip_steps = not sees_every_step
         self._bursts = None if sees_every_step else Bursts(bot, self._mixer)
         watching = assignment.watching if config.keys is None else frozenset()
         self._schedule, self._suspicions = Schedule(bot, watching, self._mixer.next_moves), Suspicions(world)
-        self._states, self._steps, self._is_led = RecentSet(), 0, False
+        self._states, self.steps, self._is_led = RecentSet(), 0, False
         self._quiet_steps = 0
         self._ways_out: dict[str, list[Move]] = {}
         """By site: the moves that last ended the game well from there."""
@@ -96,6 +110,23 @@ class Explorer:
     def way(self) -> Sequence[Action]:
         return self._plan.way
 
+    @property
+    def step(self) -> Step:
+        return self._bot.step
+
+    @property
+    def is_stuck(self) -> bool:
+        patience = tuning.STEPS_BEFORE_BURSTS if self._bot.sees_a_window else tuning.STEPS_BEFORE_CHEATS
+        return self._quiet_steps >= patience
+
+    def learn_from(self, other: "Explorer") -> None:
+        self.world.inherit(other.packed(), False, self.world.notes["code"])
+        self.absorb(b"")
+
+    def head_for(self, hits: tuple[int, ...]) -> None:
+        if self._code:
+            self._code.head_for(hits)
+
     def _begin(self, plan: Plan) -> None:
         self._plan, self._trace = plan, Trace(plan.setup.seed)
         self._move: Move | None = None
@@ -105,6 +136,7 @@ class Explorer:
         self._bot.gain = 0.0
         self._bot.stand_at(Step())
         self._bot.change_style()
+        self._bot.tinkers = self._bot.sees_a_window and self._bot.chance.random() < tuning.SOMETIMES
 
     def plan(self, given: Setup | None = None, resting: frozenset[str] = frozenset()) -> Setup:
         usual, warm = self._assignment.setup, self._checkpoints.setups() if self._checkpoints else []
@@ -152,6 +184,7 @@ class Explorer:
         step = self._reader.read(before, move, action, seen)
         bot.stand_at(step)
         trace.add(action, step.state)
+        trace.has_tinkered |= isinstance(action, Use) and is_a_setting(before.seen.controls, action.control)
         if seen.surface and not action:
             work = step.signals.work / tuning.PROBES_IN_A_STEP
             self._frontiers.launch_cost = min(tuning.LONGEST_OUTING, tuning.LAUNCH_OF_A_WINDOW + work)
@@ -159,6 +192,8 @@ class Explorer:
         self._past_goal |= at_goal
         # No route may hold a relaunch.
         self._is_distorted |= isinstance(action, Relaunch) or seen.size != self._config.size
+        if isinstance(action, Cheat) and len(trace.actions) > len(self._config.opening):
+            self._is_distorted |= not self._cheats
         self._is_distorted |= not self._is_scripted and self._mixer.prompts.distorts(before, step)
         is_returning = self._plan.cell is not None and len(trace.actions) <= len(self._plan.way)
         self._schedule.follow(trace, not (is_returning or self._is_distorted))
@@ -176,7 +211,7 @@ class Explorer:
 
     def _learn(self, before: Step, move: Move | None, step: Step, symptom: Symptom | None) -> None:
         bot, world, trace, seen = self._bot, self.world, self._trace, step.seen
-        self._steps += 1
+        self.steps += 1
         gain = tuning.MAJOR if symptom and not world.seen.add(f"symptom {symptom.signature}") else 0.0
         rarity = 0.0
         if self._is_distorted:
@@ -204,7 +239,9 @@ class Explorer:
                 rarity *= 1 + max(map(self._code.pull, step.path.branches), default=0)
             if (step.is_nonsense and not step.had_effect) or step.has_idle_tail:
                 rarity = 0.0
-            elif not (step.had_effect and (step.changed or step.state != before.state)):
+            elif step.went_on:
+                rarity = max(rarity, tuning.GOING_ON)
+            elif _is_a_standstill(before, step):
                 rarity *= tuning.MINOR
             self._mixer.reward(before, move, rarity, gain, move.cost + self._cost_of(step, symptom))
 
@@ -213,7 +250,7 @@ class Explorer:
         if step.seen.activity in STALLED or step.seen.activity is Activity.FLOODING:
             self._cost += tuning.HANG
             return tuning.HANG
-        if step.seen.over or symptom or self._is_distorted:
+        if step.seen.over or symptom or self._is_distorted or step.has_started_over:
             return self._cost_of_ending
         if step.action == _ESCAPE and step.seen.timer_ms and not step.seen.surface:
             # A terminal game waits up to a second for the rest of a key's code, and its timers run meanwhile.
@@ -312,14 +349,14 @@ class Explorer:
         )
         if self._trace.seed not in self._frontiers.warm_seeds and not bot.step.seen.surface:
             # A launch may be far slower than it is taken to be, so there are ever fewer.
-            patience = max(patience, min(LONGEST_ROUTE, self._steps) * tuning.MINOR)
+            patience = max(patience, min(LONGEST_ROUTE, self.steps) * tuning.MINOR)
         left, end = patience, min(LONGEST_ROUTE, len(actions) + max(patience, tuning.LONGEST_OUTING))
         while left > 0 and len(actions) < end and bot.step.idle < 2 * tuning.PATIENCE:
             gain, left = bot.gain, left - tuning.SELDOM
             for move in self._mixer.next_moves():
                 self._move = move
                 yield move
-                left -= 1
+                left += 1 if bot.step.went_on else -1
             left = min(2 * patience, left + (bot.gain - gain) * patience)
             if self._is_distorted:
                 left = min(left, 2 * tuning.PATIENCE)

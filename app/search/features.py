@@ -102,15 +102,16 @@ def register(features: list[Feature], trace: Trace, world: World, can_go_on: boo
     """Counts the features, and offers the archive the route to each."""
     gain, rarity, opened = 0.0, 0.0, False
     seen, archive, length = world.seen, world.archive, len(trace.actions)
+    handicap = 1 if trace.has_tinkered else 0
     for kind, name, worth, rank in features:
         count = seen.add(f"{kind} {name}")
         if rank is None:
             rarity = max(rarity, worth / (1 + count) ** 0.5)
             if not count:
                 gain += worth
-        elif can_go_on and (known := archive.get(kind, name)) and rank > known.rank:
+        elif can_go_on and (known := archive.get(kind, name)) and rank - handicap > known.rank:
             gain, rarity = gain + worth, max(rarity, worth)
-        if can_go_on and archive.offer(kind, name, trace, length, rank or 0):
+        if can_go_on and archive.offer(kind, name, trace, length, (rank or 0) - handicap):
             opened = True
     # A page of help is one discovery, however many lines it has.
     return Worth(min(gain, 2 * tuning.MAJOR), rarity, opened)

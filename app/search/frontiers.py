@@ -29,6 +29,8 @@ class Frontiers:
         world, code = self._bot.world, self._bot.code
         appeal: float = 1 / (1 + world.counts[f"returns to {cell.end}"])
         appeal /= self.cost_of_return(cell.trace.seed, cell.length) ** 0.5
+        if cell.rank < 0:
+            appeal *= tuning.MINOR
         if code and cell.kind in (features.BRANCH, features.NEAR):
             appeal *= tuning.SLIGHT + code.pull(int(cell.name.partition(" ")[0]))
         if cell.kind in (features.PROGRESS, features.SCORE):

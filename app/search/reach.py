@@ -22,6 +22,7 @@ class Reach:
         self._met: set[int] = set()
         self._lengths: dict[int, int] = {}
         self._ways: list[Way] = []
+        self._cheated: set[int] = set()
 
     def note(self, session: Session) -> None:
         if session is not self._session:
@@ -33,7 +34,9 @@ class Reach:
         for hit in set(signals.hits) - self._met:
             self._met.add(hit)
             for where in self._probes[hit >> COUNT_BITS]:
-                if length < self._shortest.get(where, length + 1):
+                if session.has_cheated:
+                    self._cheated.add(where)
+                elif length < self._shortest.get(where, length + 1):
                     self._shortest[where] = self._lengths[where] = length
 
     def _put_aside(self) -> None:
@@ -47,3 +50,7 @@ class Reach:
         self._put_aside()
         ways, self._ways = self._ways, []
         return ways
+
+    def take_cheated(self) -> set[int]:
+        lines, self._cheated = self._cheated - self._shortest.keys(), set()
+        return lines

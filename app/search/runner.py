@@ -26,13 +26,15 @@ from playtroupe.oracles.masking import shape
 from playtroupe.oracles.plan.process import Moment
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
-from playtroupe.search.batches import Assignment, Batch, Highlight, Report, Sighting
+from playtroupe.search.batches import Assignment, Batch, Highlight, Inheritance, Report, Sighting
 from playtroupe.search.endings import endings_and_secrets
 from playtroupe.search.explorer import Explorer
 from playtroupe.search.headway import Headway
 from playtroupe.search.player import Move, Player
 from playtroupe.search.ranges import Ranges
 from playtroupe.search.reach import Reach
+from playtroupe.search.sources.cheats import Cheats
+from playtroupe.search.troupe import Troupe
 from playtroupe.search.unmeasured import Unmeasured
 
 _SECONDS_BETWEEN_SAMPLES, _SECONDS_BETWEEN_SCREENSHOTS = 0.06, 0.4
@@ -56,22 +58,11 @@ class Runner:
         sees_every_step = bool(
             watcher or config.invariants or config.adapter or config.goals or config.secrets
         ) or (Kind.RULE in assignment.watching)
-        self.player: Player = (
-            Explorer(
-                config,
-                assignment,
-                code if assignment.guided else Code(),
-                self._checkpoints,
-                sees_every_step,
-                self._latest,
-            )
-            if assignment.strategy == "troupe"
-            else Baseline(config, assignment)
-        )
+        self.player = self._player(code if assignment.guided else Code(), sees_every_step)
         self._session: Session | None = None
         self._script: Iterator[Move] = iter(())
         self._report = Report()
-        self._sightings: dict[tuple[str, tuple[str, ...]], Sighting] = {}
+        self._sightings: dict[tuple[str, tuple[str, ...], bool], Sighting] = {}
         self._shortest_routes: dict[str, int] = {}
         self._next_sample = self._next_screenshot = 0.0
         self._draws, self._drawing_took = True, 0.0
@@ -85,6 +76,19 @@ class Runner:
         self._uncounted = 0
         """The actions that a burst has played to return. They are counted as far as each batch has room."""
         self._leads: deque[Replay] = deque()
+
+    def _player(self, code: Code, sees_every_step: bool) -> Player:
+        config, assignment, checkpoints = self._config, self._assignment, self._checkpoints
+        if assignment.strategy != "troupe":
+            return Baseline(config, assignment)
+        honest = Explorer(config, assignment, code, checkpoints, sees_every_step, self._latest)
+        if not (assignment.cheats and code.probes and config.keys is None):
+            return honest
+        # It makes no experiments, runs no scripts, and plays no bursts.
+        plain = replace(assignment, inheritance=Inheritance(), watching=frozenset(), index=assignment.workers)
+        return Troupe(
+            honest, Cheats(code), lambda cheats: Explorer(config, plain, code, checkpoints, cheats=cheats)
+        )
 
     def _latest(self) -> Moment | None:
         return self._session.moment if self._session else None
@@ -111,11 +115,12 @@ class Runner:
         self._note_highlight()
         report.rule_checks.add(self.player.take_rule_checks())
         if self._session:
-            report.rule_checks.add(self._session.take_rule_checks())
+            self._take_rule_checks(self._session)
         report.sightings = list(self._sightings.values())
         report.world = self.player.packed() if batch.wants_world else b""
         report.frontier = self.player.frontier() if batch.wants_frontier else None
         report.learned, report.places = self.player.share(), self.player.places
+        report.cheated_lines = self._reach.take_cheated()
         report.ways, report.unmeasured = self._reach.take(), self._unmeasured
         report.yields, report.headway = self.player.take_yields(), self._headway
         report.yields.count("bursts", 0, self._burst_steps)
@@ -125,6 +130,11 @@ class Runner:
             report.yields.count(f"{EXPERIMENT}{kind}", 0, runs)
         report.ranges = self._ranges
         return report
+
+    def _take_rule_checks(self, session: Session) -> None:
+        checks = session.take_rule_checks()
+        if not self._bots_cheated:
+            self._report.rule_checks.add(checks)
 
     def _step(self, batch: Batch) -> None:
         session = self._session
@@ -197,11 +207,20 @@ class Runner:
             return None
         return move if move and session.takes(move.action) else None
 
+    @property
+    def _bots_cheated(self) -> bool:
+        return isinstance(self.player, Troupe) and self.player.is_cheating
+
     def _sight(self, session: Session, symptoms: list[Symptom]) -> None:
         for each in symptoms:
+            # A doubt on top of a cheat is not worth a person's time. Only a plan's own cheats can break its rules.
+            is_weak = self._bots_cheated if each.kind in (Kind.RULE, Kind.INVARIANT) else each.is_suspicion
+            if session.has_cheated and is_weak:
+                continue
             replay = Replay(session.setup, tuple(session.actions), each)
             self._sightings.setdefault(
-                (each.signature, each.callers), Sighting(each, replay, session.latest.text, count=0)
+                (each.signature, each.callers, session.has_cheated),
+                Sighting(each, replay, session.latest.text, count=0),
             ).count += 1
 
     def _follow_logic(self, session: Session, action: Action | None) -> None:
@@ -239,17 +258,19 @@ class Runner:
             report.exit_codes[seen.exit.code] += 1
         self._reach.note(session)
         self._unmeasured.see(action, seen)
-        if self._assignment.watching:
+        if self._assignment.watching and not self._bots_cheated:
             self._follow_logic(session, action)
         if usual_size:
             self._headway.see(action, seen)
-        if seen.notes:
+        if seen.notes and not self._bots_cheated:
             report.notes.update(seen.notes)
         if self._watcher:
             self._watcher(action, seen)
         goals = session.goals_met(self._config.goals)
         for goal in (
-            () if session.setup.keeps_files else (*goals, *endings_and_secrets(seen, session.actions))
+            ()
+            if session.setup.keeps_files or session.has_cheated
+            else (*goals, *endings_and_secrets(seen, session.actions))
         ):
             known = self._shortest_routes.get(goal.name)
             if (known is None and (goal in goals or len(self._shortest_routes) < _MOST_ROUTES)) or len(
@@ -295,6 +316,8 @@ class Runner:
 
     def _note_highlight(self) -> None:
         session, role = self._session, self.player.role
+        if session and session.has_cheated:
+            return
         if session and session.actions and self._new_states > self._most_new_states.get(role, -1):
             self._most_new_states[role] = self._new_states
             replay = Replay(session.setup, tuple(session.actions))
@@ -308,5 +331,5 @@ class Runner:
                 self._sight(session, self.player.finish())
             finally:
                 self._session = None
-                self._report.rule_checks.add(session.take_rule_checks())
+                self._take_rule_checks(session)
                 session.close()

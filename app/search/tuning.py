@@ -16,6 +16,8 @@ TRIES = 3
 # --- What a step is worth ---
 # New code is surer news than new words. Values and squares come by the hundred, and screens without end.
 MAJOR, USUAL, MINOR, SLIGHT = 3.0, 1.0, 0.2, 0.02
+# A step that takes its episode on, as a blow in the tenth fight does, although it shows nothing new.
+GOING_ON = 0.3
 # Even a move that has never paid is made now and then.
 LEAST_WORTH = 0.001
 # The same for an episode, in the units of what it finds. Once little is found, costs decide the shares.
@@ -33,6 +35,8 @@ RESTLESS = 0.5
 
 # --- What play costs, in steps ---
 LAUNCH, SNAPSHOT, BURST_STEP, HANG = 200, 10, 0.3, 5000
+# Each time that a window repeats an action within one step.
+REPEATED_STEP = 0.1
 # A window's steps are slow beside its launch.
 LAUNCH_OF_A_WINDOW = 40
 # Of the game's own timers, and of the probes that it runs as it starts.
@@ -43,6 +47,8 @@ TICKS_IN_A_STEP, PROBES_IN_A_STEP = 6, 500_000
 SHORT_MEMORY, LONG_MEMORY = 3, 30
 # A source's share grows as this power of its record.
 GREED = 0.8
+# In a window few steps are made, so a record says less. Moves go by this power too.
+GREED_IN_A_WINDOW = 0.5
 # What has been tried elsewhere, and not here, counts this many times.
 CURIOSITY = 2.0
 
@@ -52,6 +58,8 @@ PATIENCE, PATIENCE_PER_COST = 30, 2
 LONGEST_OUTING = 600
 # Single steps find more while new code or text still comes often, so bursts wait for a lull. They are short or long.
 STEPS_BEFORE_BURSTS, BURSTS = 500, (80, 600)
+# Steps with no new code before some episodes cheat. A window's are slower, and it waits as long as bursts do.
+STEPS_BEFORE_CHEATS = 3000
 # The share of the steps that go to experiments.
 EXPERIMENTS = 0.2
 # Limits tend to lie at 3, 10 and 100, so repeats pass those.
@@ -66,6 +74,8 @@ HOLD_MS = 200
 STRIDE = 1.1
 # In strides: no movement, near enough to touch, and so far that the player has been put back.
 STILL, TOUCHING, FAR = 0.15, 0.7, 8
+# How far the next square of a board may be, as a share of the window's shorter side.
+NEXT_SQUARE = (0.04, 0.16)
 # Cosines between the ways that two inputs move the player.
 SAME_WAY, OPPOSITE_WAY = 0.9, -0.7
 # Steps of one trip beyond known ground, and steps with no effect that mean a pause or a panel.

@@ -12,7 +12,7 @@ _CALL_DEPTH, _MOST_CALLERS = 4, 30
 class Unreached:
     def __init__(self, code: Code, aims: frozenset[int], hints: frozenset[int] = frozenset()) -> None:
         """`hints` draw play less than `aims` do, and only until they have run."""
-        self.aims, self._hints = aims, hints
+        self.aims, self.hints = aims, hints
         self.covered: set[int] = set()
         self.behind: dict[int, float] = {}
         """By covered line: the weight of the unreached lines that it alone stands before."""
@@ -70,7 +70,7 @@ class Unreached:
         covered, aims = self.covered, self.aims
         usual = tuning.SLIGHT if aims - covered else 1.0
         weights = {line: usual for line in self._lines if line not in covered}
-        weights |= dict.fromkeys(self._hints - covered, usual * tuning.PULL_OF_AN_AIM * tuning.SELDOM)
+        weights |= dict.fromkeys(self.hints - covered, usual * tuning.PULL_OF_AN_AIM * tuning.SELDOM)
         weights |= dict.fromkeys(aims - covered, tuning.PULL_OF_AN_AIM)
         self.behind = self._spread(weights, through_covered=False)
         # An aim that has run is still where a new bug is likeliest.

@@ -38,6 +38,11 @@ class World:
         changes = {name: table.take_changes() for name, table in self._tables.items()}
         return pickle.dumps((changes, self.archive.take_changes()), pickle.HIGHEST_PROTOCOL)
 
+    def forget_changes(self) -> None:
+        self.archive.take_changes()
+        for table in self._tables.values():
+            table.take_changes()
+
     def merge(self, learned: bytes) -> None:
         """Only for bytes from this job's own workers."""
         changes, cells = pickle.loads(learned)

@@ -67,7 +67,7 @@ class Coverages:
             (outdated, (game, json.dumps([] if anew else ids)))
         ]
         for source, file in zip(ids, coverage.files, strict=True):
-            lines = json.dumps([sorted(file.lines_run), file.changed])
+            lines = json.dumps([sorted(file.lines_run), file.changed, *sorted(file.cheated)])
             statements += [
                 (
                     "INSERT OR REPLACE INTO sources VALUES (?, ?)",
@@ -96,4 +96,7 @@ class Coverages:
         )
         files = ((_file(packed), json.loads(lines)) for packed, lines in rows)
         with decoding(f"the coverage of job {job}"):
-            return tuple(FileCoverage(file, frozenset(run), tuple(changed)) for file, (run, changed) in files)
+            return tuple(
+                FileCoverage(file, frozenset(run), tuple(changed), frozenset(cheated))
+                for file, (run, changed, *cheated) in files
+            )

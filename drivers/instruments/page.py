@@ -1,17 +1,20 @@
 """The driver's side of the file that the agents in a game write their signals to.
 
-    header | a budget for each comparison | a counter for each probe | the log | the variables
+    header | a budget for each comparison | a counter for each probe | the log | the variables | cheats
 
 It is read and written, not mapped: a game that truncated the file would kill us with SIGBUS. Nothing in it
 is trusted. The agents in `python/agent`, `node/agent` and `native/agent` mirror this layout.
 """
 
+import json
 import os
 import struct
+from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
+from playtroupe.model.actions import Cheat
 from playtroupe.model.code.signals import COUNT_BITS
 
 HEADER_BYTES, LOG_BYTES, VARIABLES_BYTES = 512, 1 << 17, 1 << 17
@@ -21,10 +24,12 @@ RECORD, FIELD = "\x1e", "\x1f"
 _OURS = struct.Struct("=8I256s")
 # The agent's: the state of the survey, and the variables' serial number and length, and the stamp of a plan's state.
 _THEIRS, _THEIRS_AT = struct.Struct("=4I"), _OURS.size
+# The driver gives the length of its cheats, and the agent clears it once it has carried them out.
+_CHEATS_LENGTH_AT, _CHEATS_BYTES = _THEIRS_AT + _THEIRS.size, 1 << 14
 # Comparisons that have nothing to do with the input are looked at this often in a step.
 _BUDGET = b"\2"
 _GROUP, _BLOCK = 8192, 256
-_MOST_REMEMBERED = 20_000
+_MOST_REMEMBERED, _MOST_CHEATS = 20_000, 100
 _LARGEST_SURVEY = 512 << 20
 
 
@@ -50,7 +55,7 @@ class Page:
         self._counters_at = HEADER_BYTES + -(-sites // _BLOCK) * _BLOCK
         self._log_at = self._counters_at + -(-4 * probes // _BLOCK) * _BLOCK
         self._fixed = (mode, most_variables, self._counters_at, self._log_at, self._log_at + LOG_BYTES)
-        self._size = self._log_at + LOG_BYTES + VARIABLES_BYTES
+        self._size = self._log_at + LOG_BYTES + VARIABLES_BYTES + _CHEATS_BYTES
         self._probes = probes
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         self._patterns: dict[tuple[int, int], tuple[int, ...]] = {}
@@ -84,6 +89,12 @@ class Page:
         os.pwrite(self._file, _OURS.pack(0, self._step, *self._fixed, len(text), text), 0)
         if self._budgets:
             os.pwrite(self._file, self._budgets, HEADER_BYTES)
+
+    def put_cheats(self, cheats: Sequence[Cheat]) -> None:
+        """For the next step. Only the latest fit, if a script makes hundreds in a row."""
+        text = json.dumps([[each.name, each.value] for each in cheats[-_MOST_CHEATS:]]).encode()
+        os.pwrite(self._file, text, self._size - _CHEATS_BYTES)
+        os.pwrite(self._file, struct.pack("=I", len(text)), _CHEATS_LENGTH_AT)
 
     def begin_burst(self) -> None:
         """Until the next step, the agents only count probes."""

@@ -11,6 +11,7 @@ from playtroupe.drivers.instruments.native.variables import Globals, Reading
 from playtroupe.drivers.instruments.page import FIELD, Page, hit_of
 from playtroupe.drivers.instruments.plan import WHY_LEFT_OUT, Plan, left_out
 from playtroupe.drivers.instruments.state import STATE_ROW, screened_state, state_in
+from playtroupe.model.actions import Cheat
 from playtroupe.model.code.signals import (
     Caught,
     Compared,
@@ -29,7 +30,7 @@ from playtroupe.model.secrets import REDACTED, Secrets, is_named_as_secret
 from playtroupe.model.text import harmless
 
 _LONGEST_LOCAL, _MOST_REMEMBERED = 80, 50_000
-_Record = Caught | Comparison | Distance | FailedFrame | LeftOut
+_Record = Caught | Comparison | Distance | FailedFrame | LeftOut | str
 
 
 def _value(text: str) -> Value:
@@ -103,6 +104,7 @@ class Reader:
             tuple(each for each in records if type(each) is FailedFrame),
             left_out=tuple(each for each in records if type(each) is LeftOut),
             scopes=self._scopes,
+            unset=tuple(each for each in records if type(each) is str),
             caught=tuple(each for each in records if type(each) is Caught),
             state=state,
         )
@@ -193,6 +195,8 @@ class Reader:
                     record = parsed._replace(kind=Compared.NUMBER)
                 case ["near", site, gap] if (where := self._plan.site(int(site))[0]) >= 0:
                     record = Distance(int(site), where, int(gap))
+                case ["unset", name]:
+                    record = harmless(name[:100])
                 case ["caught", leaves_play, trace]:
                     record = Caught(self._secrets.redacted(trace), bool(leaves_play))
                 case ["raised", file, line, function, *rows]:
@@ -238,14 +242,20 @@ class PageReader(Reader):
 
     def begin_episode(self) -> None:
         self._page.reset()
+        self._cheats: tuple[Cheat, ...] = ()
         self._put_back_memory({}, Reading())
         super().begin_episode()
 
     def saved(self) -> object:
-        return self._page.saved(), (dict(self._memory.pages), self._globals.latest), super().saved()
+        return (
+            self._page.saved(),
+            (dict(self._memory.pages), self._globals.latest),
+            super().saved(),
+            self._cheats,
+        )
 
     def put_back(self, saved: Any) -> None:
-        page, memory, read = saved
+        page, memory, read, self._cheats = saved
         super().put_back(read)
         self._page.put_back(page)
         self._put_back_memory(*memory)
@@ -257,9 +267,26 @@ class PageReader(Reader):
 
     def begin_step(self, typed: str) -> None:
         self._page.begin_step(typed)
+        self._hand_over_cheats()
 
     def begin_burst(self) -> None:
         self._page.begin_burst()
+        self._hand_over_cheats()
+
+    def cheat(self, cheat: Cheat, pid: int) -> bool:
+        """Whether it can be done. A script's agent does it as the game gets its next input."""
+        if self._plan.place_of:
+            return self._globals.write(pid, cheat.name, cheat.value)
+        self._cheats += (cheat,)
+        if cheat.name in self._variables:
+            self._variables = self._variables | {cheat.name: cheat.value}
+            self._rows = {row for row in self._rows if self._assignment(row)[0] != cheat.name}
+        return True
+
+    def _hand_over_cheats(self) -> None:
+        if self._cheats:
+            self._page.put_cheats(self._cheats)
+            self._cheats = ()
 
     def hits(self) -> tuple[int, ...]:
         return self._page.hits()

@@ -19,7 +19,7 @@ from playtroupe.drivers.sandbox.isolation import Excuse
 from playtroupe.drivers.terminal import keyboard
 from playtroupe.drivers.terminal.rest import RestWaiter, Stopped
 from playtroupe.drivers.terminal.timekeepers import RealTime, Step, VirtualTime
-from playtroupe.model.actions import Action, Click, Key, Resize, Text, Wait, typed_by
+from playtroupe.model.actions import Action, Cheat, Click, Key, Resize, Text, Wait, typed_by
 from playtroupe.model.config import Launch
 from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Pace, Setup
@@ -111,6 +111,19 @@ class TerminalEpisode:
             # It takes keys without ever coming to rest: a loop that polls.
             self._realtime = True
         return seen
+
+    def cheat(self, cheat: Cheat) -> Observation:
+        """The game does not run, so its screen stays as it is."""
+        reader, pid = self._reader, self._waiter.watch.last_process()
+        is_done = reader and reader.cheat(cheat, pid)
+        self._latest = replace(
+            self._latest,
+            printed="",
+            seconds=0,
+            signals=reader.read(pid)._replace(memory=()) if reader else None,
+            notes=() if is_done else (cheat.refusal,),
+        )
+        return self._latest
 
     def glance(self, action: Action) -> Glance:
         terminal = self._terminal
@@ -224,6 +237,10 @@ class TerminalEpisode:
             signals=signals,
         )
         self._has_glanced = False
+        if signals and signals.unset:
+            self._latest = replace(
+                self._latest, notes=tuple(Cheat(name, 0).refusal for name in signals.unset)
+            )
         if not self._has_listened and self._latest.input_unread and self._has_a_window():
             self._latest = replace(self._latest, obstacle=Obstacle.of_a_window())
         if (

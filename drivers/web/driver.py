@@ -20,6 +20,7 @@ from playtroupe.model.errors import ToolFault
 from playtroupe.model.game import Clock, Game, Setup
 
 _TAB_SECONDS, _STEPS_COMPARED = 90, 25
+_MOST_LAYERS = 3
 
 
 class WebDriver:
@@ -97,8 +98,21 @@ class WebDriver:
             self.start(setup).close()
             loaded = self._tabs[None].troubles.loaded
             own = OwnCode(self._site, sorted(loaded["Document"]), loaded["Script"])
-            self._probing = Probing(self._game, self._site, own)
+            self._probing = self._unpacked(setup, own)
         return self._probing
+
+    def _unpacked(self, setup: Setup, own: OwnCode) -> Probing:
+        """A packed game is launched to see what it gives to `eval`, which may be packed again."""
+        probing = Probing(self._game, self._site, own, {})
+        for _ in range(_MOST_LAYERS):
+            if not (probing.may_unpack and probing.plan.probes):
+                break
+            known = len(probing.evaluated)
+            self._start(setup, FULL_PATIENCE, probing).close()
+            if len(probing.evaluated) == known:
+                break
+            probing = Probing(self._game, self._site, own, probing.evaluated)
+        return probing
 
     def code(self, setup: Setup) -> Code:
         return self._probed(setup).code if self._site.options.coverage else Code(missing="`coverage` is off")

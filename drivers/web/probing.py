@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -52,8 +52,11 @@ def byte_offset(text: str, line: int, column: int) -> int:
 
 
 class Probing:
-    def __init__(self, game: Game, site: Site, own: OwnCode) -> None:
+    def __init__(self, game: Game, site: Site, own: OwnCode, evaluated: Mapping[str, str]) -> None:
+        """`evaluated` has the texts that the page gives to `eval` as it starts, each with the file that does so."""
         self._game, self._site, self._own = game, site, own
+        self.evaluated = dict(evaluated)
+        """With those that have been met since."""
         self.plan = plan = Plan("JavaScript")
         self._scripts: dict[str, _Probed] = {}
         """By their addresses, less any query."""
@@ -61,7 +64,12 @@ class Probing:
         self._met: list[LeftOut] = []
         self._fetched_a_module = False
         cache = Cache(game)
-        for script in own.scripts:
+        self._unpacked: list[tuple[str, str]] = []
+        packed = (
+            Script(f"{file} (unpacked {number})", text)
+            for number, (text, file) in enumerate(evaluated.items(), 1)
+        )
+        for script in (*own.scripts, *packed):
             content = (
                 f"{script.url} {script.page or script.text} {script.source_map} {site.options.libraries}"
             )
@@ -103,6 +111,12 @@ class Probing:
             else:
                 plan.left_out.append(LeftOut.compiled(self._path(url), _MAY_BE_THE_GAME, 0))
 
+    @property
+    def may_unpack(self) -> bool:
+        """Larger games give `eval` little but data and their libraries' tricks."""
+        texts = (*self.evaluated, *(script.text for script in self._own.scripts))
+        return self._is_small and any("eval" in text for text in texts)
+
     def answers(self) -> dict[str, str]:
         """What the browser is given in place of the game's files, by address."""
         texts = {url: script.text for url, script in self._scripts.items()}
@@ -139,6 +153,7 @@ class Probing:
 
     def signals(self, report: dict[str, Any]) -> Signals:
         signals, met = self.reader.relayed(report), self._met
+        self.evaluated |= {text: file for file, text in report["evaluated"] if isinstance(text, str)}
         if not (met or signals.left_out):
             return signals
         self._met = []
@@ -158,7 +173,8 @@ class Probing:
         return re.sub(r"^(?:\w+://[^/]*/)?(?:\.{0,2}/)*", "", name), text
 
     def _add(self, script: Script, key: str, facts: dict[str, Any]) -> None:
-        path, original = self._path(script.url), script.page or script.text
+        is_packed, original = script.text in self.evaluated, script.page or script.text
+        path = script.url if is_packed else self._path(script.url)
         if "error" in facts:
             self.plan.left_out.append(LeftOut(path, facts["error"], len(" ".join(script.text.split()))))
         if not facts.get("probes"):
@@ -169,6 +185,9 @@ class Probing:
             sources or {0: (path, original)}, *parts, counts="error" not in facts
         )
         self._hooks.append([key, path, *first, facts["classes"], facts["fields"]])
+        if is_packed:
+            self._unpacked.append((script.text, facts["probed"]))
+            return
         probed = _Probed(facts["probed"], original, facts["shifts"], facts.get("origins", []), ours)
         self._scripts |= dict.fromkeys(addresses_of(script.url), probed)
 
@@ -178,6 +197,7 @@ class Probing:
             "sites": len(self.plan.sites),
             "scripts": self._hooks,
             "hashes": self._hashes,
+            "unpacked": self._unpacked,
             "isSmall": self._is_small,
             "nameOfAModule": _A_MODULE,
             "mostVariables": most_variables(self._game.config),

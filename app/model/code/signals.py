@@ -113,5 +113,7 @@ class Signals(NamedTuple):
     """Of a compiled program: the words of memory that changed, each as `@` and its place, with a small hash."""
     has_scratch: bool = False
     """Many of the variables are working space, such as a parser's. Compiled games keep that in globals."""
+    unset: tuple[str, ...] = ()
+    """The variables that a cheat could not set."""
     state: PlanState | None = None
     """None if the game has run since it was last read, so that it may no longer hold."""

@@ -11,6 +11,8 @@ class FileCoverage(NamedTuple):
     lines_run: frozenset[int]
     changed: tuple[int, ...] = ()
     """Of the lines that can run, those that differ from the revision."""
+    cheated: frozenset[int] = frozenset()
+    """Those that ran in this job only after a cheat. They are not among `lines_run`."""
 
     @property
     def path(self) -> str:
@@ -44,6 +46,10 @@ class Coverage:
     @property
     def total(self) -> int:
         return sum(file.total for file in self.files)
+
+    @property
+    def cheated(self) -> int:
+        return sum(len(file.cheated) for file in self.files)
 
     @property
     def percent(self) -> float:

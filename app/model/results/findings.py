@@ -78,6 +78,8 @@ class Finding:
     @property
     def is_proven(self) -> bool:
         """It is verified, or will be as soon as its rule is accepted."""
+        if self.replay.cheats:
+            return False
         return self.status is Status.VERIFIED or bool(self.symptom.rule_name and self.always_replays)
 
     @property

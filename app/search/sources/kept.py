@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from playtroupe.model.actions import Text
+from playtroupe.model.actions import Text, repeated
 from playtroupe.search import tuning
 from playtroupe.search.bandit import draw
 from playtroupe.search.bot import Bot, action_of, label_of
@@ -113,7 +113,18 @@ class Repeated(Source):
             return None
         start = starts[-1] if chance.random() < tuning.OFTEN else chance.choice(starts)
         rounds = tuning.REPEATS[draw([1 / each for each in tuning.REPEATS], chance)]
+        if step.seen.surface and start == len(step.history.moves) - 1 and self._bot.may_skip_steps:
+            return (
+                self._at_once(step.history.moves[start][1], chance.choice(tuning.REPEATS))
+                if step.went_on
+                else None
+            )
         return self._repeat(step.history.moves[start:], rounds + len(step.history.moves) - start)
+
+    def _at_once(self, move: Move, times: int) -> Iterator[Move]:
+        action = repeated(move.action, times)
+        cost = 1 if action == move.action else 1 + times * tuning.REPEATED_STEP
+        yield Move(action, "does it over and over", f"{move.label} ×{times}", cost=cost)
 
     def _repeat(self, moves: tuple[tuple[str, Move], ...], rounds: int) -> Iterator[Move]:
         """Where the game strays, as in a longer fight, it picks up at the next move that fits."""
@@ -133,6 +144,16 @@ class Repeated(Source):
             )
             if bot.gain - gain >= tuning.MINOR and not step.signals.memory:
                 left = max(left, tuning.REPEATS[1] + len(moves))
+
+
+class Nearing(Repeated):
+    """More of what has just brought a number nearer to the one that it is compared with."""
+
+    name, prior = "nearing", tuning.FAVOUR**2
+
+    def offer(self, step: Step) -> Iterator[Move] | None:
+        may_be_saving_up = step.seen.surface and step.counted and self._bot.chance.random() < tuning.SOMETIMES
+        return super().offer(step) if step.is_nearer or may_be_saving_up else None
 
 
 class AskingTheScore(Source):

@@ -16,14 +16,15 @@ from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
 
 _FOR_ANY_GAME: tuple[type[Source], ...] = (
-    *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated, kept.AskingTheScore),
+    *(offered.Offered, offered.Menus, kept.Kept, kept.KnownWays, kept.Repeated, kept.Nearing),
+    kept.AskingTheScore,
     *(adventuring.Adventuring, compared.ComparedValues, odd.Odd, odd.Waiting, walking.Walking),
 )
 _FOR_KEYS: tuple[type[Source], ...] = (keys.Keys, keys.KeyRuns, offered.ClicksOnText)
 _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.AskedNumbers)
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
-    *(pointing.Pointing, roaming.Roaming),
+    *(controls.Dialogs, pointing.Pointing, pointing.Dragging, pointing.NearbyClicks, roaming.Roaming),
 )
 
 
@@ -55,6 +56,9 @@ class Mixer:
         """The name of the one that offered the latest move."""
         self.yields = Yields()
 
+    def add(self, source: Source) -> None:
+        self._always.append(source)
+
     def allows(self, action: Action) -> bool:
         if self._secrets and self._secrets.are_in(typed_by(action)):
             return False
@@ -79,7 +83,8 @@ class Mixer:
         if in_burst:
             sources = [each for each in sources if each.suits_bursts]
         rate, taste = self._records(step).rate, bot.role.taste
-        weights = [each.prior * taste(each.name) * rate(each.name) ** tuning.GREED for each in sources]
+        greed = tuning.GREED_IN_A_WINDOW if step.seen.surface else tuning.GREED
+        weights = [each.prior * taste(each.name) * rate(each.name) ** greed for each in sources]
         while sources:
             source = sources.pop(index := draw(weights, bot.chance))
             del weights[index]

@@ -1,8 +1,10 @@
 """Reads one step from an observation and the step before it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from playtroupe.model.actions import Action, Key, Text, typed_by
+from playtroupe.model.actions import Action, Cheat, Key, Text, typed_by
+from playtroupe.model.code.signals import Signals
 from playtroupe.model.config import Config
 from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation
@@ -14,6 +16,7 @@ from playtroupe.perception.view import View, view_of
 from playtroupe.search import tuning
 from playtroupe.search.code_view import NO_PATH, CodeView
 from playtroupe.search.player import Move
+from playtroupe.search.steps.avatar import Avatar
 from playtroupe.search.steps.line_input import LineInput, is_echo
 from playtroupe.search.steps.maps import Maps
 from playtroupe.search.steps.replies import Replies, garbles_the_reply, without_quotes
@@ -110,11 +113,17 @@ class StepReader:
         self._world, self._code = world, code
         self._adapter = adapter_of(config) if config.adapter else None
         self._noise, self._lines, self._maps = Noise(), LineInput(world), Maps(world)
+        self._avatar = Avatar(world)
         self._replies, self._ends_of_refusals = Replies(), set[str]()
 
     def read(self, before: Step, move: Move | None, action: Action | None, seen: Observation) -> Step:
+        if seen.scene and seen.signals and not seen.scene.player:
+            position = self._avatar.position(before.signals, action, seen.signals)
+            seen = replace(seen, scene=seen.scene._replace(player=position))
         view, signals = view_of(seen, action), seen.signals or _NO_SIGNALS
         path, new_probes, new_counts = self._code.follow(signals.hits) if self._code else (NO_PATH, [], [])
+        if isinstance(action, Cheat) and not seen.surface:
+            return before._replace(action=action, said=[], told=[], counted={}, changed={}, had_effect=False)
         if is_echo(before.view, action, view) and not before.seen.reads_lines:
             self._lines.learn(before.view, True)
             same = before._replace(
@@ -191,9 +200,19 @@ class StepReader:
             self._lines.is_wanted(view), False, is_printing,
             options, shown, counted, changed, path, new_probes, new_counts,
             score or before.score, score.value - before.score.value if score and before.score else 0,
-            player, board, where, wording, before.history,
+            player, board, where, wording, before.history, *self._nearing(before, signals),
+            before.first_variables if action else signals.variables,
         )  # fmt: skip
         return step._replace(history=_history(before, move, step)) if had_effect else step
+
+    def _nearing(self, before: Step, signals: Signals) -> tuple[Mapping[int, int], bool]:
+        """Only comparisons with unreached code behind them count."""
+        gaps, is_nearer = before.gaps, False
+        for site, where, gap in signals.distances:
+            if abs(gap) < gaps.get(site, abs(gap) + 1) and self._code and self._code.guards_something(where):
+                is_nearer |= site in before.gaps
+                gaps = {**gaps, site: abs(gap)}
+        return gaps, is_nearer
 
     def _question(self, view: View, told: list[str], player: Point | None) -> str:
         if player:  # The cursor may stay on the player while a message asks something.

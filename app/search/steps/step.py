@@ -80,6 +80,11 @@ class Step(NamedTuple):
     where: Whereabouts = Whereabouts()
     wording: Wording = Wording()
     history: History = History()
+    gaps: Mapping[int, int] = {}
+    """For each comparison: the nearest that its two numbers have come in this episode."""
+    is_nearer: bool = False
+    """The step has narrowed one of those."""
+    first_variables: Mapping[str, Value] = {}
 
     @property
     def seen(self) -> Observation:
@@ -98,6 +103,21 @@ class Step(NamedTuple):
         """As a report's map shows it. Where a question says what is asked, the replies around it are no places."""
         view = self.view
         return self.place if view.transcript and not (self.options or view.question.prose) else self.site
+
+    @property
+    def has_started_over(self) -> bool:
+        """In a window: several variables have changed, and each is as it was at the start."""
+        changed, now = self.signals.changed, self.signals.variables
+        if not self.seen.surface or len(changed) < 2 or not self.action:
+            return False
+        return all(now[name] == self.first_variables.get(name) for name in changed)
+
+    @property
+    def went_on(self) -> bool:
+        """It took this episode further, though others may have been here before."""
+        if not self.had_effect or self.has_started_over:
+            return False
+        return self.is_nearer or bool(self.seen.surface and not self.wording.idle)
 
     @property
     def died(self) -> bool:

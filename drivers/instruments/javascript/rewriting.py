@@ -211,17 +211,18 @@ class _Rewriter:
         return f"globalThis.$h_{self._key}||Object.assign(globalThis,{{$h_{self._key}:[],{hooks}}});"
 
     def _readers(self, declaration: Node) -> str:
-        readers = ""
+        readers, can_be_set = "", declaration.children[0].type != "const"
         for each in declaration.named_children:
             name, value = each.child_by_field_name("name"), each.child_by_field_name("value")
             is_code = value and (value.type in FUNCTIONS or text_of(value).startswith("require("))
             if name and name.type == "identifier" and not is_code and self._line(name):
                 scope, depth = self._scope_of(name)
-                readers += self._reader(self._name(name), text_of(name), scope, depth)
+                readers += self._reader(self._name(name), text_of(name), scope, depth, can_be_set)
         return readers
 
-    def _reader(self, name: str, value: str, scope: str, depth: int) -> str:
-        return f";$v_{self._key}({json.dumps(name)},()=>{value},{json.dumps(scope)},{depth});"
+    def _reader(self, name: str, value: str, scope: str, depth: int, can_be_set: bool = False) -> str:
+        setter = f",$=>{value}=$" if can_be_set and value != "$" else ""
+        return f";$v_{self._key}({json.dumps(name)},()=>{value},{json.dumps(scope)},{depth}{setter});"
 
     def _scope_of(self, variable: Node) -> tuple[str, int]:
         """The name of its function, if any, made unique in the file, and how many functions it lies in."""
@@ -338,7 +339,7 @@ class _Rewriter:
             self._hook("c", self._site(index, "equal"), index, f",{text_of(table)}")
 
     def _evaluation(self, node: Node) -> None:
-        """Code that the game holds as text has no probes, so the agent is told how much of it there is."""
+        """Code that the game holds as text has no probes, so the agent is shown it, and told whether `eval` gets it."""
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         arguments = node.child_by_field_name("arguments")
         if not (function and arguments and arguments.type == "arguments"):
@@ -351,7 +352,7 @@ class _Rewriter:
         if values and (name == "Function" or name in _EVALUATING):
             text = values[-1] if name == "Function" else values[0]
             if text.type != "spread_element":
-                self._hook("e", 0, text)
+                self._hook("e", 1 if name == "eval" else 0, text)
 
     def _call(self, node: Node) -> bool:
         """Returns whether it prints or imports, so that its strings are no words to type."""

@@ -23,6 +23,8 @@ _SCRIPT_NAME = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|coffee)$")
 _HOLDS_LIBRARIES = re.compile(r'^[ \t]*(?://(?:#region)? |/\*{3}/ ")[\w./]*node_modules/', re.MULTILINE)
 # A bundle that has been minified has no lines to speak of.
 _LONGEST_MEAN_LINE, _MOST_STATEMENTS_IN_A_LINE = 300, 15
+# A minified script of more bytes mostly holds an engine, which probes would only slow down.
+_LARGEST_PACKED_GAME = 100_000
 # A field that follows a call may be a variable, as in `locals_of("main").turn`.
 _WORD, _FIELD = re.compile(r"[\w$]+"), re.compile(r"(?<=[\w$\]])\??\.[\w$]+")
 _NO_MAP = "it is minified and has no source map; build it with source maps on"
@@ -89,7 +91,7 @@ def facts_of(
         origins = None
     if origins and not origins.sources:
         return {}
-    if not origins and is_minified(text):
+    if not origins and is_minified(text) and len(text) > _LARGEST_PACKED_GAME:
         return {"error": _NO_MAP}
     try:
         facts = rewrite(text, key, origins, suffix=suffix, page=page, wanted=wanted)
@@ -98,6 +100,6 @@ def facts_of(
     if origins:
         return facts | {"sources": list(origins.sources.items()), "origins": origins.lines()}
     statements = [lines[0] for lines in facts["probes"] if lines]
-    if len(statements) > _MOST_STATEMENTS_IN_A_LINE * (len(set(statements)) + 1):
+    if is_minified(text) or len(statements) > _MOST_STATEMENTS_IN_A_LINE * (len(set(statements)) + 1):
         return facts | {"error": _NO_MAP}
     return facts | {"error": _MIXED} if _HOLDS_LIBRARIES.search(text) else facts

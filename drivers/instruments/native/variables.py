@@ -1,5 +1,6 @@
 """Reads a compiled game's globals from its memory, and names those that a step changed."""
 
+import os
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -90,6 +91,20 @@ class Globals:
         if is_first:
             self._opening = self.latest
         return tuple(values if is_first else changed)
+
+    def write(self, pid: int, name: str, value: Value) -> bool:
+        """Whether there is such a variable, and the value fits it."""
+        variable = next((each for each in self._layout.variables if each.name == name), None)
+        if not variable or variable.bits or (base := self.base_of(pid)) is None:
+            return False
+        numbers = {label: number for number, label in variable.labels.items()}
+        try:
+            data = struct.pack(variable.format, numbers.get(str(value), value))
+            with Path(f"/proc/{pid}/mem").open("r+b", buffering=0) as memory:
+                os.pwrite(memory.fileno(), data, base + variable.address)
+        except (OSError, struct.error):
+            return False
+        return True
 
     def base_of(self, pid: int) -> int | None:
         """What the program's addresses count from. None if the process runs another."""

@@ -1,5 +1,6 @@
 // What a player sees and can click, read in one pass over the page.
 
+const METER = /\d ?\/ ?\d/;
 const MOST_ELEMENTS = 6000;
 const MOST_DECORATED = 300;
 const MOST_CONTROLS = 500;
@@ -134,6 +135,8 @@ class Look {
       if (line.trim() && this.inView(rect, place) && this.isShown(element, style, rect, place)) {
         this.put((rect.top === rects[0].top && this.decorated.get(node)?.(line)) || line, rect, place);
         place.lines.push({ text: line, rect, element });
+        // A meter, such as "14/20", marks something that a card or a tool may be dropped on.
+        if (METER.test(line) && this.things.length < MOST_THINGS) this.things.push(["text", line.trim(), [], this.middle(rect, place)]);
       }
   }
 

@@ -1,7 +1,7 @@
 // What the probes in the game's rewritten scripts call. It stands in for the file that a Node game shares.
 
 const LOOKS_A_STEP = 2;
-const MOST_RECORDS = 2000;
+const [MOST_RECORDS, MOST_EVALUATED] = [2000, 8];
 const [SHORTEST_SCRIPT, SIZE_OF_A_BLOB] = [200, 4000];
 
 function loadShared(define, page, others = {}) {
@@ -10,7 +10,7 @@ function loadShared(define, page, others = {}) {
   return module.exports;
 }
 
-function makeAgent({ probes, sites, scripts, mostVariables, state }) {
+function makeAgent({ probes, sites, scripts, mostVariables, state, unpacked }) {
   const [counters, budgets] = [new Uint32Array(probes), new Uint8Array(sites).fill(LOOKS_A_STEP)];
   let [step, typed, log, rows] = [1, "", [], []];
   const page = {
@@ -28,9 +28,16 @@ function makeAgent({ probes, sites, scripts, mostVariables, state }) {
   const names = state && loadShared(namesModule);
   // Now, before the page can forbid us to compile text.
   if (state) variables.readStateWith(loadShared(stateModule, page, { "./names.cjs": names }).reader(state, counters));
-  const hooks = {};
+  const [hooks, probed, evaluated] = [{}, new Map(unpacked), []];
   for (const [key, file, probe, site, classes, fields] of scripts) {
     const own = { h: counters.subarray(probe), v: variables.adder(file), ...comparisons.hooks(site, file), ...names?.hooks(file) };
+    const noteText = own.e;
+    // What `eval` got in an earlier launch has been given probes since.
+    own.e = (isEval, text) => {
+      if (isEval && probed.has(text)) return probed.get(text);
+      if (isEval && text?.length >= SHORTEST_SCRIPT && evaluated.length < MOST_EVALUATED) evaluated.push([file, text]);
+      return noteText(isEval, text);
+    };
     for (const [name, value] of Object.entries(own)) hooks[`$${name}_${key}`] = { value };
     variables.addClasses(classes);
     variables.addFields(fields);
@@ -38,13 +45,14 @@ function makeAgent({ probes, sites, scripts, mostVariables, state }) {
   return {
     hooks,
     readers: variables.readers,
+    set: variables.set,
     leftOut: (kind, name, size) => page.log("unmeasured", kind, name, size),
     type: (text) => ([step, typed] = [step + 1, text]),
     take() {
       const counts = [];
       for (let probe = 0; probe < probes; probe++) if (counters[probe]) counts.push(probe, counters[probe]);
       variables.write();
-      const taken = { counts, log, variables: rows };
+      const taken = { counts, log, variables: rows, evaluated: step === 1 ? evaluated : [] };
       counters.fill(0);
       budgets.fill(LOOKS_A_STEP);
       [step, typed, log] = [step + 1, "", []];

@@ -7,12 +7,13 @@ from playtroupe.model.controls import Control
 from playtroupe.model.size import Size
 from playtroupe.perception.lines import template_of
 from playtroupe.search import roles, tuning
+from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
 from playtroupe.search.words.common import LIKELY_KEYS
 
-_MOST_WEIGHED = 40
+_MOST_WEIGHED, _MOST_IN_A_DIALOG = 40, 4
 _CLOSES = re.compile(r"\W*(?:back|close|cancel|resume|ok|done|return)\b", re.IGNORECASE)
 _HOLDS_MS = (0, tuning.HOLD_MS, 5 * tuning.HOLD_MS)
 _REGIONS = Size(8, 6)
@@ -26,6 +27,10 @@ def _use(control: Control, hold_ms: int = 0) -> Move:
     return Move(Use(name, hold_ms), f"uses “{name}”", label, control=name if control.kind == "button" else "")
 
 
+def _taste(bot: Bot, control: Control) -> float:
+    return tuning.SLIGHT if control.is_setting and not bot.tinkers else bot.taste(control.name)
+
+
 class Controls(Source):
     name, prior = "controls", tuning.FAVOUR**2
 
@@ -36,7 +41,7 @@ class Controls(Source):
             controls if len(controls) <= _MOST_WEIGHED else bot.chance.sample(controls, _MOST_WEIGHED)
         ):
             hold_ms = bot.chance.choice(_HOLDS_MS) if control.kind == "action" else 0
-            candidates.append((bot.taste(control.name), _use(control, hold_ms)))
+            candidates.append((_taste(bot, control), _use(control, hold_ms)))
         return bot.pick(candidates)
 
 
@@ -47,10 +52,23 @@ class NewButtons(Source):
 
     def offer(self, step: Step) -> list[Move] | None:
         bot = self._bot
-        buttons = [(bot.taste(each.name), _use(each)) for each in step.seen.controls if each.box]
+        buttons = [(_taste(bot, each), _use(each)) for each in step.seen.controls if each.box]
         return bot.pick(
             [(taste, move) for taste, move in buttons if taste >= 1 and not bot.moves.has_tried(move.label)]
         )
+
+
+class Dialogs(Source):
+    """Answers with one of the few buttons that the last step brought up, before anything else takes them away."""
+
+    name, prior = "dialogs", tuning.FAVOUR**3
+
+    def offer(self, step: Step) -> list[Move] | None:
+        old = {template_of(each.name) for each in step.before.seen.controls}
+        new = [each for each in step.seen.controls if each.box and template_of(each.name) not in old]
+        if len(new) > _MOST_IN_A_DIALOG:
+            return None
+        return self._bot.pick([(_taste(self._bot, each), _use(each)) for each in new])
 
 
 class ClosingPanels(Source):

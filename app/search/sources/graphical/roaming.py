@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from playtroupe.model.actions import Hold, Point
+from playtroupe.model.actions import MOUSE_INPUTS, Hold, Key, Point, Use
 from playtroupe.model.scene import Position, Thing
 from playtroupe.search import tuning
 from playtroupe.search.bandit import draw
@@ -51,8 +51,16 @@ class Roaming(Source):
             return None
         up = (where.moved[1] if len(where.moved) == 3 else -where.moved[1]) if where.moved else 0
         rising = int(math.copysign(abs(up) > tuning.STILL * where.stride, up))
+        if self._steering.wants_taps:
+            rising = 0
         jumping = isinstance(action, Hold) and any(map(self._steering.rises, action.inputs))
         return _Stance(where.scene.name, where.square, rising, jumping)
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        """Among walls, most of what is known of the keys comes from other sources' moves."""
+        if self._steering.wants_taps and isinstance(step.action, Key) and any(step.where.moved):
+            self._steering.begin_try(step.action.name)
+            self._steering.end_try(step.action.name, step.where.moved)
 
     def offer(self, step: Step) -> Iterator[Move] | None:
         bot, seen, tries = self._bot, step.seen, self._steering.tries
@@ -70,6 +78,8 @@ class Roaming(Source):
             return None
         if tries[name] < 2 or bot.chance.random() < tuning.SELDOM:
             return self._until_stopped(self._try_alone(name))
+        if walks and (self._steering.wants_taps or bot.chance.random() < tuning.SOMETIMES):
+            return self._until_stopped(self._survey())
         return self._until_stopped(self._travel() if walks else self._mash())
 
     def _until_stopped(self, moves: Iterator[Move]) -> Iterator[Move]:
@@ -88,7 +98,8 @@ class Roaming(Source):
         if not self._where.stride and (length := math.hypot(*self._where.moved)):
             self._first_steps.append(length)
             if len(self._first_steps) >= tuning.IDLE_STEPS:
-                self._bot.world.notes.put(STRIDE, f"{tuning.STRIDE * median(self._first_steps):.2g}")
+                stride = median(self._first_steps) * (1 if self._steering.wants_taps else tuning.STRIDE)
+                self._bot.world.notes.put(STRIDE, f"{stride:.2g}")
 
     def _try_alone(self, name: str) -> Iterator[Move]:
         for _ in range(tuning.IDLE_STEPS):
@@ -103,16 +114,23 @@ class Roaming(Source):
         self._steering.end_try(name, way if moves else ())
         if moves:
             self._measure()
+        if moves and not self._steering.kept_moving[True]:
+            yield Move(Hold((name,), tuning.HOLD_MS), "keeps it down")
+            self._steering.kept_moving[any(self._where.moved)] += 1
 
     def _hold(self, combo: Combo, reason: str) -> Iterator[Move]:
         bot, before = self._bot, self._stance()
         if bot.chance.random() < tuning.SOMETIMES:  # Buttons fire on a press, so they are let go often.
             buttons = self._steering.buttons(inputs_of(bot.step.seen))
             self._button = bot.chance.choice(buttons) if buttons and not self._button else ""
-        yield Move(Hold((*combo, self._button) if self._button else combo, tuning.HOLD_MS), reason)
+        if self._steering.wants_taps and combo and combo[0] not in MOUSE_INPUTS:
+            is_named = any(each.name == combo[0] for each in bot.step.seen.controls)
+            yield Move(Use(combo[0]) if is_named else Key(combo[0]), reason)
+        else:
+            yield Move(Hold((*combo, self._button) if self._button else combo, tuning.HOLD_MS), reason)
         self._combo, where = combo, self._where
         if math.hypot(*where.moved) > where.stride / 2 > 0:
-            self._steering.renew(combo, where.moved)
+            self._steering.renew(combo, where.moved, where.scene.pointer_locked)
         if before:
             self._paths.learn(before, combo, self._stance())
 
@@ -134,6 +152,8 @@ class Roaming(Source):
         locked, middle = seen.scene.pointer_locked, (seen.surface.cols // 2, seen.surface.rows // 2)
         if bot.chance.random() > (tuning.SOMETIMES if locked or not seen.scene.player else tuning.SELDOM):
             return
+        if locked and seen.scene.player and not seen.scene.things and not bot.tinkers:
+            return  # A turn changes what every key does, and there is nothing to aim at.
         anywhere = bot.chance.randrange(seen.surface.cols), bot.chance.randrange(seen.surface.rows)
         for turn in range(tuning.TRIES if locked else 1):
             things = [each for each in self._where.scene.things if each.at]
@@ -201,6 +221,25 @@ class Roaming(Source):
                 leap = tuple(sorted({*way, *chance.choice(leaps or [()])}))
                 yield from [way] * chance.randint(1, tuning.TRIES)
                 yield from [leap] * chance.randint(1, 1 + tuning.TRIES)
+
+    def _survey(self) -> Iterator[Move]:
+        """Tries each way from each square, the nearest first, which is what gets through a maze."""
+        tries, luck, reason = self._paths.tries, self._bot.chance.random, "tries a way that it has not taken"
+        ways = [combo for combo in self._steering.combos if len(combo) == 1]
+        moves: dict[_Stance, Combo] = {}
+        for _ in range(tuning.TRIP * tuning.TRIES):
+            if not (ways and (here := self._stance())):
+                return
+            if untried := [combo for combo in ways if not tries[here, combo]]:
+                moves = {here: self._bot.chance.choice(untried)}
+            elif here not in moves:
+                distances = self._paths.distances(here)
+                goal, way = min(
+                    ((stance, combo) for stance in distances for combo in ways),
+                    key=lambda each: tries[each] * tuning.TRIP * (1 + luck()) + distances[each[0]],
+                )
+                moves = self._paths.moves_towards([goal]) | {goal: way}
+            yield from self._hold(moves.pop(here, ways[0]), reason)
 
     def _travel(self) -> Iterator[Move]:
         bot, where, start = self._bot, self._where, self._stance()

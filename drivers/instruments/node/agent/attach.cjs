@@ -6,6 +6,7 @@ const Module = require("module");
 const path = require("path");
 
 function attach(page) {
+  const cheats = require("./cheats.cjs");
   const comparisons = require("./comparisons.cjs");
   const handlers = require("./handlers.cjs");
   const variables = require("./variables.cjs");
@@ -41,9 +42,13 @@ function attach(page) {
 
   // A game either blocks to read, or has written its answer and gone back to the event loop.
   fs.readSync = function (file, ...rest) {
-    if (require("tty").isatty(file)) variables.write();
-    return readSync(file, ...rest);
+    if (!require("tty").isatty(file)) return readSync(file, ...rest);
+    variables.write();
+    const count = readSync(file, ...rest);
+    cheats.apply();
+    return count;
   };
+  cheats.watch();
   const terminal = require("tty").WriteStream.prototype;
   const [writeGeneric, later] = [terminal._writeGeneric, setImmediate];
   let due = false;

@@ -6,7 +6,7 @@ process.dlopen(addon, require("path").join(__dirname, "..", "libplaytroupe-signa
 const memory = addon.exports.page;
 
 const [LOG_LENGTH, STEP, MODE, MOST_VARIABLES, COUNTERS_AT, LOG_AT, VARIABLES_AT, INPUT_LENGTH] = Array(8).keys();
-const [SURVEY_STATE, VARIABLES_SERIAL, VARIABLES_LENGTH, STATE_STAMP] = [72, 73, 74, 75];
+const [SURVEY_STATE, VARIABLES_SERIAL, VARIABLES_LENGTH, STATE_STAMP, CHEATS_LENGTH] = [72, 73, 74, 75, 76];
 const [INPUT_AT, BUDGETS_AT, ROOM] = [32, 512, 1 << 17];
 const [RECORD, FIELD] = ["\x1e", "\x1f"];
 
@@ -24,6 +24,11 @@ module.exports = {
   counters: (first) => new Uint32Array(memory, header[COUNTERS_AT] + 4 * first),
   setSurveyState: (state) => (header[SURVEY_STATE] = state),
   stampState: (counters) => (header[STATE_STAMP] = (counters.reduce((sum, count) => sum + count, 0) % 2 ** 31) + 1),
+  takeCheats() {
+    const [at, length] = [header[VARIABLES_AT] + ROOM, header[CHEATS_LENGTH]];
+    header[CHEATS_LENGTH] = 0;
+    return length ? JSON.parse(bytes.toString("utf8", at, at + length)) : [];
+  },
   log(...fields) {
     const record = fields.join(FIELD) + RECORD;
     if (header[LOG_LENGTH] + 3 * record.length > ROOM) return;

@@ -9,7 +9,7 @@ const [MOST_WITHOUT_RULES, OF_A_CLASS, ONE_OF_SEVERAL] = [100, 50, 99];
 const needsScopes = page.needsScopes || page.mostVariables > MOST_WITHOUT_RULES;
 const declarations = new Map();
 // By the name under which each is listed. Of several with one name, the outermost has it to itself.
-const readers = new Map();
+const [readers, byName] = [new Map(), new Map()];
 const identities = new WeakMap();
 let [declared, identitiesGiven, readState] = [null, 0, null];
 const classes = new Set(["Object"]);
@@ -48,8 +48,12 @@ function flatten(roots, most, objects) {
           const size = value.length ?? value.size;
           rows.push(`${name}.length${page.FIELD}n${size}`);
           const items = size <= MOST_ITEMS ? [...value] : null;
-          if (items?.every(isScalar)) isFit(items.join(", ")) && rows.push(`${name}${page.FIELD}o[${items.join(", ")}]`);
-          else if (size <= MOST_OBJECTS) below.push([`${name}.`, [...items.entries()]]);
+          const arePlain = items?.every(isScalar);
+          if (arePlain && isFit(items.join(", "))) rows.push(`${name}${page.FIELD}o[${items.join(", ")}]`);
+          // A pair of numbers is often a place, and the end of a list the latest of its kind.
+          const isPair = size === 2 && items.every(Number.isFinite);
+          if (isPair || (!arePlain && size <= MOST_OBJECTS)) below.push([`${name}.`, [...items.entries()]]);
+          if (!arePlain && Array.isArray(value[size - 1])) below.push([`${name}.`, [["last", value[size - 1]]]]);
         } else if (value instanceof Map) {
           rows.push(`${name}.length${page.FIELD}n${value.size}`);
           if (value.size <= MOST_KEYS) below.push([`${name}.`, [...value].filter(([each]) => isScalar(each))]);
@@ -67,7 +71,7 @@ function flatten(roots, most, objects) {
 function adder(file) {
   const stem = file.split("/").pop().replace(/\.\w+$/, "").replace(/\W/g, "_");
   const own = new Map();
-  return (name, read, scope, depth) => {
+  return (name, read, scope, depth, write) => {
     const known = own.get(`${scope} ${name}`);
     if (!known) {
       const label = (each) => `${each} ${name}`.toLowerCase();
@@ -76,11 +80,11 @@ function adder(file) {
       const twin = declarations.get(label(unique));
       if (twin?.file === file && name !== name.toLowerCase()) return;
       if (twin && twin.file !== file) unique = `${file.replace(/\.\w+$/, "").replace(/\W/g, "_")}_${unique}`;
-      own.set(`${scope} ${name}`, declarations.set(label(unique), { file, name, read, scope: unique, depth }).get(label(unique)));
+      own.set(`${scope} ${name}`, declarations.set(label(unique), { file, name, read, write, scope: unique, depth }).get(label(unique)));
       declared = null;
     } else {
       if (known.depth === OF_A_CLASS && known.read() !== read()) [known.depth, declared] = [ONE_OF_SEVERAL, null];
-      known.read = read;
+      Object.assign(known, { read, write });
     }
   };
 }
@@ -94,13 +98,40 @@ function listDeclarations() {
     if (!isFirst && !needsScopes) continue;
     const listed = isFirst ? each.name : `${each.scope}:${each.name}`;
     readers.set(listed, () => each.read());
+    byName.set(listed.toLowerCase(), each);
     lines.push(`${listed} ${each.scope} ${each.name} ${each.depth}`);
   }
   return lines.join("\n");
 }
 
+function partOf(holder, name) {
+  if (name === "last" && Array.isArray(holder)) return holder.length - 1;
+  return (holder instanceof Map ? [...holder.keys()] : Object.keys(holder)).find((key) => String(key).toLowerCase() === name);
+}
+
+// Sets the variable that `write` lists under this name, in small letters. Returns whether there is one.
+function set(name, value) {
+  try {
+    declared ??= listDeclarations();
+    const [first, ...path] = name.split(".");
+    let holder = byName.get(first).read();
+    if (!path.length) byName.get(first).write(value);
+    for (const [index, part] of path.entries()) {
+      const key = partOf(holder, part);
+      if (key === undefined) return false;
+      if (index < path.length - 1) holder = holder instanceof Map ? holder.get(key) : holder[key];
+      else if (holder instanceof Map) holder.set(key, value);
+      else holder[key] = value;
+    }
+    return true;
+  } catch {
+    return false; // It is a constant, or frozen, or not there.
+  }
+}
+
 module.exports = {
   flatten,
+  set,
   adder,
   addClasses: (names) => names.forEach((name) => classes.add(name)),
   addFields: (names) => names.forEach((name) => fields.add(name)),

@@ -44,7 +44,7 @@ def _wrap_select(selector: Any) -> None:
     def select(self: Any, timeout: float | None = None) -> Any:
         if timeout is None or timeout > 0:
             variables.before_wait(None)
-        return plain(self, timeout)
+        return variables.after_wait(plain(self, timeout))
 
     selector.select = select
 

@@ -52,6 +52,13 @@ def _called(node: ast.expr) -> str:
     )
 
 
+def _waits(node: ast.Call) -> bool:
+    name, owner = _called(node), getattr(node.func, "value", None)
+    if name in _READS and owner:
+        return "stdin" in ast.dump(node) or getattr(owner, "id", "") == "os"
+    return name in _WAITS
+
+
 class Expressions:
     def __init__(self, key: str) -> None:
         self._key = key
@@ -109,7 +116,10 @@ class Expressions:
         if kind is ast.Compare:
             return self._watched(node, is_nested=len(self.sites) > inner_sites + 2)
         if kind is ast.Call:
+            takes_input = _waits(node) or _called(node) == "input"
             self._visit_call(node)
+            if takes_input:
+                return ast.Call(self.name("woken", place_of(node)), [node], [], **place_of(node))
         elif kind is ast.IfExp:
             node.body, node.orelse = self.counted(node.body, []), self.counted(node.orelse, [])
         elif kind is ast.BoolOp:
@@ -163,9 +173,7 @@ class Expressions:
     def _visit_call(self, node: ast.Call) -> None:
         name, function, arguments = _called(node), node.func, node.args
         owner = function.value if isinstance(function, ast.Attribute) else None
-        if name in _WAITS or (
-            name in _READS and owner and ("stdin" in ast.dump(node) or getattr(owner, "id", "") == "os")
-        ):
+        if _waits(node):
             place = place_of(function)
             node.func = ast.Call(self.name("wait", place), [function], [], **place)
         elif name == "exec" and not owner and not node.keywords:

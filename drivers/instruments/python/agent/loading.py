@@ -55,7 +55,8 @@ def probed(path: str, known_as: str = "") -> CodeType | None:
         return value
 
     # Among the builtins, they are in no namespace that the game looks through.
-    hooks = {"hits": hits, "hit": hit, "wait": variables.before_wait, "running": _running}
+    hooks = {"hits": hits, "hit": hit, "running": _running}
+    hooks.update(wait=variables.before_wait, woken=variables.after_wait)
     hooks.update(comparisons.hooks(first_site), **handlers.hooks())
     vars(builtins).update({f"__{hook}_{key}__": value for hook, value in hooks.items()})
     shown = known_as or path

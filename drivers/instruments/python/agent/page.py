@@ -7,6 +7,7 @@ import os
 
 LOG_LENGTH, STEP, MODE, MOST_VARIABLES, COUNTERS_AT, LOG_AT, VARIABLES_AT, INPUT_LENGTH = range(8)
 SURVEY_STATE, VARIABLES_SERIAL, VARIABLES_LENGTH = range(72, 75)
+CHEATS_LENGTH = 76
 PLAY, SURVEY, EXPLAIN = range(3)
 RECORD, FIELD = "\x1e", "\x1f"
 _INPUT_AT, _BUDGETS_AT, _ROOM = 32, 512, 1 << 17
@@ -22,6 +23,11 @@ _log, _variables = _bytes[header[LOG_AT] :][:_ROOM], _bytes[header[VARIABLES_AT]
 
 def typed() -> str:
     return str(_bytes[_INPUT_AT : _INPUT_AT + header[INPUT_LENGTH]], "utf-8", "replace")
+
+
+def take_cheats() -> str:
+    length, header[CHEATS_LENGTH] = header[CHEATS_LENGTH], 0
+    return str(_bytes[header[VARIABLES_AT] + _ROOM :][:length], "utf-8")
 
 
 def log(*fields: str) -> None:

@@ -195,6 +195,7 @@ def _note(frame: FrameType | None) -> None:
 
 
 def before_wait(function: Any) -> Any:
+    after_wait(None)  # The last wait may have been in a library.
     if not page.header[page.MOST_VARIABLES]:
         return function
     # Another thread may change what is being read. The variables then stay as they were last seen.
@@ -203,6 +204,15 @@ def before_wait(function: Any) -> Any:
     except Exception:
         return function
     return function
+
+
+def after_wait(answer: Any) -> Any:
+    if page.header[page.CHEATS_LENGTH]:
+        try:
+            __import__("cheats", globals(), level=1).apply(sys._getframe(1))
+        except Exception:  # It would be raised in the game, which has done nothing wrong.
+            page.log("unset", "")
+    return answer
 
 
 def log_failure(frame: FrameType) -> None:
