@@ -115,6 +115,14 @@ class Cheats(Protocol):
         """It takes instruments. A note on the observation says so if it could not be done."""
 
 
+@runtime_checkable
+class Loads(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def loadable(self) -> tuple[str, ...]:
+        """The game's files that a cheat can load."""
+
+
 class Glance(NamedTuple):
     printed: bytes
     is_ready: bool

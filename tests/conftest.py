@@ -50,6 +50,12 @@ def nothing_of_the_users(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def patient_reports(monkeypatch):
+    """A loaded machine would get fewer pictures."""
+    monkeypatch.setattr("playtroupe.proving.reporting._SECONDS_TO_FILM", 300)
+
+
+@pytest.fixture(autouse=True)
 def same_seeds(monkeypatch):
     """A job that is given no seed draws the same ones in every run of a test."""
     seeds = count(1)

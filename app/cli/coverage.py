@@ -47,6 +47,7 @@ def coverage(place: str | None, trust: bool, as_json: bool) -> None:
     else:
         lines = [
             *(f"{share(file.covered, file.total):>4}  {file.path}" for file in measured.files if file.total),
+            *words.how_far(measured),
             *words.unreached_lines(measured, _MOST_PARTS),
             *words.changed_lines(measured),
             f"{game.name}: {words.summary(measured)}.",

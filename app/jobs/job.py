@@ -20,13 +20,14 @@ from playtroupe.jobs.personas.persona_runner import PersonaRunner
 from playtroupe.jobs.personas.pricing import Consent
 from playtroupe.jobs.player_switches import PlayerSwitches
 from playtroupe.jobs.rule_results import faulty_rule, rule_results, unchecked
-from playtroupe.model.errors import Interrupted, StoreError, UsageError
+from playtroupe.model.errors import Interrupted, LaunchError, StoreError, UsageError
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan, RulesCounted
 from playtroupe.model.results.findings import Needs, Result, Stats, Stop
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.symptoms import Symptom
+from playtroupe.model.text import counted
 from playtroupe.model.version import __version__
 from playtroupe.oracles.plan.process import PlanProcess
 from playtroupe.project import resuming
@@ -49,6 +50,8 @@ if TYPE_CHECKING:
     from playtroupe.workers.cluster.joining import Cluster, RemotePlayers
 
 _LARGEST_DRAWN_SEED = 2**31 - 1
+
+_SECONDS_TO_LOAD = 20
 
 
 class Job:
@@ -262,6 +265,15 @@ class Job:
             obstacle = obstacle or gaps.unreplayed_failure(result.findings)
         self._result = replace(result, obstacle=obstacle)
 
+    def _load_the_rest(self, context: JobContext, setup: Setup, reached: tuple[str, ...]) -> None:
+        seconds = min(_SECONDS_TO_LOAD, self._options.proof_seconds / 2)
+        with suppress(LaunchError, Interrupted):
+            loaded = context.pool.call(worker.load_the_rest, setup, reached, seconds)
+            for sighting in loaded.sightings:
+                context.prover.add(sighting)
+            if loaded.left:
+                self._not_tested.append(f"Whether {counted(loaded.left, 'more file')} can be loaded.")
+
     def _release(self, pool: Pool, workers: list[Worker]) -> None:
         for each in workers:
             each.submit(worker.end_play)
@@ -286,6 +298,8 @@ class Job:
             context.prover.routes.try_again(context.store.routes_of(self.game))
         bots = play_bots(context, workers, setup, options)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])
+        if bots.explored and options.cheats and config.cheats and not self._cancelled():
+            self._load_the_rest(context, setup, bots.explored.scenes_reached)
         self._result = replace(
             self._result,
             curve=bots.curve,

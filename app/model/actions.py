@@ -15,7 +15,8 @@ LONGEST_HOLD_MS = 60_000
 BUTTONS = ("left", "middle", "right", "wheel-up", "wheel-down")
 MOUSE_INPUTS = {f"mouse {button}": button for button in BUTTONS[:3]}
 MOST_TIMES = 1000
-_MOST_HELD, _LONGEST_CHEAT = 8, 100
+LOAD = "(load)"
+_MOST_HELD, _LONGEST_CHEAT, _LONGEST_PATH = 8, 150, 1000
 
 
 def _repeated(words: str, times: int) -> str:
@@ -153,10 +154,13 @@ class Cheat:
     """Sets one of the game's variables. No player can do that, so a replay with one verifies nothing."""
 
     name: str
-    """As in `Signals.variables`. With none, the value says where the next random draw falls, from 0 to 1."""
+    """As in `Signals.variables`. With none, the value says where the next random draw falls, from 0 to 1.
+    With `LOAD`, the value is a file that the engine loads, and does not run."""
     value: Value
 
     def __str__(self) -> str:
+        if self.name == LOAD:
+            return f"cheat: load {self.value}"
         if not self.name:
             return f"cheat: force the next draw to {self.value}"
         return f"cheat: set {self.name} to {self.value!r}"
@@ -195,6 +199,8 @@ def action_to_data(action: Action) -> dict[str, Any]:
     if (times := times_of(action)) > 1:
         return action_to_data(repeated(action, 1)) | {"times": times}
     match action:
+        case Cheat(name, value) if name == LOAD:
+            return {"load": value}
         case Cheat(name, value):
             return {"set": name, "to": value} if name else {"draw": value}
         case Key(name, hold_ms):
@@ -250,6 +256,10 @@ def action_from_data(data: object) -> Action:
         case {"set": str(name), "to": int() | float() | str() as value, **rest} if name and not rest:
             if len(json.dumps([name, value], allow_nan=False)) <= _LONGEST_CHEAT:
                 return Cheat(name.lower(), value)
+        case {"load": str(path), **rest} if (
+            not rest and path.startswith("res://") and len(path) <= _LONGEST_PATH
+        ):
+            return Cheat(LOAD, path)
         case {"draw": int() | float() as share, **rest} if not rest and 0 <= share <= 1:
             return Cheat("", float(share))
         case {"key": str(name), **rest} if (hold_ms := _hold(rest)) is not None:

@@ -17,7 +17,7 @@ from playtroupe.evidence.verify import (
     try_without_instruments,
     verify,
 )
-from playtroupe.model.actions import Cheat, Hold, Wait
+from playtroupe.model.actions import LOAD, Cheat, Hold, Wait
 from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.code.source import Code
 from playtroupe.model.errors import LaunchError, ToolFault
@@ -61,6 +61,9 @@ def blamed_on_instruments(finding: Finding, pool: Pool) -> Finding:
 
 
 def _remark(symptom: Symptom, earlier: str, cheats: Sequence[Cheat] = ()) -> str:
+    if cheats and cheats[-1].name == LOAD:
+        users = symptom.trace.partition("\n")[0]
+        return f"{CHEATED}: play did not reach this file, and it fails to load. {users}"
     if cheats:
         named = "; ".join(dict.fromkeys(str(each).removeprefix("cheat: ") for each in cheats[:_CHEATS_NAMED]))
         return f"{CHEATED} ({named}). No way to it without one has been found."

@@ -28,7 +28,7 @@ _MOST_SITELESS = {Kind.HANG: 4, Kind.OUTPUT_FLOOD: 4, Kind.RESOURCE_LIMIT: 3}
 _MOST_SITELESS_OTHERWISE = 12
 # One fault may break a rule after every kind of action, and in every field that it compares.
 _MOST_OF_A_FIELD, _MOST_OF_AN_ASSERTION = 4, 8
-_MOST_CALLERS, _MOST_CHEATED = 200, 8
+_MOST_CALLERS, _MOST_CHEATED = 200, 20
 
 
 class Prover:

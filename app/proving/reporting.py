@@ -31,7 +31,8 @@ from playtroupe.store.store import Store
 FORMATS = {"html": "report.html", "markdown": "report.md", "json": "report.json", "junit": "junit.xml"}
 LCOV_NAME = "coverage.info"
 _MOST_FRAMES, _MOST_PICTURES, _MOST_FILMED = 60, 15, 30
-_SECONDS_FOR_PLACES, _PLACE_PIXELS = 90, 560
+_SECONDS_TO_FILM, _PLACE_PIXELS = 4.0, 560
+"""For the findings, and as long for the places. A finding that is left has its proof's screens and picture."""
 # The frames before a hang are all that there is to see of it.
 _BRIEF = Patience(step=2.0)
 
@@ -115,7 +116,12 @@ def report_of(
         if run not in (runs := (BOTS, *(each.persona for each in result.personas))):
             raise UsageError(f"Job {result.job} has no run named {run!r}.", f"It has: {', '.join(runs)}.")
         result = of_one_run(result, run)
-    frames = _frames(game, result.findings, should_stop) if film else {}
+    deadline = time.monotonic() + _SECONDS_TO_FILM
+
+    def is_late() -> bool:
+        return should_stop() or time.monotonic() > deadline
+
+    frames = _frames(game, result.findings, is_late) if film else {}
     report = build_report(
         result,
         secrets_of(game.config.env),
@@ -125,10 +131,8 @@ def report_of(
         run,
     )
     if film and report.explored and result.explored:
-        deadline = time.monotonic() + _SECONDS_FOR_PLACES
-        with Pictures(
-            game, result, lambda: should_stop() or time.monotonic() > deadline, just_played
-        ) as pictures:
+        deadline += _SECONDS_TO_FILM
+        with Pictures(game, result, is_late, just_played) as pictures:
             for shown, view in zip(report.explored.views, result.explored.views, strict=True):
                 shown.picture = _jpeg(pictures.of(view), _PLACE_PIXELS)
     return report

@@ -1,19 +1,21 @@
 """Coverage in words, as JSON and as LCOV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from playtroupe.model.results.coverage import Coverage, share
 from playtroupe.model.text import counted
+from playtroupe.reports.functions import functions_never_run
 from playtroupe.reports.unreached import Unreached, unreached
 
-_MOST_PARTS, _MOST_SPANS = 100, 12
+_MOST_PARTS, _MOST_SPANS, _MOST_NAMES = 100, 12, 6
 
 
 def coverage_document(coverage: Coverage) -> dict[str, Any]:
     changed = [{"path": path, "line": line, "ran": ran} for path, line, ran in coverage.changed]
+    functions = functions_never_run(coverage)
     return {
         "covered": coverage.covered,
         "total": coverage.total,
@@ -23,6 +25,8 @@ def coverage_document(coverage: Coverage) -> dict[str, Any]:
         "files": [
             {"path": file.path, "covered": file.covered, "total": file.total} for file in coverage.files
         ],
+        "functions_unreached": list(functions.unreached[:_MOST_PARTS]),
+        "functions_uncalled": list(functions.uncalled[:_MOST_PARTS]),
         "unreached": [part._asdict() for part in unreached(coverage)[:_MOST_PARTS]],
         "changed": None
         if coverage.changed_since is None
@@ -64,6 +68,21 @@ def changed_lines(coverage: Coverage) -> list[str]:
         *[f"    ran        {_places(ran)}"] * bool(ran),
         *[f"    never ran  {_places(missed)}"] * bool(missed),
     ]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f", and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def how_far(coverage: Coverage, scenes_unreached: Sequence[str] = ()) -> list[str]:
+    functions = functions_never_run(coverage)
+    groups = {
+        "Play never got to": functions.unreached,
+        "Scenes never reached": [name.removeprefix("res://") for name in scenes_unreached],
+        "Nothing in the code calls": functions.uncalled,
+    }
+    return [f"{heading}: {_listed(names)}." for heading, names in groups.items() if names]
 
 
 def unreached_lines(coverage: Coverage, most: int) -> list[str]:

@@ -85,6 +85,8 @@ def _claim(claim: Claim) -> str:
 
 def _coverage(coverage: Coverage) -> list[str]:
     parts = []
+    if names := coverage.functions_unreached[:_MOST_PARTS]:
+        parts.append(f"Play never got to: {', '.join(map(code, names))}.")
     if changes := coverage.changed:
         missed = [code(f"{each.path}:{each.line}") for each in changes.lines if not each.ran]
         ran = f"{len(changes.lines) - len(missed)} of {counted(len(changes.lines), 'line')} ran"

@@ -248,6 +248,12 @@ class Coverage(Part):
         default=0, description="About how many more lines are in parts that could not be measured"
     )
     files: list[FileCoverage]
+    functions_unreached: list[str] = Field(
+        default=[], description="Up to a hundred, the nearest and largest first"
+    )
+    functions_uncalled: list[str] = Field(
+        default=[], description="Those that no other line of the code names"
+    )
     unreached: list[Unreached] = Field(description="The hundred largest parts")
     changed: Changes | None
 

@@ -161,7 +161,9 @@ def result_lines(result: Result) -> list[str]:
             "",
         ]
     if result.coverage:
-        about = coverage.unreached_lines(result.coverage, _MOST_PARTS_SHOWN) + coverage.changed_lines(
+        scenes = result.explored.scenes_unreached if result.explored else ()
+        about = coverage.how_far(result.coverage, scenes)
+        about += coverage.unreached_lines(result.coverage, _MOST_PARTS_SHOWN) + coverage.changed_lines(
             result.coverage
         )
         lines += about + [""] * bool(about)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from playtroupe.model.results.coverage import Coverage, FileCoverage
 from playtroupe.model.text import harmless
 from playtroupe.perception.outline import Outline, outline_of
+from playtroupe.reports.functions import functions_never_run
 
 _LONGEST_GUARD = 100
-_TOP_LEVEL = "(top level)"
+_TOP_LEVEL, _UNCALLED = "(top level)", "nothing in the code calls it"
 
 
 class Unreached(NamedTuple):
@@ -72,6 +73,8 @@ def _parts(file: FileCoverage) -> list[Unreached]:
 
 
 def unreached(coverage: Coverage) -> list[Unreached]:
-    """The largest first."""
+    """The largest first, and last those in a function that nothing calls."""
     parts = [part for file in coverage.files if file.covered < file.total for part in _parts(file)]
-    return sorted(parts, key=lambda part: -part.lines)
+    uncalled = functions_never_run(coverage).places_uncalled
+    parts = [part._replace(guard=_UNCALLED) if (part.path, part.name) in uncalled else part for part in parts]
+    return sorted(parts, key=lambda part: (part.guard == _UNCALLED, -part.lines))

@@ -285,6 +285,7 @@ class Explorer:
     def glimpse(self, glance: Glance, session: Session) -> None:
         assert self._bursts
         self._schedule.follow(self._trace, learning=False)
+        self._quiet_steps += 1
         self._cost += tuning.BURST_STEP * self._bursts.moves[-1].cost
         self._bursts.glimpse(glance, session, self._cost_of_ending)
 

@@ -57,14 +57,18 @@ class Troupe:
                 self._honest.head_for(playing.step.signals.hits)
             return None
         self._cheats.learn(before, playing.step)
-        if playing.is_stuck:
-            if not self._can_cheat and playing.step.had_effect and playing.steps % tuning.TOURNAMENT == 0:
-                self._can_cheat = any(self._cheats.at(playing.step))
-            if self._can_cheat:
-                self._owed += tuning.SELDOM if self._cheater and self._cheater.is_stuck else tuning.SOMETIMES
+        if playing.is_stuck and not self._can_cheat and playing.steps % tuning.TOURNAMENT == 0:
+            self._can_cheat = any(self._cheats.at(playing.step))
+        self._owe_for(1)
         return state
 
+    def _owe_for(self, steps: float) -> None:
+        if self._can_cheat and self._honest.is_stuck:
+            is_fruitless = self._cheater and self._cheater.is_stuck
+            self._owed += steps * (tuning.SELDOM if is_fruitless else tuning.SOMETIMES)
+
     def glimpse(self, glance: Glance, session: Session) -> None:
+        self._owe_for(tuning.BURST_STEP)
         self._playing.glimpse(glance, session)
 
     def share(self) -> bytes:

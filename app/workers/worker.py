@@ -20,6 +20,7 @@ from playtroupe.oracles.plan.facts import state_of
 from playtroupe.perception.news import news
 from playtroupe.rechecking.attempts import Recheck
 from playtroupe.rechecking.recheck import recheck as run_recheck
+from playtroupe.search import loading
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
 from playtroupe.workers.lane_process import should_stop
@@ -57,6 +58,10 @@ def open_seat(seat: str, game: Game) -> Machine:
 
 def calibrate(seat: str, setup: Setup) -> calibration.Calibration:
     return calibration.calibrate(_seats[seat].driver, _seats[seat].game.config, setup)
+
+
+def load_the_rest(seat: str, setup: Setup, reached: tuple[str, ...], seconds: float) -> loading.Loaded:
+    return loading.load_the_rest(_seats[seat].driver, _seats[seat].game.config, setup, reached, seconds)
 
 
 def language(seat: str, trial: calibration.Calibration) -> str:

@@ -166,6 +166,9 @@ class GodotDriver:
         way = snapshot.way
         return WindowEpisode(snapshot.new_window(patience), way.seen.size, self._game.config.step_ms, way)
 
+    def loadable(self) -> tuple[str, ...]:
+        return (*self._project.scripts, *self._project.scenes)
+
     def can_relaunch(self) -> bool:
         return self._engine.runner.lasting.is_possible
 

@@ -43,7 +43,7 @@ _NO_NETWORK = re.compile(
     r"net_socket|core/io/(?:ip|stream_peer|http_client)|modules/(?:enet|websocket|upnp|mbedtls)"
 )
 _TRY_RENDERED = "To test that, set render = true under [options]."
-_MOST_COMPLAINTS = 20
+_MOST_COMPLAINTS, _MOST_USERS = 20, 3
 
 
 class _Entry(NamedTuple):
@@ -102,6 +102,8 @@ class ErrorReader:
         self._project, self._survey, self._headless, self._offline = project, survey, headless, offline
         self._lasting_doubt = self._doubt = ""
         self._notes: list[str] = []
+        self.loading = ""
+        """The file that a cheat loads in this step, if any."""
 
     def _read(self, text: str) -> tuple[tuple[Complaint, ...], tuple[str, ...]]:
         """The complaints and the notes of one step."""
@@ -115,6 +117,19 @@ class ErrorReader:
             if kind is Kind.EXCEPTION and (cause := complaints.pop((Kind.LOGGED_ERROR, site), None)):
                 effect = complaints[kind, site]
                 complaints[kind, site] = effect._replace(trace=f"{cause.trace}\n{effect.trace}")
+        if self.loading:
+            first = [each for each in complaints.values() if not each.fallback] or [*complaints.values()]
+            users = self._project.users_of(self.loading)
+            who = (
+                f"{', '.join(users[:_MOST_USERS])} {'refer' if users[1:] else 'refers'}"
+                if users
+                else "Nothing refers"
+            )
+            told = (
+                each._replace(trace=harmless(f"{who} to {self.loading}.") + f"\n{each.trace}")
+                for each in first[:1]
+            )
+            return tuple(each._replace(fallback=False) for each in told), ()
         return tuple(complaints.values())[:_MOST_COMPLAINTS], tuple(dict.fromkeys(self._notes))
 
     def with_errors(self, seen: Observation, text: str) -> Observation:
@@ -144,7 +159,7 @@ class ErrorReader:
     def _complaint(self, entry: _Entry) -> Complaint | None:
         if entry.in_script and entry.sites and entry.sites[0].startswith(_OURS):
             raise _our_fault(entry.sites[0], entry.message)
-        site = next((site for site in entry.sites if not site.startswith(_OURS)), "")
+        site = next((site for site in entry.sites if not site.startswith(_OURS)), self.loading)
         pushed = entry.at.startswith("push_error")
         if pushed or (entry.in_script and entry.message.startswith("Assertion failed")):
             site = self._caller(entry, "push_error" if pushed else "assert") or site

@@ -33,6 +33,7 @@ _LARGEST_HASHED_BYTES = 4 << 20
 EDITED_FREELY = (".gd", ".tscn", ".tres")
 """An import only needs the lines of these that name their classes and ids."""
 _NAMES_ITSELF = re.compile(r"^(?:\[gd_|(?:@\w+\s+)*class_name|extends|@tool|@icon|@abstract).*", re.MULTILINE)
+_OTHER_NAMES = re.compile(r"^\[gd_[^\n]*?(uid://\w+)|^class_name (\w+)", re.MULTILINE)
 _LOAD_STEPS = re.compile(r" load_steps=\d+")
 _NOT_THE_GAME = re.compile(r"(?:addons|tests?|script_templates)/")
 # Of the hidden folders, only those that a script or a scene names are the game's.
@@ -129,6 +130,20 @@ class Project:
     @cached_property
     def scenes(self) -> tuple[str, ...]:
         return tuple(f"res://{name}" for name in self.files if name.endswith(".tscn") and self.is_own(name))
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        return tuple(f"res://{name}" for name in self.files if name.endswith(".gd") and self.is_own(name))
+
+    def users_of(self, path: str) -> list[str]:
+        """The files that name it: by its file name, its uid or its class."""
+        name = path.removeprefix("res://")
+        own = self.texts.get(name, "")
+        if uid_file := self.files.get(f"{name}.uid"):
+            own += f'\n[gd_script uid="{uid_file.read_text("utf-8", "replace").strip()}"'
+        names = [name.rpartition("/")[2], *("".join(each) for each in _OTHER_NAMES.findall(own))]
+        pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})\b")
+        return [other for other, text in self.texts.items() if other != name and pattern.search(text)]
 
     @property
     def needs_import(self) -> bool:

@@ -18,6 +18,7 @@ from playtroupe.drivers.godot.sight import Report, Sight
 from playtroupe.drivers.piped import Ended, Late
 from playtroupe.drivers.window.episode import Played
 from playtroupe.drivers.window.events import FRAME_MS, Step, Timing
+from playtroupe.model.actions import LOAD
 from playtroupe.model.config import Launch
 from playtroupe.model.errors import LaunchError, ToolFault
 from playtroupe.model.observation import Activity, Complaint, Exit, Observation
@@ -94,6 +95,9 @@ class GodotWindow:
         return self._watch(partial(self._grant, _BOOT, seconds=self._startup_seconds))
 
     def advance(self, step: Step, looks: bool, draws: bool) -> Played:
+        self._errors.loading = next(
+            (str(each.value) for each in step.events if each[:2] == ("cheat", LOAD)), ""
+        )
         return self._watch(partial(self._grant, grant_for(step), looks, draws, _typed_in(step)))
 
     def look(self) -> Played:

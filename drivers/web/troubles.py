@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from itertools import islice, starmap
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playtroupe.drivers.web.callers import Callers, Place, Reporter
 from playtroupe.drivers.web.probing import Probing
@@ -38,6 +38,7 @@ _OF_THE_NETWORK = re.compile(
     r"fetch|network|websocket|XMLHttpRequest|\bxhr\b|\bload\b|connect|offline|timed? ?out|status", re.I
 )
 _PROBED_BY_BROWSERS = re.compile(r"/(?:favicon[^/]*|apple-touch-icon[^/]*|[^/]*\.map)$")
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%.*%>")
 _UNDEFINED = re.compile(r"undefined|null|is not (?:a function|a constructor|defined)|before initialization")
 _DATA = ("Fetch", "XHR", "EventSource", "Ping")
 
@@ -125,6 +126,8 @@ class Troubles:
         else:
             # Games look for optional files, and go on without them.
             doubt = "The game asked for it in code, and may do without it." * (event["type"] in _DATA)
+            if _PLACEHOLDER.search(unquote(name)):
+                return  # The browser asks for what a template names, before the page's library fills it in.
             self._add(name, Complaint(Kind.MISSING_ASSET, f"Missing file: {name}", name, doubt=doubt))
 
     def _stack(self, text: str, frames: list[dict[str, Any]]) -> list[Place]:

@@ -220,6 +220,8 @@ func _park(id: Variant) -> void:
 func _cheat(name: String, value: Variant) -> void:
 	if name.is_empty():
 		PlaytroupeSubstitutes.force_draw(value)
+	elif name == "(load)":
+		ResourceLoader.load(value)
 	elif _variables == null or not _variables.put(name, value):
 		_unset.append(name)
 

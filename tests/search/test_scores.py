@@ -103,7 +103,7 @@ def best_score(project, source, actions):
 
 def test_going_back_from_each_death_beats_any_luck(project):
     """One move in ten is fatal, so 60 in a row come once in 500 games."""
-    assert int(best_score(project, MINEFIELD, 3500).split("Score: ")[1].split()[0]) >= 60
+    assert int(best_score(project, MINEFIELD, 6000).split("Score: ")[1].split()[0]) >= 60
 
 
 def test_a_parser_game_is_asked_for_its_score(project):

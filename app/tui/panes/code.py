@@ -134,7 +134,11 @@ class CodePane(Pane):
             [*rules, *seen.sights(explored), *parts, *self._files.values()],
             _identity,
         )
-        title = [words.summary(coverage), *words.changed_lines(coverage)[:1]] if coverage else [self.HEADING]
+        title = (
+            [words.summary(coverage), *(words.changed_lines(coverage) or words.how_far(coverage))[:1]]
+            if coverage
+            else [self.HEADING]
+        )
         self.parts.border_title = plain(" · ".join(title))
         self._show_source(keep_place=chosen == (self.parts.current and _identity(self.parts.current)))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import random
-from types import FrameType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import page, variables
@@ -68,7 +68,10 @@ def _set(name: str, value: Any, frame: FrameType | None) -> None:
         is_self = owner and path and first in ("self", type(holder).__name__.lower()) and "self" in space
         if is_self and path[0] in map(str.lower, variables.attributes_of(holder) or ()):
             return _set_inside(holder, path, value)
-        key = next((each for each in space if each.lower() == first != "self"), None)
+        names = (each for each in space if each.lower() == first != "self")
+        key = next(
+            (each for each in names if not isinstance(space[each], (type, FunctionType, ModuleType))), None
+        )
         if key is None or not scope.endswith(where if scope else ""):
             continue
         if path:
