@@ -24,6 +24,7 @@ from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import may_be_our_size
 from playtroupe.oracles.masking import shape
 from playtroupe.oracles.plan.process import Moment
+from playtroupe.oracles.softlock import MOST_PROBES
 from playtroupe.oracles.thinking import SLOW_ANSWER_SECONDS
 from playtroupe.search.baselines import Baseline
 from playtroupe.search.batches import Assignment, Batch, Highlight, Inheritance, Report, Sighting
@@ -70,7 +71,7 @@ class Runner:
         self._most_new_states: dict[str, int] = {}
         self._begun = False
         self._headway, self._ranges, self._unmeasured = Headway(), Ranges(), Unmeasured()
-        self._tested: Counter[str] = Counter()
+        self._tested, self._probed = Counter[str](), Counter[int]()
         self._met: set[str] = set()
         self._steps_at_start = self._burst_steps = 0
         self._uncounted = 0
@@ -195,6 +196,11 @@ class Runner:
 
     def _next_move(self, session: Session) -> Move | None:
         if session.probe:
+            # In a window, probes are slow. A screen that has had its share of them ends the episode.
+            if session.latest.surface:
+                self._probed[screen := hash((session.latest.text, session.latest.controls))] += 1
+                if self._probed[screen] > MOST_PROBES:
+                    return None
             return Move(session.probe, "checks that the game still listens")
         move = next(self._script, None)
         if (

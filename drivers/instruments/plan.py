@@ -23,6 +23,8 @@ from playtroupe.model.secrets import Secrets
 
 _LONGEST_WORD, _MOST_WORDS = 24, 3
 _VARIABLES_FOR_SEARCH, _VARIABLES_FOR_RULES = 100, 3000
+# A window's steps are slow beside reading them, and its game has more.
+_VARIABLES_IN_A_WINDOW = 300
 _GROWTH_OF_MACHINE_CODE = 10
 WHY_LEFT_OUT = {
     "loaded": "the game loads it in a way that could not be foreseen",
@@ -138,7 +140,9 @@ def left_out(kind: str, name: str, size: int) -> LeftOut:
 
 def most_variables(config: Launch, explains: bool = False) -> int:
     """An agent that may read more than the search needs also says where each is declared."""
-    return _VARIABLES_FOR_RULES if explains or config.invariants or config.adapter else _VARIABLES_FOR_SEARCH
+    if explains or config.invariants or config.adapter:
+        return _VARIABLES_FOR_RULES
+    return _VARIABLES_FOR_SEARCH if config.driver == "terminal" else _VARIABLES_IN_A_WINDOW
 
 
 def is_a_word(text: str) -> bool:

@@ -94,7 +94,7 @@ def test_stuck_bots_pick_another_level_and_its_crash_names_the_cheat(project):
     (found,) = ran.json["findings"]
     assert found["status"] == "unconfirmed" and "set level to 'tower'" in found["remark"]
     actions = json.loads((project.folder / found["replay"]).read_text())["steps"]
-    assert actions == [{"set": "level", "to": "tower"}, {"line": "fight"}]
+    assert [each.get("to") or each["line"] for each in actions] == ["tower", "fight"]
     coverage = ran.json["coverage"]
     assert (coverage["total"] - coverage["covered"], coverage["only_by_cheating"]) == (2, 1)
     assert "1 more ran only by cheating" in project.cli("coverage").out

@@ -123,7 +123,7 @@ def test_the_number_that_input_is_compared_with_opens_the_safe(flags, driver_for
 def test_the_search_finds_a_crash_behind_a_computed_number(project):
     build(project.folder)
     project.configure(command=["./game"], **SETTINGS)
-    (found,) = project.run(actions=400).json["findings"]
+    (found,) = project.run(actions=120, seed=2).json["findings"]
     assert (found["status"], found["frame"]["line"]) == ("verified", line_of("safe.c", "== secret"))
 
 

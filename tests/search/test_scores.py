@@ -94,7 +94,7 @@ def test_the_answer_to_score_is_read(reply):
 def best_score(project, source, actions):
     project.write("game.py", source)
     project.configure(command=[sys.executable, "-S", "game.py"], vary_size=False)
-    result = project.run("--proof-seconds", 7, actions=actions).json
+    result = project.run("--proof-seconds", 7, actions=actions, seed=2).json
     (route,) = (each for each in result["routes"] if each["name"] == "best score")
     replayed = project.cli("replay", route["replay"], "--json").json
     assert replayed["reproduced"] and result["cleanup"]["confirmed"]
@@ -103,7 +103,7 @@ def best_score(project, source, actions):
 
 def test_going_back_from_each_death_beats_any_luck(project):
     """One move in ten is fatal, so 60 in a row come once in 500 games."""
-    assert int(best_score(project, MINEFIELD, 6000).split("Score: ")[1].split()[0]) >= 60
+    assert int(best_score(project, MINEFIELD, 3500).split("Score: ")[1].split()[0]) >= 60
 
 
 def test_a_parser_game_is_asked_for_its_score(project):

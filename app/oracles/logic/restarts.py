@@ -78,7 +78,12 @@ class Restarts(Oracle):
 
     def _compare(self, now: Reading) -> list[Symptom]:
         first, carried = self._first, self._carried
-        changed = {name: value for name, value in now.values.items() if first.get(name) != carried.get(name)}
+        # A counter may first be shown after the restart.
+        changed = {
+            name: value
+            for name, value in now.values.items()
+            if name in carried and first[name] != carried[name]
+        }
         self._began_anew |= bool(_looks(now.view) & self._first_looks - self._left_behind)
         self._began_anew |= any(
             first[name] == value and _starts_anew(name, True) for name, value in changed.items()

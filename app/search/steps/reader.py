@@ -22,6 +22,7 @@ from playtroupe.search.steps.maps import Maps
 from playtroupe.search.steps.replies import Replies, garbles_the_reply, without_quotes
 from playtroupe.search.steps.step import History, Step
 from playtroupe.search.steps.values import Noise, counters_changed, score_of
+from playtroupe.search.steps.wording import IdleCode
 from playtroupe.search.words.common import NAMES
 from playtroupe.search.world import World
 
@@ -113,7 +114,7 @@ class StepReader:
         self._world, self._code = world, code
         self._adapter = adapter_of(config) if config.adapter else None
         self._noise, self._lines, self._maps = Noise(), LineInput(world), Maps(world)
-        self._avatar = Avatar(world)
+        self._avatar, self._idle_code = Avatar(world), IdleCode()
         self._replies, self._ends_of_refusals = Replies(), set[str]()
 
     def read(self, before: Step, move: Move | None, action: Action | None, seen: Observation) -> Step:
@@ -150,6 +151,9 @@ class StepReader:
             is_over = seen.over or any(line.ending == "death" for line in said)
             where = where.after(seen.scene, float(self._world.notes[STRIDE] or 0), is_over)
             wording = wording.after(seen.text)
+            is_counted = self._code and self._code.code.lines and action
+            if is_counted and self._idle_code.explains(signals.hits, not wording.idle) and not wording.idle:
+                wording = wording._replace(idle=before.wording.idle + 1)
 
         is_an_answer = action is not None and (view.transcript or (isinstance(action, Text) and action.enter))
         board = _board(before, view)

@@ -1,7 +1,13 @@
 """Tells a move that takes a graphical game on from one that only shows a tooltip or opens a panel."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from typing import NamedTuple
+
+from playtroupe.model.code.signals import COUNT_BITS
+from playtroupe.search import tuning
+
+_CLOCK = re.compile(r"\d+(?::\d\d)+")
 
 
 class Wording(NamedTuple):
@@ -12,6 +18,7 @@ class Wording(NamedTuple):
 
     def after(self, text: str) -> "Wording":
         """A tooltip only adds words, and closing a panel brings back a screen that this episode has had."""
+        text = _CLOCK.sub("", text)
         words, is_new = Counter(text.split()), text not in self.screens
         screens = self.screens | {text} if is_new else self.screens
         lost = (self.settled - words).total()
@@ -22,3 +29,18 @@ class Wording(NamedTuple):
             added = sorted((words - self.settled).elements(), key=lambda word: not word[0].isdigit())
             words = (self.settled & words) + Counter(added[:lost])
         return Wording(words, screens, 0 if is_new else self.idle + 1)
+
+
+class IdleCode:
+    """Learns which probes run whether or not the game goes on. Scrolling shows new words, and runs only those."""
+
+    def __init__(self) -> None:
+        self._balance: dict[int, float] = defaultdict(float)
+
+    def explains(self, hits: tuple[int, ...], words_went_on: bool) -> bool:
+        probes, balance = [hit >> COUNT_BITS for hit in hits], self._balance
+        is_idle = all(balance[probe] > tuning.TRIES for probe in probes)
+        change = -1 if words_went_on else 1
+        for probe in probes:
+            balance[probe] = max(-tuning.LONG_MEMORY, min(tuning.LONG_MEMORY, balance[probe] + change))
+        return is_idle

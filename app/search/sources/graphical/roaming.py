@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from playtroupe.model.actions import MOUSE_INPUTS, Hold, Key, Point, Use
+from playtroupe.model.keys import ARROWS
 from playtroupe.model.scene import Position, Thing
 from playtroupe.search import tuning
 from playtroupe.search.bandit import draw
@@ -20,6 +21,8 @@ from playtroupe.search.steps.reader import STRIDE
 from playtroupe.search.steps.step import Step
 from playtroupe.search.steps.whereabouts import Square, Whereabouts, square_name
 
+_MOST_SCREENS = 20_000
+
 
 class _Stance(NamedTuple):
     scene: str
@@ -27,6 +30,11 @@ class _Stance(NamedTuple):
     rising: int
     """1, 0 or -1."""
     jumping: bool
+
+
+def _words_of(step: Step) -> str:
+    """Only their start, since a speech may be typed out letter by letter."""
+    return " ".join(line.template[: tuning.TRIES] for line in step.view.prose)
 
 
 class Roaming(Source):
@@ -40,6 +48,8 @@ class Roaming(Source):
         self._first_steps: list[float] = []
         self._combo: Combo = ()
         self._button, self._rides = "", False
+        self._mobility: Counter[tuple[str, bool]] = Counter()
+        """By what the screen says: how often a movement key did and did not move the player."""
 
     @property
     def _where(self) -> Whereabouts:
@@ -56,6 +66,13 @@ class Roaming(Source):
         jumping = isinstance(action, Hold) and any(map(self._steering.rises, action.inputs))
         return _Stance(where.scene.name, where.square, rising, jumping)
 
+    def _is_held_up(self, step: Step) -> bool:
+        """By a menu or a speech that is only drawn. Other sources know the keys for those."""
+        words = _words_of(step)
+        return bool(words) and self._mobility[words, False] > tuning.TOURNAMENT * (
+            1 + self._mobility[words, True]
+        )
+
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         """Among walls, most of what is known of the keys comes from other sources' moves."""
         if self._steering.wants_taps and isinstance(step.action, Key) and any(step.where.moved):
@@ -71,14 +88,23 @@ class Roaming(Source):
             or not inputs_of(seen)
         ):
             return None
+        if self._is_held_up(step) and bot.chance.random() > tuning.SELDOM:
+            return None
         name = min(inputs_of(seen), key=lambda each: (tries[each], bot.chance.random()))
         walks = self._stance() and len(self._steering.combos) > 1
         among_buttons = any(control.box for control in seen.controls) and not walks
         if among_buttons and bot.chance.random() > (tuning.SOMETIMES if seen.scene.player else tuning.SELDOM):
             return None
+        unproven = [
+            each for each in ARROWS if each in inputs_of(seen) and (each,) not in self._steering.combos
+        ]
+        # A wall may have stood in the way of each try so far.
+        if walks and unproven and bot.chance.random() * tries[arrow := bot.chance.choice(unproven)] < 1:
+            return self._until_stopped(self._try_alone(arrow))
         if tries[name] < 2 or bot.chance.random() < tuning.SELDOM:
             return self._until_stopped(self._try_alone(name))
-        if walks and (self._steering.wants_taps or bot.chance.random() < tuning.SOMETIMES):
+        surveys = tuning.SOMETIMES if seen.scene.things else tuning.OFTEN
+        if walks and (self._steering.wants_taps or bot.chance.random() < surveys):
             return self._until_stopped(self._survey())
         return self._until_stopped(self._travel() if walks else self._mash())
 
@@ -90,7 +116,7 @@ class Roaming(Source):
             before, now = (
                 sum(bool(each.box) for each in view.seen.controls) for view in (step.before, step.view)
             )
-            if step.idle > tuning.IDLE_STEPS or now > before or step.where.died_at:
+            if step.idle > tuning.IDLE_STEPS or now > before or step.where.died_at or self._is_held_up(step):
                 return
 
     def _measure(self) -> None:
@@ -106,11 +132,23 @@ class Roaming(Source):
             yield Move(Hold((), tuning.HOLD_MS), "lets go")
             if not any(self._where.moved):
                 break
-        drift = self._where.moved
+        drift, words = self._where.moved, _words_of(self._bot.step)
         self._steering.begin_try(name)
         yield Move(Hold((name,), tuning.HOLD_MS), f"tries what holding “{name}” does")
         way = tuple(a - b for a, b in zip(self._where.moved, drift, strict=False))
         moves = math.hypot(*way) > max(math.hypot(*drift), tuning.STILL * self._where.stride)
+        if name in ARROWS:
+            self._mobility[words, moves] += 1
+        if not moves and name in ARROWS and self._steering.combos[1:] and not self._mobility[words, True]:
+            self._steering.forget_try(name)
+            return
+        if (
+            not moves
+            and name not in ARROWS
+            and self._mobility[words, True]
+            and _words_of(self._bot.step) != words
+        ):
+            return
         self._steering.end_try(name, way if moves else ())
         if moves:
             self._measure()
@@ -118,9 +156,11 @@ class Roaming(Source):
             yield Move(Hold((name,), tuning.HOLD_MS), "keeps it down")
             self._steering.kept_moving[any(self._where.moved)] += 1
 
-    def _hold(self, combo: Combo, reason: str) -> Iterator[Move]:
+    def _hold(self, combo: Combo, reason: str, presses: bool = True) -> Iterator[Move]:
         bot, before = self._bot, self._stance()
-        if bot.chance.random() < tuning.SOMETIMES:  # Buttons fire on a press, so they are let go often.
+        if not presses:
+            self._button = ""
+        elif bot.chance.random() < tuning.SOMETIMES:  # Buttons fire on a press, so they are let go often.
             buttons = self._steering.buttons(inputs_of(bot.step.seen))
             self._button = bot.chance.choice(buttons) if buttons and not self._button else ""
         if self._steering.wants_taps and combo and combo[0] not in MOUSE_INPUTS:
@@ -131,7 +171,9 @@ class Roaming(Source):
         self._combo, where = combo, self._where
         if math.hypot(*where.moved) > where.stride / 2 > 0:
             self._steering.renew(combo, where.moved, where.scene.pointer_locked)
-        if before:
+        if combo and len(self._mobility) < _MOST_SCREENS:
+            self._mobility[_words_of(bot.step), any(where.moved)] += 1
+        if before and (any(where.moved) or self._mobility[_words_of(bot.step), True]):
             self._paths.learn(before, combo, self._stance())
 
     def _mash(self) -> Iterator[Move]:
@@ -239,7 +281,7 @@ class Roaming(Source):
                     key=lambda each: tries[each] * tuning.TRIP * (1 + luck()) + distances[each[0]],
                 )
                 moves = self._paths.moves_towards([goal]) | {goal: way}
-            yield from self._hold(moves.pop(here, ways[0]), reason)
+            yield from self._hold(moves.pop(here, ways[0]), reason, presses=False)
 
     def _travel(self) -> Iterator[Move]:
         bot, where, start = self._bot, self._where, self._stance()

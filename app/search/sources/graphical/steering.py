@@ -55,6 +55,11 @@ class Steering:
         self.tries[name] += 1
         self._interruptions[name] += 1
 
+    def forget_try(self, name: str) -> None:
+        """It was made where the player has never been seen to move."""
+        self.tries[name] -= 1
+        self._interruptions[name] -= 1
+
     def end_try(self, name: str, way: Position) -> None:
         """`way` is empty if it moved the player no more than holding nothing does."""
         self._interruptions[name] -= 1
