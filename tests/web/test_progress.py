@@ -3,7 +3,8 @@
 import base64
 
 from playtroupe.evidence.session import Inside
-from playtroupe.model.actions import Cheat, Key, Use
+from playtroupe.model.actions import Cheat, Key, Resize, Use
+from playtroupe.model.size import Size
 from playtroupe.search.steps.avatar import Avatar
 from playtroupe.search.world import World
 
@@ -54,3 +55,13 @@ def test_packed_code_is_seen_and_its_player_is_found_among_its_variables(web):
 
 def test_a_placeholder_of_a_template_is_no_missing_file(web):
     assert not web.open('<p>Cards</p><img src="{{ card.image }}">').latest.errors
+
+
+def test_a_page_is_only_told_that_it_fills_the_screen(web):
+    session = web.open(
+        """<button onclick="document.body.requestFullscreen()">Big</button><p id="shown"></p><script>
+        document.onfullscreenchange = () => (shown.textContent = `filled by ${document.fullscreenElement.localName}`)
+        </script>"""
+    )
+    assert "filled by body" in session.act(Use("Big")).text
+    assert session.act(Resize(Size(50, 20))).size == Size(50, 20)

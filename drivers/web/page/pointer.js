@@ -1,4 +1,4 @@
-// A headless browser refuses to lock the pointer, so the page is only told that it has.
+// A headless browser refuses to lock the pointer, so the page is only told that it has. So it is with fullscreen.
 
 function lockPointer(element) {
   shared.locked = element;
@@ -15,6 +15,22 @@ Object.defineProperty(Document.prototype, "pointerLockElement", {
   },
 });
 listen(window, "keydown", (event) => event.key === "Escape" && document.exitPointerLock());
+
+// A window that really filled the screen could not be resized again.
+function fillScreen(element) {
+  const told = element ?? shared.fullscreen;
+  shared.fullscreen = element;
+  if (told) window.setTimeout(() => told.dispatchEvent(new Event("fullscreenchange", { bubbles: true })), 0);
+}
+
+for (const name of ["requestFullscreen", "webkitRequestFullscreen", "webkitRequestFullScreen"]) {
+  Element.prototype[name] = async function requestFullscreen() {
+    fillScreen(this);
+  };
+}
+for (const name of ["exitFullscreen", "webkitExitFullscreen", "webkitCancelFullScreen"]) Document.prototype[name] = async () => fillScreen(null);
+for (const name of ["fullscreenElement", "webkitFullscreenElement"])
+  Object.defineProperty(Document.prototype, name, { get: () => shared.fullscreen ?? null, configurable: true });
 
 function turn([movementX, movementY]) {
   const fields = { movementX, movementY, bubbles: true, composed: true, pointerType: "mouse", pointerId: 1 };

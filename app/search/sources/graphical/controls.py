@@ -118,9 +118,9 @@ class Gestures(Source):
         if not seen.surface:
             return None
         candidates = self._pointer(seen.surface) if seen.takes_clicks else []
-        if seen.reloads:
+        if seen.reloads and bot.chance.random() < tuning.SELDOM * bot.role.taste(roles.GOING_BACK):
             reload = Move(Reload(), "reloads, to see what was saved", "reload", cost=tuning.SNAPSHOT)
-            candidates.append((tuning.SLIGHT * bot.role.taste(roles.GOING_BACK), reload))
+            candidates.append((tuning.MINOR, reload))
         if seen.takes_keys and not seen.reads_lines:
             held = Key(bot.chance.choice(LIKELY_KEYS), bot.chance.choice(_HOLDS_MS[1:]))
             candidates.append(
