@@ -28,6 +28,8 @@ _KEYS = [
 ]
 _LINES = ("", "help", "?", "look", "y", "n", "1", "2", "0", "back", "north", "restart")
 _WAY_OUT = re.compile(r"\bctrl.c\b|\^c\b", re.IGNORECASE)
+_PAUSES = re.compile(r"^p$|pause|escape|cancel|menu", re.IGNORECASE)
+_PAUSED = re.compile(r"\b(?:resume|unpause|paused)\b", re.IGNORECASE)
 _PATIENT_WAIT = Wait(60_000)
 _REAL_WAIT = Wait(1500)
 _USUAL_ANSWERS = (*string.ascii_lowercase, *map(str, (*range(3, 11), 20, 50, 100)), "yes", "no", "YES", "NO")
@@ -54,6 +56,15 @@ def _window_inputs(seen: Observation, surface: Size) -> list[Action]:
     return [*keys, *uses, *points, Click(0, 0, "wheel-down")]
 
 
+def _may_pause(action: Action) -> bool:
+    name = action.control if isinstance(action, Use) else action.name if isinstance(action, Key) else ""
+    return bool(_PAUSES.search(name))
+
+
+def _says_paused(seen: Observation) -> bool:
+    return any(map(_PAUSED.search, (seen.text, *(each.name for each in seen.controls if each.box))))
+
+
 def _offered_answers(seen: Observation) -> Iterator[str]:
     view = View(seen)
     for line in (view.question, *reversed(view.lines)):
@@ -75,7 +86,7 @@ class Softlock(Oracle):
         self._probes: Iterator[Action] | None = None
         self._cleared: set[object] = set()
         self._accepted: deque[str] = deque(maxlen=_ANSWERS_REMEMBERED)
-        self._redraws = False
+        self._redraws, self._paused_for = False, 0
         self._places: set[object] = set()
 
     def _lines(self, seen: Observation) -> list[Action]:
@@ -88,6 +99,8 @@ class Softlock(Oracle):
         if seen.surface:
             inputs = _window_inputs(seen, seen.surface)
         inputs.append(_REAL_WAIT if seen.timer_ms is None else _PATIENT_WAIT)
+        if seen.surface:
+            inputs.sort(key=_may_pause)
         inputs += [*_LEAVING_LINES] if seen.reads_lines else [Key(name) for name in _LEAVING]
         return (each for each in inputs if str(each) not in self._never)
 
@@ -100,6 +113,16 @@ class Softlock(Oracle):
         return seen.scene.player, seen.controls, seen.text if walks else seen.look
 
     def examine(self, step: Step) -> list[Symptom]:
+        was_probing = (
+            self._probes is not None and step.seen.surface and step.action and _may_pause(step.action)
+        )
+        if was_probing and _says_paused(step.seen) and not _says_paused(step.before):
+            self._probes = self.probe = None
+            return [self._symptom("only the pause menu works", SUSPECTED)]
+        # A look into the pause menu does not end a row of idle inputs. Once it stays up, it is judged as any screen.
+        self._paused_for = self._paused_for + 1 if step.seen.surface and _says_paused(step.seen) else 0
+        if 0 < self._paused_for <= _IDLE_INPUTS_TO_SUSPECT and self._probes is None:
+            return []
         symptom = self._examine(step.action, step.seen)
         return [symptom] if symptom else []
 

@@ -31,6 +31,13 @@ def trap(line: str, places: int, actions: int) -> Symptom:
     )
 
 
+def closed_menu(line: str, label: str, tries: int) -> Symptom:
+    evidence = f"“{label}” was chosen {tries} times and never led out, and neither did anything else."
+    return Symptom(
+        Kind.SOFTLOCK, as_title(f"A menu cannot be left by “{label}”"), _TRAP, line, trace=evidence
+    )
+
+
 def needs_a_search(symptom: Symptom) -> bool:
     return symptom.identity in (_DEAD_CONTROL, _TRAP)
 

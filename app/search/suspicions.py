@@ -1,12 +1,14 @@
 """What only many episodes together can suggest: a control that never works, and a place with no way on."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles import suspicions
 from playtroupe.perception.lines import template_of
+from playtroupe.search import tuning
 from playtroupe.search.archive import Cell, Trace
 from playtroupe.search.atlas import SITE
 from playtroupe.search.batches import Sighting
@@ -22,6 +24,7 @@ _MAY_DO_NOTHING = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_LABEL = re.compile(r"[A-Za-z]{3,}(?: [A-Za-z]+){0,3}")
+_LEAVES = re.compile(r"\W*(?:leave|exit|(?:go )?back|return|cancel|close|done)\b", re.IGNORECASE)
 _IDLE_CONTROL, _GOAL, _OPEN = "idle control", "goal", "open"
 
 
@@ -52,6 +55,10 @@ class Suspicions:
             world.notes.put("a goal was seen", "yes")
         elif step.player or any(line.ending for line in step.said):
             world.lists.add(f"leads {here}", _OPEN)
+        if move and _LEAVES.match(move.control):
+            stays = step.location == before.location and not step.seen.over
+            world.counts.add(f"{'stayed in' if stays else 'left'} {before.location}")
+            world.notes.put(f"way out of {before.location}", move.control)
         if not (move and move.control) or world.counts[f"worked {(label := template_of(move.control))}"]:
             return
         if step.view.transcript and before.options and not before.view.options:
@@ -63,11 +70,11 @@ class Suspicions:
         else:
             world.counts.add(f"worked {label}")
 
-    def _closure(self, start: str) -> list[str] | None:
+    def _closure(self, start: str, visits: int = _ACTIONS_IN_EACH_PLACE_OF_A_TRAP) -> list[str] | None:
         """The places that can be reached from one, if they are few, well explored, and hold no ending."""
         world, places = self._world, [start]
         for place in places:
-            is_explored = world.counts[f"visits {place}"] >= _ACTIONS_IN_EACH_PLACE_OF_A_TRAP
+            is_explored = world.counts[f"visits {place}"] >= visits
             if place in (_GOAL, _OPEN) or len(places) > _LARGEST_TRAP or not is_explored:
                 return None
             places += [other for other in world.lists[f"leads {place}"] if other not in places]
@@ -84,8 +91,21 @@ class Suspicions:
         is_tried = world.counts[f"idle {label}"] >= TRIES_OF_A_DEAD_CONTROL
         return is_tried and len(world.lists[f"idle in {label}"]) >= _SITUATIONS_OF_A_DEAD_CONTROL
 
+    def _closed_menus(self, setup: Setup) -> Iterator[Sighting]:
+        world = self._world
+        for cell in world.archive.of(SITE):
+            tries = world.counts[f"stayed in {cell.name}"]
+            if tries < TRIES_OF_A_DEAD_CONTROL or world.counts[f"left {cell.name}"] or not cell.length:
+                continue
+            places, line = self._closure(cell.name, tuning.TRIES), world.notes[f"first line {cell.name}"]
+            # It has to have been entered from somewhere that it does not lead back to.
+            outside = (each for each in world.archive.of(SITE) if each.length < cell.length)
+            if places and line and all(each.name not in places for each in outside):
+                symptom = suspicions.closed_menu(line, world.notes[f"way out of {cell.name}"], tries)
+                yield sighting_at(cell, symptom, setup)
+
     def sightings(self, setup: Setup) -> list[Sighting]:
-        world, found, trapped = self._world, [], set[str]()
+        world, found, trapped = self._world, list(self._closed_menus(setup)), set[str]()
         for cell in world.archive.of(_IDLE_CONTROL):
             if self._is_dead(cell.name):
                 symptom = suspicions.dead_control(

@@ -70,7 +70,8 @@ class Dragging(Source):
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         if move and isinstance(move.action, Use) and move.control:
             name = _kind_of(move.control)
-            self._promise[name] = min(tuning.TRIES, self._promise[name] + (-1 if step.went_on else 1))
+            is_idle = step.site == before.site and not step.went_on
+            self._promise[name] = min(tuning.TRIES, self._promise[name] + (1 if is_idle else -1))
         elif move and isinstance(move.action, Drag) and move.parts:
             name = move.parts[0].removeprefix("drag ")
             self._promise[name] = tuning.LONG_MEMORY if step.went_on else self._promise[name] - 1
