@@ -47,7 +47,8 @@ class Start(Tool):
 class Act(Tool):
     """Play actions and see what is new. {"line":"go north"} types a line, {"key":"Up"} presses a key, {"text":"ab"}
     types, {"wait":500} passes ms, {"use":"Play"} presses a control, {"click":[x,y]}, {"relaunch":true} restarts it with
-    its saved files. In a window also {"down":["Right","Space"],"hold":300}, {"drag":[x,y,x,y]}, {"point":[x,y]}."""
+    its saved files. In a window also {"down":["Right","Space"],"hold":300}, {"drag":[x,y,x,y]}, {"point":[x,y]}.
+    Cheats, after which a bug is only a suspicion: {"set":"player.hp","to":1}, {"draw":0.99}."""
 
     name = "act"
     actions: list[dict[str, Any]] = Field(
