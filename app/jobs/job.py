@@ -82,6 +82,8 @@ class Job:
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
         self._not_tested: list[str] = []
         self._goals_seen: set[str] = set()
+        self.leads: list[Replay] = []
+        """Plays for the bots to follow first."""
         self._headway = Headway()
 
     def _listener(self, event: Event) -> None:
@@ -296,6 +298,8 @@ class Job:
         if not options.fresh:
             context.prover.try_again()
             context.prover.routes.try_again(context.store.routes_of(self.game))
+        for lead in self.leads:
+            context.exchange.offer_lead(lead.unmarked())
         bots = play_bots(context, workers, setup, options)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])
         if bots.explored and options.cheats and config.cheats and not self._cancelled():

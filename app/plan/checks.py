@@ -97,6 +97,14 @@ def failures(broken: Broken, probe: Probe) -> list[tuple[str, str, str]]:
     if not broken.sides:
         return [("", probe.check, "")]
     left, right = broken.sides
+    if probe.relation in ("in", "not in"):
+        return [
+            (
+                "",
+                probe.check,
+                f"{_shown(left)} is {'not ' if probe.relation == 'in' else ''}in {_shown(right)}",
+            )
+        ]
     fields = [each for each in _differences(left, right, "") if each[0]] if probe.relation == "==" else []
     return [
         (path, f"{path} == {_shown(theirs)}", f"{path} is {_shown(ours)}")

@@ -76,8 +76,9 @@ class Sources:
         self._game = game
         target = demo_folder(game.demo) if game.demo else game.folder / game.config.target
         names: list[str] = []
+        above = [game.project] if game.folder.is_relative_to(game.project) and not game.demo else []
         # A build's folder is often ignored, and its source then lies beside it.
-        for self.folder in (target if target.is_dir() else game.folder, game.folder):
+        for self.folder in (target if target.is_dir() else game.folder, game.folder, *above):
             if any(map(is_code, names := self._names())):
                 break
         if len(names) > MOST_FILES or sum((self.folder / each).stat().st_size for each in names) > MOST_BYTES:

@@ -3,7 +3,7 @@
 import shlex
 from itertools import groupby
 
-from playtroupe.model.actions import Action, Key, Text, Use
+from playtroupe.model.actions import Action, Cheat, Key, Text, Use, repeated, times_of
 from playtroupe.model.game import Game
 from playtroupe.model.results.findings import Finding
 from playtroupe.model.results.triage import Severity
@@ -16,7 +16,11 @@ _MOST_STEPS, _LONGEST_QUOTED_TEXT = 200, 300
 
 
 def _instruction(action: Action) -> str:
+    if (times := times_of(action)) > 1:
+        return f"{_instruction(repeated(action, 1))}, {times} times"
     match action:
+        case Cheat():
+            return f"As a {code(str(action))}"
         case Key(name, 0):
             return f"Press {code(name)}"
         case Use(control, hold_ms):

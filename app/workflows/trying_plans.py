@@ -157,7 +157,7 @@ def tried_lines(tried: Tried) -> list[str]:
         own = [each for each in tried.failures if each.symptom.rule_name == result.name]
         for each in own[:_MOST_FAILURES_OF_A_RULE]:
             symptom = each.symptom
-            lines.append(f"    should {symptom.expected}, but {symptom.observed}")
+            lines.append(f"    expected {symptom.expected}, but {symptom.observed}")
             lines.append(f"    steps, not shrunk: {steps_line(each.replay)}")
     return lines
 

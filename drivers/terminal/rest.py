@@ -55,9 +55,9 @@ class RestWaiter:
         self._processor_at_start: float | None = None
         self.forgive_output()
 
-    def forgive_output(self) -> None:
+    def forgive_output(self, times: int = 1) -> None:
         """What a game prints while it keeps taking input is no flood."""
-        self._flood_at = self.terminal.printed_bytes + self._flood_bytes
+        self._flood_at = self.terminal.printed_bytes + times * self._flood_bytes
 
     def forgive_time(self) -> None:
         self.began, self._processor_at_start = time.monotonic(), None

@@ -28,8 +28,8 @@ SILENT_SLEEP_PER_HANG_SECOND = 4
 LONGEST_CUTSCENE_SECONDS = 600
 # Skipping a sleep costs next to nothing, so a pause is played out unless it is this long or has this many parts.
 LONGEST_PAUSE_SECONDS, MOST_SLEEPS_IN_A_PAUSE = 3600, 10_000
-# Output is only forgiven while the game is at rest, so this many frames must not be a flood.
-_SLEEPS_SKIPPED_AT_ONCE = 100
+# Output is only forgiven while the game is at rest. So many frames in full colour may be several times the limit.
+_SLEEPS_SKIPPED_AT_ONCE, _FLOODS_WHILE_SKIPPING = 100, 8
 DEADLOCK_SECONDS = 0.5
 CLOCK_HELD_WHILE_BUSY_SECONDS = 1.5
 
@@ -168,6 +168,8 @@ class VirtualTime:
             if (step.exact or not listening) and not self._gave_up and self._may_skip(step):
                 skips_until = began + grant if step.exact else attended_at + LONGEST_PAUSE_SECONDS * SECOND
                 page.let_skip(_SLEEPS_SKIPPED_AT_ONCE, skips_until, step.exact, waiter.watch.threads())
+                if attentive:
+                    waiter.forgive_output(_FLOODS_WHILE_SKIPPING)
             self._fire(timer)
         self._gave_up = False
         page.advance_to(began + grant)

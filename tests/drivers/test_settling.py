@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from playtroupe.drivers.terminal.proc_watch import ProcWatch
-from playtroupe.model.actions import Key, Text
+from playtroupe.model.actions import Key, Text, Wait
 from playtroupe.model.errors import Interrupted, LaunchError
 from playtroupe.model.game import Clock, Pace, Setup
 from playtroupe.model.observation import Activity, Exit
@@ -109,3 +109,19 @@ while not input("> "):
 """
     episode = start("{python}", "-S", "-c", script)
     assert all("late" in episode.act(Text("")).printed for _ in range(10))
+
+
+def test_output_that_the_game_flushes_away_is_still_seen(start):
+    script = (
+        "import termios\nprint('x' * 3000, 'end', flush=True)\ntermios.tcflush(0, termios.TCIOFLUSH)\ninput()"
+    )
+    assert start("{python}", "-c", script).observe().text.endswith("end")
+
+
+def test_a_long_wait_at_a_screen_of_large_frames_is_no_flood(start):
+    script = (
+        "import select, time\nwhile not select.select([0], [], [], 0)[0]:\n"
+        "    print('\\x1b[H' + '\\x1b[31m' * 500, 'title', flush=True)\n    time.sleep(0.05)"
+    )
+    episode = start("{python}", "-c", script, limits={"output_mb": 0.1})
+    assert episode.act(Wait(20_000)).activity is Activity.READY

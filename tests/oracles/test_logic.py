@@ -380,6 +380,25 @@ def test_the_bots_look_for_a_save_that_the_game_makes_by_itself(project, source)
     assert [each["kind"] for each in project.run(actions=2500).json["findings"]] == ["save-mismatch"]
 
 
+NEVER_SAVES = """
+import random
+class Hero:
+    pass
+hero = Hero()
+hero.turns, hero.energy, hero.wounds = 0, 0, 0
+while input("1. Go on\\n> ") != "quit":
+    hero.turns, hero.energy = 1, 3
+    hero.wounds += random.random() < 0.3
+    print("You go on.")
+"""
+
+
+def test_values_that_play_gives_again_were_not_loaded(project):
+    project.write("game.py", NEVER_SAVES)
+    project.configure(command=["{python}", "game.py"], vary_size=False)
+    assert project.run(actions=2500).json["findings"] == []
+
+
 def test_a_kind_can_be_switched_off(project):
     install(project, BETS, fixed=False, suspicions={"negative-accepted": False})
     assert project.run(actions=200).json["findings"] == []

@@ -16,7 +16,7 @@ from playtroupe.model.observation import flat_state
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
 from playtroupe.oracles.oracle import Oracle, Step
 from playtroupe.oracles.reading import suspicion
-from playtroupe.perception.language import MEASURES_TIME, MONEY, PROMISES_A_SAVE, RECORDS, SUPPLIES
+from playtroupe.perception.language import MEASURES_TIME, MONEY, PROMISES_A_SAVE, RECORDS, RESTORING, SUPPLIES
 from playtroupe.perception.values import shown
 
 _NAME = "saved variables"
@@ -47,11 +47,13 @@ class _Record(NamedTuple):
     """The steps that its latest change lies between. A screen does not show it at each."""
     is_passing: bool = False
     """It has gone back to its first value in play, as a bet or a cursor does."""
+    changes: int = 0
 
     def after(self, value: float, earliest: int, step: int) -> "_Record":
         if value == self.latest:
             return self._replace(seen_at=step)
-        return _Record(self.first, value, step, (earliest, step), self.is_passing or value == self.first)
+        is_passing = self.is_passing or value == self.first
+        return _Record(self.first, value, step, (earliest, step), is_passing, self.changes + 1)
 
 
 def _numbers(source: str, values: Mapping[str, Value]) -> Iterator[tuple[_Name, float]]:
@@ -84,6 +86,8 @@ class SavedState(Oracle):
         """What the game said of saving as the player left it."""
         self._plays_at = ""
         self._typed_since: set[str] = set()
+        self._anew: dict[_Name, tuple[float, int]] = {}
+        self._has_asked = False
 
     def examine(self, step: Step) -> list[Symptom]:
         if isinstance(step.action, Relaunch):
@@ -94,8 +98,23 @@ class SavedState(Oracle):
         elif self._steps_left:
             self._steps_left -= 1
             now = {name: value for name, value in _numbers_in(step, False) if self._has_changed(name)}
+            self._count_changes(now, step)
             return self._compare(now, step) or self._lost_all(now, step)
         return []
+
+    def _count_changes(self, now: Mapping[_Name, float], step: Step) -> None:
+        """Those that play has made in the new process. Its start and a request to load are no play."""
+        is_play = not (isinstance(step.action, Relaunch) or RESTORING.search(step.reading.meaning))
+        self._has_asked |= not is_play and not isinstance(step.action, Relaunch)
+        for name, value in now.items():
+            latest, changes = self._anew.get(name, (self._records[name].first, 0))
+            if value != latest:
+                self._anew[name] = value, changes + 1 if is_play and not self._has_asked else changes
+
+    def _was_restored(self, name: _Name, value: float) -> bool:
+        """Playing again gives the same values too, and takes as many changes as it did before."""
+        record = self._records[name]
+        return value == record.latest and self._anew[name][1] < record.changes
 
     def _has_changed(self, name: _Name) -> bool:
         return name in self._records and self._records[name].latest != self._records[name].first
@@ -130,7 +149,7 @@ class SavedState(Oracle):
         records = self._records
         for group, names in self._groups(now, step).items():
             # A best score outlives a game that is not saved at all.
-            restored = [each for each in names if now[each] == records[each].latest]
+            restored = [each for each in names if self._was_restored(each, now[each])]
             restored = [each for each in restored if not RECORDS.search(each.words)]
             if len(restored) < _LEAST_RESTORED or group in self._judged:
                 continue

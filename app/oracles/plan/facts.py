@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from playtroupe.model.actions import Action, Key, Text, Use, action_to_data
+from playtroupe.model.actions import Action, Key, Text, Use, action_to_data, times_of
 from playtroupe.model.code.signals import PlanState
 from playtroupe.model.observation import Observation
 from playtroupe.model.plan import Plan
@@ -50,6 +50,8 @@ def _action(action: Action | None) -> tuple[str, str]:
     match action:
         case None:
             return "start", ""
+        case _ if times_of(action) > 1:
+            return "repeat", str(action)
         case Text(text, enter):
             return "line" if enter else "text", text
         case Key(name):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from playtroupe.jobs.job import Job
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
+from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Result, Stop
 from playtroupe.model.results.triage import Mark
@@ -45,11 +46,15 @@ class Review:
         self.false: dict[str, str] = {}
         """Each is the rule's name, by the finding's id."""
         self._shown: set[str] = set()
+        self.leads: dict[str, Replay] = {}
+        """The failures that were seen as the plan was tried. The bots might not meet them again by themselves."""
 
     def play(self) -> Result:
         game = with_current_plan(self._game)
         self.rounds += 1
-        self.result = Job(game, self._options, self._listener, self._should_stop).run()
+        job = Job(game, self._options, self._listener, self._should_stop)
+        job.leads, self.leads = list(self.leads.values()), {}
+        self.result = job.run()
         self.plan_text = game.plan_file.text if game.plan_file else ""
         if self.result.stop is Stop.CANCELLED:
             raise Interrupted
@@ -72,14 +77,14 @@ class Review:
         is_open = finding.triage.mark is Mark.OPEN and not was_judged
         return (
             bool(finding.symptom.rule_name)
-            and finding.is_proven
+            and finding.always_replays
             and is_open
             and finding.id not in self._shown
         )
 
     def _failure_lines(self, finding: Finding, pool: Pool) -> list[str]:
         symptom, replay = finding.symptom, finding.replay
-        lines = [f"{finding.id} {symptom.title}", f"should {symptom.expected}, but {symptom.observed}"]
+        lines = [f"{finding.id} {symptom.title}", f"expected {symptom.expected}, but {symptom.observed}"]
         lines.append(f"{counted(len(replay.actions), 'step')}: {steps_line(replay)}")
         told = list(zip(("the start", *replay.actions), pool.call(worker.said, replay), strict=False))
         for action, (_, news) in told[-_STEPS_TOLD:]:
@@ -88,6 +93,16 @@ class Review:
             )
         changes = [row for row in symptom.trace.rpartition("\n\n")[2].split("\n") if " went from " in row]
         return [*lines, "; ".join(changes)[:_LONGEST_STATE]]
+
+    def _in_turn(self, result: Result) -> list[Finding]:
+        """One failure of each rule comes before a second of any. An assertion that has shown a bug is left out."""
+        blamed = {each.symptom.site for each in result.findings if each.id in self.real}
+        of_a_rule, turns = Counter[str](), []
+        for each in sorted(filter(self._is_news, result.findings), key=lambda each: len(each.replay.actions)):
+            if each.symptom.site not in blamed and of_a_rule[each.symptom.rule_name] < _MOST_OF_A_RULE:
+                turns.append((of_a_rule[each.symptom.rule_name], each))
+                of_a_rule[each.symptom.rule_name] += 1
+        return [finding for _, finding in sorted(turns, key=lambda each: each[0])]
 
     def news(self, result: Result) -> str:
         """What the planner is told of a round."""
@@ -102,16 +117,12 @@ class Review:
                 *coverage.changed_lines(seen),
                 *coverage.unreached_lines(seen, _MOST_GUARDS),
             ]
-        parts, of_a_rule = [untrusted("round", "\n".join(lines))], Counter[str]()
+        parts = [untrusted("round", "\n".join(lines))]
         with Pool(with_current_plan(self._game), self._should_stop) as pool:
-            for each in sorted(
-                filter(self._is_news, result.findings), key=lambda each: len(each.replay.actions)
-            ):
-                of_a_rule[each.symptom.rule_name] += 1
-                if of_a_rule[each.symptom.rule_name] <= _MOST_OF_A_RULE and len(self.unjudged) < _MOST_SHOWN:
-                    self._shown.add(each.id)
-                    self.unjudged[each.id] = each
-                    parts.append(untrusted("failure", "\n".join(self._failure_lines(each, pool))))
+            for each in self._in_turn(result)[: max(0, _MOST_SHOWN - len(self.unjudged))]:
+                self._shown.add(each.id)
+                self.unjudged[each.id] = each
+                parts.append(untrusted("failure", "\n".join(self._failure_lines(each, pool))))
         return "\n".join(parts)
 
     def judge(self, verdict: Verdict) -> Finding | None:

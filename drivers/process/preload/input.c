@@ -214,3 +214,9 @@ EXPORT int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec
     if (count > room / sizeof *files) __chk_fail();
     return ppoll(files, count, timeout, mask);
 }
+
+/* A real terminal would have shown the output long since. Ours may not have read it yet. */
+EXPORT int tcflush(int file, int queue) {
+    if (queue == TCOFLUSH) return isatty(file) ? 0 : -1;
+    return REAL(tcflush)(file, queue == TCIOFLUSH ? TCIFLUSH : queue);
+}
