@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -166,6 +167,81 @@ def test_a_game_says_what_it_lacks_and_leaves_no_half_made_folder(tmp_path):
     assert not (tmp_path / "a").exists()
     with pytest.raises(NotReady, match="build bin/game in"):
         Prepared(game(built=["bin/game"]), tmp_path, None)
+
+
+def cloned(folder, files, lost=()):
+    """Makes a clone of someone/game without the contents of the lost files. Returns the fields that name it."""
+    clone = folder / "game"
+    for name, text in files.items():
+        (clone / name).parent.mkdir(parents=True, exist_ok=True)
+        (clone / name).write_text(text, encoding="utf-8")
+
+    def git(*arguments):
+        return subprocess.check_output(["git", "-C", clone, *arguments], text=True).strip()
+
+    git("init", "--quiet")
+    git("add", ".")
+    tree = git("write-tree")
+    for name in lost:
+        blob = git("rev-parse", f"{tree}:{name}")
+        (clone / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    return {"name": "a", "set_aside": False, "repository": "someone/game", "commit": tree}
+
+
+@pytest.mark.parametrize("group", ["Web", "Godot"])
+def test_a_web_or_godot_game_gets_its_driver_and_target_and_the_usual_hang_timeout(
+    tmp_path, monkeypatch, group
+):
+    monkeypatch.setenv("GODOT", "godot")
+    fields = cloned(tmp_path, {"site/index.html": "a"})
+    prepared = Prepared(Game(**fields, group=group, target="site"), tmp_path, tmp_path)
+    with prepared.project() as project:
+        config = tomllib.loads((project / "playtroupe.toml").read_text(encoding="utf-8"))
+    assert config == {"driver": group.lower(), "target": str(prepared.source / "site")}
+    assert prepared.with_function_names("text") == "text"
+    with pytest.raises(ValueError, match="has no command"):
+        game(group=group)
+
+
+def test_files_that_a_clone_lacks_are_named_and_music_gets_a_stand_in(tmp_path):
+    files = {
+        "index.html": "a",
+        "hit.ogg": "b",
+        "art/film [1].mp4": "c",
+        "song.ogg": "d",
+        "music/song.mp3": "e",
+    }
+    lost = ["art/film [1].mp4", "music/song.mp3", "song.ogg"]
+    listed = Game(**cloned(tmp_path, files, lost), group="Web")
+    source = Prepared(listed, tmp_path, tmp_path).source
+    assert Prepared(listed, tmp_path, None).absent == lost
+    assert (source / "index.html").exists() and not (source / lost[0]).exists()
+    assert (source / "song.ogg").read_bytes() == b"b"
+    assert (source / "music/song.mp3").read_bytes().startswith(b"\xff\xfb")
+
+
+def test_a_cdn_url_is_pointed_at_a_copy_of_the_npm_file(tmp_path, monkeypatch):
+    def install(_, packages):
+        (packages.parent / "node_modules/lib").mkdir(parents=True)
+        (packages.parent / "node_modules/lib/lib.js").write_text("library")
+
+    monkeypatch.setattr("tests.bench.bugs.games._install", install)
+    fields = cloned(tmp_path, {"index.html": '<script src="https://cdn.example/lib.js">'}) | {"group": "Web"}
+    with pytest.raises(NotReady, match="none of its pages"):
+        Prepared(Game(**fields, urls={"https://cdn.example/other.js": "lib/lib.js"}), tmp_path, tmp_path)
+    source = Prepared(
+        Game(**fields, urls={"https://cdn.example/lib.js": "lib/lib.js"}), tmp_path, tmp_path
+    ).source
+    assert (source / "index.html").read_text() == '<script src="node_modules/lib/lib.js">'
+    assert (source / "node_modules/lib/lib.js").read_text() == "library"
+
+
+@pytest.mark.parametrize("kind", ["logged-error", "missing-asset", "softlock"])
+def test_a_lesser_finding_counts_only_as_a_listed_bug(kind):
+    listed = game(bugs=[Bug(name="door", report="issue 1", pattern=f"^{kind}: door")])
+    for standing in (("verified", 3), ("unconfirmed", 0)):
+        findings = [finding(title, *standing, kind=kind) for title in ("door", "wall")]
+        assert proven(listed, findings, verifies=lambda _: True) == {REPORTED: ["door"]}
 
 
 def test_the_list_is_well_formed():

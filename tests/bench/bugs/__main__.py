@@ -54,6 +54,8 @@ def prepare(given: argparse.Namespace) -> tuple[list[tuple[Prepared, list[Edit]]
             continue
         try:
             prepared = Prepared(game, given.install_in, given.clones)
+            if prepared.absent:
+                print(f"{game.name}: its clone lacks {', '.join(prepared.absent)}", file=sys.stderr)
             ready.append((prepared, playing.deep_edits(prepared) if game.edit else []))
         except (NotReady, PlaytroupeError) as error:
             lacking.append(f"{game.name} is left out: {error}")

@@ -13,6 +13,8 @@ from tests.bench.bugs.seeding import edits_named
 
 REPORTED, SEEDED, KNOWN, OTHER = "Reported", "Seeded", "First found by bots", "Not listed"
 FAILURES = ("crash", "exception", "hang", "output-flood", "resource-limit")
+LISTABLE = (*FAILURES, "logged-error", "missing-asset", "softlock")
+"""Those that are not failures count only as a listed bug."""
 _RESAMPLES = 2000
 
 Finding = dict[str, Any]
@@ -70,7 +72,7 @@ def proven_bugs(
         if finding["status"] == "verified":
             proven |= shown_by(finding)
     for finding in findings:
-        if finding["kind"] not in FAILURES or finding["quorum"]["attempts"]:
+        if finding["kind"] not in LISTABLE or finding["quorum"]["attempts"]:
             continue
         new = {bug for bug in shown_by(finding) - proven if bug[0] != OTHER}
         if new and verifies(finding):

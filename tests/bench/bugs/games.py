@@ -1,6 +1,7 @@
 """The list in `games.toml`, and getting each of its games ready to play."""
 
 import hashlib
+import os
 import re
 import shlex
 import shutil
@@ -11,16 +12,21 @@ import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from tests.bench.bugs import seeding
 
 LISTED = Path(__file__).with_name("games.toml")
 # Proving a hang takes three times this long. The usual 8 s would be more than a short run has.
+# A browser or an engine can need longer for one honest step, so those keep the default.
 HANG_SECONDS = 2
+DRIVERS = {"Web": "web", "Godot": "godot"}
+# An MPEG frame with nothing in it, of 26 ms, for a minute.
+_SILENT_MP3 = b"\xff\xfb\x10\xc4".ljust(104, b"\0") * 2300
+_ENGINES = ("godot4", "godot-4", "godot", "godot-mono")
 
 
 class NotReady(Exception):
@@ -28,7 +34,7 @@ class NotReady(Exception):
 
 
 class Bug(BaseModel):
-    """A real crash or hang. The head of `games.toml` describes the fields."""
+    """A real crash, error or freeze. The head of `games.toml` describes the fields."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -49,13 +55,15 @@ class Game(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str
-    group: Literal["Python", "Node", "C", "No instruments", "Parser"]
+    group: Literal["Python", "Node", "C", "No instruments", "Parser", "Web", "Godot"]
     set_aside: bool
     repository: str = ""
     commit: str = ""
     paths: list[str] = []
     folder: str = "source"
-    command: str
+    command: str = ""
+    target: str = "."
+    urls: dict[str, str] = {}
     settings: dict[str, Any] = {}
     pypi: list[str] = []
     npm: list[str] = []
@@ -64,6 +72,12 @@ class Game(BaseModel):
     built: list[str] = []
     edit: list[str] = []
     bugs: list[Bug] = []
+
+    @model_validator(mode="after")
+    def _has_one_way_to_start(self) -> Self:
+        if bool(self.command) == (self.group in DRIVERS):
+            raise ValueError(f"{self.name}: a web or Godot game has no command, and any other needs one")
+        return self
 
 
 def listed_games() -> list[Game]:
@@ -85,13 +99,25 @@ def whole_or_absent(folder: Path) -> Iterator[None]:
         raise
 
 
-def unpack(clone: Path, commit: str, paths: list[str], into: Path) -> None:
-    archive = subprocess.run(
-        ["git", "-C", clone, "archive", commit, *paths], capture_output=True, check=False
-    )
-    if archive.returncode:
-        raise NotReady(f"{clone} does not have {commit}: {archive.stderr.decode().strip()}")
-    subprocess.run(["tar", "-x", "-C", into], input=archive.stdout, check=True)
+def unpack(clone: Path, commit: str, paths: list[str], into: Path) -> list[str]:
+    """Returns the files that were left out because the clone lacks their contents."""
+
+    def git(*arguments: str, given: bytes = b"") -> bytes:
+        done = subprocess.run(["git", "-C", clone, *arguments], input=given, capture_output=True, check=False)
+        if done.returncode:
+            raise NotReady(f"{clone} does not have {commit}: {done.stderr.decode().strip()}")
+        return done.stdout
+
+    files = re.findall(rb"\d+ blob (\w+)\t([^\0]+)\0", git("ls-tree", "-rz", commit, "--", *paths))
+    answers = git("cat-file", "--batch-check", given=b"".join(blob + b"\n" for blob, _ in files)).splitlines()
+    absent = [
+        os.fsdecode(name)
+        for (_, name), answer in zip(files, answers, strict=True)
+        if answer.endswith(b"missing")
+    ]
+    archive = git("archive", commit, "--", *paths, *(f":(exclude,literal){name}" for name in absent))
+    subprocess.run(["tar", "-x", "-C", into], input=archive, check=True)
+    return absent
 
 
 def find_clone(clones: Path | None, repository: str) -> Path:
@@ -125,9 +151,40 @@ def _install(game: Game, packages: Path) -> None:
             raise NotReady(f"its packages could not be installed: {error}") from error
 
 
+def _stand_in_for_music(source: Path, absent: list[str]) -> None:
+    """A Godot scene does not load without its music. Silence takes its place, or another sound of the game's."""
+    for path in (source / name for name in absent):
+        if path.suffix == ".mp3":
+            sound = _SILENT_MP3
+        elif path.suffix in (".ogg", ".wav") and (others := sorted(source.rglob(f"*{path.suffix}"))):
+            sound = max(others, key=lambda other: other.stat().st_size).read_bytes()
+        else:
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(sound)
+
+
+def _replace_urls(urls: dict[str, str], modules: Path, site: Path) -> None:
+    """Copies npm's files into the site, and points the pages at them in place of a CDN."""
+    for url, name in urls.items():
+        pages = [page for page in site.glob("*.html") if url.encode() in page.read_bytes()]
+        if not pages:
+            raise NotReady(f"none of its pages names {url}")
+        if not (modules / name).is_file():
+            raise NotReady(f"its npm packages have no {name}")
+        # Playtroupe takes what is in node_modules for a library, and no part of the game.
+        copy = site / "node_modules" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(modules / name, copy)
+        for page in pages:
+            page.write_bytes(page.read_bytes().replace(url.encode(), f"node_modules/{name}".encode()))
+
+
 def _stamp(game: Game) -> str:
     """A hash of all that a game's folder is made from."""
     fields = {"repository", "commit", "paths", "folder", "pypi", "npm", "libraries", "edit"}
+    if game.urls:
+        fields |= {"urls", "target"}
     return digest(game.model_dump(include=fields), seeding.VERSION if game.edit else 0)
 
 
@@ -147,6 +204,18 @@ class Prepared:
         if missing := [path for path in game.built if not (self.source / path).exists()]:
             raise NotReady(f"build {' and '.join(missing)} in {self.source}{self._debian_hint()}")
         self.command = shlex.split(self._filled(game.command))
+        if self.command:
+            self._find_program()
+        elif game.group == "Godot" and not (os.environ.get("GODOT") or any(map(shutil.which, _ENGINES))):
+            raise NotReady("install Godot 4.6, or name it in the GODOT variable")
+
+    @property
+    def absent(self) -> list[str]:
+        """The files whose contents the clone lacked."""
+        listed = self.folder / "absent"
+        return listed.read_text(encoding="utf-8").splitlines() if listed.exists() else []
+
+    def _find_program(self) -> None:
         program, linked = self.command[0], self.folder.parent / "bin"
         if (linked / program).is_file() and "/" not in program:
             self.command[0] = str((linked / program).resolve())
@@ -163,13 +232,15 @@ class Prepared:
         with whole_or_absent(self.folder):
             self.source.mkdir()
             if self.game.repository:
-                unpack(
-                    find_clone(clones, self.game.repository), self.game.commit, self.game.paths, self.source
-                )
+                clone = find_clone(clones, self.game.repository)
+                absent = unpack(clone, self.game.commit, self.game.paths, self.source)
+                _stand_in_for_music(self.source, absent)
+                (self.folder / "absent").write_text("\n".join(absent), encoding="utf-8")
             for repository, commit in self.game.libraries.items():
                 (self.folder / "packages").mkdir(exist_ok=True)
                 unpack(find_clone(clones, repository), commit, ["lib"], self.folder / "packages")
             _install(self.game, self.folder / "packages")
+            _replace_urls(self.game.urls, self.folder / "node_modules", self.source / self.game.target)
             if self.game.edit:
                 shutil.copytree(self.source, self.folder / "unedited", symlinks=True)
                 if self.game.built:
@@ -178,9 +249,11 @@ class Prepared:
 
     def with_function_names(self, text: str) -> str:
         """Puts names to the addresses in a compiled game's trace, since addresses differ from build to build."""
+        if not self.game.built:
+            return text
         program = self.source / self._cwd / self.command[0]
         addresses = re.findall(rf"{re.escape(program.name)}\+(0x\w+)", text)
-        if not (addresses and self.game.built):
+        if not addresses:
             return text
         names = subprocess.check_output(["addr2line", "-fpsC", "-e", program, *addresses], text=True)
         return f"{names}{text}"
@@ -202,13 +275,16 @@ class Prepared:
             elif live:
                 source = shutil.copytree(self.source, Path(copy), symlinks=True, dirs_exist_ok=True)
                 seeding.apply(source, live)
-            config = {
-                **self.game.settings,
-                "command": self.command,
-                "cwd": str(source / self._cwd),
-                "show": [str(self.folder)],
-                "env": env,
-                "timeouts": {"hang": HANG_SECONDS},
-            }
+            config = dict(self.game.settings)
+            if driver := DRIVERS.get(self.game.group):
+                config |= {"driver": driver, "target": str(source / self.game.target)}
+            else:
+                config |= {
+                    "command": self.command,
+                    "cwd": str(source / self._cwd),
+                    "show": [str(self.folder)],
+                    "env": env,
+                    "timeouts": {"hang": HANG_SECONDS},
+                }
             Path(project, "playtroupe.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
             yield Path(project)
