@@ -35,7 +35,7 @@ def obstacle_to(
     result: Result, headway: Headway, tracker: CoverageTracker, config: Config, first_screen: str
 ) -> Obstacle | None:
     """Why the job does not count as a test of the game."""
-    if result.stop in (Stop.CANCELLED, Stop.FAILED) or any(run.actions for run in result.personas):
+    if result.stop is Stop.FAILED or any(run.actions for run in result.personas):
         return None
     if result.stop is Stop.UNPLAYABLE:
         return Obstacle(

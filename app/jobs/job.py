@@ -259,12 +259,14 @@ class Job:
         )
         result = personas.added_to(result) if personas else result
         result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
-        obstacle = preflight.obstacle(trial) or gaps.obstacle_to(
-            result, self._headway, tracker, self.game.config, trial.first_screen.text
-        )
+        obstacle = preflight.obstacle(trial)
         if not (obstacle or result.stop is Stop.CANCELLED):
-            obstacle = faulty_rule(self.game.config, self._rule_checks, not self._options.black_box)
-            obstacle = obstacle or gaps.unreplayed_failure(result.findings)
+            config = self.game.config
+            obstacle = (
+                gaps.unreplayed_failure(result.findings)
+                or gaps.obstacle_to(result, self._headway, tracker, config, trial.first_screen.text)
+                or faulty_rule(config, self._rule_checks, not self._options.black_box)
+            )
         self._result = replace(result, obstacle=obstacle)
 
     def _load_the_rest(self, context: JobContext, setup: Setup, reached: tuple[str, ...]) -> None:

@@ -38,3 +38,5 @@ class Scene(NamedTuple):
     """All that the game has."""
     resizes: bool = False
     """Its window may be given other common sizes."""
+    knows_of_a_fall: bool = False
+    """The driver sees the player below all ground, and judges that itself."""

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from playtroupe.model.actions import Use
+from playtroupe.perception.language import QUITTING
+from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
 from playtroupe.search.archive import Trace
 from playtroupe.search.code_view import CodeView
@@ -14,8 +17,12 @@ from playtroupe.search.world import World
 
 CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS = "code", "branch", "near", "line", "place", "progress"
 COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN = "counter", "value", "most", "score", "square", "screen"
+BUTTON = "button"
 OF_THE_PLAN = RULE, HIGHEST, CELL, SCRIPTED = "rule", "highest", "cell", "scripted"
-KINDS = (CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS, COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN, *OF_THE_PLAN)
+KINDS = (
+    *(CODE, BRANCH, NEAR, LINE, PLACE, PROGRESS, COUNTER, VALUE, MOST, SCORE, SQUARE, SCREEN, BUTTON),
+    *OF_THE_PLAN,
+)
 _WIDEST_GAP, _VALUES_A_STEP = 80, 8
 
 
@@ -78,11 +85,29 @@ def _of_the_place(step: Step, before: Step, length: int) -> Iterator[Feature]:
         yield Feature(PLACE, f"scene {name}", tuning.MAJOR)
 
 
+def was_pressed(button: str, world: World) -> bool:
+    return bool(world.counts[f"pressed {button}"])
+
+
+def _of_buttons(step: Step, before: Step, world: World) -> Iterator[Feature]:
+    """One that has come up and has never been pressed is worth coming back for."""
+    if isinstance(step.action, Use):
+        world.counts.add(f"pressed {template_of(step.action.control)}")
+    old = set(before.seen.controls)
+    for control in step.seen.controls:
+        if control.box and not (control in old or control.is_setting):
+            name = template_of(control.name)
+            if not (was_pressed(name, world) or QUITTING.search(name)):
+                yield Feature(BUTTON, name, tuning.SLIGHT)
+
+
 def features_of(step: Step, before: Step, length: int, world: World, code: CodeView | None) -> list[Feature]:
     """`length` is that of the route to the step."""
     features = [Feature(LINE, template, tuning.USUAL) for template in step.told]
     if code:
         features += _in_the_code(step, code)
+    if step.seen.surface:
+        features += _of_buttons(step, before, world)
     if step.had_effect:
         features += _of_values(step, world)
         features += _of_the_place(step, before, length)

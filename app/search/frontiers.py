@@ -37,10 +37,16 @@ class Frontiers:
             return float(appeal * (1 + max(0, cell.rank)) ** 2)
         return float(appeal / (1 + world.seen[f"{cell.kind} {cell.name}"]) ** 0.25)
 
+    def _is_spent(self, cell: Cell) -> bool:
+        if cell.kind == features.BUTTON:
+            return features.was_pressed(cell.name, self._bot.world)
+        code = self._bot.code
+        return bool(code and cell.kind == features.BRANCH and code.is_exhausted(int(cell.name)))
+
     def pick(self, kind: str) -> Cell | None:
-        archive, code = self._bot.world.archive, self._bot.code
+        archive = self._bot.world.archive
         while cell := archive.pick(kind, self._bot.chance, self._appeal):
-            if not (code and kind == features.BRANCH and code.is_exhausted(int(cell.name))):
+            if not self._is_spent(cell):
                 self._bot.world.counts.add(f"returns to {cell.end}")
                 return cell
             archive.drop(cell)

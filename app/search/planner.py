@@ -78,7 +78,7 @@ class Planner:
         priors = {kind: bot.role.taste(kind) for kind in features.KINDS if archive.of(kind)}
         if bot.code and bot.code.is_aiming and features.BRANCH in priors:
             priors[features.BRANCH] *= len(priors) * tuning.FAVOUR
-        for kind in priors.keys() & features.OF_THE_PLAN:
+        for kind in priors.keys() & {features.BUTTON, *features.OF_THE_PLAN}:
             priors[kind] *= tuning.FAVOUR
         priors[NEW_GAME] = tuning.FAVOUR if self._scripts else 1.0
         if archive.of(OLD_ROUTE):

@@ -89,6 +89,7 @@ class Sight:
                 tuple(report["entered"]),
                 self._known,
                 resizes=True,
+                knows_of_a_fall=bool(report.get("player", {}).get("falling_out")),
             ),
             tuple(_lines(report["texts"])),
             self._controls,

@@ -141,7 +141,7 @@ def test_a_game_that_reads_its_pixels_gets_them_though_no_picture_is_wanted(web)
 
 def test_a_way_is_played_again_in_one_call_and_a_miss_is_noticed(web):
     body = f"""{SAY}<button onclick="total *= 2">Double</button><input><script>let total = 1, running;
-        onkeydown = (e) => {{ running = true; if (e.key == "t" && e.isTrusted) total += 1000; if (e.key == "u") total += new Event("now").timeStamp * 1000; }}; onkeyup = () => (running = false);
+        onkeydown = (e) => {{ running = true; if (e.key == "t" && e.isTrusted) total += 1000; if (e.key == "u") total += performance.getEntriesByType("navigation")[0].responseEnd * 1000; }}; onkeyup = () => (running = false);
         setInterval(() => say(Math.round(total += running ? Math.random() * 9 : 0)), 20)</script>"""
     setup, kept = web.open(body).setup, Checkpoints(web.driver, web.game.config)
 

@@ -69,6 +69,7 @@ def test_own_scripts_count_and_libraries_do_not(web):
         "index.html": (4, 5),
         "game.js": (1, 3, 4, 5),
         "later.js": (1,),
+        "packed.js": (),
     }
     assert "packed.js (it is minified and has no source map" in str(code.left_out[0])
     assert lines_run(web, session.latest) == {

@@ -228,7 +228,7 @@ def test_missing_files_and_blank_pages_are_findings_but_optional_files_are_not(w
 
 def test_a_frozen_page_is_a_suspicion(web):
     session = web.open("<p>Paused</p><script>onkeydown = () => {}</script>")
-    for key in "abcdefghijkl":
+    for key in "abcdefghijklmnopqrstuvwx":  # A pause menu is given longer.
         session.act(Key(key))
     while session.probe:
         session.act(session.probe)

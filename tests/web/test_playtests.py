@@ -50,12 +50,8 @@ def test_the_demos_bug_behind_clicks_is_found_proven_and_shrunk(project):
         driver="web", target=".", size="80x30", ignore=[{"title": "concat"}], clock="virtual", pace="turns"
     )
     finding = first_finding(project.folder)
-    assert list(map(str, finding.replay.actions)) == [
-        "[Shop]",
-        "[Buy a tank]",
-        "[Sell a tank]",
-        "[Sell a tank]",
-    ]
+    presses = [each.control for each in finding.replay.actions for _ in range(each.times)]
+    assert presses == ["Shop", "Buy a tank", "Sell a tank", "Sell a tank"]
     assert finding.symptom.site == "harbour.js:48"
 
 

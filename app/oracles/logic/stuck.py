@@ -150,7 +150,6 @@ class LostPlayers(Oracle):
     def __init__(self, launch: Launch) -> None:
         self._step_ms = launch.step_ms
         self._depth, self._falling_ms, self._wording = 0.0, 0, ""
-        self._driver_has_told = False
 
     def _ms(self, action: Action | None) -> int:
         """The fall may have begun at the very end of a long step, so its first step counts as a usual one."""
@@ -166,8 +165,7 @@ class LostPlayers(Oracle):
 
     def examine(self, step: Step) -> list[Symptom]:
         now, scene = step.reading, step.seen.scene
-        self._driver_has_told |= any(each.kind is Kind.OUT_OF_WORLD for each in step.seen.errors)
-        if not scene or len(scene.player) != 2 or self._driver_has_told:
+        if not scene or len(scene.player) != 2 or scene.knows_of_a_fall:
             return []
         depth, others = (
             scene.player[1],

@@ -124,6 +124,9 @@ def measure(ready: list[tuple[Prepared, list[Edit]]], given: argparse.Namespace)
         ),
         counting.totals(games, pairs),
     )
+    print_table(
+        ("Part", *(f"Lines, {name}" for name in names), "Ratio of actions"), counting.reach(games, pairs)
+    )
     for row in (rows[run.key] for run in runs):
         if row.problem:
             print(f"{row.game}, seed {row.seed}, {row.build}: {row.problem}")

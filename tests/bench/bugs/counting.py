@@ -5,7 +5,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from tests.bench.bugs.games import Game
@@ -35,6 +35,8 @@ class Row(NamedTuple):
     found: dict[str, list[str]]
     """The names of those that were proven, by origin."""
     problem: str = ""
+    lines: float | None = None
+    """The share of the game's lines that ran, cheats included."""
 
 
 def text_of(finding: Finding) -> str:
@@ -132,6 +134,20 @@ def totals(games: list[Game], pairs: dict[str, list[tuple[Row, Row]]]) -> Iterat
                 groups["All"] = [game for group in groups.values() for game in group]
             for group, played in groups.items():
                 yield [origin, part, group, *_summary(played, origin)]
+
+
+def reach(games: list[Game], pairs: dict[str, list[tuple[Row, Row]]]) -> Iterator[list[object]]:
+    """For each part: the median share of lines of each build, and the median ratio of their actions."""
+    for part, set_aside in (("Tuned on", False), ("Set aside", True)):
+        played = [pair for game in games if game.set_aside == set_aside for pair in pairs[game.name]]
+        shares = [[row.lines for row in side if row.lines is not None] for side in zip(*played, strict=True)]
+        ratios = [after.actions / before.actions for before, after in played if before.actions]
+        if ratios:
+            yield [
+                part,
+                *(f"{median(side):.0%}" if side else "–" for side in shares),
+                f"{median(ratios):.1f}",
+            ]
 
 
 def details(games: list[Game], pairs: dict[str, list[tuple[Row, Row]]]) -> Iterator[list[object]]:

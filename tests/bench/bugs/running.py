@@ -158,6 +158,11 @@ class Run(NamedTuple):
         if not problem and used < self.cpu_seconds:
             problem = f"it ended after {used:.1f} s of processor time"
         sought = counting.sought(game, numbers)
-        return Row(
+        row = Row(
             self.key, self.build.name, game.name, self.seed, round(used, 2), actions, sought, found, problem
+        )
+        if not (coverage := result.get("coverage")):
+            return row
+        return row._replace(
+            lines=(coverage["covered"] + coverage.get("only_by_cheating", 0)) / coverage["total"]
         )
