@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: bench-bugs bench-plans bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
+.PHONY: bench-bugs bench-plans bench-simulate bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -44,7 +44,7 @@ bench: setup system
 	$(BENCH).speed
 
 # The rest take from 2 minutes to 3 hours. docs/performance.md and docs/benchmarks.md describe them.
-bench-bugs bench-plans bench-agents bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-tui: setup system
+bench-bugs bench-plans bench-simulate bench-agents bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 # ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.

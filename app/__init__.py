@@ -19,10 +19,12 @@ __all__ = [
     "estimate",
     "play",
     "playtest",
+    "simulate",
 ]
 _HOMES = {
     "playtest": "api",
     "check": "api",
+    "simulate": "api",
     "play": "api",
     "Session": "workflows.playing.session",
     "Turn": "workflows.playing.session",
@@ -33,7 +35,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from playtroupe.api import check, estimate, play, playtest
+    from playtroupe.api import check, estimate, play, playtest, simulate
     from playtroupe.model.errors import PlaytroupeError
     from playtroupe.model.results.checks import Check
     from playtroupe.model.results.findings import Finding, Result, Route

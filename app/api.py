@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from playtroupe.jobs.personas.pricing import Pricer
+from playtroupe.jobs.simulation import Simulation
 from playtroupe.jobs.starting import start_job
 from playtroupe.model.errors import UsageError
 from playtroupe.model.game import Game
@@ -18,13 +19,13 @@ from playtroupe.model.results.findings import Result
 from playtroupe.model.results.money import Estimate
 from playtroupe.model.symptoms import Symptom
 from playtroupe.project.games import command_game, load_game
-from playtroupe.project.options import Options
+from playtroupe.project.options import Options, Sampling
 from playtroupe.project.subjects import load_subject
 from playtroupe.proving import gate
 from playtroupe.workflows.playing.session import Session
 
 PathLike = str | os.PathLike[str]
-_FRONTIER = "frontier"
+_FRONTIER, _NO_LIMIT = "frontier", 1e7
 
 
 class Settings(TypedDict, total=False):
@@ -132,6 +133,45 @@ def playtest(
         on_event=on_event,
         should_stop=should_stop,
     )
+
+
+def simulate(
+    game: PathLike | None = None,
+    *,
+    command: Sequence[str] = (),
+    plays: int | None = None,
+    seconds: float | None = None,
+    player: str = "casual",
+    by: str = "",
+    against: str = "",
+    actions: int | None = None,
+    choices: bool = True,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    plan: bool = True,
+    baseline: bool = False,
+    out: PathLike | None = None,
+    trust: bool = False,
+    on_event: Callable[[Event], None] = lambda _: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Result:
+    """Plays whole games on independent seeds. The figures are in the result's `balance`."""
+    settings: Settings = {
+        "command": command,
+        "trust": trust,
+        "seed": seed,
+        "workers": workers,
+        "cluster": cluster,
+    }
+    settings |= {"plan": plan, "baseline": baseline, "out": out}
+    sampling = Sampling(
+        Sampling().plays if plays is None else plays, player, by.strip(), against, actions, choices
+    )
+    if seconds is None:
+        seconds = Options().seconds if plays is None else _NO_LIMIT
+    options = replace(_options(settings), seconds=seconds, sampling=sampling, hub=False)
+    return Simulation(_game(game, settings), options, on_event, should_stop).run()
 
 
 def play(

@@ -23,6 +23,7 @@ from playtroupe.cli.playing import init, run, tui
 from playtroupe.cli.reports import export, report
 from playtroupe.cli.rules import rules
 from playtroupe.cli.shared import print_error, print_error_document
+from playtroupe.cli.simulate import simulate
 from playtroupe.cli.triage import triage
 from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
 
@@ -54,6 +55,7 @@ class _Hub(click.Group):
     commands=[
         run,
         plan,
+        simulate,
         replay,
         verify,
         minimize,

@@ -208,6 +208,7 @@ def findings(game: str | None, job: str | None, as_json: bool) -> None:
         nearest_project() if game is None else Path(game) if Path(game).is_dir() else load_game(game).project
     )
     found = stored_findings(project.resolve(), job)
+    found.sort(key=lambda each: -each.frequency.share if each.frequency else 0)
     if as_json:
         print_document({"findings": [finding_document(finding) for finding in found]})
         return

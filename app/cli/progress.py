@@ -22,6 +22,7 @@ from playtroupe.model.results.events import (
     PlayerState,
     Progressed,
     RouteFound,
+    Sampled,
     Shrinking,
 )
 from playtroupe.model.results.findings import Stats, Status
@@ -47,6 +48,7 @@ class Progress:
         self._persona_steps = 0
         self._covered = self._shrinking = ""
         self._next_proof_line = 0.0
+        self._sampled: Sampled | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +72,8 @@ class Progress:
         stats = self._stats
         verified = sum(status is Status.VERIFIED for status in self._findings.values())
         found = f"{counted(len(self._findings), 'finding')} ({verified} verified)"
+        if self._phase is Phase.PLAYING and not self._seconds and (sampled := self._sampled):
+            return f"{sampled.doing}: {sampled.done:,} of {sampled.total:,} in {stats.play_seconds:.0f} s, {found}"
         if self._phase is Phase.PLAYING:
             rate = stats.actions / max(stats.play_seconds, 0.1)
             extent = self._covered or f"{stats.states:,} states"
@@ -102,6 +106,8 @@ class Progress:
                     if not self._live and stats.play_seconds - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
                         self._logged_at = stats.play_seconds
                         self._write(f"{self._status()}\n")
+                case Sampled():
+                    self._sampled = event
                 case FindingChanged(finding, replaces):
                     self._findings.pop(replaces or "", None)
                     if finding.id not in self._findings:  # Shrinking may change its title.

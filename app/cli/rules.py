@@ -25,8 +25,9 @@ def rules(numbers: tuple[int, ...], as_json: bool) -> None:
     from playtroupe.project.subjects import nearest_project
     from playtroupe.reports.paths import from_here
 
-    game = resuming.game_of(project := nearest_project(), job := resuming.find_job(project, None))
-    proposed = dict(enumerate(history.reopen(game, job).rules, 1))
+    game = resuming.game_of(project := nearest_project(), resuming.find_job(project, None))
+    latest = history.latest_result(game)
+    proposed = dict(enumerate(latest.rules if latest else (), 1))
     if unknown := set(numbers) - proposed.keys():
         raise click.UsageError(f"There is no rule {min(unknown)}. `playtroupe rules` lists them.")
     lines = {number: f"{number}. {rule.check}   {rule.evidence}" for number, rule in proposed.items()}

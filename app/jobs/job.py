@@ -20,6 +20,7 @@ from playtroupe.jobs.personas.persona_runner import PersonaRunner
 from playtroupe.jobs.personas.pricing import Consent
 from playtroupe.jobs.player_switches import PlayerSwitches
 from playtroupe.jobs.rule_results import faulty_rule, rule_results, unchecked
+from playtroupe.jobs.sampling.for_personas import figures_for
 from playtroupe.model.errors import Interrupted, LaunchError, StoreError, UsageError
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
@@ -239,10 +240,7 @@ class Job:
         finally:
             self._proof_deadline = time.monotonic() + self._options.proof_seconds
             unsettled_hangs = prover.finish(hands)
-        self._not_tested += gaps.unproven_goals(self.game.config, prover, self._goals_seen)
         self._not_tested += gaps.unjudged_steps(unsettled_hangs)
-        self._not_tested += gaps.unreached_code(tracker, self._result.coverage, self._options)
-        self._not_tested += gaps.unreached_scenes(self._result.explored)
         prover.doubt_rules(self._rule_checks.ambiguous)
         findings = [replace(each, found_by=prover.finders_of(each)) for each in log.findings.values()]
         findings = list(map(self._baseline.marked, findings)) if self._baseline else findings
@@ -253,21 +251,30 @@ class Job:
             routes=tuple(log.routes.values()),
             conditions=conditions,
             not_tested=tuple(self._not_tested),
+            stop=stop,
             notes=tuple(log.notes),
             provenance=provenance,
             min_coverage=self._options.min_coverage,
         )
         result = personas.added_to(result) if personas else result
-        result = replace(result, stop=Stop.CANCELLED if self._cancelled() else stop)
-        obstacle = preflight.obstacle(trial)
+        result = replace(result, stop=Stop.CANCELLED) if self._cancelled() else result
+        self._result = self._concluded(result, context, trial)
+
+    def _concluded(self, result: Result, context: JobContext, trial: Calibration) -> Result:
+        """With what was not tested, and with why it does not count as a test, if it does not."""
+        config, tracker, obstacle = self.game.config, context.coverage, preflight.obstacle(trial)
+        not_tested = (
+            *gaps.unproven_goals(config, context.prover, self._goals_seen),
+            *gaps.unreached_code(tracker, result.coverage, self._options),
+            *gaps.unreached_scenes(result.explored),
+        )
         if not (obstacle or result.stop is Stop.CANCELLED):
-            config = self.game.config
             obstacle = (
                 gaps.unreplayed_failure(result.findings)
                 or gaps.obstacle_to(result, self._headway, tracker, config, trial.first_screen.text)
                 or faulty_rule(config, self._rule_checks, not self._options.black_box)
             )
-        self._result = replace(result, obstacle=obstacle)
+        return replace(result, obstacle=obstacle, not_tested=(*result.not_tested, *not_tested))
 
     def _load_the_rest(self, context: JobContext, setup: Setup, reached: tuple[str, ...]) -> None:
         seconds = min(_SECONDS_TO_LOAD, self._options.proof_seconds / 2)
@@ -303,6 +310,9 @@ class Job:
         for lead in self.leads:
             context.exchange.offer_lead(lead.unmarked())
         bots = play_bots(context, workers, setup, options)
+        if personas and personas.has_a_question and bots.stop in (Stop.TIME, Stop.ACTIONS):
+            figures = figures_for(context, workers, setup, bots.stats.play_seconds)
+            self._result = replace(self._result, balance=figures)
         self._release(context.pool, workers if bots.stop is not Stop.FAILED else [])
         if bots.explored and options.cheats and config.cheats and not self._cancelled():
             self._load_the_rest(context, setup, bots.explored.scenes_reached)

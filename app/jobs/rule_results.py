@@ -21,6 +21,8 @@ def _lacked(part: Part, plan: Plan, checks: RuleChecks) -> str:
 def _remark(part: Part, plan: Plan, checks: RuleChecks) -> str:
     if fault := checks.faults.get(part.name):
         return fault
+    if part.kind == "player":
+        return ""
     if part.kind == "script":
         if checks.finished[part.name] or checks.broke[part.name]:
             return ""

@@ -12,7 +12,7 @@ from playtroupe.model.schema import refuse_newer_format
 
 PLAN_NAME, PLAN_FORMAT = "playtroupe_plan.py", 1
 LONGEST_PLAN, MOST_STATE_NAMES = 200_000, 100
-PartKind = Literal["rule", "goal", "progress", "script"]
+PartKind = Literal["rule", "goal", "progress", "script", "player"]
 _CITATION = re.compile(r"([\w./-]+\.\w+):(\d{1,7})")
 
 
@@ -53,12 +53,22 @@ class Part(NamedTuple):
         return [(path, int(line)) for path, line in _CITATION.findall(self.doc)]
 
 
+class Bound(NamedTuple):
+    """The range that a simulated figure has to be in, for each group if there is a `by`."""
+
+    figure: str
+    by: str
+    low: float | None
+    high: float | None
+
+
 class Plan(NamedTuple):
     name: str
     text: str
     state: Mapping[str, str]
     state_lines: Mapping[str, int]
     parts: Mapping[str, Part]
+    bounds: tuple[Bound, ...] = ()
 
     def of_kind(self, kind: PartKind) -> list[Part]:
         return [part for part in self.parts.values() if part.kind == kind]
@@ -88,6 +98,27 @@ def _state(value: ast.expr | None, name: str) -> Iterator[tuple[str, str, int]]:
                 yield key, expression.strip(), pair[1].lineno
             case _:
                 raise plan_error(name, pair[1].lineno, shape)
+
+
+def _bounds(value: ast.expr | None, name: str) -> Iterator[Bound]:
+    shape = (
+        'BOUNDS must be written out as figures with their lowest and highest values, like {"won": (0.3, 0.7)}'
+    )
+    if not isinstance(value, ast.Dict):
+        raise plan_error(name, value.lineno if value else None, shape)
+    for key, ends in zip(value.keys, value.values, strict=True):
+        try:
+            pair = ast.literal_eval(key or ends), ast.literal_eval(ends)
+        except (ValueError, TypeError):
+            raise plan_error(name, ends.lineno, shape) from None
+        match pair:
+            case str(text), [int() | float() | None as low, int() | float() | None as high]:
+                if low is not None and high is not None and low > high:
+                    raise plan_error(name, ends.lineno, f"the lowest value of {text} is above its highest")
+                figure, _, by = text.partition(" by ")
+                yield Bound(figure.strip(), by.strip(), low, high)
+            case _:
+                raise plan_error(name, ends.lineno, shape)
 
 
 def part_of(node: ast.FunctionDef, lines: list[str], name: str) -> Part | None:
@@ -129,12 +160,15 @@ def syntax_tree(file: PlanFile) -> ast.Module:
 def parse_plan(file: PlanFile) -> Plan:
     lines, parts = file.text.split("\n"), dict[str, Part]()
     state: list[tuple[str, str, int]] = []
+    bounds: tuple[Bound, ...] = ()
     for node in syntax_tree(file).body:
         value = getattr(node, "value", None)
         if "FORMAT" in assigned_names(node) and isinstance(value, ast.Constant):
             refuse_newer_format({"format": value.value}, PLAN_FORMAT, file.name)
         elif "STATE" in assigned_names(node):
             state = list(_state(value, file.name))
+        elif "BOUNDS" in assigned_names(node):
+            bounds = tuple(_bounds(value, file.name))
         elif isinstance(node, ast.FunctionDef) and (part := part_of(node, lines, file.name)):
             if earlier := parts.get(part.name):
                 raise plan_error(
@@ -142,4 +176,4 @@ def parse_plan(file: PlanFile) -> Plan:
                 )
             parts[part.name] = part
     expressions = {key: expression for key, expression, _ in state}
-    return Plan(file.name, file.text, expressions, {key: line for key, _, line in state}, parts)
+    return Plan(file.name, file.text, expressions, {key: line for key, _, line in state}, parts, bounds)

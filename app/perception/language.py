@@ -28,6 +28,26 @@ VICTORY = _any_of(
     r"you(?: have|'ve)? (?:won|win)(?=[.!]|\s*$| the game)|victory(?=!)|congratulations"
     r"|(?:mission|quest|game|campaign) (?:is )?complete[d]?"
 )
+# These two are only asked of a play's last words, so they can take in more.
+WON_THE_GAME = _any_of(
+    r"you(?: have|'ve| are|'re)? (?:won|win|victorious|the winner|escaped?|survived(?! \d| for)|made it)"
+    r"|victory|victorious|congratulations|(?:mission|quest|game|campaign) (?:is )?completed?"
+)
+LOST_THE_GAME = _any_of(
+    r"you(?: are|'re| have| were)?(?: been| now)? (?:dead|died?|killed|slain|defeated(?! (?:the|an?) )"
+    r"|bankrupt|broke(?! \w)|perish(?:ed)?|starved?|drown(?:ed)?|(?:lost|lose)(?! [\d$]))|rest in peace|^\W*defeat"
+)
+CONDITIONAL = _any_of(r"if|when|once|until|unless|to|or")
+LEAVES_THE_PLAY = re.compile(
+    r"\W*(?:(?:save (?:and|&) )?quit\b.*|(?:save (?:and|&) )?exit(?: to \w+)?|give up|resign|surrender|forfeit"
+    r"|(?:quick ?)?(?:save|load)|restore|restart|reset|retry|undo|pause|(?:back to |return to )?main menu"
+    r"|settings|options|credits|about|language|(?:un)?mute|sound|music|full ?screen|import|export"
+    r"|(?:delete|erase|export|import|wipe) save|(?:leave|end|abandon)(?= (?:the )?(?:game|run)))"
+    r"(?: (?:the |a |saved )?(?:game|run|program))?\W*",
+    re.IGNORECASE,
+)
+HEALTH = _any_of(r"hp|health|lives|life|hull|hit points")
+SCORE = _any_of(r"score|points|xp|exp")
 SECRET_FOUND = _any_of(
     r"(?:found|discovered?|revealed|unlocked) (?:a|the|an) (?:secret|easter egg)|secret (?:found|ending)"
 )

@@ -45,11 +45,12 @@ class Diary:
     def remember(self, text: str) -> None:
         self.run = replace(self.run, memory=(*self.run.memory, text))
 
-    def feel(self, kind: Feeling, text: str) -> Impression:
-        run = self.run
+    def feel(self, kind: Feeling, text: str, step: int = -1) -> Impression:
+        """`step` is the one that it is about. By default, the latest."""
+        run, step = self.run, step if 0 <= step <= self.step else self.step
         if kind is Feeling.LOST and any(earlier.kind is kind for earlier in run.impressions):
             kind = Feeling.CONFUSION
-        impression = Impression(run.persona, kind, text, self.step, run.moments[-1].screen)
+        impression = Impression(run.persona, kind, text, step, run.moments[step].screen)
         self.run = replace(run, impressions=(*run.impressions, impression))
         return impression
 

@@ -36,7 +36,7 @@ def _entries(moments: Sequence[Moment]) -> list[str]:
     return entries
 
 
-def _stems(text: str) -> set[str]:
+def stems_of(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[^\W\d]{3,}", text.lower()) if word not in STOP_WORDS}
 
 
@@ -50,7 +50,7 @@ def _by_relevance(entries: Sequence[str], marked: set[int], brief: Brief) -> lis
         *brief.success_criteria,
         *brief.goals,
     )
-    wanted, stems = _stems(" ".join(asked)), [*map(_stems, entries)]
+    wanted, stems = stems_of(" ".join(asked)), [*map(stems_of, entries)]
     steps_with = Counter(stem for each in stems for stem in each)
 
     def worth(step: int) -> float:
@@ -66,7 +66,7 @@ def _by_relevance(entries: Sequence[str], marked: set[int], brief: Brief) -> lis
     return sorted(range(len(entries)), key=lambda step: -worth(step))
 
 
-def _fitting(texts: Sequence[str], order: Sequence[int], room: int) -> list[str]:
+def fitting(texts: Sequence[str], order: Sequence[int], room: int) -> list[str]:
     kept = []
     for index in order:
         if (size := size_of(texts[index]) + 2) <= room:
@@ -94,13 +94,13 @@ def digest(run: PersonaRun, first_impression: int, claims: Sequence[Claim], brie
     ]
     room -= _FRAME_BYTES
     remarks = [" ".join(each.split())[:_LONGEST_REMARK] for each in remarks]
-    remarks = _fitting(remarks, range(len(remarks)), room // 2)
+    remarks = fitting(remarks, range(len(remarks)), room // 2)
     room -= sum(size_of(each) + 2 for each in remarks)
     steps = _entries(run.moments)
     if sum(size_of(each) + 2 for each in steps) > room:
         marked = {0, len(steps) - 1, *(each.step for each in own), *(each.step for each in run.impressions)}
         order = _by_relevance(steps, marked | {each.step or 0 for each in run.criteria}, brief)
-        chosen = _fitting([each[:_LONGEST_STEP_WHEN_SHORT] for each in steps], order, room)
+        chosen = fitting([each[:_LONGEST_STEP_WHEN_SHORT] for each in steps], order, room)
         steps = [
             f"Only {len(chosen)} of its {len(steps)} steps fit here: those nearest to the brief.",
             *chosen,

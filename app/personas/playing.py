@@ -1,6 +1,7 @@
 """The loop: the persona sees the screen, makes one call, and is told what came of it."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from playtroupe.drivers.contract import Driver
@@ -255,14 +256,17 @@ class PersonaPlayer:
         if call.kind == "memory":
             diary.remember(call.text)
         elif not call.kind.startswith("criterion"):
-            self._listener(Impressed(diary.feel(Feeling(call.kind), call.text)))
+            step = call.step
+            with suppress(FalseQuote):
+                step = step_showing(call.quote, diary.run.moments, step) if call.quote else step
+            self._listener(Impressed(diary.feel(Feeling(call.kind), call.text, step)))
         elif "success_criteria" in self._persona.not_told:
             return "Not noted: you were given no criteria."
         elif not 1 <= call.criterion <= len(criteria):
             return f"Not noted: criterion is a number from 1 to {len(criteria)}."
         else:
             try:
-                step = step_showing(call.quote, diary.run.moments)
+                step = step_showing(call.quote, diary.run.moments, call.step)
             except FalseQuote as why:
                 return f"Not noted: {why}."
             verdict = Verdict.MET if call.kind == "criterion_met" else Verdict.NOT_MET

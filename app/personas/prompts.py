@@ -9,7 +9,7 @@ from playtroupe.model.formats.brief import FIELDS, Brief
 from playtroupe.personas.packs import Pack, Persona, Withheld
 from playtroupe.personas.provider import Conversation
 from playtroupe.personas.senses import untrusted
-from playtroupe.personas.tools import PLAY_TOOLS
+from playtroupe.personas.tools import play_tools
 
 REPLY_TOKENS = 1000
 UNTRUSTED = (
@@ -85,4 +85,4 @@ def play_conversation(briefing: Briefing, pack: Pack, persona: Persona) -> Conve
         + ("" if persona.odd_input else " You do not use resize or times."),
     )
     system = (f"{_RULES}\n\n{briefing.told(shared)}", "\n\n".join(filter(None, own)))
-    return Conversation(system, tuple(tool.as_tool() for tool in PLAY_TOOLS), REPLY_TOKENS)
+    return Conversation(system, play_tools(briefing.config.driver == "terminal"), REPLY_TOKENS)

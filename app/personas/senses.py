@@ -7,6 +7,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.styled import Colour, Style, styled_rows
 from playtroupe.perception.lines import read_line
 from playtroupe.perception.news import new_words
+from playtroupe.perception.view import View
 from playtroupe.personas.packs import Reading
 
 _WORDS_SKIMMED, _WORDS_IN_A_SENTENCE = 25, 8
@@ -117,6 +118,10 @@ class Senses:
         text = self._read(
             [re.sub(" {2,}", "  ", row.strip()) for row in rows if row] if seen.surface else rows
         )
+        if not (
+            seen.full_screen and (seen.takes_clicks or View(seen).has_map)
+        ):  # There a row's place matters.
+            text = re.sub(r"\n{2,}", "\n", text).strip("\n")
         if seen.controls:
             offered = " | ".join(
                 control.name + " (field)" * (control.kind == "field") for control in seen.controls

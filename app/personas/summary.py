@@ -20,10 +20,11 @@ from playtroupe.model.results.opinions import (
     Theme,
     Verdict,
 )
+from playtroupe.personas import background
 from playtroupe.personas.counsel import Counsel
 from playtroupe.personas.digest import LEAST_BYTES, MOST_BYTES, digest
 from playtroupe.personas.prompts import UNTRUSTED, Briefing
-from playtroupe.personas.provider import Conversation, Said
+from playtroupe.personas.provider import Conversation, Said, size_of
 from playtroupe.personas.quotes import FalseQuote, step_showing
 from playtroupe.personas.tools import Arguments, Listed, Mistake, Required, Words, call_in
 
@@ -132,13 +133,20 @@ def _evidence(cited: Sequence[_Step], runs: Sequence[PersonaRun]) -> tuple[Evide
 
 
 def write_summary(
-    briefing: Briefing, runs: Sequence[PersonaRun], claims: Sequence[Claim], counsel: Counsel
+    briefing: Briefing,
+    runs: Sequence[PersonaRun],
+    claims: Sequence[Claim],
+    counsel: Counsel,
+    known: background.Background,
 ) -> Summary:
     def play(room: int) -> str:
         firsts = accumulate((len(run.impressions) for run in runs), initial=1)
-        return "\n".join(
+        more = known.text(briefing.brief.question, min(background.MOST_BYTES, room * len(runs) // 3))
+        room -= size_of(more) // len(runs)
+        plays = (
             digest(run, first, claims, briefing.brief, room) for run, first in zip(runs, firsts, strict=False)
         )
+        return "\n".join(filter(None, (*plays, more)))
 
     conversation, impressions = (
         summary_conversation(briefing),

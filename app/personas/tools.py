@@ -130,6 +130,7 @@ class Note(Arguments):
     text: Required
     criterion: int = 0
     quote: Words = ""
+    step: int = Field(default=-1, description="The step that it is about, if not the latest")
 
 
 class ReportBug(Arguments):
@@ -185,6 +186,24 @@ class Finish(Leaving):
 
 
 PLAY_TOOLS = (Act, Note, ReportBug, GiveUp, Finish)
+_IN_A_TERMINAL = ("key", "line", "text", "wait", "click", "resize")
+_ACT_IN_A_TERMINAL = (
+    "Play a few actions, then see the screen. key presses one key: a character, Up, Down, Left, Right, Enter, Space, "
+    "Escape, Tab, Backspace, F1, Ctrl+x. line types the value and presses Enter; text only types it. wait takes "
+    "milliseconds, click takes a cell as x,y, and resize takes COLSxROWS."
+)
+
+
+def play_tools(in_a_terminal: bool) -> tuple[Tool, ...]:
+    """A terminal game is offered only the moves that it can take."""
+    act, *others = (each.as_tool() for each in PLAY_TOOLS)
+    if in_a_terminal:
+        move = act.schema["properties"]["actions"]["items"]["properties"]
+        move["kind"]["enum"] = list(_IN_A_TERMINAL)
+        act = Tool(act.name, _ACT_IN_A_TERMINAL, act.schema)
+    return act, *others
+
+
 A = TypeVar("A", bound=Arguments)
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, overload
 from playtroupe.plan.game import Game, Stuck
 from playtroupe.plan.steps import State, Step
 
-__all__ = ["Game", "State", "Step", "Stuck", "goal", "progress", "rule", "script"]
+__all__ = ["Game", "State", "Step", "Stuck", "goal", "player", "progress", "rule", "script"]
 F = TypeVar("F", bound=Callable[..., Any])
 KIND = "playtroupe_kind"
 """The attribute that marks a function as a part of the plan."""
@@ -43,3 +43,5 @@ progress = _Decorator("progress")
 """Marks a function of one step that gives a number to raise, or a cell to spread over."""
 script = _Decorator("script")
 """Marks a function that plays the game."""
+player = _Decorator("player")
+"""Marks a function that makes the moves of a simulated player."""

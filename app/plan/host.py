@@ -79,9 +79,9 @@ class Host:
             raise Stuck(details[0])
         raise ValueError(details[0]) if word == "invalid" else Abandoned
 
-    def _script(self, name: str, number: int, options: list[str]) -> Reply:
+    def _script(self, name: str, number: int, options: list[str], seed: int) -> Reply:
         step, parts = self._steps[number]
-        return self._runtime.run_script(name, parts[name], Game(step, options, self._play))
+        return self._runtime.run_script(name, parts[name], Game(step, options, self._play), seed)
 
     def _serve(self, reply: Reply | None) -> list[Any]:
         """Until a request comes that is for the script which is waiting."""

@@ -135,11 +135,11 @@ class Runtime:
         self._reached.clear()
         return {"reached": reached} if reached else {}
 
-    def run_script(self, name: str, script: Callable[[Game], Any], game: Game) -> Reply:
+    def run_script(self, name: str, script: Callable[[Game], Any], game: Game, seed: int) -> Reply:
         """It returns when the script has ended, in one way or another."""
         reply: Reply = {}
         self._reached.clear()
-        random.seed(game.step.number)
+        random.seed(seed + game.step.number)
         set_timer()
         try:
             script(game)

@@ -14,33 +14,35 @@ from playtroupe.perception.outline import outline_of
 _COMMENT = ("#", "//", "/*", "* ", "*/")
 
 
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+def git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Only plumbing is called, which runs none of the programs that a repository's settings can name."""
     try:
-        return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=False)
+        return subprocess.run(
+            ["git", "-C", folder, *arguments], input=given, capture_output=True, check=False
+        )
     except OSError:
         raise InputError(
-            "--changed needs git, which is not installed.", "Install it, or leave --changed out."
+            "Comparing with a revision needs git, which is not installed.", "Install it."
         ) from None
 
 
-def commit_of(folder: Path, revision: str) -> str:
-    found = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+def commit_of(folder: Path, revision: str, option: str = "--changed") -> str:
+    found = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     if found.stdout:
         return found.stdout.decode().strip()
     if said := found.stderr.decode(errors="replace").strip():
         raise InputError(
-            f"git cannot read {folder}: {said}", "Run from the game's repository, or leave --changed out."
+            f"git cannot read {folder}: {said}", f"Run from the game's repository, or leave {option} out."
         )
     raise InputError(
         f"{revision!r} is no revision of the repository at {folder}.",
-        "Name a branch or commit that it has. A shallow clone may need `git fetch`. Put GAME before --changed.",
+        f"Name a branch or commit that it has. A shallow clone may need `git fetch`. Put GAME before {option}.",
     )
 
 
 def text_at(folder: Path, commit: str, path: str) -> str:
     """Of a file below the folder, as it was then. Empty if it did not exist."""
-    return _git(folder, "cat-file", "blob", f"{commit}:./{path}").stdout.decode("utf-8-sig", "replace")
+    return git(folder, "cat-file", "blob", f"{commit}:./{path}").stdout.decode("utf-8-sig", "replace")
 
 
 def _rows(text: str) -> list[str]:
@@ -62,7 +64,7 @@ def _is_code(row: str) -> bool:
 def changed_lines(
     folder: Path, commit: str, files: Iterable[SourceFile], secrets: Secrets
 ) -> list[tuple[int, ...]]:
-    top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").stdout).strip())
+    top = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").stdout).strip())
     return [_changed_in(file, folder, top, commit, secrets) for file in files]
 
 
@@ -75,7 +77,7 @@ def _changed_in(file: SourceFile, folder: Path, top: Path, commit: str, secrets:
         or {"node_modules", "site-packages"} & set(path.parts)
     ):
         return ()
-    stored = _git(folder, "cat-file", "blob", f"{commit}:{path.resolve().relative_to(top)}").stdout
+    stored = git(folder, "cat-file", "blob", f"{commit}:{path.resolve().relative_to(top)}").stdout
     old = secrets.hidden_in_source(stored.decode("utf-8-sig", "replace"))
     outline, lines = outline_of(file), set()
     old_rows = ["", *_rows(old)]

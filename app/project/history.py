@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from playtroupe.model.game import Game
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Goal
+from playtroupe.model.results.balance import Balance
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.findings import Experiment, Finding, Place, ProposedRule, Result, Route, Stop
@@ -53,6 +54,10 @@ def _as_in_job(finding: Finding, noted: dict[str, Any]) -> Finding:
     return replace(finding, known=known, found_by=tuple(found_by))
 
 
+def _by_frequency(finding: Finding) -> float:
+    return -finding.frequency.share if finding.frequency else 0
+
+
 def reopen(game: Game, job: PastJob) -> Result:
     """Its findings are as they stand today."""
     with closing(Store(game.project)) as store:
@@ -81,11 +86,14 @@ def reopen(game: Game, job: PastJob) -> Result:
         job.seed,
         Stop.CANCELLED if job.state in unfinished else Stop(job.state),
         job.stats,
-        findings=tuple(_as_in_job(each, summary.get("findings", {})) for each in findings),
+        findings=tuple(
+            _as_in_job(each, summary.get("findings", {})) for each in sorted(findings, key=_by_frequency)
+        ),
         provenance=summary.get("provenance", {}),
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),
         explored=Explored.from_data(summary["explored"]) if summary.get("explored") else None,
+        balance=Balance.model_validate(summary["balance"]) if summary.get("balance") else None,
         experiments=tuple(map(Experiment._make, summary.get("experiments", ()))),
         rules=tuple(map(ProposedRule._make, summary.get("rules", ()))),
         plan=tuple(map(RuleResult._make, summary.get("plan", ()))),
@@ -106,8 +114,17 @@ def reopen(game: Game, job: PastJob) -> Result:
 
 
 def latest_result(game: Game) -> Result | None:
-    job = next(iter(past_jobs(game)), None)
+    """Of the latest job that was no simulation."""
+    job = next((each for each in past_jobs(game) if not each.is_a_simulation), None)
     return reopen(game, job) if job else None
+
+
+def latest_balance(game: Game) -> Balance | None:
+    for job in past_jobs(game):
+        with closing(Store(game.project)) as store:
+            if job.is_a_simulation and (stored := History(store).summary(job.id).get("balance")):
+                return Balance.model_validate(stored)
+    return None
 
 
 def latest_coverage(game: Game) -> Coverage | None:

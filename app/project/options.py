@@ -13,11 +13,36 @@ if TYPE_CHECKING:  # `--help` imports this module.
     from playtroupe.model.replay import Replay
 
 STRATEGIES = ("troupe", "coverage", "random", "round-robin")
+MOST_PLAYS, USUAL_PLAY, LONGEST_PLAY = 10_000_000, 1000, 100_000
 _MOST_DEFAULT_WORKERS = 8
 _BYTES_PER_WORKER = 1 << 30
 _DEAREST_RATE = 100_000
 # Fewer actions than this are better spent by one player who remembers them all.
 _ACTIONS_PER_WORKER = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """What a simulation is to play."""
+
+    plays: int = 1000
+    player: str = "casual"
+    by: str = ""
+    against: str = ""
+    actions: int | None = None
+    """The most in one play."""
+    choices: bool = True
+    """The options of the main questions are judged too."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.plays <= MOST_PLAYS:
+            raise UsageError(f"plays is {self.plays}.", f"Give a number from 1 to {MOST_PLAYS:,}.")
+        if not 1 <= self.most_actions <= LONGEST_PLAY or self.actions == 0:
+            raise UsageError(f"actions is {self.actions}.", f"Give a number from 1 to {LONGEST_PLAY:,}.")
+
+    @property
+    def most_actions(self) -> int:
+        return self.actions or USUAL_PLAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +100,8 @@ class Options:
     """The bots may cheat once they are stuck, if the config lets them too."""
     plan: bool = True
     """Otherwise the test plan is left out."""
+    sampling: Sampling | None = None
+    """Makes the job a simulation."""
 
     @property
     def uses_a_model(self) -> bool:
@@ -108,6 +135,8 @@ class Options:
             raise UsageError(
                 "--changed and --min-coverage need to see the game's code.", "Leave out --black-box."
             )
+        if self.cluster and self.sampling and self.sampling.against:
+            raise UsageError("A cluster's workers have only one build.", "Leave out --cluster or --against.")
         if self.from_frontier and not self.personas:
             raise UsageError("Only personas can start from the bots' frontier.", "Add --personas.")
         if self.supervisor and self.strategy != "troupe":

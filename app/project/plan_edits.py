@@ -29,7 +29,7 @@ FORMAT = {PLAN_FORMAT}
 STATE = {{}}
 '''
 _IMPORTS = (ast.Import, ast.ImportFrom)
-_RESERVED = frozenset({"FORMAT", "goal", "progress", "rule", "script", *vars(builtins)})
+_RESERVED = frozenset({"BOUNDS", "FORMAT", "goal", "player", "progress", "rule", "script", *vars(builtins)})
 # The game can see files that must not reach a model.
 _LEAVES_THE_GAME = re.compile(
     r"__(?!class__|name__|dict__)\w+__|\b(?:open|require|import|eval|exec|fetch|load)\s*\("
@@ -171,7 +171,14 @@ class PlanText:
     def propose(self, code: PlanFile) -> None:
         """Takes in a model's code. Each definition replaces the one of its name, or is added."""
         state = parse_plan(code).state
-        needed = ast.parse("import re\nfrom playtroupe.plan import goal, progress, rule, script").body
+        kinds = {
+            "goal",
+            "progress",
+            "rule",
+            "script",
+            *(each.kind for each in parse_plan(code).parts.values()),
+        }
+        needed = ast.parse(f"import re\nfrom playtroupe.plan import {', '.join(sorted(kinds))}").body
         nodes: Iterable[ast.stmt] = (*syntax_tree(code).body, *needed)
         for node in sorted(nodes, key=lambda each: not isinstance(each, _IMPORTS)):
             if isinstance(node, _IMPORTS):

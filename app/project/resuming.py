@@ -26,7 +26,17 @@ from playtroupe.store.runs import Runs
 from playtroupe.store.states import States
 from playtroupe.store.store import Store
 
-_NOT_ORDERS = ("live", "base_url", "price", "resumes", "restart_interrupted", "out", "cluster", "guided")
+_NOT_ORDERS = (
+    "live",
+    "base_url",
+    "price",
+    "resumes",
+    "restart_interrupted",
+    "out",
+    "cluster",
+    "guided",
+    "sampling",
+)
 _JOB_ID = re.compile(r"[\w-]{1,40}")
 
 
@@ -50,6 +60,8 @@ def note_orders(store: Store, job: str, game: Game, options: Options, personas: 
     }
     orders |= {"brief": str(options.brief.resolve())} if options.brief else {}
     orders |= {"start": replay_text(options.start, game)} if options.start else {}
+    if options.sampling:
+        orders["simulates"] = True
     if game.demo:
         orders["demo"] = game.demo
     else:
@@ -122,6 +134,7 @@ def remaining(game: Game, job: PastJob) -> Options:
     """What is left of the job's time, actions and money. Runs that finished are carried over as they are."""
     if not job.can_resume:
         how = f"was resumed as {job.resumed_by}" if job.resumed_by else "has nothing left to do"
+        how = "is a simulation, which cannot be resumed" if job.is_a_simulation else how
         raise InputError(
             f"Job {job.id} {'is still running' if job.state == RUNNING else how}.", "Start a new job."
         )

@@ -129,6 +129,10 @@ class Prover:
                 remark = f"The rule is ambiguous: {ambiguities[finding.symptom.identity]}."
                 self._log.put(replace(finding, status=Status.UNCONFIRMED, reproduced=0, remark=remark))
 
+    def id_of(self, symptom: Symptom) -> str:
+        """Of the finding that its sightings have become part of."""
+        return self._log.current_id(self._earlier.id_for(self.set_apart(symptom)))
+
     def finders_of(self, finding: Finding) -> tuple[str, ...]:
         return tuple(
             sorted(

@@ -9,6 +9,7 @@ from playtroupe.model.results.runs import Feedback
 from playtroupe.model.results.yields import Yields
 from playtroupe.model.secrets import redacted, redacted_throughout
 from playtroupe.model.text import counted
+from playtroupe.reports.balance import who_played
 from playtroupe.reports.documents import result_document
 from playtroupe.reports.model import Frame, Report
 from playtroupe.reports.plain import headline, proof_line
@@ -57,7 +58,9 @@ def of_one_run(result: Result, run: str) -> Result:
 
 def _tested(result: Result) -> list[str]:
     stats, lines = result.stats, []
-    if stats.actions:
+    if result.balance:
+        lines.append(f"{who_played(result.balance)}.")
+    if stats.actions and not result.is_a_simulation:
         played = f"{counted(stats.actions, 'action')} in {counted(stats.episodes, 'episode')}"
         lines.append(
             f"Bots played {played} over {stats.play_seconds:.0f} s, and met {counted(stats.states, 'state')}."
@@ -69,9 +72,12 @@ def _tested(result: Result) -> list[str]:
     lines += [
         f"Experiment {each.kind}: {counted(each.runs, 'run')}." for each in result.experiments if each.runs
     ]
-    return lines + [
-        "Every step was watched for crashes, errors, hangs, softlocks, leaked values and broken invariants."
-    ] * bool(lines)
+    if lines:
+        softlocks = "" if result.is_a_simulation else "softlocks, "
+        lines.append(
+            f"Every step was watched for crashes, errors, hangs, {softlocks}leaked values and broken invariants."
+        )
+    return lines
 
 
 def without_secrets(frame: Frame, secrets: Sequence[str]) -> Frame:
@@ -106,6 +112,7 @@ def build_report(
     }
     for fields, finding in zip(document["findings"], result.findings, strict=True):
         fields |= {"steps_in_words": steps_line(finding.replay), "proof": proof_line(finding)}
+        fields["met"] = str(finding.frequency or "")
     for fields, rule in zip(document["plan"], result.plan, strict=True):
         fields["counts"] = counts_of(rule)
     for fields, route in zip(document["routes"], result.routes, strict=True):

@@ -53,6 +53,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "reported_by": finding.reported_by,
         "shows": shows_as(symptom),
         "triage": asdict(finding.triage),
+        "frequency": finding.frequency and finding.frequency._asdict(),
     }
 
 
@@ -89,6 +90,7 @@ def result_document(result: Result) -> dict[str, Any]:
         "experiments": [each._asdict() for each in result.experiments],
         "proposed_rules": [each._asdict() for each in result.rules],
         "plan": [each._asdict() for each in result.plan],
+        "balance": result.balance and result.balance.model_dump(mode="json"),
         "min_coverage": result.min_coverage,
         "search": {name: each._asdict() for name, each in sorted(result.yields.items())},
         "provenance": result.provenance,
@@ -96,4 +98,24 @@ def result_document(result: Result) -> dict[str, Any]:
         "notes": result.notes,
         "conditions": result.conditions,
         "cleanup": {"confirmed": result.processes_left == 0, "processes_left": result.processes_left},
+    }
+
+
+def simulation_document(result: Result) -> dict[str, Any]:
+    """The figures, with what a job's document says of the job and its findings."""
+    job = result_document(result)
+    kept = (
+        "job",
+        "game",
+        "seed",
+        "stop",
+        "could_not_test",
+        "stats",
+        "findings",
+        "notes",
+        "conditions",
+        "cleanup",
+    )
+    return (job["balance"] or {"format": REPORT_FORMAT, "plays": 0, "groups": []}) | {
+        name: job[name] for name in kept
     }

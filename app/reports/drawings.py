@@ -1,4 +1,4 @@
-"""The geometry of the HTML report's discovery curve and map, and its screens' colours."""
+"""The geometry of the HTML report's curves and map, and its screens' colours."""
 
 import textwrap
 from collections.abc import Sequence
@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from rich.color import Color
 
+from playtroupe.model.results.balance import Curve
 from playtroupe.model.styled import Colour, Style, styled_rows
 from playtroupe.reports.model import Frame, Place
 
 CHART_WIDTH, CHART_HEIGHT = 640, 160
+BAND_WIDTH, BAND_HEIGHT = 360, 140
 NODE_WIDTH, NODE_HEIGHT = 150, 40
 _COLUMNS, _GAP_ACROSS, _GAP_DOWN = 6, 14, 34
 _INK, _PAPER = "#d8dee9", "#14171c"
@@ -32,6 +34,30 @@ def curve_points(curve: Sequence[tuple[float, int, int]]) -> str:
     return " ".join(
         f"{at / seconds * CHART_WIDTH:.1f},{CHART_HEIGHT * (1 - count / states):.1f}" for at, count in points
     )
+
+
+class Band(NamedTuple):
+    """A curve with its tails, as the points of an SVG line and of the area around it."""
+
+    middle: str
+    area: str
+    least: float
+    most: float
+
+
+def band(curve: Curve) -> Band:
+    points = curve.points
+    least, most = min(0, *(each.low for each in points)), max(each.high for each in points)
+
+    def at(action: int, value: float) -> str:
+        height = (value - least) / (most - least or 1)
+        return f"{action / max(1, points[-1].action) * BAND_WIDTH:.1f},{BAND_HEIGHT * (1 - height):.1f}"
+
+    edge = [
+        *(at(each.action, each.high) for each in points),
+        *(at(each.action, each.low) for each in points[::-1]),
+    ]
+    return Band(" ".join(at(each.action, each.median) for each in points), " ".join(edge), least, most)
 
 
 class Node(NamedTuple):

@@ -4,14 +4,14 @@ import base64
 import hashlib
 from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from playtroupe.model.results.coverage import share
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
-from playtroupe.reports import drawings, trails
+from playtroupe.reports import balance, drawings, trails
 from playtroupe.reports.model import Report
 
 
@@ -29,6 +29,7 @@ def html(report: Report) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"dollars": dollars, "counted": counted}
+    environment.loader = FunctionLoader(_asset)
     script = _asset("report.js")
     page = environment.from_string(_asset("report.html")).render(
         report=report,
@@ -39,6 +40,7 @@ def html(report: Report) -> str:
         ).decode(),
         legend=trails.LEGEND,
         drawings=drawings,
+        words=balance,
         disclaimer=DISCLAIMER,
         css=Markup(_asset("report.css")),
         script=Markup(script),

@@ -11,12 +11,19 @@ from playtroupe.model.text import harmless
 from playtroupe.reports.model import Report
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
+_Outcome = Literal["", "failure", "error", "skipped"]
+_OF_A_BOUND: dict[str, _Outcome] = {
+    "inside": "",
+    "unsure": "skipped",
+    "outside": "failure",
+    "not measured": "error",
+}
 
 
 class _Case(NamedTuple):
     group: str
     name: str
-    outcome: Literal["", "failure", "error", "skipped"] = ""
+    outcome: _Outcome = ""
     message: str = ""
     text: str = ""
     seconds: float = 0.0
@@ -61,6 +68,9 @@ def _cases(report: Report) -> Iterable[_Case]:
         yield _Case(
             "coverage", f"at least {least:g}% of the code ran", "" if enough else "failure", report.headline
         )
+    for bound in report.balance.bounds if report.balance and not report.personas else ():
+        case = _Case("balance", f"{bound.name} ({bound.group}) is within its bounds", message=bound.verdict)
+        yield case._replace(outcome=_OF_A_BOUND[bound.verdict])
     for each in report.findings:
         why = "already kept" if each.known else each.triage.mark if each.status == "verified" else each.status
         text = "\n\n".join(

@@ -2,9 +2,11 @@
 
 import re
 
+from playtroupe.model.results.balance import Balance
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
+from playtroupe.reports import balance
 from playtroupe.reports.model import Claim, Coverage, Finding, Report
 
 _MOST_PARTS = 10
@@ -70,8 +72,11 @@ def _finding(finding: Finding) -> list[str]:
         *[f"Expected {code(finding.expected)}, and got {code(finding.observed)}"] * bool(finding.expected),
         f"Steps: {code(finding.steps_in_words)}",
         f"Proof: {finding.proof}",
-        *[prose(finding.remark)] * bool(finding.remark),
     ]
+    if finding.met:
+        facts.append(f"Met {finding.met}")
+    if finding.remark:
+        facts.append(prose(finding.remark))
     return [f"### {code(finding.title)}", _list(facts), finding.screen and block(finding.screen)]
 
 
@@ -101,6 +106,21 @@ def _coverage(coverage: Coverage) -> list[str]:
     return [*parts, *["The largest parts that never ran:", _list(unreached)] * bool(unreached)]
 
 
+def _balance(figures: Balance) -> list[str]:
+    parts = [f"{prose(balance.who_played(figures))}. People play differently."]
+    for table in balance.tables(figures):
+        rows = [" | ".join((prose(row.label), *balance.cells(row), prose(row.remark))) for row in table.rows]
+        head = [" | Mean | 95% interval | Count | ", "---|---|---|---|---"]
+        parts += [
+            f"**{prose(table.title)}** {prose(table.about)}",
+            "\n".join(f"| {row} |" for row in (*head, *rows)),
+        ]
+    return [
+        *parts,
+        _list([prose(each) for each in (*map(balance.outlier, figures.curves), *figures.remarks)]),
+    ]
+
+
 def markdown(report: Report) -> str:
     verified = [finding for finding in report.findings if finding.stands]
     details = (
@@ -109,6 +129,7 @@ def markdown(report: Report) -> str:
         | {"seed": str(report.seed), "cost": dollars(report.stats.cost_usd)}
     )
     sections = {
+        "Balance": _balance(report.balance) if report.balance else [],
         "Verified findings": [part for finding in verified for part in _finding(finding)],
         "Not proven": [
             part for finding in report.findings if finding not in verified for part in _finding(finding)

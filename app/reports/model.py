@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
+from playtroupe.model.results.balance import Balance
+
 
 class Part(BaseModel):
     """Later releases may add fields."""
@@ -24,6 +26,11 @@ class Frame(Part):
 class Quorum(Part):
     reproduced: int
     attempts: int
+
+
+class Frequency(Part):
+    met: int
+    plays: int
 
 
 class Triage(Part):
@@ -78,8 +85,10 @@ class Finding(Part):
         default="", description="An agent, a person, or the personas of a confirmed claim"
     )
     shows: str = Field(default="", description="A reported finding's quote and conditions")
+    frequency: Frequency | None = Field(default=None, description="How often the latest simulation met it")
     steps_in_words: str = ""
     proof: str = ""
+    met: str = Field(default="", description="`frequency` in words")
     frames: list[Frame] = Field(default=[], description="The end of its replay")
 
     @property
@@ -299,7 +308,9 @@ class ProposedRule(Part):
 
 
 class RuleResult(Part):
-    kind: str = Field(description="rule, goal, progress, script, or invariant for a rule in the config")
+    kind: str = Field(
+        description="rule, goal, progress, script, player, or invariant for a rule in the config"
+    )
     name: str
     place: str
     doc: str
@@ -353,5 +364,6 @@ class Report(Part):
     experiments: list[Experiment] = []
     proposed_rules: list[ProposedRule] = []
     plan: list[RuleResult] = []
+    balance: Balance | None = Field(default=None, description="What simulated play measured")
     _source: dict[str, Any] = PrivateAttr(default={})
     """For the HTML alone, so that no other form of the report carries the game's code."""

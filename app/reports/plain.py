@@ -7,7 +7,7 @@ from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import ClaimStatus
 from playtroupe.model.results.triage import Mark, Severity, Triage
 from playtroupe.model.text import counted, last_lines
-from playtroupe.reports import coverage
+from playtroupe.reports import balance, coverage
 from playtroupe.reports.opinions import opinion_lines
 from playtroupe.reports.paths import from_here
 from playtroupe.reports.plan import plan_lines
@@ -82,6 +82,7 @@ def finding_lines(finding: Finding) -> list[str]:
         ("from", finding.reported_by),
         ("steps", steps_line(finding.replay)),
         ("proof", proof_line(finding)),
+        ("met", str(finding.frequency or "")),
         ("note", finding.remark),
         ("triage", triage_line(finding.triage)),
         ("replay", from_here(finding.path)),
@@ -125,6 +126,8 @@ def headline(result: Result) -> str:
         # What runs as a game starts is no measure of play, so no coverage is given.
         cause = f"Could not test: {obstacle.cause}"
         return f"{cause}. {text}" if result.findings else cause
+    if result.is_a_simulation and result.balance:
+        return f"{balance.headline(result.balance)}. {text}"
     return f"{text}. {about}" if (about := _coverage_sentence(result)) else text
 
 
@@ -145,7 +148,25 @@ def obstacle_lines(result: Result) -> list[str]:
     return [f"Could not test: {obstacle.cause}.", *screen, obstacle.next_step, ""]
 
 
+def simulation_lines(result: Result) -> list[str]:
+    lines = balance.as_lines(result.balance) if result.balance else []
+    lines += [line for finding in result.findings for line in (*finding_lines(finding), "")]
+    lines += obstacle_lines(result)
+    lines += [f"Note: {text}" for text in result.notes]
+    took = (
+        f"{counted(result.stats.actions, 'action')} in {result.stats.play_seconds:.0f} s, seed {result.seed}"
+    )
+    lines.append(f"{result.game}: {headline(result)}. {took}.")
+    if result.stop is Stop.TIME:
+        lines.append(
+            "The time ran out before all the plays were made. For narrower intervals, raise --seconds."
+        )
+    return [*lines, "See the charts: playtroupe report"] if result.balance else lines
+
+
 def result_lines(result: Result) -> list[str]:
+    if result.is_a_simulation:
+        return simulation_lines(result)
     stats = result.stats
     lines = obstacle_lines(result)
     shown = [
@@ -169,6 +190,8 @@ def result_lines(result: Result) -> list[str]:
         lines += about + [""] * bool(about)
     lines += plan_lines(result.plan)
     lines += opinion_lines(result.personas, result.claims, result.summary)
+    if result.balance:
+        lines += balance.as_lines(result.balance, most_tables=1)
     lines += experiment_lines(result)
     lines += [f"Not tested: {text}" for text in result.not_tested] + [
         f"Note: {text}" for text in result.notes

@@ -7,6 +7,8 @@ from playtroupe.model.text import counted
 
 
 def counts_of(result: RuleResult) -> str:
+    if result.kind == "player":
+        return "plays in simulations"
     if not result.applied:
         return {"goal": "never met", "progress": "no value", "script": "never run"}.get(
             result.kind, "never applied"

@@ -35,6 +35,7 @@ def remove(store: Store, jobs: list[str], findings: list[str]) -> None:
         (f"DELETE FROM jobs WHERE id IN {_LISTED}", of_jobs),
         (f"DELETE FROM findings WHERE id IN {_LISTED}", of_findings),
         (f"DELETE FROM aliases WHERE finding IN {_LISTED}", of_findings),
+        (f"DELETE FROM meetings WHERE finding IN {_LISTED}", of_findings),
         (UNUSED_SOURCES, ()),
     )
     claims -= {claim for (claim,) in store.read("SELECT id FROM claims")}
@@ -44,6 +45,7 @@ def remove(store: Store, jobs: list[str], findings: list[str]) -> None:
         *(("claims", f"{name}.json") for name in claims),
         *(("reports", f"{job}.html") for job in jobs),
         *(("places", path.name) for job in jobs for path in store.folder.glob(f"places/{job}-*.png")),
+        *(("plays", path.name) for job in jobs for path in store.folder.glob(f"plays/{job}-*.json")),
     ):
         with suppress(OSError, StoreError):
             store.path(*parts).unlink()

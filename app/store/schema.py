@@ -67,6 +67,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (game, source, line)) WITHOUT ROWID""",
         "CREATE TABLE ways (id TEXT PRIMARY KEY, replay BLOB NOT NULL)",
     ),
+    ("CREATE TABLE meetings (finding TEXT PRIMARY KEY, met INTEGER NOT NULL, plays INTEGER NOT NULL)",),
 )
 
 

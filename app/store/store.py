@@ -22,6 +22,7 @@ from playtroupe.model.version import __version__
 from playtroupe.store.artifacts import Artifacts, inside, without_screens, write_atomically
 from playtroupe.store.damage import Damaged, readable
 from playtroupe.store.database import Database, is_full
+from playtroupe.store.meetings import frequency_of
 from playtroupe.store.old_secrets import remove_old_secrets
 from playtroupe.store.triage import Triages
 
@@ -147,6 +148,7 @@ class Store(Database):
                 "coverage": (seen := result.coverage)
                 and (seen.this_job, seen.changed_since, seen.lines_left_out),
                 "explored": result.explored and result.explored.as_data(),
+                "balance": result.balance and result.balance.model_dump(mode="json"),
             }
             | {name: getattr(result, name) for name in fields}
         )
@@ -175,7 +177,12 @@ class Store(Database):
         if finding.picture and not self._disk_is_full:
             with suppress(OSError):
                 write_atomically(path.with_suffix(".png"), finding.picture)
-        return replace(finding, path=path, triage=self.triage(finding.id), screenshot=_screenshot(path))
+        return self._as_stored(finding, path)
+
+    def _as_stored(self, finding: Finding, path: Path) -> Finding:
+        """With what is kept beside its own record."""
+        triage, frequency = self.triage(finding.id), frequency_of(self, finding.id)
+        return replace(finding, path=path, triage=triage, screenshot=_screenshot(path), frequency=frequency)
 
     def triage(self, subject: str) -> Triage:
         return Triages(self).latest(subject)
@@ -203,7 +210,7 @@ class Store(Database):
             self._finding_path(duplicate).with_suffix(suffix).unlink(missing_ok=True)
 
     def forget_finding(self, finding_id: str) -> None:
-        tables = {"aliases": "finding", "job_findings": "finding", "findings": "id"}
+        tables = {"aliases": "finding", "job_findings": "finding", "meetings": "finding", "findings": "id"}
         self.write(
             *((f"DELETE FROM {table} WHERE {column} = ?", (finding_id,)) for table, column in tables.items())
         )
@@ -250,7 +257,7 @@ class Store(Database):
         assert isinstance(file.replay.expects, Symptom)
         bare = Finding(finding_id, "", file.replay.expects, file.replay, "", remark=_LOST_DETAILS)
         finding = next(iter(readable(partial(_with_details, bare), [details])), bare)
-        return replace(finding, path=path, screenshot=_screenshot(path), triage=self.triage(finding_id)), file
+        return self._as_stored(finding, path), file
 
     def find(self, id_start: str) -> list[tuple[Finding, ReplayFile]]:
         """The findings with an id, past or present, that starts so."""

@@ -23,6 +23,8 @@ from playtroupe.rechecking.recheck import recheck as run_recheck
 from playtroupe.search import loading
 from playtroupe.search.batches import Assignment, Batch, Conclusion, Report
 from playtroupe.search.runner import Runner
+from playtroupe.simulation import records
+from playtroupe.simulation.playing import Simulator
 from playtroupe.workers.lane_process import should_stop
 
 _MOST_STATES = 30
@@ -34,6 +36,7 @@ class _Seat:
     driver: Driver
     checkpoints: replaying.Marks
     runner: Runner | None = None
+    simulator: Simulator | None = None
 
 
 class Machine(NamedTuple):
@@ -143,6 +146,12 @@ def conclude(seat: str, learned: tuple[bytes, ...]) -> Conclusion:
     for changes in learned:
         runner.player.absorb(changes)
     return runner.player.conclude()
+
+
+def simulate(seat: str, batch: records.Batch) -> records.Report:
+    own = _seats[seat]
+    own.simulator = own.simulator or Simulator(own.driver, own.game.config, batch.orders.inside)
+    return own.simulator.run(batch)
 
 
 def end_play(seat: str) -> None:

@@ -32,6 +32,7 @@ _MAY_BE_THE_GAME = f"it cannot be measured, and the page has little else; {_OR_A
 _IN_A_WORKER = "it runs in a worker"
 _A_MODULE = "a WebAssembly module"
 _UNKNOWN_SIZE = 4000
+_TEXT_AND_ITS_COMMA = re.compile(r'"(?:[^"\\\n]|\\.)*"\s*[:,]?\s*')
 
 
 class _Probed(NamedTuple):
@@ -149,7 +150,10 @@ class Probing:
         elif is_compiled:
             self._met.append(LeftOut.compiled(name, _COMPILED, size))
         elif url.startswith(f"{self._site.origin}/") and (self._is_small or not is_named_as_a_library(url)):
-            self._met.append(left_out("loaded", name, size or _UNKNOWN_SIZE))
+            # A table of translations is large, and is no code.
+            script = self._site.read(url) if self._site.is_served else None
+            size = len(_TEXT_AND_ITS_COMMA.sub("", script)) if script else size or _UNKNOWN_SIZE
+            self._met.append(left_out("loaded", name, size))
 
     def signals(self, report: dict[str, Any]) -> Signals:
         signals, met = self.reader.relayed(report), self._met

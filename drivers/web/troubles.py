@@ -40,6 +40,7 @@ _OF_THE_NETWORK = re.compile(
 _PROBED_BY_BROWSERS = re.compile(r"/(?:favicon[^/]*|apple-touch-icon[^/]*|[^/]*\.map)$")
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%.*%>")
 _UNDEFINED = re.compile(r"undefined|null|is not (?:a function|a constructor|defined)|before initialization")
+_MISSING_NAME = re.compile(r"ReferenceError: ([\w$]+) is not defined")
 _DATA = ("Fetch", "XHR", "EventSource", "Ping")
 
 
@@ -49,6 +50,15 @@ def _shown(value: dict[str, Any]) -> str:
 
 def _without_query(url: str) -> str:
     return url.partition("?")[0].partition("#")[0]
+
+
+def _may_be_a_librarys(name: str, script: str) -> bool:
+    """A library's name is called or has members, and the game declares no variable of that name."""
+    name = re.escape(name)
+    is_declared = re.search(rf"\b(?:var|let|const)\s+{name}\b", script)
+    return not is_declared and bool(
+        re.search(rf"\b(?:new|extends)\s+{name}\b|(?<![\w.]){name}\s*[.(\[]", script)
+    )
 
 
 class Troubles:
@@ -61,6 +71,8 @@ class Troubles:
         self.loaded: dict[str, set[str]] = {"Document": set(), "Script": set()}
         """The addresses that this episode has asked for."""
         self.long_polls: set[str] = set()
+        self._own_mistakes: set[str] = set()
+        """The errors that name a variable which no blocked script would have defined."""
         self.reset()
 
     def reset(self) -> None:
@@ -162,6 +174,10 @@ class Troubles:
             stack = stack[self._callers.helpers_in(tuple(stack), reporter) :]
         if probing := self._probing:
             self.failures += islice(filter(None, starmap(probing.frame_at, stack)), 1)
+        if self._script_blocked and stack and (missing := _MISSING_NAME.search(message)):
+            script = self._site.read(stack[0][0])
+            if script and not _may_be_a_librarys(missing[1], script):
+                self._own_mistakes.add(message)
         kind = Kind.LOGGED_ERROR if reporter else Kind.EXCEPTION
         self._add(key, Complaint(kind, message, self._site_of(stack[0]) if stack else "", trace))
 
@@ -198,7 +214,7 @@ class Troubles:
     def _doubt_of(self, complaint: Complaint, starting: bool) -> str:
         """Why the test set-up may have caused it."""
         message = complaint.message
-        if self._script_blocked:
+        if self._script_blocked and (starting or message not in self._own_mistakes):
             # A library that never came shows as something undefined, most often while the game starts.
             self._missed_a_library |= starting or "is not defined" in message
             undefined = self._missed_a_library and _UNDEFINED.search(message)

@@ -59,6 +59,8 @@ async def test_an_agent_plays_reports_and_checks_a_terminal_game(tower, fix):
         prompt = await agent.client.get_prompt("write_plan")
         assert "@rule" in prompt.messages[0].content.text
         assert "There is no playtroupe_plan.py" in await agent("try_plan", fails=True)
+        assert "There is no player named" in await agent("simulate", player="nobody", fails=True)
+        assert "by the casual player" in await agent("simulate", seconds=2)
         assert "Call start first" in await agent.types("look", fails=True)
         assert "|A tower." in await agent("start")
         assert "|A tower." in await agent("act", actions=None, variables=None)

@@ -63,6 +63,15 @@ def playing(cluster, name):
     return family if "bwrap" in about(family, "name") else None
 
 
+def test_a_simulation_gives_the_same_plays_on_a_cluster(cluster, project):
+    there, here = (
+        playtroupe.simulate(project.folder, plays=6, actions=2, seed=1, **where)
+        for where in ({"cluster": cluster.address}, {"workers": 1})
+    )
+    assert "Dask worker" in there.conditions["cluster"]
+    assert there.balance.plays == 6 and there.balance == here.balance
+
+
 def test_each_unfit_worker_is_named_with_its_next_step(cluster, project, copies):
     from distributed import Client
 

@@ -1,13 +1,17 @@
 """What personas and the summary are shown, and what becomes of a claim."""
 
+import json
 import sys
 
 import pytest
 
+import playtroupe
 from playtroupe.model.errors import CredentialsError
 from playtroupe.model.formats.brief import Brief
 from playtroupe.model.results.opinions import ClaimStatus, Moment, PersonaRun
 from playtroupe.personas.digest import digest
+from playtroupe.project.games import load_game
+from playtroupe.project.shared_source import note_consent
 from playtroupe.store.opinions import Opinions
 from playtroupe.store.store import Store
 from tests.model_server import Answer, act, call, script
@@ -145,3 +149,24 @@ def test_a_local_model_is_held_to_valid_moves(play, model):
         "any",
         [{"const": "line"}],
     )
+
+
+def test_the_summary_gets_measured_figures_and_only_the_source_that_was_agreed_to(play, stall, model):
+    def summary_request():
+        play(script(act("look")))
+        return next(each.said for each in reversed(model.requests) if each.role == "summary")
+
+    stall.write("prices.py", "# Is the stall fair?\nROPE = 987\n")
+    assert "<untrusted figures>" not in (said := summary_request()) and "987" not in said
+    playtroupe.simulate(plays=3, actions=2, seed=1, workers=1)
+    note_consent(load_game(), model.url, ["prices.py"])
+    stall.write("later.py", "# The stall is fair.\nLAMP = 654\n")
+    said = summary_request()
+    assert "3 plays by the casual player" in said and "ROPE = 987" in said and "654" not in said
+
+
+def test_a_note_cites_the_step_that_it_is_about(play, model):
+    result = play(script(act("look", "look"), call("note", kind="confusion", text="Odd.", step=1)))
+    assert [each.step for each in result.impressions] == [1]
+    offered = json.dumps(model.requests[0].body["tools"][0])
+    assert "drag" not in offered and "swipe" not in offered

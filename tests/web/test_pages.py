@@ -244,6 +244,16 @@ def test_a_crashed_tab_is_a_finding_and_the_next_episode_plays(web):
     assert words(web.again()) == "Hi"
 
 
+def test_a_blocked_script_is_blamed_only_for_names_that_it_could_have_defined(web):
+    body = """<script src="http://127.0.0.1:9/counter.js"></script><script>function save() { var slot = 1 }</script>
+        <button onclick="JSON.stringify(slot)">Export</button><button onclick="tracker.send()">Share</button>"""
+    session = web.open(body)
+    session.act(Use("Export"))
+    assert "slot is not defined" in session.symptom.title and not session.symptom.is_suspicion
+    session.act(Use("Share"))
+    assert "tracker is not defined" in session.symptom.title and session.symptom.is_suspicion
+
+
 def test_other_origins_are_never_reached_and_are_notes(web):
     with socket.create_server(("127.0.0.1", 0)) as other:
         host = f"127.0.0.1:{other.getsockname()[1]}"

@@ -25,18 +25,22 @@ from playtroupe.model.errors import (
     ToolFault,
 )
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.balance import Balance
 from playtroupe.model.results.events import player_name
 from playtroupe.model.results.findings import Result
 from playtroupe.model.results.money import Charge, dollars
 from playtroupe.model.results.opinions import Ending, PersonaRun, Summary, Verdict
 from playtroupe.model.text import counted
 from playtroupe.personas import summary
+from playtroupe.personas.background import Background
 from playtroupe.personas.budget import Budget
 from playtroupe.personas.counsel import Counsel
 from playtroupe.personas.playing import Part, PersonaPlayer
 from playtroupe.project.briefs import Briefs
 from playtroupe.project.options import Options
+from playtroupe.project.shared_source import agreed_code
 from playtroupe.proving.claims import ClaimBook
+from playtroupe.reports.balance import as_lines
 from playtroupe.store.charges import Charges
 from playtroupe.store.opinions import Opinions
 from playtroupe.workers.pool import POLL_SECONDS
@@ -125,6 +129,10 @@ class PersonaRunner:
         self._threads.append(thread := threading.Thread(target=work, name=name))
         thread.start()
 
+    @property
+    def has_a_question(self) -> bool:
+        return bool(self._lineup.personas and self._lineup.briefing.brief.question)
+
     def provenance(self) -> dict[str, str]:
         edition, record = self._lineup.edition, {"pack": self._lineup.pack.identity}
         if edition.text:
@@ -203,7 +211,7 @@ class PersonaRunner:
         for thread in self._threads:
             thread.join()
 
-    def _summary(self, runs: list[PersonaRun]) -> Summary:
+    def _summary(self, runs: list[PersonaRun], figures: Balance | None) -> Summary:
         briefing, played = self._lineup.briefing, [run for run in runs if run.actions or run.impressions]
         why, written = "no persona got to play.", []
         if any(error.exit_code is ExitCode.CREDENTIALS for error in self._failures):
@@ -214,16 +222,19 @@ class PersonaRunner:
                 self._counsel(SUMMARY, self._context.cancelled),
                 list(self._claims.claims.values()),
             )
+            lines = as_lines(figures, bars=False) if figures else []
+            code = {} if self._lineup.terms else agreed_code(self._game, self._lineup.server)
+            known = Background([" ".join(line.split()) for line in lines if line], code)
             cut_short = self._attempt(
                 SUMMARY,
-                lambda: written.append(summary.write_summary(briefing, played, claims, counsel)),
+                lambda: written.append(summary.write_summary(briefing, played, claims, counsel, known)),
             )
             why = f"{cut_short[0]}." if cut_short else ""
         return written[0] if written else summary.without_a_model(briefing.brief, runs, why)
 
     def added_to(self, result: Result) -> Result:
         runs = [self._runs[name] for name in self._lineup.personas if name in self._runs]
-        written = self._summary(runs) if self._lineup.personas else None
+        written = self._summary(runs, result.balance) if self._lineup.personas else None
         if written:
             with suppress(StoreError):
                 Opinions(self._context.store).save_summary(written, self._context.job)

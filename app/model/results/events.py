@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from playtroupe.model.actions import Action
 from playtroupe.model.observation import Observation
+from playtroupe.model.results.balance import Balance
 from playtroupe.model.results.coverage import Coverage
 from playtroupe.model.results.findings import Finding, Route, Stats
 from playtroupe.model.results.opinions import Claim, Impression
@@ -38,6 +39,17 @@ class PhaseBegan:
 @dataclass(frozen=True, slots=True)
 class Progressed:
     stats: Stats
+
+
+@dataclass(frozen=True, slots=True)
+class Sampled:
+    """A simulation has got further."""
+
+    doing: str
+    done: int
+    total: int
+    balance: Balance | None = None
+    """The figures so far. They come now and then, and only to a front end that shows play."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +155,7 @@ class Noted:
 Event = (
     PhaseBegan
     | Progressed
+    | Sampled
     | CoverageChanged
     | RulesCounted
     | Acted

@@ -9,6 +9,7 @@ from playtroupe.model.code.signals import FailedFrame
 from playtroupe.model.errors import ExitCode
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.replay import Replay
+from playtroupe.model.results.balance import Balance, Frequency
 from playtroupe.model.results.coverage import Coverage, meets
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
@@ -65,6 +66,8 @@ class Finding:
     """The line of the game's own code that failed."""
     reported_by: str = ""
     """`an agent`, `a person`, or personas' names. Empty for what a job found."""
+    frequency: Frequency | None = field(default=None, compare=False)
+    """In the latest simulation."""
 
     @property
     def is_bug(self) -> bool:
@@ -83,12 +86,13 @@ class Finding:
         return self.status is Status.VERIFIED or bool(self.symptom.rule_name and self.always_replays)
 
     @property
-    def rank(self) -> tuple[int, int, str]:
-        """Proven ones first, and suspicions by how much they would harm a player."""
+    def rank(self) -> tuple[int, float, int, str]:
+        """Proven ones first, then those that players meet most, and suspicions by how much they would harm one."""
         kind = self.symptom.kind
         harm = SUSPICIONS.index(kind) if kind in SUSPICIONS else len(SUSPICIONS)
         return (
             0 if self.stands else list(Status).index(self.status),
+            -self.frequency.share if self.frequency else 0,
             harm if self.symptom.is_suspicion else -1,
             self.id,
         )
@@ -143,6 +147,7 @@ class Stop(StrEnum):
     TIME = "time"
     ACTIONS = "actions"
     GOAL = "goal"
+    PLAYS = "plays"
     UNPLAYABLE = "unplayable"
     STOPPED = "stopped"
     """Every player was told to stop. What they found was still proven."""
@@ -189,6 +194,12 @@ class Result:
     rules: tuple[ProposedRule, ...] = ()
     plan: tuple[RuleResult, ...] = ()
     """The parts of the test plan, and the config's rules, with their counts."""
+    balance: Balance | None = None
+    """Of a simulation, or what a job with personas measured for their summary."""
+
+    @property
+    def is_a_simulation(self) -> bool:
+        return self.balance is not None and not self.personas
 
     @property
     def impressions(self) -> tuple[Impression, ...]:
@@ -209,6 +220,8 @@ class Result:
         if self.model_exit:
             return self.model_exit
         if any(finding.is_bug for finding in self.findings):
+            return ExitCode.FINDINGS
+        if self.is_a_simulation and self.balance and self.balance.is_out_of_bounds:
             return ExitCode.FINDINGS
         if self.stop is Stop.FAILED or self.obstacle:
             return ExitCode.ENVIRONMENT

@@ -55,6 +55,10 @@ class PastJob:
     bots_finished: bool = False
 
     @property
+    def is_a_simulation(self) -> bool:
+        return "simulates" in self.options
+
+    @property
     def bots_left(self) -> bool:
         most = self.options.get("actions")
         seconds_left: float = self.options.get("seconds", 0) - self.stats.play_seconds
@@ -63,7 +67,7 @@ class PastJob:
 
     @property
     def can_resume(self) -> bool:
-        if self.state == RUNNING or self.resumed_by or not self.options:
+        if self.state == RUNNING or self.resumed_by or not self.options or self.is_a_simulation:
             return False
         proofs_left = self.state in (INTERRUPTED, Stop.CANCELLED)
         return self.bots_left or proofs_left or self.summary_left or bool(self.personas_left)

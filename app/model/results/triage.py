@@ -53,3 +53,5 @@ class Entry(NamedTuple):
     actions: int
     found_at: float
     triage: Triage
+    met: float = 0.0
+    """The share of the latest simulation's plays that met it."""

@@ -55,11 +55,13 @@ def _inputs(wanted: tuple[str, object], moment: Moment) -> tuple[Action, ...]:
     return inputs
 
 
-def follow(name: str, first: Moment, latest: Callable[[], Moment | None]) -> Generator[Action, None, Ending]:
+def follow(
+    name: str, first: Moment, latest: Callable[[], Moment | None], seed: int = 0
+) -> Generator[Action, None, Ending]:
     """Each action has been played before the next is asked for. It has to be closed if it is not run to its end."""
     before = now = first
     process, refusals = now.process, 0
-    reply = process.ask("script", name, now.node.number, list(choices(now.view)))
+    reply = process.ask("script", name, now.node.number, list(choices(now.view)), seed)
     try:
         while reply.wants and now.number - first.number + refusals < _LONGEST_SCRIPT:
             try:

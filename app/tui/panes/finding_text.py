@@ -22,8 +22,9 @@ _VERDICT = "The planner blames "
 
 def entry_of(finding: Finding) -> Entry:
     symptom, count = finding.symptom, len(finding.replay.actions)
+    met = finding.frequency.share if finding.frequency else 0
     return Entry(
-        finding.id, symptom.kind, symptom.title, symptom.site, finding.status, count, 0, finding.triage
+        finding.id, symptom.kind, symptom.title, symptom.site, finding.status, count, 0, finding.triage, met
     )
 
 
@@ -98,6 +99,7 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
         "Shows": shows_as(symptom),
         "From": finding.reported_by,
         "Proof": proof_line(finding),
+        "Met": str(finding.frequency or ""),
         "Where": "" if symptom.expected else where_line(finding),
         "Code": finding.frame.source if finding.frame else "",
         "Seen": f"{counted(finding.sightings, 'time')}; seed {setup.seed}, {setup.size}, {setup.clock} clock",

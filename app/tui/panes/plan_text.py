@@ -42,7 +42,7 @@ def counts(result: RuleResult | None) -> Span:
         return "✘ has an error", "bold bad"
     if result.broke:
         return counts_of(result), "bad"
-    return counts_of(result), "good" if result.applied else "warn"
+    return counts_of(result), "good" if result.applied or result.kind == "player" else "warn"
 
 
 def part_row(part: Part, result: RuleResult | None, width: int, longest: tuple[int, int]) -> Line:

@@ -46,6 +46,14 @@ def _plan(context: GameContext) -> str:
 def _progress(job_state: JobState) -> tuple[float, str]:
     """The bots' time, and once that is up, the personas' actions."""
     options, seconds = job_state.options, job_state.stats.play_seconds
+    if options.sampling:
+        done, total = job_state.stats.episodes, options.sampling.plays
+        if (sampled := job_state.sampled) and job_state.running:
+            return (
+                sampled.done / sampled.total,
+                f" {sampled.doing.lower()} {sampled.done:,}/{sampled.total:,} ",
+            )
+        return done / total, f" {counted(done, 'play')} "
     most = options.persona_actions * len(options.personas)
     if most and (not options.seconds or (job_state.job and seconds >= options.seconds)):
         return job_state.persona_actions / most, f" {job_state.persona_actions}/{most} persona actions "
@@ -79,13 +87,13 @@ def status_line(context: GameContext, width: int) -> Line:
     counts = (
         f" {counted(stats.actions, 'action')} ·" * roomy
         + f" {job_state.rate:,.0f}/s "
-        + f"· {counted(stats.states, 'state')} " * (roomy or not coverage)
+        + f"· {counted(stats.states, 'state')} " * bool(stats.states and (roomy or not coverage))
     )
     counts *= bool(stats.actions) and (roomy or "persona" not in clock)
     room = width - length([*left, *right]) - len(clock + counts) - 2
     bar = min(24, room // 2)
     left += [(" ", ""), *meter(done, bar)] if bar >= 3 else []
     left += [(clock, ""), (counts, "muted")]
-    if (sparks := min(40, room - max(0, bar))) >= 3 and stats.actions:
+    if (sparks := min(40, room - max(0, bar))) >= 3 and stats.states:
         left.append((sparkline(job_state.discoveries, sparks), "info"))
     return spread(left, right, width)

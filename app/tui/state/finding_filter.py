@@ -23,7 +23,7 @@ FILTERS: dict[str, Callable[[Entry], bool]] = {
     "closed": lambda entry: not entry.triage.mark.needs_work,
 }
 ORDERS: dict[str, Callable[[Entry], Any]] = {
-    "status": lambda entry: (_STATUS_RANKS[entry.status], entry.found_at),
+    "status": lambda entry: (_STATUS_RANKS[entry.status], -entry.met, entry.found_at),
     "severity": lambda entry: (-entry.triage.severity.rank, _STATUS_RANKS[entry.status], _harm(entry)),
     "newest": lambda entry: -entry.found_at,
     "fewest steps": lambda entry: entry.actions,

@@ -104,6 +104,7 @@ class JobState:
         self.cancelled = False
         self.conditions: dict[str, str] = {}
         self.stats = Stats()
+        self.sampled: events.Sampled | None = None
         self.coverage: Coverage | None = None
         self.everyone = Feed(EVERYONE)
         self.feeds: dict[str, Feed] = {}
@@ -180,6 +181,8 @@ class JobState:
                 self.shrinking.pop(finding.id, None)
             case events.CoverageChanged(coverage):
                 self.coverage = coverage
+            case events.Sampled():
+                self.sampled = event
             case events.RulesCounted(results):
                 self.rules = results
             case events.PlannerActed():

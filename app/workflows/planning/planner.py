@@ -29,6 +29,7 @@ from playtroupe.personas.provider import Conversation, Reply, Said
 from playtroupe.personas.tools import Mistake, call_in
 from playtroupe.project import history
 from playtroupe.project.plans import with_current_plan
+from playtroupe.project.shared_source import note_consent
 from playtroupe.store.charges import Charges
 from playtroupe.store.store import Store
 from playtroupe.workflows.planning import tools
@@ -191,6 +192,7 @@ class Planner:
 
     def run(self) -> Planned:
         quote, before = self._quote, self._parts()
+        note_consent(quote.game, quote.server, quote.sources.files)
         summary, cancelled = "", False
         cut_short: PlaytroupeError | None = None
         with (

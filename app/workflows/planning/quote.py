@@ -71,6 +71,7 @@ class Quote:
         return [
             *lines,
             "It also sees the brief, the plan and the game's screens. Ignored files and secrets stay here.",
+            "Later summaries of personas on this server may read parts of the same files.",
         ]
 
 

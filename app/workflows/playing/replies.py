@@ -15,7 +15,7 @@ from playtroupe.model.symptoms import Kind
 from playtroupe.model.text import counted, last_lines
 from playtroupe.personas.senses import legend, untrusted
 from playtroupe.proving.line_routes import line_named
-from playtroupe.reports import coverage, plain
+from playtroupe.reports import balance, coverage, plain
 from playtroupe.reports.plan import plan_lines
 from playtroupe.reports.steps import steps_line
 from playtroupe.workflows.playing.session import Turn
@@ -163,6 +163,13 @@ def of_search(result: Result, goal: str, line: str) -> str:
     lines += plan_lines(result.plan)
     lines += [f"Not tested: {each}" for each in result.not_tested]
     return untrusted("search", "\n".join(filter(None, lines)))
+
+
+def of_simulation(result: Result) -> str:
+    lines = balance.as_lines(result.balance, bars=False) if result.balance else []
+    lines += [plain.finding_lines(each)[0] for each in result.findings[:_MOST_FINDINGS]]
+    lines += plain.obstacle_lines(result)
+    return untrusted("simulation", "\n".join(" ".join(line.split()) for line in lines if line))
 
 
 def of_checks(checks: Sequence[Check]) -> str:

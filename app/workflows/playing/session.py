@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from playtroupe.jobs.job import Job
+from playtroupe.jobs.simulation import Simulation
 from playtroupe.model.actions import Action, Relaunch, Use, action_from_data, is_gesture
 from playtroupe.model.code.signals import PlanState
 from playtroupe.model.controls import find_control
@@ -25,7 +26,7 @@ from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.softlock import MOST_PROBES
 from playtroupe.personas.quotes import FalseQuote, step_showing
 from playtroupe.project import keeping
-from playtroupe.project.options import Options
+from playtroupe.project.options import Options, Sampling
 from playtroupe.project.subjects import finding_subject
 from playtroupe.proving import gate, reported
 from playtroupe.search.player import Permissions
@@ -293,6 +294,15 @@ class Session:
             changed="HEAD" if changed else None, proof_seconds=_PROOF_SECONDS, hub=False,
         )  # fmt: skip
         return Job(self._load(), options, on_event, self._should_stop).run()
+
+    def simulate(
+        self, *, seconds: float = 30, on_event: Listener = lambda _: None, **sampling: Any
+    ) -> Result:
+        """Whole plays from the start. It takes `plays`, `player`, `by` and `against`."""
+        options = Options(
+            seconds=seconds, proof_seconds=_PROOF_SECONDS, hub=False, sampling=Sampling(**sampling)
+        )
+        return Simulation(self._load(), options, on_event, self._should_stop).run()
 
     def _step_showing(self, quote: str) -> int:
         actions = ("", *map(str, self.replay.actions))

@@ -102,6 +102,21 @@ class Search(Tool):
         return Answer(replies.of_search(result, self.goal, self.line), passed=not result.exit_code)
 
 
+class Simulate(Tool):
+    """Play many whole games: wins, deaths, endings and STATE's values, with 95% intervals."""
+
+    name = "simulate"
+    runs_aside = True
+    seconds: float = Field(30, ge=1, le=LONGEST_SEARCH)
+    player: str = Field("casual", description="Or skilled, or a plan's @player")
+    by: str = Field("", description="A value, or words of a question, to group by")
+    against: str = Field("", description="A git revision to compare with")
+
+    def run(self, session: Session, on_event: Listener) -> Answer:
+        result = session.simulate(**self.model_dump(), on_event=on_event)
+        return Answer(replies.of_simulation(result), passed=not result.exit_code)
+
+
 class ReportBug(Tool):
     """Turn something wrong in this play into a proven, shrunk finding. It stands while the quote shows. Say what
     makes that wrong, and its steps can be shrunk to just that."""
@@ -157,5 +172,5 @@ class Check(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    each.name: each for each in (Start, Act, Rewind, Search, TryPlan, ReportBug, Findings, Check)
+    each.name: each for each in (Start, Act, Rewind, Search, Simulate, TryPlan, ReportBug, Findings, Check)
 }

@@ -1,0 +1,1 @@
+"""Has the workers play a sample of whole games."""

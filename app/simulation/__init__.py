@@ -1,0 +1,1 @@
+"""Whole plays on independent seeds, and the figures that they give."""
