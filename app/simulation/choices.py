@@ -10,7 +10,7 @@ from playtroupe.simulation.estimates import Mean, Pairs, difference
 from playtroupe.simulation.records import FINISHED, Played, Question
 from playtroupe.simulation.tally import EVERYONE, Tally, values_of
 
-MOST_QUESTIONS, FORKS_OF_A_QUESTION = 6, 100
+MOST_QUESTIONS, FORKS_WORTH_MAKING, FORKS_OF_A_QUESTION = 6, 30, 100
 _MOST_COUNTED, _FEWEST_FORKS = 500, 10
 SURVIVED = "survived"
 

@@ -16,6 +16,11 @@ _OVER = "over"
 _IS_FINAL = re.compile(r"\bgame over\b|^\W*the end\W*$", re.IGNORECASE)
 _STARTS = re.compile(r"\W*(?:new game|start|play|begin)(?: game)?\W*", re.IGNORECASE)
 _AGAIN = re.compile(r"\b(?:play again|another game)\b", re.IGNORECASE)
+_STARTING_OVER = (
+    language.PLAYING_AGAIN,
+    language.RESTARTING,
+    re.compile(r"\b(?:main|to(?: the)?) (?:menu|title)\b", re.IGNORECASE),
+)
 
 
 class Ending(NamedTuple):
@@ -68,9 +73,7 @@ class Endings:
         if not self.has_a_verdict:
             return False
         asked = (offer.question, *new_labels) if "yes" in labels else new_labels
-        starts_over = any(
-            language.PLAYING_AGAIN.search(each) or language.RESTARTING.search(each) for each in asked
-        )
+        starts_over = any(words.search(each) for words in _STARTING_OVER for each in asked)
         return starts_over or (offer.identity == self._title and bool(new_labels))
 
     def ending(self) -> Ending:

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from playtroupe.model.actions import ENTER, Action, Click, Drag, Key, Text, Use, Wait
+from playtroupe.model.controls import Control
 from playtroupe.model.keys import ARROWS, MODIFIERS
 from playtroupe.model.observation import Observation
 from playtroupe.perception import language
@@ -22,6 +23,9 @@ Moves = Mapping[str, tuple[Action, ...]]
 HOLD_MS = 200
 _MOST_LISTED_NUMBERS, _LINES_BETWEEN_OPTIONS, _LINES_READ, _LONGEST_QUESTION = 12, 2, 4, 100
 _SPELLED_OUT = re.compile(r"\by(?:es)? ?(?:/|,|-|or) ?no?\b|[\[(]yn", re.IGNORECASE)
+_OF_THE_INTERFACE = re.compile(
+    r"mouse|click|scroll|zoom|cancel|escape|pause|menu|debug|screen", re.IGNORECASE
+)
 _NAMES_A_PLAYER = re.compile(r"\bname\b|who are you", re.IGNORECASE)
 
 
@@ -150,21 +154,28 @@ def _hinted_keys(view: View) -> Offer | None:
     return _listed("", moves, is_listed=False) if moves else None
 
 
-def _gestures(seen: Observation, chance: random.Random, is_idle: bool) -> Iterator[tuple[str, Action]]:
-    """What a window takes besides its buttons."""
+def _kind_of(name: str) -> str:
+    """The second `Card` is `Card #2`."""
+    return name.partition(" #")[0]
+
+
+def _gestures(
+    seen: Observation, buttons: Sequence[Control], chance: random.Random, is_idle: bool
+) -> Iterator[tuple[str, Action]]:
+    """What a window takes besides its controls."""
     scene, surface = seen.scene, seen.surface
     if not (scene and surface):
         return
     for name in scene.keys if seen.takes_keys else ():
         if name not in (*MODIFIERS, "Escape"):
             yield name, Key(name, HOLD_MS)
-    things = [(each.name, each.at) for each in scene.things if each.at]
+    things = [(each.name, each.at) for each in scene.things if each.at and min(each.at) > 0]
     for name, at in things if not scene.player else ():
         yield f"click {template_of(name)}", Click(*at)
-    for card in seen.controls if things or is_idle else ():
-        if card.box and min(card.box.centre) >= 0 and not (card.is_setting or _leaves(card.name)):
-            target = chance.choice(things)[1] if things else (surface.cols // 2, surface.rows * 2 // 5)
-            yield f"drag {template_of(card.name)}", Drag(*card.box.centre, *target, hold_ms=HOLD_MS)
+    for card in buttons if things or is_idle else ():
+        if card.box and min(card.box.centre) >= 0 and not language.GOING_BACK.search(card.name):
+            target = chance.choice([*(at for _, at in things), (surface.cols // 2, surface.rows * 2 // 5)])
+            yield f"drag {template_of(_kind_of(card.name))}", Drag(*card.box.centre, *target, hold_ms=HOLD_MS)
     if is_idle:
         yield "click somewhere", Click(chance.randrange(surface.cols), chance.randrange(surface.rows))
         yield "wait", Wait(5 * HOLD_MS)
@@ -172,17 +183,26 @@ def _gestures(seen: Observation, chance: random.Random, is_idle: bool) -> Iterat
             yield "press a key", Key(chance.choice((*ARROWS, "Enter", "Space")), HOLD_MS)
 
 
+def _is_a_move(control: Control) -> bool:
+    if control.kind == "action":
+        return not _OF_THE_INTERFACE.search(control.name)
+    return control.kind != "field" and not control.is_setting
+
+
 def _with_controls(view: View, chance: random.Random, is_idle: bool) -> Offer:
+    """Controls of one name are one move, and which of them it uses is left to chance."""
     seen = view.seen
-    controls = [each for each in seen.controls if not each.is_setting and each.kind != "field"]
-    uses = {each.name: (Use(each.name, HOLD_MS if each.kind == "action" else 0),) for each in controls}
-    if is_idle:
-        fields = (each.name for each in seen.controls if each.kind == "field")
-        uses |= {f"fill in {name}": (Use(name), Text(NAMES[0])) for name in fields}  # type: ignore[misc]
+    controls = list(filter(_is_a_move, seen.controls))
+    shuffled = chance.sample(controls, len(controls))
+    uses: dict[str, tuple[Action, ...]] = {_kind_of(each.name): () for each in controls}
+    uses |= {
+        _kind_of(each.name): (Use(each.name, HOLD_MS if each.kind == "action" else 0),) for each in shuffled
+    }
     asked = (line.text.strip() for line in reversed(view.prose) if line.text.endswith(("?", ":")))
     offer = _listed(next(asked, ""), uses)
-    if gestures := dict(_gestures(seen, chance, is_idle or not offer.moves)):
-        moves = {**offer.moves, **{label: (action,) for label, action in gestures.items()}}
+    buttons = [each for each in shuffled if not _leaves(each.name)]
+    if gestures := dict(_gestures(seen, buttons, chance, is_idle or not offer.moves)):
+        moves = {**offer.moves, **{label: (gestures[label],) for label in sorted(gestures)}}
         return offer._replace(moves=moves, is_listed=False)
     return offer
 
@@ -199,6 +219,10 @@ def _guesses(view: View, inputs: Sequence[Action]) -> Offer:
     return Offer(
         question, {word or "continue": (Text(word),) for word in ways or ("", "1", *language.DIRECTIONS[:6])}
     )
+
+
+def filling_in(field: str) -> Offer:
+    return Offer("", {f"fill in {field}": (Use(field), Text(NAMES[0]))})
 
 
 def offer_on(

@@ -68,16 +68,22 @@ class _Play:
 
     def _one_move(self) -> tuple[Action, ...]:
         watcher, orders = self.watcher, self._batch.orders
-        moves = {label: inputs for label, inputs in watcher.offer.moves.items() if self._allows(inputs[-1])}
+        moves = {label: inputs for label, inputs in watcher.offer.moves.items() if self._allows(inputs[0])}
         if not moves and self._permissions.only:
             moves = {str(each): (each,) for each in self._permissions.only}
         if not moves or (watcher.idle >= _STEPS_BEFORE_LEAVING and not self.session.latest.surface):
             # A shop may be left by an option that reads like quitting.
-            ways_out = [inputs for inputs in watcher.offer.ways_out.values() if self._allows(inputs[-1])]
+            ways_out = [inputs for inputs in watcher.offer.ways_out.values() if self._allows(inputs[0])]
             if ways_out or not moves:
                 self._has_left = True
                 return self._chance.choice(ways_out) if ways_out else ()
         self._has_left &= watcher.offer.question != "" and "yes" in moves
+        if (
+            self.session.latest.surface
+        ):  # Its steps are costly, and it shows plainly when a move has done nothing.
+            moves = {
+                label: inputs for label, inputs in moves.items() if label not in watcher.in_vain
+            } or moves
         if orders.player != SKILLED:
             return moves[self._chance.choice(list(moves))]
         return moves[

@@ -8,7 +8,7 @@ from copy import copy
 from functools import lru_cache
 
 from playtroupe.evidence.session import Session
-from playtroupe.model.actions import Action
+from playtroupe.model.actions import Action, Use
 from playtroupe.model.config import Config
 from playtroupe.model.expressions import Value
 from playtroupe.model.observation import Observation, flat_state
@@ -19,19 +19,21 @@ from playtroupe.perception.lines import Line, template_of
 from playtroupe.perception.values import NUMBER, number, values_in
 from playtroupe.perception.view import View, view_of
 from playtroupe.simulation.endings import Endings
-from playtroupe.simulation.offers import Offer, offer_on
+from playtroupe.simulation.offers import Offer, filling_in, offer_on
 from playtroupe.simulation.records import Played, Question
 
 _MOST_COUNTERS, _MOST_QUESTIONS, _MOST_OPTIONS_TO_FORK, _LONGEST_TEXT = 40, 60, 6, 60
 _IDLE_STEPS, _IDLE_STEPS_IN_A_WINDOW, _PIXELS_IN_A_SQUARE, _LARGEST = 12, 2, 32, 1e100
 _ACTIONS_OF_AN_ENDING = 3
+_OF_THE_ENGINE = "godot."
 _CURVE_STEPS = frozenset({*range(20), *(round(20 * 1.12**n) for n in range(80))})
 
 
 @lru_cache(maxsize=8192)
-def _counters_in(line: Line) -> tuple[tuple[str, float], ...]:
-    found = dict(values_in(line.text, True))
-    if line.score:
+def _counters_in(line: Line, in_a_window: bool) -> tuple[tuple[str, float], ...]:
+    """In a window, a word and a number that share a row may have nothing to do with each other."""
+    found = dict(values_in(line.text, not in_a_window))
+    if line.score and "score" in line.score.words.lower():
         found["score"] = line.score.value
     return tuple(found.items())
 
@@ -71,6 +73,8 @@ class Watcher:
         self.is_over = False
         self.idle = 0
         """The latest moves that each did just what they had done before, or nothing."""
+        self.in_vain: frozenset[str] = frozenset()
+        """Their labels."""
         self._endings, self._view = Endings(), View(Observation(""))
         self._replies: dict[object, object] = {}
         self._heard: set[str] = set()
@@ -80,6 +84,7 @@ class Watcher:
         self._state: Mapping[str, object] = {}
         self._read: dict[str, object] = {}
         self._shown_at: dict[str, int] = {}
+        self._used: frozenset[str] = frozenset()
         self._last_effect = 0
 
     def copy(self, chance: random.Random) -> "Watcher":
@@ -104,6 +109,7 @@ class Watcher:
             is_idle = self._replies.get(key) == reply or (seen.full_screen and seen.look == before.look)
             self._replies[key] = reply
         self.idle = self.idle + 1 if is_idle and action else 0
+        self.in_vain = self.in_vain | {self.offer.label_of(action)} if is_idle and action else frozenset()
         if not is_idle:
             self._last_effect = self.actions
             if len(self.offer.moves) > 1 and self.said:
@@ -120,8 +126,8 @@ class Watcher:
     def _read_counters(self, view: View) -> dict[str, float]:
         seen, counters = view.seen, self.played.counters
         lines = (*self.said, view.prompt) if view.prompt else self.said
-        shown = {name: value for line in lines for name, value in _counters_in(line)}
-        shown.update(_numbers(seen.state or {}))
+        shown = {name: value for line in lines for name, value in _counters_in(line, bool(seen.surface))}
+        shown.update(pair for pair in _numbers(seen.state or {}) if not pair[0].startswith(_OF_THE_ENGINE))
         for name, pattern in self._config.counters.items():
             match = last_match(pattern, seen.said)
             if match and (digits := re.search(NUMBER, match[bool(match.groups())] or "")):
@@ -170,6 +176,8 @@ class Watcher:
         if action:
             self.actions += 1
             self._note_pick(action)
+            if isinstance(action, Use) and action.control not in self._used:
+                self._used = self._used | {action.control}
             scene = self._view.seen.scene
             played.place = (scene and scene.name) or template_of(self.offer.question)
         self._note_idleness(action, seen)
@@ -179,6 +187,10 @@ class Watcher:
         self._note_square(seen)
         earlier = self.offer if action else None
         self.offer = offer_on(view, earlier, self._chance, self.is_idle, self._config.inputs)
+        if fields := [
+            each.name for each in seen.controls if each.kind == "field" and each.name not in self._used
+        ]:
+            self.offer = filling_in(fields[0])
         said = [*self.said, view.prompt] if seen.exit and view.prompt and view.prompt.prose else self.said
         has_ended = self._endings.is_reached(said, self.offer, self.actions)
         told = {name: self._read.get(name) or played.values.get(name) for name in (WON, DIED)}

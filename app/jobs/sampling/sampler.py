@@ -116,10 +116,12 @@ class Sampler:
 
     def _fork(self, until: float) -> None:
         judge = self.sample.choices
-        judge.measure, questions = choices.measure_of(self.sample.tally), judge.questions()
-        total = min(
-            len(questions) * choices.FORKS_OF_A_QUESTION, self.sample.tally.plays // _PLAYS_FOR_A_FORK
+        judge.measure, total = (
+            choices.measure_of(self.sample.tally),
+            self.sample.tally.plays // _PLAYS_FOR_A_FORK,
         )
+        questions = judge.questions()[: total // choices.FORKS_WORTH_MAKING]
+        total = min(total, len(questions) * choices.FORKS_OF_A_QUESTION)
         if judge.measure and total and time.monotonic() < until:
             batch = Batch(self._orders, FORK, range(total), questions)
             for done, (fork,) in enumerate(self._dealer.plays(batch, until, until, builds=1), 1):
