@@ -41,8 +41,9 @@ CONDITIONAL = _any_of(r"if|when|once|until|unless|to|or")
 LEAVES_THE_PLAY = re.compile(
     r"\W*(?:(?:save (?:and|&) )?quit\b.*|(?:save (?:and|&) )?exit(?: to \w+)?|give up|resign|surrender|forfeit"
     r"|(?:quick ?)?(?:save|load)|restore|restart|reset|retry|undo|pause|(?:back to |return to )?main menu"
-    r"|abandon|menu|(?:\w+ )?settings|export/import.*|options|credits|about|language|(?:un)?mute|sound|music|full ?screen|import|export"
-    r"|(?:delete|erase|export|import|wipe) save|(?:leave|end|abandon)(?= (?:the )?(?:game|run)))"
+    r"|abandon|menu|(?:\w+ )?settings|export/import.*|options|credits|about|language|(?:un)?mute|sound|music"
+    r"|full ?screen|import|export|(?:delete|erase|export|import|wipe) save"
+    r"|(?:leave|end|abandon)(?= (?:the )?(?:game|run)))"
     r"(?: (?:the |a |saved )?(?:game|run|program))?\W*",
     re.IGNORECASE,
 )

@@ -39,6 +39,10 @@ from playtroupe.simulation.watching import Watcher
 
 _STUCK_STEPS, _STUCK_STEPS_IN_A_WINDOW, _STEPS_BEFORE_LEAVING = 100, 40, 30
 _SECONDS_BETWEEN_SAMPLES, _MOST_PEAKS = 0.1, 300
+_FATAL = (
+    *(Kind.CRASH, Kind.EXCEPTION, Kind.HANG, Kind.OUTPUT_FLOOD),
+    *(Kind.RESOURCE_LIMIT, Kind.STARTUP_FAILURE, Kind.OUT_OF_WORLD),
+)
 
 
 class _Play:
@@ -77,18 +81,14 @@ class _Play:
             if ways_out or not moves:
                 self._has_left = True
                 return self._chance.choice(ways_out) if ways_out else ()
-        self._has_left &= watcher.offer.question != "" and "yes" in moves
-        if (
-            self.session.latest.surface
-        ):  # Its steps are costly, and it shows plainly when a move has done nothing.
-            moves = {
-                label: inputs for label, inputs in moves.items() if label not in watcher.in_vain
-            } or moves
-        if orders.player != SKILLED:
-            return moves[self._chance.choice(list(moves))]
-        return moves[
-            skill.choose(watcher, list(moves), orders, self._chance, self._batch.purpose == PRACTICE)
-        ]
+        self._has_left &= "yes" in moves  # It may ask whether the player is sure.
+        labels = list(moves)
+        if self.session.latest.surface:
+            # Its steps are costly, and it shows plainly when a move has done nothing.
+            labels = [each for each in labels if each not in watcher.in_vain] or labels
+        if orders.player == SKILLED:
+            return moves[skill.choose(watcher, labels, orders, self._chance, self._batch.purpose == PRACTICE)]
+        return moves[self._chance.choice(labels)]
 
     def moves(self) -> Generator[Action, None, None]:
         """A player of the plan is asked again whenever it returns. If it made no move, the casual player makes one."""
@@ -111,7 +111,7 @@ class _Play:
         seen = session.latest
         if session.probe:
             return None
-        if session.symptom and not session.symptom.is_suspicion and seen.activity is not Activity.READY:
+        if seen.activity is not Activity.READY and any(each.kind in _FATAL for each in session.symptoms):
             return CRASHED, ""
         if watcher.is_over:
             had_to_leave = self._has_left and seen.exit

@@ -193,10 +193,10 @@ class Watcher:
             self.offer = filling_in(fields[0])
         said = [*self.said, view.prompt] if seen.exit and view.prompt and view.prompt.prose else self.said
         has_ended = self._endings.is_reached(said, self.offer, self.actions)
-        told = {name: self._read.get(name) or played.values.get(name) for name in (WON, DIED)}
+        is_told = any(each.get(name) is True for each in (self._read, played.values) for name in (WON, DIED))
         if self.is_idle and self._endings.has_a_verdict and self.idle >= _IDLE_STEPS:
             has_ended, self.actions = True, self._last_effect
-        self.is_over = has_ended or bool(seen.exit) or any(told.values())
+        self.is_over = has_ended or bool(seen.exit) or is_told
 
     def _group(self, by: str) -> str | None:
         played, wanted = self.played, by.casefold()

@@ -1,4 +1,4 @@
-"""How much a test plan of 20 rules slows a whole run. The aim is a third at most."""
+"""How much a test plan of 20 rules slows a whole run."""
 
 import shutil
 import statistics

@@ -198,3 +198,11 @@ def test_a_web_game_is_played_to_its_ends(project):
     values = result.balance.overall.values
     assert result.balance.overall.plays == 16 and any(isinstance(each, Sampled) for each in events)
     assert 0 < values["won"].mean == 1 - values["died"].mean < 1 and 2 <= values["actions"].mean <= 3
+
+
+def test_a_broken_rule_at_the_last_step_is_no_crash(arena):
+    arena.configure(
+        command=[sys.executable, "-S", "game.py"], invariants=[{"check": "gold < 0", "when": "died|slain"}]
+    )
+    ran = simulate(arena, "--json", plays=6)
+    assert ran.code == 1 and (ran.json["overall"]["plays"], ran.json["overall"]["crashed"]) == (6, 0)

@@ -89,8 +89,8 @@ class Sampler:
             if len(builds) < 2:
                 return
             self._practice += len(builds)
-            if not first and self._sampling.by:
-                unlearned = skill.deciding_question([each[0] for each in builds], self._sampling.by)
+            if not first and self.sample.groupings:
+                unlearned = skill.deciding_question([each[0] for each in builds], self.sample.groupings[0])
                 self._orders = self._orders._replace(unlearned=unlearned)
             for plays in zip(*builds, strict=True):
                 learner.learn(plays)
