@@ -97,6 +97,18 @@ class Rewinds(Protocol):
 
 
 @runtime_checkable
+class StartsWarm(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def start_warm(self, setup: Setup, inside: bool) -> Episode | None:
+        """As `start`, or `start_with_instruments`, from a copy of a runtime that has already loaded. None if it cannot.
+
+        What the runtime drew as it loaded, such as the order of its sets, is not that of the seed. The caller has to
+        check that the game plays the same.
+        """
+
+
+@runtime_checkable
 class Hurries(Protocol):
     """An episode may also be this. It is not public API yet."""
 

@@ -6,12 +6,13 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from playtroupe.drivers.contract import FULL_PATIENCE, Driver
+from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Episode, StartsWarm
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.session import Inside, Session
 from playtroupe.model.actions import Action
 from playtroupe.model.config import Config
 from playtroupe.model.errors import Interrupted
+from playtroupe.model.game import Setup
 from playtroupe.model.observation import Activity
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.balance import CASUAL, CRASHED, CUT_SHORT, SKILLED
@@ -39,6 +40,7 @@ from playtroupe.simulation.watching import Watcher
 
 _STUCK_STEPS, _STUCK_STEPS_IN_A_WINDOW, _STEPS_BEFORE_LEAVING = 100, 40, 30
 _SECONDS_BETWEEN_SAMPLES, _MOST_PEAKS = 0.1, 300
+_FIRST_CHECKS, _PLAYS_BETWEEN_CHECKS = 8, 50
 _FATAL = (
     *(Kind.CRASH, Kind.EXCEPTION, Kind.HANG, Kind.OUTPUT_FLOOD),
     *(Kind.RESOURCE_LIMIT, Kind.STARTUP_FAILURE, Kind.OUT_OF_WORLD),
@@ -57,10 +59,13 @@ class _Play:
         """By signature, each with the step and the screen at which it first showed."""
         self.checks = RuleChecks()
         self._has_left = False
+        self.course = 0
+        """A hash of all its screens."""
 
     def take_in(self, action: Action | None) -> None:
         session = self.session
         self.watcher.see(action, session)
+        self.course = hash((self.course, session.latest.text))
         for each in (*session.symptoms, *session.suspicions):
             self.symptoms.setdefault(each.signature, (each, len(session.actions), session.latest.text))
 
@@ -152,6 +157,8 @@ class Simulator:
         self._peaks: dict[str, float] = {}
         self._report, self._next_sample = Report(), 0.0
         self._sightings: dict[str, Sighting] = {}
+        self._warm = driver if isinstance(driver, StartsWarm) else None
+        self._warm_plays = 0
 
     def run(self, batch: Batch) -> Report:
         report = self._report = Report()
@@ -179,9 +186,12 @@ class Simulator:
             doing = {SAMPLE: "plays", PRACTICE: "practises", FORK: "tries each option"}[batch.purpose]
             self._report.steps.append(Acted(0, batch.orders.player, "play whole games", action, doing, seen))
 
-    def _to_the_end(self, batch: Batch, play: _Play) -> Played:
+    def _to_the_end(self, batch: Batch, play: _Play) -> _Play:
         for action in play.steps():
             self._show(batch, play, action)
+        return play
+
+    def _record(self, batch: Batch, play: _Play) -> Played:
         session, played = play.session, play.watcher.finish(batch.orders.groupings)
         self._report.faults |= play.checks.faults | session.take_rule_checks().faults
         self._report.notes.update(session.latest.notes)
@@ -195,17 +205,42 @@ class Simulator:
         played.has_cheated = session.has_cheated
         return played
 
+    def _session(self, setup: Setup, episode: Episode | None = None) -> Session:
+        return Session(
+            self._driver, self._launch, setup, inside=self._inside, episode=episode, draws=False,
+            watching=self._watching, pictures=False, rehearses=True,
+        )  # fmt: skip
+
+    def _replays(self, play: _Play) -> bool:
+        with self._session(play.session.setup) as fresh:
+            course = hash((0, fresh.latest.text))
+            for action in play.session.actions:
+                if fresh.takes(action):
+                    course = hash((course, fresh.act(action, draws=False).text))
+        return course == play.course
+
+    def _play_warm(self, batch: Batch, number: int, setup: Setup) -> _Play | None:
+        """Some are played again from a fresh launch. If one then differs, there are no more."""
+        if not (self._warm and (episode := self._warm.start_warm(setup, self._inside is Inside.SIGNALS))):
+            return None
+        with self._session(setup, episode) as session:
+            play = self._to_the_end(batch, self._begin(batch, number, session))
+        self._warm_plays += 1
+        is_due = self._warm_plays <= _FIRST_CHECKS or not self._warm_plays % _PLAYS_BETWEEN_CHECKS
+        if is_due and not self._replays(play):
+            self._warm = None
+        return play if self._warm else None
+
     def _play(self, batch: Batch, number: int) -> Played:
         setup = replace(batch.orders.setup, seed=seed_of(batch.orders.setup.seed, batch.purpose, number))
-        with Session(
-            self._driver, self._launch, setup, inside=self._inside, draws=False, watching=self._watching,
-            pictures=False, rehearses=True,
-        ) as session:  # fmt: skip
-            played = self._to_the_end(batch, self._begin(batch, number, session))
-        if batch.purpose == SAMPLE:
-            for name, peak in played.peaks.items():
-                if peak > self._peaks.get(name, peak - (len(self._peaks) < _MOST_PEAKS)):
-                    self._peaks[name], played.replay = peak, Replay(setup, tuple(session.actions))
+        if not (play := self._play_warm(batch, number, setup)):
+            with self._session(setup) as session:
+                play = self._to_the_end(batch, self._begin(batch, number, session))
+        played = self._record(batch, play)
+        for name, peak in played.peaks.items() if batch.purpose == SAMPLE else ():
+            is_new = name not in self._peaks and len(self._peaks) < _MOST_PEAKS
+            if is_new or peak > self._peaks.get(name, peak):
+                self._peaks[name], played.replay = peak, Replay(setup, tuple(play.session.actions))
         return played
 
     def _fork(self, batch: Batch, number: int) -> Played:
@@ -231,7 +266,7 @@ class Simulator:
                         return Played()
                     session.act(action, draws=False)
                     play.take_in(action)
-                branches[label] = self._to_the_end(batch, play)
+                branches[label] = self._record(batch, self._to_the_end(batch, play))
         return Played(branches=(question, branches))
 
     def _reach(self, batch: Batch, play: _Play, question: Question) -> bool:

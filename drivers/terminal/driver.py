@@ -15,7 +15,7 @@ from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.process import lineage, syscalls
 from playtroupe.drivers.process.launcher import Launcher
 from playtroupe.drivers.process.preload import library_path
-from playtroupe.drivers.process.preload.shared_page import SharedPage
+from playtroupe.drivers.process.preload.shared_page import SharedPage, with_seed
 from playtroupe.drivers.process.runtimes import is_private
 from playtroupe.drivers.sandbox.bubblewrap import BubblewrapIsolation
 from playtroupe.drivers.sandbox.isolation import Isolation, Preload, Staging
@@ -76,6 +76,8 @@ class TerminalDriver:
         self._library = library_path() if self._exact else None
         self._snapshots = Snapshots()
         self._rewindable: Rewindable | None = None
+        self._unseeded: dict[bool, Snapshot | None] = {}
+        """By whether it has instruments."""
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(Clock) if self._library else (Clock.REAL,)
@@ -126,28 +128,53 @@ class TerminalDriver:
         rewindable = self._rewindable
         return rewindable.snapshot() if rewindable and rewindable.episode is episode else None
 
-    def resume(self, snapshot: Any, patience: Patience) -> TerminalEpisode | None:
+    def _park_unseeded(self, setup: Setup, inside: bool) -> Snapshot | None:
+        reader = self._kit.reader(Mode.PLAY) if inside and self._kit else None
+        env = self._kit.variables(self._env) if inside and self._kit else {}
+        with closing(
+            self._start(setup, FULL_PATIENCE, env, reader, rewindable=True, unseeded=True)
+        ) as episode:
+            assert self._rewindable
+            is_waiting = self._rewindable.page.awaits_its_seed and not episode.observe().printed
+            return self._rewindable.snapshot() if is_waiting else None
+
+    def start_warm(self, setup: Setup, inside: bool) -> TerminalEpisode | None:
+        config = self._game.config
+        if not self.can_rewind(setup) or config.seed.flag or config.seed.variable:
+            return None
+        inside = inside and self.code(setup).can_be_seen
+        if inside not in self._unseeded or ((known := self._unseeded[inside]) and not known.alive):
+            self._unseeded[inside] = self._park_unseeded(replace(setup, seed=0), inside)
+        kept = self._unseeded[inside]
+        return self.resume(kept, FULL_PATIENCE, setup) if kept else None
+
+    def resume(self, snapshot: Any, patience: Patience, start: Setup | None = None) -> TerminalEpisode | None:
+        """With a `start`, the snapshot is of a game that waits for its seed, and this is its first step."""
         kept: Snapshot = snapshot
         if kept.alive and not kept.held.are_in_place():
             self._snapshots.drop(kept)
         if not kept.alive:
             return None
-        sandbox, setup, saved = kept.sandbox, kept.setup, kept.episode
+        sandbox, setup, saved = kept.sandbox, start or kept.setup, kept.episode
         size, reader = saved.latest.size, saved.signals[0] if saved.signals else None
         self._snapshots.use(kept)
         page = SharedPage(self._launcher.scratch / "page", setup.seed, True)
-        page.put_back(kept.page)
+        page.put_back(with_seed(kept.page, setup.seed) if start else kept.page)
         if reader:
             reader.put_back(saved.signals[1])
         launched = sandbox.clear_terminal(kept.modes, size.rows, size.cols)
         terminal = Terminal(launched, self._new_screen(size, kept.screen), size)  # type: ignore[call-arg]
         watch = proc_watch.ProcWatch(sandbox.launcher.pid, 0, 0, True)
         episode = self._episode(setup, patience, terminal, watch, sandbox.launcher, page, reader, sandbox)
-        episode.go_on_from(saved)
         assert self._rewindable is not None
         try:
             sandbox.files(kept.parked.pid).put_back(kept.files)
-            self._rewindable.follow(kept)
+            if start:
+                self._rewindable.wake(kept)
+                episode.begin()
+            else:
+                episode.go_on_from(saved)
+                self._rewindable.follow(kept)
         except BaseException as error:
             sandbox.broken = True
             episode.close()
@@ -198,6 +225,7 @@ class TerminalDriver:
         reader: PageReader | None,
         rewindable: bool = False,
         staging: Staging | None = None,
+        unseeded: bool = False,
     ) -> TerminalEpisode:
         def again(cut: bool) -> TerminalEpisode:
             if reader:
@@ -216,7 +244,9 @@ class TerminalDriver:
         launcher = self._snapshots.launcher() if rewindable else self._launcher
         if self._library and setup.clock is not Clock.REAL:
             preload = Preload(self._library, self._launcher.scratch / "page")
-            page = SharedPage(preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8)
+            page = SharedPage(
+                preload.page, setup.seed, setup.clock is Clock.VIRTUAL, setup.seeds_v8, unseeded
+            )
         try:
             launched = launcher.launch(self._order(staging, setup, preload, more_env))
         except BaseException:

@@ -39,17 +39,22 @@ class Rewindable:
             return None
         pid, inner_id, waiting = alone
         in_our_wait = any(timer.owner == inner_id and timer.kind != ALARM for timer in self.page.timers())
+        in_our_wait |= self.page.awaits_its_seed
         if not (waiting is Waiting.KEYBOARD or (waiting is Waiting.FILES and in_our_wait)):
             return None
         if terminal.input_unread() or (terminal.half_a_line and terminal.buffers_lines()):
             return None
         return pid if parking.can_be_parked(pid) else None
 
-    def follow(self, kept: Snapshot) -> None:
-        """Has the parked process make a copy, and waits until that waits as its parent did."""
+    def wake(self, kept: Snapshot) -> None:
+        """Has the parked process make a copy."""
         copy, self.sandbox.shared = kept.parked.wake(self.page), kept.held
         self.sandbox.play(copy)
         self.waiter.follow(ProcWatch(self.sandbox.launcher.pid, copy.pid, 0, True, copy=True), copy)
+
+    def follow(self, kept: Snapshot) -> None:
+        """Also waits until the copy waits as its parent did."""
+        self.wake(kept)
         self.waiter.begin_step(_SECONDS_TO_COME_TO_REST)
         try:
             self.waiter.wait(lambda: False)

@@ -1,7 +1,10 @@
 /* The system's randomness, as one seeded stream a thread. */
 #include "shared_page.h"
 
+#include <poll.h>
 #include <sys/random.h>
+
+enum { MERSENNE_TWISTER_BYTES = 624 * 4 }; /* what Python's `random` asks for as it is imported */
 
 static PER_THREAD uint64_t stream, drawn;
 
@@ -23,8 +26,20 @@ void fill_random(void *buffer, size_t size) {
     }
 }
 
+/* A snapshot is taken during this wait. Each copy wakes to another seed, and is spared the runtime's start. */
+static void wait_for_a_seed(void) {
+    int saved_errno = errno;
+    shared_page()->waits_for_a_seed = SEED_IS_AWAITED;
+    while (__atomic_load_n(&shared_page()->waits_for_a_seed, __ATOMIC_SEQ_CST))
+        RAW_SYSCALL(SYS_ppoll, &(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1L, NULL, NULL, 0L);
+    take_the_new_seed();
+    stream = 0;
+    errno = saved_errno;
+}
+
 EXPORT ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
     if (!shared_page()) return RAW_SYSCALL(SYS_getrandom, buffer, size, flags);
+    if (size == MERSENNE_TWISTER_BYTES && shared_page()->waits_for_a_seed) wait_for_a_seed();
     fill_random(buffer, size);
     return size;
 }

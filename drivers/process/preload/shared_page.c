@@ -27,12 +27,24 @@ static void in_forked_child(void) {
     register_process(true);
 }
 
-/* Returns the new program's key. Counted by program, so that the order in which a pipeline starts does not matter. */
-uint64_t count_launch(const char *program) {
+static uint64_t hash_of(const char *program) {
     uint64_t name = 0;
     for (const char *letter = program; *letter; letter++) name = mix(name, *letter);
+    return name;
+}
+
+/* Returns the new program's key. Counted by program, so that the order in which a pipeline starts does not matter. */
+uint64_t count_launch(const char *program) {
+    uint64_t name = hash_of(program);
     uint32_t earlier = __atomic_fetch_add(&shared->launches[name % NAME_SLOTS], 1, __ATOMIC_SEQ_CST);
     return mix(mix(shared->seed, name), earlier);
+}
+
+/* Gives the latest program of its name the key and the id that it would have had with the page's seed. */
+void take_the_new_seed(void) {
+    shared->launches[hash_of(program_invocation_short_name) % NAME_SLOTS]--;
+    process_key = count_launch(program_invocation_short_name);
+    register_process(true);
 }
 
 /* Other libraries' constructors may call us before ours has run, so any first call joins. */

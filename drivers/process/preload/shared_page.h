@@ -44,6 +44,7 @@
 
 enum { WAKE_SIGNAL = 61, TIMER_SLOTS = 96, FAULT_FRAMES = 24, PID_SLOTS = 256, NAME_SLOTS = 64, LEAVE_THREADS = 8 };
 enum timer_kind { TIMER_SLEEP, TIMER_INPUT, TIMER_ALARM };
+enum seed_wait { SEED_IS_FINAL, SEED_WILL_CHANGE, SEED_IS_AWAITED };
 
 struct timer {
     int64_t deadline; /* 0 when idle */
@@ -68,7 +69,8 @@ struct shared_page {
     uint64_t seed;
     int64_t epoch;      /* the wall clock at the start */
     int64_t real_start; /* the real monotonic clock at the start */
-    int16_t virtual_time;
+    int8_t virtual_time;
+    int8_t waits_for_a_seed; /* an enum seed_wait */
     int16_t seeds_v8;
     int32_t timers_used;
     int32_t chosen_exit_code; /* tells exit(139) from a signal that a wrapper reports as 139 */
@@ -96,6 +98,7 @@ struct shared_page *shared_page(void);
 bool time_is_virtual(void);
 uint64_t mix(uint64_t a, uint64_t b);
 uint64_t count_launch(const char *program);
+void take_the_new_seed(void);
 extern uint64_t process_key;
 
 /* clock.c. Times are nanoseconds since the episode began. */

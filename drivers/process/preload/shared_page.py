@@ -22,7 +22,8 @@ SLEEP, INPUT, ALARM = range(3)
 _FIRST_DATE = 1_767_225_600  # 2026-01-01
 _DATES = 365 * 86_400
 
-_HEADER = struct.Struct("=qQqqhhiii")
+_HEADER = struct.Struct("=qQqqbbhiii")
+_SETUP_SIZE, _SEED_WAIT_AT, _SEED_IS_AWAITED = 36, 33, b"\2"
 _FAULT = struct.Struct("=iiii")
 _FRAME = struct.Struct("=56sQ")
 _TIMER = struct.Struct("=qqii")
@@ -46,17 +47,36 @@ class Timer(NamedTuple):
     slot: int
 
 
+def _header(seed: int, virtual_time: bool, seeds_v8: bool, waits_for_a_seed: bool) -> bytes:
+    bits = hashlib.sha256(str(seed).encode()).digest()
+    key, date = int.from_bytes(bits[:8]), int.from_bytes(bits[8:16])
+    # A whole millisecond, so that the microseconds a game spends reading the clock rarely carry over.
+    epoch = _FIRST_DATE * SECOND + date % (_DATES * 1000) * MILLISECOND
+    return _HEADER.pack(0, key, epoch, time.monotonic_ns(), virtual_time, waits_for_a_seed, seeds_v8, 0, 0, 0)
+
+
+def with_seed(saved: bytes, seed: int) -> bytes:
+    """The page of a game that waits for its seed, as it would stand had it been started with this one."""
+    return _header(seed, True, False, False)[:_SETUP_SIZE] + saved[_SETUP_SIZE:]
+
+
 class SharedPage:
-    def __init__(self, path: Path, seed: int, virtual_time: bool, seeds_v8: bool = False) -> None:
-        bits = hashlib.sha256(str(seed).encode()).digest()
-        key, date = int.from_bytes(bits[:8]), int.from_bytes(bits[8:16])
-        # A whole millisecond, so that the microseconds a game spends reading the clock rarely carry over.
-        epoch = _FIRST_DATE * SECOND + date % (_DATES * 1000) * MILLISECOND
+    def __init__(
+        self,
+        path: Path,
+        seed: int,
+        virtual_time: bool,
+        seeds_v8: bool = False,
+        waits_for_a_seed: bool = False,
+    ) -> None:
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-        header = _HEADER.pack(0, key, epoch, time.monotonic_ns(), virtual_time, seeds_v8, 0, 0, 0)
-        self._bytes = header.ljust(_FILE_SIZE, b"\0")
+        self._bytes = _header(seed, virtual_time, seeds_v8, waits_for_a_seed).ljust(_FILE_SIZE, b"\0")
         os.pwrite(self._file, self._bytes, 0)
         self.now = 0
+
+    @property
+    def awaits_its_seed(self) -> bool:
+        return os.pread(self._file, 1, _SEED_WAIT_AT) == _SEED_IS_AWAITED
 
     def close(self) -> None:
         os.close(self._file)
