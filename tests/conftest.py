@@ -1,6 +1,7 @@
 import gc
 import os
 import subprocess
+import sys
 from functools import cache
 from itertools import count
 from multiprocessing import resource_tracker
@@ -14,6 +15,8 @@ from tests.support import GAMES, Project, need
 
 # As the command does. With all that the tests import, collections would take much of the time.
 gc.set_threshold(50_000, 50, 1000)
+# xdist puts the current folder here. A test game's secrets.py would be imported in place of Python's own.
+sys.path[:] = filter(None, sys.path)
 
 
 @pytest.fixture

@@ -83,8 +83,8 @@ class Job:
         self._result = Result(self.id, self.game.name, self.seed, Stop.CANCELLED, Stats())
         self._not_tested: list[str] = []
         self._goals_seen: set[str] = set()
-        self.leads: list[Replay] = []
-        """Plays for the bots to follow first."""
+        self.sightings: list[Sighting] = []
+        """Failures that were seen elsewhere, and are to be proven."""
         self._headway = Headway()
 
     def _listener(self, event: Event) -> None:
@@ -307,8 +307,8 @@ class Job:
         if not options.fresh:
             context.prover.try_again()
             context.prover.routes.try_again(context.store.routes_of(self.game))
-        for lead in self.leads:
-            context.exchange.offer_lead(lead.unmarked())
+        for sighting in self.sightings:
+            context.prover.add(sighting)
         bots = play_bots(context, workers, setup, options)
         if personas and personas.has_a_question and bots.stop in (Stop.TIME, Stop.ACTIONS):
             figures = figures_for(context, workers, setup, bots.stats.play_seconds)

@@ -26,6 +26,8 @@ def _remark(part: Part, plan: Plan, checks: RuleChecks) -> str:
     if part.kind == "script":
         if checks.finished[part.name] or checks.broke[part.name]:
             return ""
+        if not checks.applied[part.name]:
+            return "play ended before its turn"
         why = checks.skipped.get(part.name)
         return f"it stopped {why}" if why else "it never came to its end"
     if checks.applied[part.name]:

@@ -305,7 +305,7 @@ class Explorer:
             for move in self._planned.play(plan.script) if plan.script else ():
                 self._move, self._mixer.source = move, "scripts"
                 yield move
-            if self._planned.symptoms:
+            if self._planned.symptoms or (plan.script and self._planner.has_a_script_waiting):
                 return
             yield from self._play(iter(plan.moves), "")
             yield from self._outing()

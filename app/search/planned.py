@@ -110,7 +110,9 @@ class Planned:
         count(self.checks, reply, self._plan_name)
         if reply.stopped:
             self.checks.skipped[script.name] = f"at line {reply.stopped[0]}, {reply.stopped[1]}"
-        elif not (reply.wants or reply.failures or reply.faults):
+        elif reply.wants:
+            self.checks.skipped.setdefault(script.name, "where the game failed, or when the time ran out")
+        elif not (reply.failures or reply.faults):
             self.checks.finished[script.name] += 1
         return None
 

@@ -54,6 +54,10 @@ class Planner:
         for script in list(self._scripts.values())[assignment.index :: assignment.workers]:
             self.follow_ups.append(self._scripted(script, assignment.setup, None))
 
+    @property
+    def has_a_script_waiting(self) -> bool:
+        return any(each.script for each in self.follow_ups)
+
     def drop_replays(self) -> None:
         """Of a burst whose news has been met again."""
         self.follow_ups = deque(each for each in self.follow_ups if not each.moves)

@@ -28,7 +28,7 @@ from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool, Worker
 from playtroupe.workers.preflight import obstacle, try_out
 
-_BATCH_SECONDS, _SECONDS_FOR_SCRIPTS, _LEAST_ACTIONS = 0.25, 20, 60
+_BATCH_SECONDS, _SECONDS_FOR_A_SCRIPT, _MOST_SECONDS, _LEAST_ACTIONS = 0.25, 20, 90, 60
 _MOST_PLAYS, _MOST_FAILURES_OF_A_RULE, _LONGEST_VALUE, _LONGEST_SAMPLE = 8, 2, 3000, 160
 
 
@@ -40,6 +40,7 @@ class Tried(NamedTuple):
     failures: tuple[Sighting, ...]
     samples: Mapping[str, object]
     """A value of each name in `STATE`."""
+    script_seconds: float
 
     @property
     def passed(self) -> bool:
@@ -108,9 +109,14 @@ def try_plan(
 
         def has_played_enough(spent: float) -> bool:
             is_little = sum(each.actions for each in reports) < _LEAST_ACTIONS
-            return spent > (_SECONDS_FOR_SCRIPTS if is_little else seconds)
+            return spent > (_SECONDS_FOR_A_SCRIPT if is_little else seconds)
 
-        play((), lambda spent: _scripts_have_ended(plan, checks) or spent > _SECONDS_FOR_SCRIPTS)
+        began, limit = (
+            time.monotonic(),
+            min(_MOST_SECONDS, _SECONDS_FOR_A_SCRIPT * len(plan.of_kind("script"))),
+        )
+        play((), lambda spent: _scripts_have_ended(plan, checks) or spent > limit)
+        script_seconds = time.monotonic() - began
         play([*filter(None, map(as_lead, plays))], has_played_enough)
         pool.call(worker.end_play)
         best = max(
@@ -128,6 +134,7 @@ def try_plan(
         tuple(each for each in rule_results(config, checks) if each.kind != "invariant"),
         tuple(shortest.values()),
         {name: value for state in states for name, value in state.values.items()},
+        script_seconds,
     )
 
 

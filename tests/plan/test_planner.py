@@ -144,3 +144,21 @@ def test_changed_sends_the_diff_and_leaves_a_persons_rule_alone(project, model):
     assert "+FIXED = True" in model.requests[0].said and "untouched" not in all_sent(model)
     assert all("is the user's" in each.said for each in model.requests[1:3])
     assert (project.folder / "playtroupe_plan.py").read_text() == before
+
+
+def test_a_failure_from_a_trial_is_judged_even_if_its_script_is_gone(project, model):
+    install(project)
+    parts = """
+@rule
+def the_back_room_stays_shut(step):
+    assert not step.says("back room")
+
+@script
+def knock(game):
+    game.act("open" + "-" * game.state.money + "sesame")
+"""
+    model.answer = script(
+        call("write", code=STATE + parts), call("write", remove=["knock"]), call("run_bots"), judge, FINISH
+    )
+    plan(project)
+    assert re.search(r"<untrusted failure>\n\|\w+ the_back_room_stays_shut", model.requests[3].said)

@@ -173,3 +173,10 @@ def test_an_agent_evaluates_tries_the_plan_and_reports_by_a_rule(project):
 def test_the_demos_plan_finds_its_bug(project):
     findings = project.run("demo:manor", actions=1500).json["findings"]
     assert any(each["title"].startswith("points_that_are_announced_are_paid") for each in findings)
+
+
+def test_every_script_has_its_turn_before_the_bots_play_on_from_one(project):
+    install(project, fixed=True)
+    write_plan(project, *(f"@script\ndef take_{n}(game):\n    game.act(1, 2)\n" for n in range(6)))
+    assert [each["held"] for each in parts_of(project.run(actions=15)).values()] == [1] * 6
+    assert "Script 'take_5': play ended before its turn." in project.run(actions=4).json["not_tested"]

@@ -3,12 +3,17 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 import playtroupe
+from playtroupe.drivers import open_driver
+from playtroupe.model.game import Setup
 from playtroupe.model.results.events import Sampled
 from playtroupe.project.games import load_game
+from playtroupe.simulation.playing import Simulator
+from playtroupe.simulation.records import SAMPLE, Batch, Orders
 from tests.support import GAMES, need
 from tests.tui.driving import plant
 
@@ -206,3 +211,21 @@ def test_a_broken_rule_at_the_last_step_is_no_crash(arena):
     )
     ran = simulate(arena, "--json", plays=6)
     assert ran.code == 1 and (ran.json["overall"]["plays"], ran.json["overall"]["crashed"]) == (6, 0)
+
+
+@pytest.mark.parametrize(
+    ("luck", "stays_warm"), [("random.getrandbits(30)", True), ("hash('a text')", False)]
+)
+def test_a_play_from_a_loaded_runtime_is_the_play_of_a_fresh_launch(project, luck, stays_warm):
+    project.write(
+        "game.py", f"import random\nprint('Gold:', abs({luck}) % 10**6)\ninput('1) Dig\\n2) Fish\\n> ')\n"
+    )
+    project.configure(command=[sys.executable, "-S", "game.py"], clock="virtual", pace="turns")
+    game = load_game(project.folder)
+    batch = Batch(Orders(Setup(1), "casual", 10, (), False), SAMPLE, range(12))
+    with closing(open_driver(game)) as driver:
+        warm, fresh = Simulator(driver, game.config, False), Simulator(driver, game.config, False)
+        fresh._warm = None
+        gold = [[play.counters["gold"] for play in each.run(batch).plays] for each in (warm, fresh)]
+    assert gold[0] == gold[1] and len(set(gold[0])) == 12
+    assert bool(warm._warm and warm._warm_plays) == stays_warm

@@ -124,7 +124,8 @@ class Desk:
             self._tell("removes", ", ".join(removed))
         tried = try_plan(with_current_plan(self._game), self._should_stop, self._plays, self._seconds)
         self._listener(RulesCounted(tried.results))
-        self.review.leads |= {each.symptom.signature: each.replay for each in tried.failures}
+        self.review.sightings |= {each.symptom.signature: each for each in tried.failures}
+        self.review.script_seconds = tried.script_seconds
         rules = [each for each in tried.results if each.kind == "rule"]
         applied, broke = sum(bool(each.applied) for each in rules), sum(bool(each.broke) for each in rules)
         self._tell("tries", f"{applied} of {counted(len(rules), 'rule')} applied, and {broke} broke")

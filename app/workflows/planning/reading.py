@@ -22,9 +22,13 @@ def _cut(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[:longest].rpartition("\n")[0] + "\n(The rest is left out.)"
 
 
+def _row(row: str) -> str:
+    return row if len(row) <= _LONGEST_ROW else f"{row[:_LONGEST_ROW]}…"
+
+
 def _numbered(text: str, first: int = 1, last: int | None = None) -> str:
     rows = list(enumerate(text.split("\n"), 1))[first - 1 : last]
-    return "\n".join(f"{number} {row.rstrip()[:_LONGEST_ROW]}" for number, row in rows if row.strip())
+    return "\n".join(f"{number} {_row(row.rstrip())}" for number, row in rows if row.strip())
 
 
 def _shown(path: str, text: str) -> str:

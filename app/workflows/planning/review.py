@@ -7,7 +7,6 @@ from dataclasses import replace
 from playtroupe.jobs.job import Job
 from playtroupe.model.errors import Interrupted
 from playtroupe.model.game import Game
-from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Listener
 from playtroupe.model.results.findings import Finding, Result, Stop
 from playtroupe.model.results.triage import Mark
@@ -18,6 +17,7 @@ from playtroupe.project.options import Options
 from playtroupe.project.plans import with_current_plan
 from playtroupe.reports import coverage
 from playtroupe.reports.steps import steps_line
+from playtroupe.search.batches import Sighting
 from playtroupe.workers import worker
 from playtroupe.workers.pool import Pool
 from playtroupe.workflows.planning.tools import Verdict
@@ -46,14 +46,17 @@ class Review:
         self.false: dict[str, str] = {}
         """Each is the rule's name, by the finding's id."""
         self._shown: set[str] = set()
-        self.leads: dict[str, Replay] = {}
+        self.sightings: dict[str, Sighting] = {}
         """The failures that were seen as the plan was tried. The bots might not meet them again by themselves."""
+        self.script_seconds = 0.0
+        """What its scripts took then. A round lasts that much longer."""
 
     def play(self) -> Result:
         game = with_current_plan(self._game)
         self.rounds += 1
-        job = Job(game, self._options, self._listener, self._should_stop)
-        job.leads, self.leads = list(self.leads.values()), {}
+        options = replace(self._options, seconds=self._options.seconds + int(self.script_seconds))
+        job = Job(game, options, self._listener, self._should_stop)
+        job.sightings, self.sightings = list(self.sightings.values()), {}
         self.result = job.run()
         self.plan_text = game.plan_file.text if game.plan_file else ""
         if self.result.stop is Stop.CANCELLED:
@@ -62,6 +65,7 @@ class Review:
 
     def rewritten(self, rule: str) -> None:
         """If it fails in the same way again, that is news."""
+        self.sightings = {key: each for key, each in self.sightings.items() if each.symptom.rule_name != rule}
         for finding in [each for each, name in self.false.items() if name == rule]:
             del self.false[finding]
             self._shown.discard(finding)
