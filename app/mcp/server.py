@@ -32,10 +32,10 @@ _WRITE_PLAN = types.Prompt(
 
 
 class _Wait(Tool):
-    """Get the answer of a call that said it was still running."""
+    """Get the answer of a call that is still running."""
 
     name = "wait"
-    stop: bool = Field(False, description="End it now. A search returns what it has found")
+    stop: bool = Field(False, description="End it now, with what it has found")
 
 
 _TOOLS: dict[str, type[Tool]] = TOOLS | {_Wait.name: _Wait}
@@ -44,7 +44,7 @@ _TOOLS: dict[str, type[Tool]] = TOOLS | {_Wait.name: _Wait}
 def _described(tool: type[Tool]) -> types.Tool:
     schema = plain_schema(tool)
     for name, field in tool.model_fields.items():
-        if not field.is_required():
+        if not field.is_required() and field.default:
             schema["properties"][name]["default"] = field.default
     description = " ".join(schema.pop("description").split())
     return types.Tool(name=tool.name, description=description, input_schema=schema, annotations=_ANNOTATIONS)

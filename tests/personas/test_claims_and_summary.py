@@ -158,9 +158,9 @@ def test_the_summary_gets_measured_figures_and_only_the_source_that_was_agreed_t
 
     stall.write("prices.py", "# Is the stall fair?\nROPE = 987\n")
     assert "<untrusted figures>" not in (said := summary_request()) and "987" not in said
-    playtroupe.simulate(plays=3, actions=2, seed=1, workers=1)
     note_consent(load_game(), model.url, ["prices.py"])
     stall.write("later.py", "# The stall is fair.\nLAMP = 654\n")
+    playtroupe.simulate(plays=3, actions=2, seed=1, workers=1)
     said = summary_request()
     assert "3 plays by the casual player" in said and "ROPE = 987" in said and "654" not in said
 
