@@ -18,6 +18,7 @@ from playtroupe.model.results.balance import (
     Change,
     Curve,
     Figure,
+    Group,
     Share,
 )
 from playtroupe.model.text import counted, harmless
@@ -79,10 +80,17 @@ def who_played(balance: Balance) -> str:
     return f"{counted(balance.plays, 'play')} by the {balance.player} player, a bot that {how}"
 
 
+def _counted_apart(group: Group) -> list[str]:
+    counts = {"cut short": group.cut_short, "crashed": group.crashed}
+    return [f"{count:,} {what}" for what, count in counts.items() if count]
+
+
 def headline(balance: Balance) -> str:
-    values = balance.overall.values
-    parts = [f"{counted(balance.plays, f'{balance.player} play')}"]
-    parts += [f"{values[name].mean:.0%} {name}" for name in (WON, DIED) if name in values]
+    values, apart = balance.overall.values, _counted_apart(balance.overall)
+    rates = [f"{values[name].mean:.0%} {name}" for name in (WON, DIED) if name in values]
+    if apart and rates:
+        rates[0] = f"of the rest {rates[0]}"
+    parts = [counted(balance.plays, f"{balance.player} play"), *apart, *rates]
     if balance.against:
         parts.append(f"{counted(sum(each.moved for each in balance.changes), 'figure')} moved")
     if outside := sum(each.verdict == "outside" for each in balance.bounds):
@@ -134,11 +142,7 @@ def _comparison(balance: Balance) -> Iterator[Table]:
 
 def _figures(balance: Balance) -> Iterator[Table]:
     overall = balance.overall
-    apart = [
-        f"{count:,} {what}"
-        for what, count in (("cut short", overall.cut_short), ("crashed", overall.crashed))
-        if count
-    ]
+    apart = _counted_apart(overall)
     about = (
         f"Of the {counted(overall.plays, 'play')} that came to an end. Counted apart: {', '.join(apart)}"
         if apart

@@ -117,6 +117,11 @@ def test_crashes_and_long_plays_are_counted_apart_and_findings_are_ranked(arena)
     overall, (finding,) = ran.json["overall"], ran.json["findings"]
     assert ran.code == 1 and finding["status"] == "verified"
     assert finding["frequency"] == {"met": overall["crashed"], "plays": 60} and overall["cut_short"] > 20
+    arena.cli("report", "--format", "markdown", "--out", "report.md")
+    assert (
+        f"{overall['crashed']} crashed, of the rest "
+        in (arena.folder / "report.md").read_text().split("\n")[0]
+    )
     assert (
         overall["values"]["died"]["count"]
         == overall["plays"]
