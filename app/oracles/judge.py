@@ -20,12 +20,11 @@ from playtroupe.oracles.limits import Limits
 from playtroupe.oracles.logic import saved_state
 from playtroupe.oracles.logic.amounts import Amounts
 from playtroupe.oracles.logic.contradictions import Contradictions
-from playtroupe.oracles.logic.further_play import FurtherPlay
 from playtroupe.oracles.logic.growth import Growth, MemoryGrowth
 from playtroupe.oracles.logic.layouts import Layouts
 from playtroupe.oracles.logic.restarts import Restarts
 from playtroupe.oracles.logic.saved_state import SavedState
-from playtroupe.oracles.logic.saves import after_a_cut
+from playtroupe.oracles.logic.saves import Saves, after_a_cut
 from playtroupe.oracles.logic.stuck import BrokePlayers, LostPlayers, StuckPrompts
 from playtroupe.oracles.masking import as_title, shape
 from playtroupe.oracles.names import Binding
@@ -48,7 +47,7 @@ REPLAY_CHECKS: list[type[Oracle]] = [DeadControls, Traps, Reported]
 # Each of these runs only while its kind is watched for, and play goes on past what they find. They see every step.
 LOGIC: dict[type[Oracle], Kind] = {
     PlanRules: Kind.RULE,
-    FurtherPlay: Kind.SAVE_MISMATCH,
+    Saves: Kind.SAVE_MISMATCH,
     SavedState: Kind.SAVE_MISMATCH,
     Restarts: Kind.STALE_AFTER_RESTART,
     Amounts: Kind.NEGATIVE_ACCEPTED,

@@ -297,7 +297,7 @@ class Explorer:
             self._planner.follow_ups += [Plan(plan.setup, end, tuple(end.route))] * tuning.TRIES
         yield from self._return()
         if experiment := self._schedule.current:
-            yield from self._play(experiment.script(self._trace), "experiments")
+            yield from self._play(experiment.moves(self._trace), "experiments")
         elif plan.burst and self._bursts:
             self.is_bursting = True
             yield from self._bursts.propose(plan.burst)

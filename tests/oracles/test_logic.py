@@ -12,6 +12,7 @@ from playtroupe.model.actions import Relaunch, Text, Use
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import SUSPICIONS
 from playtroupe.oracles.logic.growth import WEIGHING
+from playtroupe.oracles.logic.saves import CUT
 from playtroupe.project.games import load_game
 from tests.godot.support import need_godot, write_game
 from tests.support import need
@@ -391,6 +392,20 @@ while input("1. Go on\\n> ") != "quit":
     hero.wounds += random.random() < 0.3
     print("You go on.")
 """
+
+
+@pytest.mark.parametrize(("reply", "is_tested"), [("Saved.", True), ("That is not an option!", False)])
+def test_a_cut_save_is_only_tested_if_the_game_took_the_save(project, reply, is_tested):
+    install(project, f"while True: input('> '); print({reply!r})", fixed=True)
+    game = load_game(project.folder)
+    setup = Setup(1, game.config.size, keeps_files=True)
+    with (
+        closing(open_driver(game)) as driver,
+        Session(driver, game.config, setup, watching=frozenset(SUSPICIONS)) as session,
+    ):
+        for action in (Text("save"), Relaunch(cut=True), Text("load")):
+            session.act(action)
+        assert (CUT in session.reading.tested) == is_tested
 
 
 def test_values_that_play_gives_again_were_not_loaded(project):

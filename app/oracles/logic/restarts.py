@@ -1,12 +1,13 @@
 """A new game in the same process that starts with the last one's score or things."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
-from playtroupe.model.actions import Relaunch, Reload
-from playtroupe.model.config import Launch
 from playtroupe.model.symptoms import Kind, Symptom
-from playtroupe.oracles.oracle import Oracle, Step
+from playtroupe.oracles.plan.built_in import BuiltInRules
 from playtroupe.oracles.reading import Reading, suspicion
 from playtroupe.perception.language import (
     MEASURES_PROGRESS,
@@ -17,8 +18,10 @@ from playtroupe.perception.language import (
     RESTORING,
     SUPPLIES,
 )
-from playtroupe.perception.values import Values, shown
+from playtroupe.perception.lines import read_line
+from playtroupe.perception.values import shown
 from playtroupe.perception.view import View
+from playtroupe.plan import Step
 
 _OF_ONE_GAME = re.compile(
     r"\b(?:lives|hp|health|moves|turns|guesses|attempts|tries|mistakes|lines|kills|xp|exp|inventory|bag)\b"
@@ -41,67 +44,68 @@ def _looks(view: View) -> set[str]:
     return {"\n".join(line.template for line in view.prose), "\n".join(line.picture for line in view.lines)}
 
 
-class Restarts(Oracle):
-    def __init__(self, launch: Launch) -> None:
-        self._first: Values = {}
-        self._latest: Values = {}
-        self._first_looks: set[str] = set()
-        self._carried: Values = {}
-        self._left_behind: set[str] = set()
-        self._steps_left = self._ended_at = 0
-        self._wholly = self._began_anew = False
+@dataclass
+class _Restart:
+    asked_at: int
+    wholly: bool
+    left_behind: set[str]
+    has_begun: bool = False
+    judged: set[str] = field(default_factory=set)
 
-    def examine(self, step: Step) -> list[Symptom]:
-        now = step.reading
-        self._follow(now, step.number)
-        # “Restart? (y/n)” is no first screen, however early it comes.
-        if step.number < _FIRST_SCREENS and not self._left_behind:
-            self._first_looks |= _looks(now.view)
-        found = self._compare(now) if self._steps_left else []
-        self._first, self._latest = now.values | self._first, self._latest | now.values
-        if any(line.ending == "death" for line in (*now.fresh, now.view.question)):
-            self._ended_at = step.number + _STEPS_AFTER_AN_ENDING
-        return found
 
-    def _follow(self, now: Reading, number: int) -> None:
-        outright = bool(RESTARTING.search(now.meaning))
-        if outright or PLAYING_AGAIN.search(now.meaning):
-            self._carried, self._left_behind = dict(self._latest), _looks(now.before)
-            self._wholly = outright or number <= self._ended_at
-            self._steps_left, self._began_anew = _STEPS_TO_A_NEW_GAME, False
-        elif self._steps_left:
-            declined = now.typed.lower() in ("n", "no") or str(now.action) in ("n", "Escape")
-            other_game = isinstance(now.action, Reload | Relaunch) or RESTORING.search(now.meaning)
-            # Only the step that asked for it can show that the game has begun again, or one that reads on.
-            missed = not self._began_anew and not now.only_looks
-            self._steps_left = 0 if declined or other_game or missed else self._steps_left - 1
+def _shown_in(steps: Iterable[Step], name: str) -> float | None:
+    return next((each.after[name] for each in steps if name in each.after), None)
 
-    def _compare(self, now: Reading) -> list[Symptom]:
-        first, carried = self._first, self._carried
-        # A counter may first be shown after the restart.
-        changed = {
-            name: value
-            for name, value in now.values.items()
-            if name in carried and first[name] != carried[name]
-        }
-        self._began_anew |= bool(_looks(now.view) & self._first_looks - self._left_behind)
-        self._began_anew |= any(
-            first[name] == value and _starts_anew(name, True) for name, value in changed.items()
-        )
-        if not self._began_anew:
-            return []
-        if any(MEASURES_PROGRESS.search(name) and value == carried[name] for name, value in changed.items()):
-            self._steps_left = 0  # Only the level has begun again.
-            return []
-        names = sorted(name for name in changed if _starts_anew(name, self._wholly))
-        now.tested |= {f"{Kind.STALE_AFTER_RESTART} {name}" for name in names}
-        stale = [name for name in names if changed[name] == carried[name]]
-        self._carried = carried | {name: first[name] for name in changed}  # Each is judged once.
-        if not stale:
-            return []
-        fresh, kept = (
-            ", ".join(f"{name} {shown(each[name])}" for name in stale) for each in (first, changed)
-        )
-        title = f"A new game starts with the last one's {' and '.join(stale[:3])}."
-        test = f"{Kind.STALE_AFTER_RESTART} {stale[0]}"
-        return [suspicion(Kind.STALE_AFTER_RESTART, "restart", "a new game", title, fresh, kept, test)]
+
+def _has_just_died(step: Step) -> bool:
+    texts = (f"{each.said}\n{each.asking}" for each in islice(reversed(step.history), _STEPS_AFTER_AN_ENDING))
+    return any(read_line(row).ending == "death" for text in texts for row in text.split("\n"))
+
+
+def note_a_restart(step: Step, now: Reading) -> None:
+    notes, label = step.history, step.action.label
+    if (outright := bool(RESTARTING.search(label))) or PLAYING_AGAIN.search(label):
+        notes["restart"] = _Restart(step.number, outright or _has_just_died(step), _looks(now.before))
+    elif restart := notes.get("restart"):
+        declined = now.typed.lower() in ("n", "no") or step.action in ("n", "Escape")
+        other_game = step.action.kind in ("reload", "relaunch") or RESTORING.search(label)
+        # Only the step that asked for it can show that the game has begun again, or one that reads on.
+        missed = not restart.has_begun and not now.only_looks
+        if declined or other_game or missed or step.number >= restart.asked_at + _STEPS_TO_A_NEW_GAME:
+            notes["restart"] = None
+    # “Restart? (y/n)” is no first screen, however early it comes.
+    if step.number < _FIRST_SCREENS and "restart" not in notes:
+        notes.setdefault("first screens", set()).update(_looks(now.view))
+
+
+def a_new_game_starts_afresh(step: Step, now: Reading) -> Symptom | None:
+    if not (restart := step.history.get("restart")):
+        return None
+    last_game, fresh, carried = step.history[: restart.asked_at], {}, {}
+    for name in set(step.after) - restart.judged:
+        first, last = _shown_in(last_game, name), _shown_in(reversed(last_game), name)
+        if first is not None and first != last:
+            fresh[name], carried[name] = first, last
+    kept = {name for name in carried if step.after[name] == carried[name]}
+    restart.has_begun |= bool(_looks(now.view) & step.history["first screens"] - restart.left_behind)
+    restart.has_begun |= any(step.after[name] == fresh[name] and _starts_anew(name, True) for name in fresh)
+    if not restart.has_begun:
+        return None
+    if any(map(MEASURES_PROGRESS.search, kept)):
+        step.history["restart"] = None  # Only the level has begun again.
+        return None
+    restart.judged.update(fresh)
+    names = sorted(name for name in fresh if _starts_anew(name, restart.wholly))
+    now.tested |= {f"{Kind.STALE_AFTER_RESTART} {name}" for name in names}
+    if not (stale := [name for name in names if name in kept]):
+        return None
+    expected, observed = (
+        ", ".join(f"{name} {shown(each[name])}" for name in stale) for each in (fresh, now.values)
+    )
+    title = f"A new game starts with the last one's {' and '.join(stale[:3])}."
+    test = f"{Kind.STALE_AFTER_RESTART} {stale[0]}"
+    return suspicion(Kind.STALE_AFTER_RESTART, "restart", "a new game", title, expected, observed, test)
+
+
+class Restarts(BuiltInRules):
+    rules = note_a_restart, a_new_game_starts_afresh

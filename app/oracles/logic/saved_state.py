@@ -1,23 +1,23 @@
-"""Compares the state that a game was left in with the one that a new process comes up with.
+"""Rules that compare the state that a game was left in with the one that a new process comes up with.
 
-It needs no word for saving or loading, so it also tests a game that saves by itself. That a load has happened shows in
-the values that have come back. One that belongs with them, and is at its first value, has been lost.
+They need no word for saving or loading, so they also test a game that saves by itself. That a load has happened shows
+in the values that have come back. One that belongs with them, and is at its first value, has been lost.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from playtroupe.model.actions import Relaunch
-from playtroupe.model.config import Launch
-from playtroupe.model.expressions import Value
 from playtroupe.model.observation import flat_state
 from playtroupe.model.symptoms import SUSPECTED, Kind, Symptom
-from playtroupe.oracles.oracle import Oracle, Step
-from playtroupe.oracles.reading import suspicion
+from playtroupe.oracles.plan.built_in import BuiltInRules
+from playtroupe.oracles.reading import Reading, suspicion
 from playtroupe.perception.language import MEASURES_TIME, MONEY, PROMISES_A_SAVE, RECORDS, RESTORING, SUPPLIES
 from playtroupe.perception.values import shown
+from playtroupe.plan import Step
 
 _NAME = "saved variables"
 IDENTITY = SUSPECTED + _NAME
@@ -37,38 +37,49 @@ class _Name(NamedTuple):
         return self.path.removesuffix(".length").rpartition(".")[2].replace("_", " ")
 
 
-class _Record(NamedTuple):
-    """Of one number, in the first process."""
-
-    first: float
-    latest: float
-    seen_at: int
-    changed_between: tuple[int, int] = (0, 0)
-    """The steps that its latest change lies between. A screen does not show it at each."""
-    is_passing: bool = False
-    """It has gone back to its first value in play, as a bet or a cursor does."""
-    changes: int = 0
-
-    def after(self, value: float, earliest: int, step: int) -> "_Record":
-        if value == self.latest:
-            return self._replace(seen_at=step)
-        is_passing = self.is_passing or value == self.first
-        return _Record(self.first, value, step, (earliest, step), is_passing, self.changes + 1)
-
-
-def _numbers(source: str, values: Mapping[str, Value]) -> Iterator[tuple[_Name, float]]:
-    for path, value in values.items():
-        if not isinstance(value, bool | str):
-            yield _Name(source, path), value
-
-
-def _numbers_in(step: Step, only_changes: bool) -> Iterator[tuple[_Name, float]]:
-    yield from _numbers(_SCREEN, step.reading.values)
-    if signals := step.seen.signals:
+def _numbers_in(now: Reading, only_changes: bool) -> Iterator[tuple[_Name, float]]:
+    tables: dict[str, Mapping[str, object]] = {_SCREEN: now.values}
+    if signals := now.seen.signals:
         names = signals.changed if only_changes else signals.variables
-        yield from _numbers(_VARIABLES, {name: signals.variables[name] for name in names})
-        if signals.state:
-            yield from _numbers(_PLAN, flat_state(signals.state.values))
+        tables[_VARIABLES] = {name: signals.variables[name] for name in names}
+        tables[_PLAN] = flat_state(signals.state.values) if signals.state else {}
+    for source, table in tables.items():
+        for path, value in table.items():
+            if isinstance(value, int | float) and not isinstance(value, bool):
+                yield _Name(source, path), value
+
+
+class _Course(NamedTuple):
+    values: list[float]
+    """Those that one number has had, in turn."""
+    changed_from: int = 0
+    changed_by: int = 0
+    """The steps that its latest change lies between. A screen does not show it at each."""
+
+
+def _courses(steps: Iterable[Step]) -> dict[_Name, _Course]:
+    courses, seen_at = defaultdict[_Name, _Course](lambda: _Course([])), dict[_Name, int]()
+    for step in steps:
+        for name, value in step.after.numbers:
+            if (values := courses[name].values)[-1:] != [value]:
+                earliest = step.number if name.source == _VARIABLES else seen_at.get(name, 0) + 1
+                courses[name] = _Course([*values, value], earliest, step.number)
+            seen_at[name] = step.number
+    return courses
+
+
+def _since_the_relaunch(step: Step) -> list[Step]:
+    """None, once a load would have shown, or if this is not the first relaunch with whole files."""
+    number = step.history.get("relaunched at")
+    return [*step.history[number:], step] if number and step.number < number + _STEPS_TO_LOAD else []
+
+
+def _earned(since: list[Step], now: Reading) -> tuple[dict[_Name, _Course], dict[_Name, float]]:
+    """The numbers that play had changed by the relaunch: their courses until then, and their values now."""
+    courses = {
+        name: each for name, each in _courses(since[0].history).items() if each.values[0] != each.values[-1]
+    }
+    return courses, {name: value for name, value in _numbers_in(now, False) if name in courses}
 
 
 def _is_on_show(name: _Name, value: float, text: str) -> bool:
@@ -77,114 +88,102 @@ def _is_on_show(name: _Name, value: float, text: str) -> bool:
     return bool(re.search(rf"(?i)\b{label}\W{{1,4}}{number}\b|\b{number} {label}\b", text))
 
 
-class SavedState(Oracle):
-    def __init__(self, launch: Launch) -> None:
-        self._records: dict[_Name, _Record] = {}
-        self._steps_left: int | None = None
-        self._judged: set[str] = set()
-        self._promise = ""
-        """What the game said of saving as the player left it."""
-        self._plays_at = ""
-        self._typed_since: set[str] = set()
-        self._anew: dict[_Name, tuple[float, int]] = {}
-        self._has_asked = False
+def _groups(numbers: Mapping[_Name, float], now: Reading) -> dict[str, list[_Name]]:
+    """What would be saved together: an object's fields, what one screen shows, and what the plan names."""
+    groups = defaultdict[str, list[_Name]](list)
+    # A compiled game keeps its working space beside what it saves.
+    has_scratch = now.seen.signals and now.seen.signals.has_scratch
+    for name, value in numbers.items():
+        if name.source != _VARIABLES:
+            groups[name.source].append(name)
+            continue
+        if "." in name.path and not has_scratch:
+            groups[name.path.rpartition(".")[0]].append(name)
+        if name.words not in now.values and _is_on_show(name, value, now.seen.said):
+            groups[_SCREEN].append(name)
+    return groups
 
-    def examine(self, step: Step) -> list[Symptom]:
-        if isinstance(step.action, Relaunch):
-            is_first = self._steps_left is None and not step.action.cut
-            self._steps_left = _STEPS_TO_LOAD if is_first else 0
-        if self._steps_left is None:
-            self._follow(step)
-        elif self._steps_left:
-            self._steps_left -= 1
-            now = {name: value for name, value in _numbers_in(step, False) if self._has_changed(name)}
-            self._count_changes(now, step)
-            return self._compare(now, step) or self._lost_all(now, step)
-        return []
 
-    def _count_changes(self, now: Mapping[_Name, float], step: Step) -> None:
-        """Those that play has made in the new process. Its start and a request to load are no play."""
-        is_play = not (isinstance(step.action, Relaunch) or RESTORING.search(step.reading.meaning))
-        self._has_asked |= not is_play and not isinstance(step.action, Relaunch)
-        for name, value in now.items():
-            latest, changes = self._anew.get(name, (self._records[name].first, 0))
-            if value != latest:
-                self._anew[name] = value, changes + 1 if is_play and not self._has_asked else changes
+def _restored(
+    courses: Mapping[_Name, _Course], numbers: Mapping[_Name, float], since: list[Step]
+) -> Iterator[_Name]:
+    """Playing again gives the same values too, and takes as many changes as it did before."""
+    anew = _courses(takewhile(lambda each: not RESTORING.search(each.action.label), since))
+    at_the_start = dict(since[0].after.numbers)
+    for name, value in numbers.items():
+        values, again = courses[name].values, anew[name].values
+        if again[:1] == [at_the_start.get(name, values[0])]:
+            again = again[1:]
+        # A best score outlives a game that is not saved at all.
+        if value == values[-1] and len(again) < len(values) - 1 and not RECORDS.search(name.words):
+            yield name
 
-    def _was_restored(self, name: _Name, value: float) -> bool:
-        """Playing again gives the same values too, and takes as many changes as it did before."""
-        record = self._records[name]
-        return value == record.latest and self._anew[name][1] < record.changes
 
-    def _has_changed(self, name: _Name) -> bool:
-        return name in self._records and self._records[name].latest != self._records[name].first
+def _suspicion(title: str, name: _Name, course: _Course) -> Symptom:
+    saved, loaded = (f"{name.path} {shown(each)}" for each in (course.values[-1], course.values[0]))
+    return suspicion(
+        Kind.SAVE_MISMATCH, _NAME, "loading", title, saved, loaded, f"{Kind.SAVE_MISMATCH} {name.path}"
+    )
 
-    def _follow(self, step: Step) -> None:
-        seen, number = step.seen, step.number
-        if promise := PROMISES_A_SAVE.search(seen.printed):
-            self._promise = promise[0]
-        elif not seen.over:
-            self._promise, self._plays_at = "", seen.signals.waits_at if seen.signals else ""
-        for name, value in _numbers_in(step, only_changes=True):
-            known = self._records.get(name) or _Record(value, value, number)
-            earliest = number if name.source == _VARIABLES else known.seen_at + 1
-            self._records[name] = known.after(value, earliest, number)
 
-    def _groups(self, now: Mapping[_Name, float], step: Step) -> dict[str, list[_Name]]:
-        """What would be saved together: an object's fields, what one screen shows, and what the plan names."""
-        groups = defaultdict[str, list[_Name]](list)
-        # A compiled game keeps its working space beside what it saves.
-        has_scratch = step.seen.signals and step.seen.signals.has_scratch
-        for name, value in now.items():
-            if name.source != _VARIABLES:
-                groups[name.source].append(name)
-                continue
-            if "." in name.path and not has_scratch:
-                groups[name.path.rpartition(".")[0]].append(name)
-            if name.words not in step.reading.values and _is_on_show(name, value, step.seen.said):
-                groups[_SCREEN].append(name)
-        return groups
+def note_how_the_game_was_left(step: Step, now: Reading) -> None:
+    notes, seen = step.history, now.seen
+    if "relaunched at" in notes or step.action.kind == "relaunch":
+        if step.action.kind == "relaunch":
+            is_first = "relaunched at" not in notes and now.action == Relaunch(cut=False)
+            notes["relaunched at"] = step.number if is_first else None
+    elif promise := PROMISES_A_SAVE.search(seen.printed):
+        notes["promise"] = promise[0]
+    elif not seen.over:
+        notes["promise"], notes["played at"] = "", seen.signals and seen.signals.waits_at
 
-    def _compare(self, now: Mapping[_Name, float], step: Step) -> list[Symptom]:
-        records = self._records
-        for group, names in self._groups(now, step).items():
-            # A best score outlives a game that is not saved at all.
-            restored = [each for each in names if self._was_restored(each, now[each])]
-            restored = [each for each in restored if not RECORDS.search(each.words)]
-            if len(restored) < _LEAST_RESTORED or group in self._judged:
-                continue
-            self._judged.add(group)
-            witness = max(restored, key=lambda each: records[each].changed_between[0])
-            # The save was written after these had changed.
-            due = [
-                each
-                for each in names
-                if records[each].changed_between[1] <= records[witness].changed_between[0]
-            ]
-            step.reading.tested.update(f"{Kind.SAVE_MISMATCH} {each.path}" for each in due)
-            lost = [each for each in due if now[each] == records[each].first and not records[each].is_passing]
-            lost = [each for each in lost if not MEASURES_TIME.search(each.words)]
-            if lost and (group not in (_SCREEN, _PLAN) or len(lost) < len(restored)):
-                title = f"A new process restores {witness.path}, and loses {lost[0].path}."
-                return [self._suspicion(title, lost[0])]
-        return []
 
-    def _suspicion(self, title: str, name: _Name) -> Symptom:
-        self._steps_left, record = 0, self._records[name]
-        saved, loaded = (f"{name.path} {shown(each)}" for each in (record.latest, record.first))
-        test = f"{Kind.SAVE_MISMATCH} {name.path}"
-        return suspicion(Kind.SAVE_MISMATCH, _NAME, "loading", title, saved, loaded, test)
+def what_belongs_together_is_restored_together(step: Step, now: Reading) -> Symptom | None:
+    if not (since := _since_the_relaunch(step)):
+        return None
+    courses, numbers = _earned(since, now)
+    all_restored, judged = set(_restored(courses, numbers, since)), step.history.setdefault("judged", set())
+    for group, names in _groups(numbers, now).items():
+        restored = [each for each in names if each in all_restored]
+        if len(restored) < _LEAST_RESTORED or group in judged:
+            continue
+        judged.add(group)
+        witness = max(restored, key=lambda each: courses[each].changed_from)
+        # The save was written after these had changed.
+        due = [each for each in names if courses[each].changed_by <= courses[witness].changed_from]
+        now.tested.update(f"{Kind.SAVE_MISMATCH} {each.path}" for each in due)
+        lost = [each for each in due if numbers[each] == courses[each].values[0]]
+        # A bet or a cursor goes back to its first value in play.
+        lost = [each for each in lost if numbers[each] not in courses[each].values[1:]]
+        lost = [each for each in lost if not MEASURES_TIME.search(each.words)]
+        if lost and (group not in (_SCREEN, _PLAN) or len(lost) < len(restored)):
+            step.history["relaunched at"] = None
+            title = f"A new process restores {witness.path}, and loses {lost[0].path}."
+            return _suspicion(title, lost[0], courses[lost[0]])
+    return None
 
-    def _lost_all(self, now: Mapping[_Name, float], step: Step) -> list[Symptom]:
-        """The new process waits for a move, and no word for loading has brought anything back."""
-        self._typed_since.add(step.reading.typed)
-        in_play = self._plays_at and step.seen.signals and step.seen.signals.waits_at == self._plays_at
-        earned = sorted(name for name in now if _EARNED.search(name.words))
-        if not (self._promise and in_play and earned and self._typed_since >= set(WAYS_TO_LOAD)):
-            return []
-        self._steps_left = 0
-        step.reading.tested.update(f"{Kind.SAVE_MISMATCH} {each.path}" for each in earned)
-        if any(now[each] != self._records[each].first for each in earned):
-            return []
-        title = f"The game says “{self._promise}”, and a new process starts from the beginning."
-        return [self._suspicion(title, earned[-1])]
+
+def a_promised_save_is_made(step: Step, now: Reading) -> Symptom | None:
+    """It is judged where the new process waits for a move, once every word for loading has been tried."""
+    notes, signals, since = step.history, now.seen.signals, _since_the_relaunch(step)
+    in_play = signals and signals.waits_at and signals.waits_at == notes.get("played at")
+    if not (
+        notes.get("promise") and in_play and {each.action.strip() for each in since} >= set(WAYS_TO_LOAD)
+    ):
+        return None
+    courses, numbers = _earned(since, now)
+    if not (earned := sorted(name for name in numbers if _EARNED.search(name.words))):
+        return None
+    notes["relaunched at"] = None
+    now.tested.update(f"{Kind.SAVE_MISMATCH} {each.path}" for each in earned)
+    if any(numbers[each] != courses[each].values[0] for each in earned):
+        return None
+    title = f"The game says “{notes['promise']}”, and a new process starts from the beginning."
+    return _suspicion(title, earned[-1], courses[earned[-1]])
+
+
+class SavedState(BuiltInRules):
+    rules = note_how_the_game_was_left, what_belongs_together_is_restored_together, a_promised_save_is_made
+
+    def state(self, now: Reading) -> dict[str, object]:
+        return {"numbers": tuple(_numbers_in(now, only_changes=True))}

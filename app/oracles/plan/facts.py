@@ -1,6 +1,7 @@
 """What a plan is told of a step."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from playtroupe.model.actions import Action, Key, Text, Use, action_to_data, times_of
 from playtroupe.model.code.signals import PlanState
@@ -10,6 +11,7 @@ from playtroupe.oracles.reading import Reading
 from playtroupe.perception.choices import label_of
 from playtroupe.perception.news import news
 from playtroupe.perception.view import View
+from playtroupe.plan import Step
 
 NO_INSTRUMENTS = "the game's variables cannot be read"
 NOT_WAITING = "the game was not waiting for input"
@@ -69,3 +71,10 @@ def facts_of(now: Reading, asked: View, asking: View, plan: Plan) -> list[object
     styled = seen.styled if "styled" in plan.text else ""
     controls = [control.name for control in seen.controls]
     return [*_action(action), label, said_in(now), seen.text, styled, _asking(asking), controls, seen.over]
+
+
+def own_step(parent: Step | None, now: Reading, state: Mapping[str, object]) -> Step:
+    """For a built-in rule or script. `said` is only the prose, and a "yes" is labelled with its question."""
+    said, asking = "\n".join(line.text for line in now.fresh), now.view.question.text
+    facts = [*_action(now.action), now.meaning, said, now.seen.text, "", asking, [], now.seen.over, state]
+    return Step(parent, facts, list(state))

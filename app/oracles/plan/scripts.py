@@ -12,7 +12,10 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.symptoms import Symptom
 from playtroupe.oracles.plan.failures import symptoms_of
 from playtroupe.oracles.plan.process import Moment, Reply
+from playtroupe.oracles.reading import Reading
 from playtroupe.perception.choices import choices
+from playtroupe.perception.view import View
+from playtroupe.plan import Stuck
 
 _LONGEST_SCRIPT = 4000
 
@@ -21,10 +24,6 @@ class Ending(NamedTuple):
     reply: Reply
     """The script's last. It still `wants` something if it was cut short."""
     symptoms: list[Symptom]
-
-
-class _NotOffered(Exception):
-    pass
 
 
 def _meant(text: str, seen: Observation) -> Action:
@@ -36,22 +35,22 @@ def _meant(text: str, seen: Observation) -> Action:
     with suppress(ValueError):
         return Key(key_name(text))
     if seen.controls:
-        raise _NotOffered(f"there is no control {text!r}")
+        raise Stuck(f"there is no control {text!r}")
     return Text(text)
 
 
-def _inputs(wanted: tuple[str, object], moment: Moment) -> tuple[Action, ...]:
-    (how, what), now = wanted, moment.reading
+def inputs_for(wanted: tuple[str, object], now: Reading, asking: View) -> tuple[Action, ...]:
+    how, what = wanted
     if how == "choose":
-        inputs = choices(moment.view).get(str(what), ())
+        inputs = choices(asking).get(str(what), ())
     else:
         inputs = (_meant(what, now.seen) if isinstance(what, str) else action_from_data(what),)
     if now.seen.over and not (now.seen.exit and inputs == (Relaunch(),)):
-        raise _NotOffered("the game has ended")
+        raise Stuck("the game has ended")
     if not inputs or any(
         isinstance(each, Use) and not find_control(now.seen.controls, each.control) for each in inputs
     ):
-        raise _NotOffered(f"{what} is not on offer")
+        raise Stuck(f"{what} is not on offer")
     return inputs
 
 
@@ -65,8 +64,8 @@ def follow(
     try:
         while reply.wants and now.number - first.number + refusals < _LONGEST_SCRIPT:
             try:
-                inputs = _inputs(reply.wants, now)
-            except (_NotOffered, ValueError) as error:
+                inputs = inputs_for(reply.wants, now.reading, now.view)
+            except (Stuck, ValueError) as error:
                 reply = process.ask("invalid" if isinstance(error, ValueError) else "stuck", str(error))
                 refusals += 1
                 continue

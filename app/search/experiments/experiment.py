@@ -1,35 +1,61 @@
 """What every experiment does. To add one, subclass this and put it in the list in `schedule.py`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
-from playtroupe.model.actions import Action, Key, Text
+from greenlet import getcurrent, greenlet
+
+from playtroupe.model.actions import Action
 from playtroupe.model.game import Setup
 from playtroupe.model.symptoms import Kind
+from playtroupe.oracles.plan.facts import own_step
+from playtroupe.oracles.plan.scripts import inputs_for
+from playtroupe.oracles.reading import Reading
 from playtroupe.perception.choices import choices
 from playtroupe.perception.view import View
+from playtroupe.plan import Game, Step, Stuck
 from playtroupe.search import features, tuning
 from playtroupe.search.archive import Cell, Trace
 from playtroupe.search.batches import Sighting
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
 
-Script = Iterator[Move]
 LONGEST_WAY = 150
 _RICH = ((features.SCORE, features.MOST, features.COUNTER), (features.PROGRESS, features.VALUE))
+
+
+class BotsGame(Game):
+    """A plan's `game`, for a script in the bots' own process. The script is a greenlet, which pauses at each move."""
+
+    def __init__(self, bot: Bot, reason: str) -> None:
+        self._bot, self._reason, self._now = bot, reason, Reading(bot.step.action, bot.step.seen, None)
+        super().__init__(own_step(None, self._now, {}), list(choices(self._now.view)), self._request)
+
+    def _request(self, how: str, what: object) -> tuple[Step, list[str]]:
+        self.play(inputs_for((how, what), self._now, self._now.view))
+        return self.step, self.options
+
+    def play(self, moves: Iterable[Action | Move]) -> None:
+        """Like `act`, for what the bots choose. Each is played before the next is asked for."""
+        for each in moves:
+            getcurrent().parent.switch(each if isinstance(each, Move) else Move(each, self._reason))
+            self._now = now = Reading(self._bot.step.action, self._bot.step.seen, self._now)
+            self.step, self.options = own_step(self.step, now, {}), list(choices(now.view))
 
 
 class Experiment:
     """It has an episode to itself."""
 
     kind: Kind
+    reason: str
     steps: int
     """About how many it takes at most."""
     keeps_files = False
     completed = 0
     """How many have come to a result that no oracle counts."""
 
-    def __init__(self, bot: Bot, usual_moves: Callable[[], Script]) -> None:
+    def __init__(self, bot: Bot, usual_moves: Callable[[], Iterator[Move]]) -> None:
         self._bot, self._usual_moves = bot, usual_moves
 
     def follow(self, trace: Trace) -> None:
@@ -39,8 +65,14 @@ class Experiment:
         """Where it sets out from. None while it cannot be done."""
         raise NotImplementedError
 
-    def script(self, trace: Trace) -> Script:
+    def script(self, game: BotsGame, trace: Trace) -> None:
         raise NotImplementedError
+
+    def moves(self, trace: Trace) -> Iterator[Move]:
+        script = greenlet(lambda: self.script(BotsGame(self._bot, self.reason), trace))
+        with suppress(Stuck):
+            while move := script.switch():
+                yield move
 
     def sightings(self, setup: Setup) -> list[Sighting]:
         """What it has concluded by itself, once play is over."""
@@ -63,14 +95,11 @@ class Experiment:
                 return chance.choices(usable, [1 / (tuning.PATIENCE + each.length) for each in usable])[0]
         return next((each for each in archive.of(features.PROGRESS) if each.length <= LONGEST_WAY), None)
 
-    def _offered(self, words: re.Pattern[str]) -> tuple[Action, ...]:
-        return next((inputs for label, inputs in choices(self._view).items() if words.search(label)), ())
+    def _offers(self, words: re.Pattern[str]) -> bool:
+        return any(map(words.search, choices(self._view)))
 
-    def _wander_until(self, done: Callable[[], object]) -> Script:
+    def _wander_until(self, done: Callable[[], object]) -> Iterator[Move]:
         for _ in range(tuning.PATIENCE):
             if done():
                 return
             yield from self._usual_moves()
-
-    def _yes(self) -> Action:
-        return Text("y") if self._view.seen.reads_lines else Key("y")

@@ -1,7 +1,7 @@
 """Gives the experiments their turns, within their share of the play."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from playtroupe.model.game import Setup
 from playtroupe.model.results.yields import EXPERIMENT, Yields
@@ -10,17 +10,18 @@ from playtroupe.search import tuning
 from playtroupe.search.archive import Cell, Trace
 from playtroupe.search.batches import Sighting
 from playtroupe.search.bot import Bot
-from playtroupe.search.experiments.experiment import Experiment, Script
+from playtroupe.search.experiments.experiment import Experiment
 from playtroupe.search.experiments.restarting import Restarting
 from playtroupe.search.experiments.saving import Saving
 from playtroupe.search.experiments.windows import Looping, Resizing
 from playtroupe.search.experiments.winning import Winning
+from playtroupe.search.player import Move
 
 EXPERIMENTS: list[type[Experiment]] = [Saving, Restarting, Winning, Resizing, Looping]
 
 
 class Schedule:
-    def __init__(self, bot: Bot, kinds: frozenset[Kind], usual_moves: Callable[[], Script]) -> None:
+    def __init__(self, bot: Bot, kinds: frozenset[Kind], usual_moves: Callable[[], Iterator[Move]]) -> None:
         self._experiments = [each(bot, usual_moves) for each in EXPERIMENTS if each.kind in kinds]
         self._played = 0
         self._spent: Counter[Kind] = Counter()

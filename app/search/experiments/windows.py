@@ -9,8 +9,7 @@ from playtroupe.perception.language import GOING_BACK
 from playtroupe.search import tuning
 from playtroupe.search.archive import Cell, Trace
 from playtroupe.search.atlas import VIEW
-from playtroupe.search.experiments.experiment import LONGEST_WAY, Experiment, Script
-from playtroupe.search.player import Move
+from playtroupe.search.experiments.experiment import LONGEST_WAY, BotsGame, Experiment
 
 _LONGEST_LOOP = 4
 
@@ -32,37 +31,37 @@ class _OnEachView(Experiment):
 
 
 class Looping(_OnEachView):
-    kind, steps = Kind.LEAK, 40
+    kind, steps, reason = Kind.LEAK, 40, "goes round a loop, to see what grows"
 
-    def script(self, trace: Trace) -> Script:
-        bot, loop, text = self._bot, list[Use | Wait](), self._view.seen.text
+    def script(self, game: BotsGame, trace: Trace) -> None:
+        bot, loop, text = self._bot, list[Use | Wait](), game.screen
         bot.world.counts.add(self._tried)
-        while len(loop) < _LONGEST_LOOP and not (loop and self._view.seen.text == text):
+        while len(loop) < _LONGEST_LOOP and not (loop and game.screen == text):
             buttons = [each.name for each in self._view.seen.controls if each.box]
             weights = [
                 tuning.FAVOUR**2 if loop and GOING_BACK.search(each) else bot.taste(each) for each in buttons
             ]
             loop.append(Use(bot.chance.choices(buttons, weights)[0]) if buttons else Wait(500))
-            yield Move(loop[-1], "looks for a loop")
+            game.play(loop[-1:])
         first: Observation | None = None
         for round_ in range(RETURNS + 3):
-            if self._view.seen.text == text and not round_ % (RETURNS // 2 + 1):
-                yield Move(WEIGHING, "waits, to see how much memory is held")
+            if game.screen == text and not round_ % (RETURNS // 2 + 1):
+                game.play([WEIGHING])
                 if first and not has_grown(first, self._view.seen):
                     return
                 first = self._view.seen
-            if self._view.seen.text == text:
-                yield from (Move(each, "goes round a loop, to see what grows") for each in loop)
+            if game.screen == text:
+                game.play(loop)
 
 
 class Resizing(_OnEachView):
-    kind, steps = Kind.LAYOUT, 8
+    kind, steps, reason = Kind.LAYOUT, 8, "looks at this screen at a common size"
 
     def start(self) -> Cell | None:
         view = super().start()
         return None if self._bot.world.counts[self._tried] else view
 
-    def script(self, trace: Trace) -> Script:
+    def script(self, game: BotsGame, trace: Trace) -> None:
         self._bot.world.counts.add(self._tried)
-        for size in COMMON_SIZES if self._bot.step.where.scene.resizes else ():
-            yield Move(Resize(size), "looks at this screen at a common size")
+        if self._bot.step.where.scene.resizes:
+            game.play(map(Resize, COMMON_SIZES))

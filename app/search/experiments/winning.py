@@ -8,15 +8,14 @@ from playtroupe.model.symptoms import Kind
 from playtroupe.oracles.logic.dead_ends import LONGEST_SEARCH, Outlook, WinSearch, dead_end, moves_in
 from playtroupe.search.archive import Cell, Trace
 from playtroupe.search.batches import Sighting
-from playtroupe.search.experiments.experiment import Experiment, Script
-from playtroupe.search.player import Move
+from playtroupe.search.experiments.experiment import BotsGame, Experiment
 from playtroupe.search.suspicions import sighting_at
 
 _WIN, _DEAD_END, _LONGEST_WIN = "win", "dead end", 60
 
 
 class Winning(Experiment):
-    kind, steps = Kind.UNWINNABLE, LONGEST_SEARCH // 2
+    kind, steps, reason = Kind.UNWINNABLE, LONGEST_SEARCH // 2, "tests whether it can still win"
 
     def follow(self, trace: Trace) -> None:
         if len(trace.actions) <= _LONGEST_WIN and any(
@@ -37,7 +36,7 @@ class Winning(Experiment):
         )
         return None if least is None else win._replace(length=least)
 
-    def script(self, trace: Trace) -> Script:
+    def script(self, game: BotsGame, trace: Trace) -> None:
         world, state = self._bot.world, trace.states[-1]
         if not (win := world.archive.get(_WIN, "")):
             return
@@ -49,13 +48,13 @@ class Winning(Experiment):
         ) is None:
             world.counts.add(f"no other choice {state}")
             return
-        yield from (Move(each, f"tries “{label}” on a way that wins") for each in moves[label])
+        game.play(moves[label])
         said, length = self._bot.step.said, len(trace.actions)
         reply = next((line.template for line in said if not line.readings), "")
         if not reply or any(line.ending for line in said) or world.archive.get(_DEAD_END, reply):
             return
         search = WinSearch(winning, self._view, lambda: self._view.seen)
-        yield from (Move(each, "looks for a win") for each in search.actions())
+        game.play(search.actions())
         if search.outlook is not Outlook.UNKNOWN:
             self.completed += 1
         if search.outlook is Outlook.UNWINNABLE:
