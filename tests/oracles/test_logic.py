@@ -394,6 +394,20 @@ while input("1. Go on\\n> ") != "quit":
 """
 
 
+BOUTS = """
+    wins, health, rival = 0, 10, 9
+    while input(f"Wins: {wins}  Health: {health}  Rival: {rival}\\n> ") == "swing":
+        health, rival = health - 2, rival - 3
+        if not rival:
+            wins, health, rival = wins + 1, 10, 9
+"""
+
+
+def test_values_that_come_round_again_in_play_were_not_loaded(project):
+    install(project, BOUTS, fixed=True)
+    assert suspected(project, [*["swing"] * 4, Relaunch(), "swing"]) == []
+
+
 @pytest.mark.parametrize(("reply", "is_tested"), [("Saved.", True), ("That is not an option!", False)])
 def test_a_cut_save_is_only_tested_if_the_game_took_the_save(project, reply, is_tested):
     install(project, f"while True: input('> '); print({reply!r})", fixed=True)

@@ -7,7 +7,7 @@ in the values that have come back. One that belongs with them, and is at its fir
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from playtroupe.model.actions import Relaunch
@@ -107,15 +107,17 @@ def _groups(numbers: Mapping[_Name, float], now: Reading) -> dict[str, list[_Nam
 def _restored(
     courses: Mapping[_Name, _Course], numbers: Mapping[_Name, float], since: list[Step]
 ) -> Iterator[_Name]:
-    """Playing again gives the same values too, and takes as many changes as it did before."""
+    """Playing again gives the same values too, but in as many changes as before, or by a change that play has made."""
     anew = _courses(takewhile(lambda each: not RESTORING.search(each.action.label), since))
     at_the_start = dict(since[0].after.numbers)
     for name, value in numbers.items():
         values, again = courses[name].values, anew[name].values
-        if again[:1] == [at_the_start.get(name, values[0])]:
-            again = again[1:]
+        if again[:1] != [start := at_the_start.get(name, values[0])]:
+            again = [start, *again]
+        is_a_known_change = len(again) > 1 and again[-1] == value and (again[-2], value) in pairwise(values)
+        by_play = is_a_known_change or len(again) >= len(values)
         # A best score outlives a game that is not saved at all.
-        if value == values[-1] and len(again) < len(values) - 1 and not RECORDS.search(name.words):
+        if value == values[-1] and not by_play and not RECORDS.search(name.words):
             yield name
 
 
