@@ -110,7 +110,7 @@ def proven(game, findings, live=(), verifies=lambda _: False):
 
 def test_a_bug_counts_once_under_its_origin():
     listed = game(
-        bugs=[Bug(name="shop", report="issue 1", pattern="KeyError"), Bug(name="wall", pattern="^hang")]
+        bugs=[Bug(name="shop", report="by a player", pattern="KeyError"), Bug(name="wall", pattern="^hang")]
     )
     findings = [
         finding("KeyError: 1"),
@@ -238,7 +238,7 @@ def test_a_cdn_url_is_pointed_at_a_copy_of_the_npm_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["logged-error", "missing-asset", "softlock"])
 def test_a_lesser_finding_counts_only_as_a_listed_bug(kind):
-    listed = game(bugs=[Bug(name="door", report="issue 1", pattern=f"^{kind}: door")])
+    listed = game(bugs=[Bug(name="door", report="by a player", pattern=f"^{kind}: door")])
     for standing in (("verified", 3), ("unconfirmed", 0)):
         findings = [finding(title, *standing, kind=kind) for title in ("door", "wall")]
         assert proven(listed, findings, verifies=lambda _: True) == {REPORTED: ["door"]}

@@ -381,19 +381,6 @@ def test_the_bots_look_for_a_save_that_the_game_makes_by_itself(project, source)
     assert [each["kind"] for each in project.run(actions=2500).json["findings"]] == ["save-mismatch"]
 
 
-NEVER_SAVES = """
-import random
-class Hero:
-    pass
-hero = Hero()
-hero.turns, hero.energy, hero.wounds = 0, 0, 0
-while input("1. Go on\\n> ") != "quit":
-    hero.turns, hero.energy = 1, 3
-    hero.wounds += random.random() < 0.3
-    print("You go on.")
-"""
-
-
 BOUTS = """
     wins, health, rival = 0, 10, 9
     while input(f"Wins: {wins}  Health: {health}  Rival: {rival}\\n> ") == "swing":
@@ -420,6 +407,19 @@ def test_a_cut_save_is_only_tested_if_the_game_took_the_save(project, reply, is_
         for action in (Text("save"), Relaunch(cut=True), Text("load")):
             session.act(action)
         assert (CUT in session.reading.tested) == is_tested
+
+
+NEVER_SAVES = """
+import random
+class Hero:
+    pass
+hero = Hero()
+hero.turns, hero.energy, hero.wounds = 0, 0, 0
+while input("1. Go on\\n> ") != "quit":
+    hero.turns, hero.energy = 1, 3
+    hero.wounds += random.random() < 0.3
+    print("You go on.")
+"""
 
 
 def test_values_that_play_gives_again_were_not_loaded(project):

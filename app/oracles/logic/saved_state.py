@@ -7,6 +7,7 @@ in the values that have come back. One that belongs with them, and is at its fir
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -63,22 +64,27 @@ def _courses(steps: Iterable[Step]) -> dict[_Name, _Course]:
         for name, value in step.after.numbers:
             if (values := courses[name].values)[-1:] != [value]:
                 earliest = step.number if name.source == _VARIABLES else seen_at.get(name, 0) + 1
-                courses[name] = _Course([*values, value], earliest, step.number)
+                values.append(value)
+                courses[name] = _Course(values, earliest, step.number)
             seen_at[name] = step.number
     return courses
 
 
 def _since_the_relaunch(step: Step) -> list[Step]:
-    """None, once a load would have shown, or if this is not the first relaunch with whole files."""
+    """Its steps. There are none once a load would have shown, or if this is not the first relaunch with whole files."""
     number = step.history.get("relaunched at")
     return [*step.history[number:], step] if number and step.number < number + _STEPS_TO_LOAD else []
 
 
+@lru_cache(maxsize=1)
+def _changed_before(relaunch: Step) -> dict[_Name, _Course]:
+    courses = _courses(relaunch.history)
+    return {name: each for name, each in courses.items() if each.values[0] != each.values[-1]}
+
+
 def _earned(since: list[Step], now: Reading) -> tuple[dict[_Name, _Course], dict[_Name, float]]:
     """The numbers that play had changed by the relaunch: their courses until then, and their values now."""
-    courses = {
-        name: each for name, each in _courses(since[0].history).items() if each.values[0] != each.values[-1]
-    }
+    courses = _changed_before(since[0])
     return courses, {name: value for name, value in _numbers_in(now, False) if name in courses}
 
 
@@ -130,11 +136,12 @@ def _suspicion(title: str, name: _Name, course: _Course) -> Symptom:
 
 def note_how_the_game_was_left(step: Step, now: Reading) -> None:
     notes, seen = step.history, now.seen
-    if "relaunched at" in notes or step.action.kind == "relaunch":
-        if step.action.kind == "relaunch":
-            is_first = "relaunched at" not in notes and now.action == Relaunch(cut=False)
-            notes["relaunched at"] = step.number if is_first else None
-    elif promise := PROMISES_A_SAVE.search(seen.printed):
+    if isinstance(now.action, Relaunch):
+        is_first = "relaunched at" not in notes and not now.action.cut
+        notes["relaunched at"] = step.number if is_first else None
+    if "relaunched at" in notes:
+        return
+    if promise := PROMISES_A_SAVE.search(seen.printed):
         notes["promise"] = promise[0]
     elif not seen.over:
         notes["promise"], notes["played at"] = "", seen.signals and seen.signals.waits_at

@@ -146,7 +146,9 @@ def a_load_restores_the_standing(step: Step, now: Reading) -> Symptom | None:
 def play_goes_on_as_it_did(step: Step, now: Reading) -> Symptom | None:
     """No move is barred, or can be done a second time. A load brings other luck, so other differences are fair."""
     before, after = step.history.get("saved"), step.history["stretch"]
-    for old, new in zip(before.moves, after.moves, strict=False) if before and after.has_loaded else ():
+    if not (before and after.has_loaded):
+        return None
+    for old, new in zip(before.moves, after.moves, strict=False):
         expected, reply = read_line(old.reply), read_line(new.reply)
         test = f"{Kind.SAVE_MISMATCH} {new.label}"
         if (old.action, expected.template) == (new.action, reply.template):

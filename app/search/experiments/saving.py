@@ -41,8 +41,9 @@ class Saving(Experiment):
     def _command(self, *words: str) -> str:
         """The first that the game has named or taken, if it takes commands here."""
         view, named = self._view, self._bot.world.lists[_TYPED]
-        takes_commands = view.seen.reads_lines and not (view.options or view.asks_yes_or_no)
-        return next((word for word in words if word in named and takes_commands), "")
+        if not view.seen.reads_lines or view.options or view.asks_yes_or_no:
+            return ""
+        return next((word for word in words if word in named), "")
 
     def _can_save(self) -> bool:
         return self._offers(_SAVE) or bool(self._command("save"))
