@@ -1,6 +1,7 @@
 import math
 import socket
 import threading
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -124,6 +125,7 @@ def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub
     relay.cut()
     unregistered = alice(*BOTS, "--actions", 0).json
     relay.mend()
+    time.sleep(1)  # Jobs are sent in the order of their ids, which count whole seconds.
 
     def go_down(event):
         if isinstance(event, PhaseBegan) and event.phase is Phase.PLAYING:
@@ -151,10 +153,7 @@ def test_a_hub_that_is_away_or_dies_in_mid_upload_loses_nothing(alice, team, hub
     hub.start()
     relay.mend()
     relay.seen.clear()
-    assert alice("hub", "upload").code == 0
-    # Of two jobs from the same second, either may go first.
-    sent = [each for each in relay.seen if each.command == "PUT" and unregistered["job"] not in each.path]
-    assert len(sent) == 2  # The replay, and the mark.
+    assert alice("hub", "upload").code == 0 and relay.count("PUT") == 2  # The replay, and the mark.
     bob = team.client("bob")
     assert {job.job_id: job.state for job in bob.jobs()} == dict.fromkeys(
         (result.job, unregistered["job"]), "succeeded"
