@@ -87,7 +87,10 @@ def a_new_game_starts_afresh(step: Step, now: Reading) -> Symptom | None:
         if first is not None and first != last:
             fresh[name], carried[name] = first, last
     kept = {name for name in carried if step.after[name] == carried[name]}
-    restart.has_begun |= bool(_looks(now.view) & step.history["first screens"] - restart.left_behind)
+    # No rule sees a step that fails, and that may have been the start.
+    restart.has_begun |= bool(
+        _looks(now.view) & step.history.get("first screens", set()) - restart.left_behind
+    )
     restart.has_begun |= any(step.after[name] == fresh[name] and _starts_anew(name, True) for name in fresh)
     if not restart.has_begun:
         return None
