@@ -52,7 +52,7 @@ SCORE = _any_of(r"score|points|xp|exp")
 SECRET_FOUND = _any_of(
     r"(?:found|discovered?|revealed|unlocked) (?:a|the|an) (?:secret|easter egg)|secret (?:found|ending)"
 )
-QUITTING = _any_of(r"quit|exit game|exit$|give up|resign|abandon|surrender|terminate|suicide|bye")
+QUITTING = _any_of(r"quit|exit game|exit$|give up|resign|abandon|surrender|forfeit|terminate|suicide|bye")
 FAREWELL = _any_of(r"the end|thanks? (?:you )?for playing|good ?bye|farewell|final score|high scores?")
 GOING_BACK = _any_of(
     r"back|cancel|undo|restart|retry|again|save|load|restore|resume|pause|new game|reset|menu"

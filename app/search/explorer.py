@@ -51,6 +51,14 @@ def _is_a_standstill(before: Step, step: Step) -> bool:
     return not (step.had_effect and (step.changed or step.state != before.state))
 
 
+def _is_lifeless(step: Step) -> bool:
+    """Nothing has had any effect for long, or for a short while in a window that shows nothing."""
+    seen = step.seen
+    has_bodies = seen.scene and (seen.scene.player or seen.scene.things)
+    is_blank = seen.surface and not (seen.text.strip() or seen.controls or seen.picture or has_bodies)
+    return step.idle >= (tuning.IDLE_STEPS if is_blank else 2 * tuning.PATIENCE)
+
+
 class Explorer:
     def __init__(
         self,
@@ -221,7 +229,8 @@ class Explorer:
             found = features_of(step, before, len(trace.actions), world, self._code)
             found += self._planned.features()
             new, rarity, self._opened = register(found, trace, world, can_go_on)
-            gain, self._opened = gain + new, self._opened and new >= tuning.MINOR
+            self._opened &= new >= tuning.MINOR
+            gain += new * tuning.SELDOM if self._is_browsing(step) else new
             self._keep_routes(step)
             # A crash is not worth making again, and the words of its trace are not the game's.
             self._mixer.learn(before, move, step, 0 if symptom else gain)
@@ -237,13 +246,22 @@ class Explorer:
             rarity = max(rarity, tuning.SLIGHT)
             if self._code and self._code.unreached.aims:
                 rarity *= 1 + max(map(self._code.pull, step.path.branches), default=0)
-            if (step.is_nonsense and not step.had_effect) or step.has_idle_tail:
+            if not step.is_prompted:
+                rarity = gain = 0.0
+            elif (step.is_nonsense and not step.had_effect) or step.has_idle_tail:
                 rarity = 0.0
             elif step.went_on:
                 rarity = max(rarity, tuning.GOING_ON)
             elif _is_a_standstill(before, step):
                 rarity *= tuning.MINOR
             self._mixer.reward(before, move, rarity, gain, move.cost + self._cost_of(step, symptom))
+
+    def _is_browsing(self, step: Step) -> bool:
+        """In a window, tooltips, lists and panels give new words and places without end, and run no new code."""
+        is_measured = step.seen.surface and self._code and self._code.code.lines
+        if not is_measured or self._config.test_plan:  # A plan's features may lie anywhere.
+            return False
+        return not (step.new_probes or step.went_on or any(step.where.moved))
 
     def _cost_of(self, step: Step, symptom: Symptom | None) -> float:
         """What is lost by the step: the time of a hang, or the way back to where it was made."""
@@ -352,7 +370,7 @@ class Explorer:
             # A launch may be far slower than it is taken to be, so there are ever fewer.
             patience = max(patience, min(LONGEST_ROUTE, self.steps) * tuning.MINOR)
         left, end = patience, min(LONGEST_ROUTE, len(actions) + max(patience, tuning.LONGEST_OUTING))
-        while left > 0 and len(actions) < end and bot.step.idle < 2 * tuning.PATIENCE:
+        while left > 0 and len(actions) < end and not _is_lifeless(bot.step):
             gain, left = bot.gain, left - tuning.SELDOM
             for move in self._mixer.next_moves():
                 self._move = move

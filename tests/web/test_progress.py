@@ -2,10 +2,15 @@
 
 import base64
 
-from playtroupe.evidence.session import Inside
-from playtroupe.model.actions import Cheat, Key, Resize, Use
+import playtroupe
+from playtroupe.evidence.session import Inside, Session
+from playtroupe.model.actions import Cheat, Key, Resize, Use, Wait
+from playtroupe.model.code.signals import COUNT_BITS
+from playtroupe.model.results.events import FindingChanged
 from playtroupe.model.size import Size
+from playtroupe.model.symptoms import SUSPICIONS
 from playtroupe.search.steps.avatar import Avatar
+from playtroupe.search.steps.wording import Causes
 from playtroupe.search.world import World
 
 PURSE = """<button onclick="earn()">Earn</button><p id="shown"></p><script src="game.js"></script>"""
@@ -65,3 +70,68 @@ def test_a_page_is_only_told_that_it_fills_the_screen(web):
     )
     assert "filled by body" in session.act(Use("Big")).text
     assert session.act(Resize(Size(50, 20))).size == Size(50, 20)
+
+
+def test_a_game_that_fails_as_it_starts_can_be_restarted_at_once(web):
+    first = web.open("<p>Score: 0</p><button>Restart</button><script>missing()</script>")
+    first.close()
+    with Session(web.driver, web.game.config, first.setup, watching=frozenset(SUSPICIONS)) as session:
+        assert "missing" in session.symptom.title
+        session.act(Use("Restart"))
+        assert not session.suspicions
+
+
+def test_a_key_that_only_does_what_a_button_or_a_wait_does_is_not_prompted():
+    tick, buy, jump = (probe << COUNT_BITS | 1 for probe in range(3))
+    causes = Causes()
+    assert causes.is_prompted(Wait(100), False, (tick,))
+    assert not causes.is_prompted(Use("Label"), True, (tick,))
+    assert causes.is_prompted(Use("Buy"), True, (tick, buy))
+    assert not causes.is_prompted(Key("b"), False, (tick, buy))
+    assert causes.is_prompted(Key("Space"), False, (tick, jump))
+
+
+DUEL = """
+let [health, selected] = [12, null];
+const add = (holder, name, onclick) => Object.assign(holder.appendChild(document.createElement("button")), { textContent: name, onclick });
+function show(hint = "") {
+  shown.textContent = `Ogre ${health} ${hint}`;
+}
+for (let card = 0; card < 4; card++) add(table, "Card", () => ((selected = card), show("(pick a target)")));
+for (const name of "Deck Discards Map Relics Log Help".split(" "))
+  add(table, name, () => ([table.hidden, panel.hidden, selected] = [true, false, null]));
+for (const name of "Energy Hero Purse Potion".split(" ")) add(table, name, () => ((selected = null), show()));
+add(table, "Foe", () => {
+  if (selected !== null && --health === 0) victory();
+  selected = null;
+  show();
+});
+for (let item = 0; item < 12; item++) add(panel, "Item", () => {});
+add(panel, "<", () => ([table.hidden, panel.hidden] = [false, true]));
+show();
+"""
+
+
+def test_a_fight_is_won_by_selecting_cards_and_aiming_them_among_many_panels(project):
+    body = (
+        '<p id="shown"></p><div id="table"></div><div id="panel" hidden></div><script src="game.js"></script>'
+    )
+    project.write("index.html", f"<!doctype html><body>{body}")
+    project.write("game.js", DUEL)
+    project.configure(driver="web", target=".", clock="virtual", pace="turns", cheats=False)
+    found = []
+
+    def watch(event):
+        if isinstance(event, FindingChanged) and "victory" in event.finding.symptom.title:
+            found.append(event.finding)
+
+    playtroupe.playtest(
+        project.folder,
+        actions=1000,
+        seconds=200,
+        seed=1,
+        workers=1,
+        on_event=watch,
+        should_stop=lambda: bool(found),
+    )
+    assert found

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from playtroupe.model.actions import Action, typed_by
+from playtroupe.model.actions import Action, Use, typed_by
 from playtroupe.model.config import Config
 from playtroupe.model.results.yields import Yields
 from playtroupe.search import tuning
@@ -10,7 +10,7 @@ from playtroupe.search.bandit import Bandit, draw
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move, Permissions
 from playtroupe.search.sources import adventuring, compared, kept, keys, odd, offered, typed, walking
-from playtroupe.search.sources.graphical import controls, pointing, roaming
+from playtroupe.search.sources.graphical import aiming, controls, pointing, roaming
 from playtroupe.search.sources.prompts import Prompts
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
@@ -25,6 +25,7 @@ _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.Aske
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
     *(controls.Dialogs, pointing.Pointing, pointing.Dragging, pointing.NearbyClicks, roaming.Roaming),
+    aiming.Aiming,
 )
 
 
@@ -113,5 +114,7 @@ class Mixer:
         if self.source:
             # Once nothing is found, the priors decide, and a little whether its moves are taken at all.
             steady = min(worth, 2 * tuning.LEAST_WORTH) + tuning.MINOR * worth**2
+            if not (self._bot.step.is_prompted or isinstance(move.action, Use)):
+                cost += tuning.PATIENCE
             self._records(before).reward(self.source, steady + gain, cost)
             self.yields.count(f"source: {self.source}", gain >= tuning.USUAL)

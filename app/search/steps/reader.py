@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from playtroupe.model.actions import Action, Cheat, Key, Text, typed_by
+from playtroupe.model.actions import Action, Cheat, Key, Text, Use, typed_by
 from playtroupe.model.code.signals import Signals
 from playtroupe.model.config import Config
 from playtroupe.model.expressions import Value
@@ -22,7 +22,7 @@ from playtroupe.search.steps.maps import Maps
 from playtroupe.search.steps.replies import Replies, garbles_the_reply, without_quotes
 from playtroupe.search.steps.step import History, Step
 from playtroupe.search.steps.values import Noise, counters_changed, score_of
-from playtroupe.search.steps.wording import IdleCode
+from playtroupe.search.steps.wording import Causes, IdleCode
 from playtroupe.search.words.common import NAMES
 from playtroupe.search.world import World
 
@@ -46,6 +46,12 @@ def _said(before: View, action: Action | None, view: View) -> list[Line]:
             ):
                 said.remove(now)
     return said
+
+
+def _is_a_button(action: Action, before: Step) -> bool:
+    return isinstance(action, Use) and any(
+        each.box and each.name == action.control for each in before.seen.controls
+    )
 
 
 def _named(*parts: object) -> str:
@@ -114,7 +120,7 @@ class StepReader:
         self._world, self._code = world, code
         self._adapter = adapter_of(config) if config.adapter else None
         self._noise, self._lines, self._maps = Noise(), LineInput(world), Maps(world)
-        self._avatar, self._idle_code = Avatar(world), IdleCode()
+        self._avatar, self._idle_code, self._causes = Avatar(world), IdleCode(), Causes()
         self._replies, self._ends_of_refusals = Replies(), set[str]()
 
     def read(self, before: Step, move: Move | None, action: Action | None, seen: Observation) -> Step:
@@ -146,7 +152,7 @@ class StepReader:
         keeps_menu = view.transcript and question == before.question and len(said) <= 2
         options = view.options or (before.options if keeps_menu else ())
         prompt, site = _prompt_and_site(view, question, options, player)
-        where, wording = before.where, before.wording
+        where, wording, is_prompted = before.where, before.wording, True
         if seen.scene:
             is_over = seen.over or any(line.ending == "death" for line in said)
             where = where.after(seen.scene, float(self._world.notes[STRIDE] or 0), is_over)
@@ -154,6 +160,10 @@ class StepReader:
             is_counted = self._code and self._code.code.lines and action
             if is_counted and self._idle_code.explains(signals.hits, not wording.idle) and not wording.idle:
                 wording = wording._replace(idle=before.wording.idle + 1)
+            if is_counted and action and not any(where.moved):
+                is_prompted = self._causes.is_prompted(action, _is_a_button(action, before), signals.hits)
+                # A page scrolls, and an engine's menu opens, with none of the game's code.
+                is_prompted |= not signals.hits and seen.look != before.seen.look
 
         is_an_answer = action is not None and (view.transcript or (isinstance(action, Text) and action.enter))
         board = _board(before, view)
@@ -205,7 +215,7 @@ class StepReader:
             options, shown, counted, changed, path, new_probes, new_counts,
             score or before.score, score.value - before.score.value if score and before.score else 0,
             player, board, where, wording, before.history, *self._nearing(before, signals),
-            before.first_variables if action else signals.variables,
+            before.first_variables if action else signals.variables, is_prompted,
         )  # fmt: skip
         return step._replace(history=_history(before, move, step)) if had_effect else step
 

@@ -85,6 +85,8 @@ class Step(NamedTuple):
     is_nearer: bool = False
     """The step has narrowed one of those."""
     first_variables: Mapping[str, Value] = {}
+    is_prompted: bool = True
+    """False if all that happened would have happened in a wait too, as when an idle game's numbers rise."""
 
     @property
     def seen(self) -> Observation:
@@ -115,7 +117,7 @@ class Step(NamedTuple):
     @property
     def went_on(self) -> bool:
         """It took this episode further, though others may have been here before."""
-        if not self.had_effect or self.has_started_over:
+        if not (self.had_effect and self.is_prompted) or self.has_started_over:
             return False
         return self.is_nearer or bool(self.seen.surface and not self.wording.idle)
 

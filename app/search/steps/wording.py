@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from playtroupe.model.actions import Action, Wait
 from playtroupe.model.code.signals import COUNT_BITS
 from playtroupe.search import tuning
 
@@ -44,3 +45,22 @@ class IdleCode:
         for probe in probes:
             balance[probe] = max(-tuning.LONG_MEMORY, min(tuning.LONG_MEMORY, balance[probe] + change))
         return is_idle
+
+
+class Causes:
+    """Tells whether an action did anything of its own, by the code that waits and buttons are known to run."""
+
+    def __init__(self) -> None:
+        self._of_waits: set[int] = set()
+        self._of_buttons: set[int] = set()
+
+    def is_prompted(self, action: Action, is_a_button: bool, hits: tuple[int, ...]) -> bool:
+        """A key or a drag that only does what a button does has done nothing of its own."""
+        probes = {hit >> COUNT_BITS for hit in hits}
+        if isinstance(action, Wait):
+            self._of_waits |= probes
+            return True
+        if is_a_button:
+            self._of_buttons |= probes
+            return not probes <= self._of_waits
+        return not probes - self._of_buttons <= self._of_waits

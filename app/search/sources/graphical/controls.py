@@ -4,16 +4,18 @@ import re
 
 from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use
 from playtroupe.model.controls import Control
+from playtroupe.model.observation import Observation
 from playtroupe.model.size import Size
 from playtroupe.perception.lines import template_of
 from playtroupe.search import roles, tuning
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
+from playtroupe.search.sources.graphical.pointing import is_open, kind_of, kinds_of_button
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
 from playtroupe.search.words.common import LIKELY_KEYS
 
-_MOST_WEIGHED, _MOST_IN_A_DIALOG = 40, 4
+_MOST_WEIGHED, _MOST_IN_A_DIALOG, _MOST_PANELS = 40, 4, 50
 _CLOSES = re.compile(r"\W*(?:back|close|cancel|resume|ok|done|return)\b", re.IGNORECASE)
 _HOLDS_MS = (0, tuning.HOLD_MS, 5 * tuning.HOLD_MS)
 _REGIONS = Size(8, 6)
@@ -76,12 +78,32 @@ class ClosingPanels(Source):
 
     name, prior = "closing panels", tuning.FAVOUR**2
 
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._ways_back: set[str] = set()
+        self._opened_from: list[frozenset[str]] = []
+        """The kinds of button on each screen that lies behind this one."""
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        """A button that brings back the screen behind is a way back, whatever it says."""
+        was, now, behind = kinds_of_button(before.seen), kinds_of_button(step.seen), self._opened_from
+        if step.went_on or not step.action:
+            behind.clear()
+        elif now in behind:
+            if isinstance(step.action, Use) and now == behind[-1] and kind_of(step.action.control) not in now:
+                self._ways_back.add(kind_of(step.action.control))
+            del behind[behind.index(now) :]
+        elif now != was and len(behind) < _MOST_PANELS:
+            behind.append(was)
+
     def offer(self, step: Step) -> list[Move] | None:
         if step.wording.idle < tuning.IDLE_STEPS or any(step.where.moved):
             return None
-        return self._bot.pick(
-            [(1.0, _use(each)) for each in step.seen.controls if each.box and _CLOSES.match(each.name)]
+        buttons = (each for each in step.seen.controls if each.box)
+        closing = (
+            each for each in buttons if _CLOSES.match(each.name) or kind_of(each.name) in self._ways_back
         )
+        return self._bot.pick([(1.0, _use(each)) for each in closing])
 
 
 class Gestures(Source):
@@ -95,7 +117,7 @@ class Gestures(Source):
         x, y = (col + chance.random()) / cols, (row + chance.random()) / rows
         return int(x * surface.cols), int(y * surface.rows), f"click in region {col},{row}"
 
-    def _pointer(self, surface: Size) -> list[tuple[float, Move]]:
+    def _pointer(self, seen: Observation, surface: Size) -> list[tuple[float, Move]]:
         chance, points = self._bot.chance, [self._point(surface) for _ in range(tuning.TRIES)]
         (x, y, _), (to_x, to_y, _), *_ = points
         way, reach, middle = (
@@ -110,6 +132,7 @@ class Gestures(Source):
             f"swipes {way}": Drag(*middle, *end, touch=True),
             "scrolls": Click(*middle, chance.choice(("wheel-down", "wheel-up"))),
         }
+        points = [(x, y, region) for x, y, region in points if is_open(seen, x, y)]
         clicks = [(1.0, Move(Click(x, y), "clicks on the picture", region)) for x, y, region in points]
         return clicks + [(tuning.MINOR, Move(action, reason, reason)) for reason, action in others.items()]
 
@@ -117,7 +140,7 @@ class Gestures(Source):
         bot, seen = self._bot, step.seen
         if not seen.surface:
             return None
-        candidates = self._pointer(seen.surface) if seen.takes_clicks else []
+        candidates = self._pointer(seen, seen.surface) if seen.takes_clicks else []
         if seen.reloads and bot.chance.random() < tuning.SELDOM * bot.role.taste(roles.GOING_BACK):
             reload = Move(Reload(), "reloads, to see what was saved", "reload", cost=tuning.SNAPSHOT)
             candidates.append((tuning.MINOR, reload))

@@ -4,6 +4,7 @@ import math
 from collections import Counter, deque
 
 from playtroupe.model.actions import Click, Drag, Use
+from playtroupe.model.observation import Observation
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
 from playtroupe.search.bot import Bot
@@ -19,13 +20,25 @@ def _click(target: Target) -> Move:
     return Move(Click(x, y), f"clicks on “{name}”", f"click on {template_of(name)}")
 
 
-def _kind_of(name: str) -> str:
+def is_open(seen: Observation, x: int, y: int) -> bool:
+    """A click on a button is the button's move. A large control may be a board, on which the place matters."""
+    assert seen.surface
+    largest = seen.surface.cols * seen.surface.rows * tuning.SELDOM
+    boxes = (each.box for each in seen.controls if each.box and each.box.width * each.box.height < largest)
+    return not any(0 <= x - box.x <= box.width and 0 <= y - box.y <= box.height for box in boxes)
+
+
+def kind_of(name: str) -> str:
     return template_of(name.partition(" #")[0])
+
+
+def kinds_of_button(seen: Observation) -> frozenset[str]:
+    return frozenset(kind_of(each.name) for each in seen.controls if each.box)
 
 
 def _drag(source: Target, target: Target) -> Move:
     """A target needs a few frames to notice what is over it."""
-    what, where = _kind_of(source[0]), _kind_of(target[0])
+    what, where = kind_of(source[0]), kind_of(target[0])
     drag, reason = (
         Drag(*source[1], *target[1], hold_ms=tuning.HOLD_MS),
         f"drags “{source[0]}” to “{target[0]}”",
@@ -69,7 +82,7 @@ class Dragging(Source):
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         if move and isinstance(move.action, Use) and move.control:
-            name = _kind_of(move.control)
+            name = kind_of(move.control)
             is_idle = step.site == before.site and not step.went_on
             self._promise[name] = min(tuning.TRIES, self._promise[name] + (1 if is_idle else -1))
         elif move and isinstance(move.action, Drag) and move.parts:
@@ -81,7 +94,7 @@ class Dragging(Source):
         if not (seen.scene and seen.surface):
             return None
         boxes = ((each.name, each.box.centre) for each in seen.controls if each.box and not each.is_setting)
-        cards = [each for each in boxes if self._promise[_kind_of(each[0])] > 0 and min(each[1]) >= 0]
+        cards = [each for each in boxes if self._promise[kind_of(each[0])] > 0 and min(each[1]) >= 0]
         targets = [(each.name, each.at) for each in seen.scene.things if each.at]
         targets.append(("the middle", (seen.surface.cols // 2, seen.surface.rows * 2 // 5)))
         drags = [
@@ -114,9 +127,9 @@ class NearbyClicks(Source):
             for click in chance.sample(clicks, min(1, len(clicks))):
                 reach = chance.choice((-1, 1)) * round(min(surface) * chance.uniform(*tuning.NEXT_SQUARE))
                 x, y = chance.choice(((click.x + reach, click.y), (click.x, click.y + reach)))
-                candidates.append(
-                    (1.0, Move(Click(click.x, click.y), "clicks there again", f"at a {what} click"))
-                )
-                if 0 <= x < surface.cols and 0 <= y < surface.rows:
+                if is_open(step.seen, click.x, click.y):
+                    again = Move(Click(click.x, click.y), "clicks there again", f"at a {what} click")
+                    candidates.append((1.0, again))
+                if 0 <= x < surface.cols and 0 <= y < surface.rows and is_open(step.seen, x, y):
                     candidates.append((1.0, Move(Click(x, y), "clicks beside it", f"beside a {what} click")))
         return self._bot.pick(candidates)
