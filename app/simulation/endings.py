@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from playtroupe.model.controls import Control
 from playtroupe.model.results.balance import DIED, WON
 from playtroupe.perception import language
-from playtroupe.perception.lines import Line
+from playtroupe.perception.lines import Line, read_line
 from playtroupe.simulation.offers import Offer
 
 _LINES_KEPT, _LONGEST_NAME = 8, 80
@@ -38,6 +39,14 @@ def _verdict(line: Line) -> str:
     return ""
 
 
+def phrases_in(said: Sequence[Line], controls: Sequence[Control]) -> list[Line]:
+    """A row of a window holds texts that have nothing to do with each other. Verdicts come last, and buttons go."""
+    labels = {each.name for each in controls}
+    phrases = (phrase for line in said for phrase in re.split(r"\s{2,}", line.text.strip()))
+    lines = (read_line(phrase) for phrase in phrases)
+    return sorted((each for each in lines if _verdict(each) or each.text not in labels), key=_verdict)
+
+
 class Endings:
     def __init__(self) -> None:
         self._recent: deque[Line] = deque(maxlen=_LINES_KEPT)
@@ -54,8 +63,8 @@ class Endings:
         self._recent.clear()
 
     @property
-    def has_a_verdict(self) -> bool:
-        return any(map(_verdict, self._recent))
+    def verdicts(self) -> frozenset[str]:
+        return frozenset(line.template[:_LONGEST_NAME] for line in self._recent if _verdict(line))
 
     def is_reached(self, said: Sequence[Line], offer: Offer, actions: int) -> bool:
         """To be asked at each step, in order."""
@@ -70,14 +79,17 @@ class Endings:
             return True
         if _AGAIN.search(offer.question) or any(map(_AGAIN.search, new_labels)):
             return True
-        if not self.has_a_verdict:
+        if not self.verdicts:
             return False
         asked = (offer.question, *new_labels) if "yes" in labels else new_labels
         starts_over = any(words.search(each) for words in _STARTING_OVER for each in asked)
         return starts_over or (offer.identity == self._title and bool(new_labels))
 
-    def ending(self) -> Ending:
+    def ending(self, in_a_window: bool = False) -> Ending:
+        """A transcript's last line says how it ended. In a window, that is just what lies lowest."""
         lines = [line for line in self._recent if not (line.options or line.pager or "?" in line.text)]
+        if in_a_window:
+            lines = list(filter(_verdict, lines)) or lines
         for line in reversed(lines):
             if (outcome := _verdict(line)) in (WON, DIED):
                 return Ending(line.template[:_LONGEST_NAME], outcome)

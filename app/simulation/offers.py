@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from types import MappingProxyType
@@ -11,7 +11,6 @@ from typing import NamedTuple
 from playtroupe.model.actions import ENTER, Action, Click, Drag, Key, Text, Use, Wait
 from playtroupe.model.controls import Control
 from playtroupe.model.keys import ARROWS, MODIFIERS
-from playtroupe.model.observation import Observation
 from playtroupe.perception import language
 from playtroupe.perception.choices import choices
 from playtroupe.perception.hints import number_range
@@ -26,6 +25,7 @@ _SPELLED_OUT = re.compile(r"\by(?:es)? ?(?:/|,|-|or) ?no?\b|[\[(]yn", re.IGNOREC
 _OF_THE_INTERFACE = re.compile(
     r"mouse|click|scroll|zoom|cancel|escape|pause|menu|debug|screen", re.IGNORECASE
 )
+_KEYS_OF_THE_INTERFACE = ("r", "p", "m", "q")
 _NAMES_A_PLAYER = re.compile(r"\bname\b|who are you", re.IGNORECASE)
 
 
@@ -159,16 +159,31 @@ def _kind_of(name: str) -> str:
     return name.partition(" #")[0]
 
 
+def _keys_of(view: View) -> list[str]:
+    """Those that a window's code or its words name, less any that restart, pause or mute it."""
+    hints = {
+        hint.key: hint.label
+        for line in view.prose
+        for hint in line.key_hints
+        if (hint.label == "move" or hint in line.stated_controls) and not hint.key.isupper()
+    }
+    in_code = view.seen.scene.keys if view.seen.scene else ()
+    names = dict.fromkeys((*(each for each in in_code if each not in _KEYS_OF_THE_INTERFACE), *hints))
+    labels = ((name, hints.get(name, "")) for name in names if name not in (*MODIFIERS, "Escape"))
+    return [name for name, label in labels if not (_leaves(label) or language.RESTARTING.search(label))]
+
+
 def _gestures(
-    seen: Observation, buttons: Sequence[Control], chance: random.Random, is_idle: bool
+    view: View, buttons: Sequence[Control], chance: random.Random, is_idle: bool
 ) -> Iterator[tuple[str, Action]]:
     """What a window takes besides its controls."""
+    seen = view.seen
     scene, surface = seen.scene, seen.surface
     if not (scene and surface):
         return
-    for name in scene.keys if seen.takes_keys else ():
-        if name not in (*MODIFIERS, "Escape"):
-            yield name, Key(name, HOLD_MS)
+    keys = _keys_of(view) if seen.takes_keys else []
+    for name in keys:
+        yield name, Key(name, HOLD_MS)
     things = [(each.name, each.at) for each in scene.things if each.at and min(each.at) > 0]
     for name, at in things if not scene.player else ():
         yield f"click {template_of(name)}", Click(*at)
@@ -179,7 +194,7 @@ def _gestures(
     if is_idle:
         yield "click somewhere", Click(chance.randrange(surface.cols), chance.randrange(surface.rows))
         yield "wait", Wait(5 * HOLD_MS)
-        if seen.takes_keys and not scene.keys:
+        if seen.takes_keys and not keys:
             yield "press a key", Key(chance.choice((*ARROWS, "Enter", "Space")), HOLD_MS)
 
 
@@ -201,7 +216,7 @@ def _with_controls(view: View, chance: random.Random, is_idle: bool) -> Offer:
     asked = (line.text.strip() for line in reversed(view.prose) if line.text.endswith(("?", ":")))
     offer = _listed(next(asked, ""), uses)
     buttons = [each for each in shuffled if not _leaves(each.name)]
-    if gestures := dict(_gestures(seen, buttons, chance, is_idle or not offer.moves)):
+    if gestures := dict(_gestures(view, buttons, chance, is_idle or not offer.moves)):
         moves = {**offer.moves, **{label: (gestures[label],) for label in sorted(gestures)}}
         return offer._replace(moves=moves, is_listed=False)
     return offer
@@ -223,6 +238,18 @@ def _guesses(view: View, inputs: Sequence[Action]) -> Offer:
 
 def filling_in(field: str) -> Offer:
     return Offer("", {f"fill in {field}": (Use(field), Text(NAMES[0]))})
+
+
+def starting_once(offer: Offer, used: Container[str]) -> Offer:
+    """A button such as New Game is pressed when it first shows. After that it would throw the play away."""
+    for label, (first, *_) in offer.moves.items():
+        if isinstance(first, Use) and language.RESTARTING.fullmatch(label):
+            start = {label: offer.moves[label]}
+            if first.control not in used:
+                return offer._replace(moves=start)
+            moves = {each: inputs for each, inputs in offer.moves.items() if each != label}
+            return offer._replace(moves=moves, ways_out={**offer.ways_out, **start})
+    return offer
 
 
 def offer_on(

@@ -67,6 +67,10 @@ class Played:
     picks: dict[str, str] = field(default_factory=dict)
     """The last answer to each question that lists its options."""
     questions: tuple[Question, ...] = ()
+    passed: frozenset[str] = frozenset()
+    """The words of victory or defeat after which it played on."""
+    stalled_at: frozenset[str] = frozenset()
+    """Such words, if it was taken to have ended only because no move led on from them."""
     place: str = ""
     stage: tuple[str, int] | None = None
     """The level, floor or wave that it got to."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from playtroupe.model.plan import Bound, Plan
 from playtroupe.model.results.balance import (
@@ -22,7 +23,7 @@ from playtroupe.simulation.courses import Courses, shares
 from playtroupe.simulation.records import FINISHED, Played
 from playtroupe.simulation.tally import EVERYONE, THE_CUT, UNKNOWN, Tally, values_of
 
-_MOST_SYMPTOMS, _MOST_NAMED = 500, 30
+_MOST_SYMPTOMS, _MOST_NAMED, _MOST_PASSED, _FIRST_PLAYS = 500, 30, 500, 100
 
 
 def _judged(bound: Bound, group: str, figure: Figure | None) -> BoundResult:
@@ -44,8 +45,14 @@ class Sample:
         self._by, self._bounds = by, plan.bounds if plan else ()
         self._planned = {*plan.state, *(each.name for each in plan.of_kind("goal"))} if plan else set()
         self.groupings = tuple(dict.fromkeys(filter(None, (by, *(each.by for each in self._bounds)))))
+        self._compares, self._passed = compares, set[str]()
+        self._first: list[tuple[Played, Played | None]] = []
+        """They are kept, since a later play may show that one of them was stuck."""
+        self._clear()
+
+    def _clear(self) -> None:
         self.tally, self.courses, self.choices = Tally(self.groupings), Courses(), Choices()
-        self.comparison = Comparison(self.tally, self.groupings) if compares else None
+        self.comparison = Comparison(self.tally, self.groupings) if self._compares else None
         self.symptoms: dict[str, Symptom] = {}
         self.meetings = Counter[frozenset[str]]()
         """How many plays met just those symptoms. Several may turn out to be one finding."""
@@ -55,6 +62,26 @@ class Sample:
         self._has_cheated = False
 
     def add(self, played: Played, old: Played | None = None) -> None:
+        new = played.passed - self._passed if len(self._passed) < _MOST_PASSED else frozenset()
+        self._passed |= new
+        if self.tally.plays < _FIRST_PLAYS:
+            if any(new & each.stalled_at for pair in self._first for each in pair if each):
+                self._clear()
+                for pair in self._first:
+                    self._count(*pair)
+            self._first.append((played, old))
+        self._count(played, old)
+
+    def _unless_stuck(self, played: Played) -> Played:
+        """Words that other plays have gone on from, such as those after a fight, end no play."""
+        if not (played.stalled_at and played.stalled_at <= self._passed):
+            return played
+        values = {name: value for name, value in played.values.items() if name not in (WON, DIED, ENDING)}
+        why = f"no move led on from “{min(played.stalled_at)}”"
+        return replace(played, state=CUT_SHORT, why=why, values=values)
+
+    def _count(self, played: Played, old: Played | None) -> None:
+        played, old = self._unless_stuck(played), old and self._unless_stuck(old)
         self.tally.add(played)
         self.courses.add(played)
         self.choices.note(played)

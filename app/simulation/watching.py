@@ -16,10 +16,11 @@ from playtroupe.model.patterns import last_match
 from playtroupe.model.results.balance import DIED, ENDING, LENGTH, WON
 from playtroupe.perception import language
 from playtroupe.perception.lines import Line, template_of
+from playtroupe.perception.status import is_status
 from playtroupe.perception.values import NUMBER, number, values_in
 from playtroupe.perception.view import View, view_of
-from playtroupe.simulation.endings import Endings
-from playtroupe.simulation.offers import Offer, filling_in, offer_on
+from playtroupe.simulation.endings import Endings, phrases_in
+from playtroupe.simulation.offers import Offer, filling_in, offer_on, starting_once
 from playtroupe.simulation.records import Played, Question
 
 _MOST_COUNTERS, _MOST_QUESTIONS, _MOST_OPTIONS_TO_FORK, _LONGEST_TEXT = 40, 60, 6, 60
@@ -33,6 +34,8 @@ _CURVE_STEPS = frozenset({*range(20), *(round(20 * 1.12**n) for n in range(80))}
 def _counters_in(line: Line, in_a_window: bool) -> tuple[tuple[str, float], ...]:
     """In a window, a word and a number that share a row may have nothing to do with each other."""
     found = dict(values_in(line.text, not in_a_window))
+    if in_a_window:  # A tooltip reads like a list of things held.
+        found = found if is_status(line.text) else {}
     if line.score and "score" in line.score.words.lower():
         found["score"] = line.score.value
     return tuple(found.items())
@@ -43,7 +46,9 @@ def is_vital(name: str) -> bool:
     """Health, money, a level or the score."""
     words = name.rpartition(".")[2].replace("_", " ")
     kinds = (language.HEALTH, language.MONEY, language.MEASURES_PROGRESS, language.SCORE)
-    return any(each.search(words) for each in kinds) and not re.search(r"max|best|high|cost|price", words)
+    return any(each.search(words) for each in kinds) and not re.search(
+        r"max|\bmin\b|best|high|cost|price|reward", words
+    )
 
 
 def _plain(name: str, value: object) -> Iterator[tuple[str, Value]]:
@@ -113,6 +118,7 @@ class Watcher:
         if not is_idle:
             self._last_effect = self.actions
             if len(self.offer.moves) > 1 and self.said:
+                self.played.passed |= self._endings.verdicts
                 self._endings.forget()
 
     def _note_pick(self, action: Action) -> None:
@@ -192,10 +198,13 @@ class Watcher:
         ]:
             self.offer = filling_in(fields[0])
         said = [*self.said, view.prompt] if seen.exit and view.prompt and view.prompt.prose else self.said
+        if seen.surface:
+            said = phrases_in(said, seen.controls)
         has_ended = self._endings.is_reached(said, self.offer, self.actions)
+        self.offer = starting_once(self.offer, self._used)
         is_told = any(each.get(name) is True for each in (self._read, played.values) for name in (WON, DIED))
-        if self.is_idle and self._endings.has_a_verdict and self.idle >= _IDLE_STEPS:
-            has_ended, self.actions = True, self._last_effect
+        if self.idle >= _IDLE_STEPS and not (has_ended or is_told) and (verdicts := self._endings.verdicts):
+            has_ended, self.actions, played.stalled_at = True, self._last_effect, verdicts
         self.is_over = has_ended or bool(seen.exit) or is_told
 
     def _group(self, by: str) -> str | None:
@@ -216,7 +225,7 @@ class Watcher:
         played, plan = self.played, self._config.test_plan
         values: dict[str, Value] = {LENGTH: self.actions}
         if self.is_over:
-            name, outcome = self._endings.ending()
+            name, outcome = self._endings.ending(bool(self._view.seen.surface))
             values = {WON: outcome == WON, DIED: outcome == DIED, **values, ENDING: name}
         for goal in plan.of_kind("goal") if plan else ():
             values[goal.name] = goal.name in played.values

@@ -31,7 +31,8 @@ _SPEAKS_OF_KEYS = re.compile(r"key_?(?:code|down|up|press|s\b)|\.(?:key|code|whi
 _KEY = re.compile(
     r"""["'](?:Key|Digit|Arrow|key(?:down|up)-)(\w+)["']|["'](Space|Enter|Escape|Shift|Tab)(?:Left)?["']"""
     r"""|(?:\bcase|\.key\S{0,16} ?===?) ?["'](.)["']|\b(?:KeyCodes\.|keydown-)([A-Z]+)\b"""
-    r"|(?:\bcase|(?:keyCode|which) ?===?) ?(\d\d?)\b"
+    r"|\bArrow(Left|Up|Right|Down) ?:"
+    r"|(?:\bcase|(?:keyCode|which) ?===?|[{,\s](?=(?:3[7-9]|40) ?:)|\[(?=(?:3[27-9]|40)\])) ?(\d\d?)\b"
 )
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from playtroupe.model.results.balance import WON
+from playtroupe.model.results.balance import DIED, ENDING, LENGTH, WON
 from playtroupe.simulation.estimates import Mean, critical_value
 from playtroupe.simulation.records import Played
 from playtroupe.simulation.sample import Sample
@@ -54,3 +54,19 @@ def test_builds_that_differ_only_in_their_luck_seldom_seem_to_have_moved():
     chance = random.Random(1)
     assert sum(bool(moved(chance, 50, 0.5, 0.5)) for _ in range(300)) <= 15
     assert ("all", WON) in moved(chance, 400, 0.5, 0.3)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_play_that_is_stuck_at_words_that_others_go_on_from_is_no_win(order):
+    def play(ending, **fields):
+        return Played(values={WON: True, DIED: False, LENGTH: 5, ENDING: ending}, **fields)
+
+    fight, finale = frozenset({"Victory!"}), frozenset({"You win!"})
+    sample = Sample(None, "", compares=False)
+    plays = [play("Victory!", stalled_at=fight), play("You win!", passed=fight, stalled_at=finale)]
+    for played in plays[::order]:
+        sample.add(played)
+    balance = sample.balance("casual", 0, "", "")
+    assert (balance.overall.plays, balance.overall.cut_short) == (1, 1)
+    assert [each.name for each in balance.endings] == ["You win!"]
+    assert [each.name for each in balance.cut_short] == ["no move led on from “Victory!”"]

@@ -6,9 +6,11 @@ import pytest
 
 from playtroupe.model.controls import Box, Control
 from playtroupe.model.observation import Observation
+from playtroupe.model.scene import Scene
+from playtroupe.model.size import Size
 from playtroupe.perception.view import View
-from playtroupe.simulation.endings import Endings
-from playtroupe.simulation.offers import offer_on
+from playtroupe.simulation.endings import Endings, phrases_in
+from playtroupe.simulation.offers import offer_on, starting_once
 
 
 def view_of(text):
@@ -69,3 +71,35 @@ def test_what_ends_a_play(text, outcome):
     endings.is_reached(first.prose, offered(first), 0)
     is_over = endings.is_reached(view.prose, offered(view), 1)
     assert (endings.ending().outcome if is_over else None) == outcome
+
+
+def window(text, *buttons, keys=()):
+    controls = tuple(Control(name, box=Box(0, 0, 9, 9)) for name in buttons)
+    return View(
+        Observation(text, full_screen=True, controls=controls, surface=Size(640, 480), scene=Scene(keys=keys))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "moves"),
+    [
+        ("Use your arrow keys to slide.", ("r",), ["Down", "Left", "Right", "Up"]),
+        ("Press R to reload. Press X to restart.", ("r", "x", "p", "Space"), ["Space", "r"]),
+    ],
+)
+def test_a_window_is_played_with_the_keys_that_it_names_but_not_restarted(text, keys, moves):
+    assert sorted(offered(window(text, "Hint", keys=keys)).moves.keys() - {"Hint"}) == moves
+
+
+def test_a_new_game_is_begun_once():
+    offer = offered(window("Score 0", "New Game", "Roll"))
+    assert list(starting_once(offer, ()).moves) == ["New Game"]
+    assert list(starting_once(offer, ("New Game",)).moves) == ["Roll"]
+
+
+def test_an_ending_in_a_window_is_not_named_after_what_lies_beside_it():
+    endings, first = Endings(), window("A rat", "Attack")
+    view = window("Rat      Game Over!\nDeal 6 damage.      Main Menu", "Main Menu")
+    endings.is_reached(first.prose, offered(first), 0)
+    assert endings.is_reached(phrases_in(view.prose, view.seen.controls), offered(view), 1)
+    assert endings.ending(in_a_window=True) == ("Game Over!", "died")

@@ -277,3 +277,5 @@ def test_the_keys_that_a_listener_names():
     source = "e => { if (e.code == 'KeyE' || e.key === 'f' || e.keyCode == 82) use(); switch (e.which) { case 37: } }"
     assert keys_named_in(source) == ["e", "f", "r", "Left"]
     assert keys_named_in("switch (tile) { case 37: }") == []
+    table = "onkeydown = (e) => go({38: 0,\n 40: 2, ArrowLeft: 3}[e.which] ?? held[39])"
+    assert keys_named_in(table) == ["Up", "Down", "Left", "Right"]
