@@ -15,6 +15,7 @@ from playtroupe.model.results.events import (
     CoverageChanged,
     Event,
     FindingChanged,
+    Noted,
     Phase,
     PhaseBegan,
     PlannerActed,
@@ -106,6 +107,8 @@ class Progress:
                     if not self._live and stats.play_seconds - self._logged_at >= _SECONDS_BETWEEN_LOG_LINES:
                         self._logged_at = stats.play_seconds
                         self._write(f"{self._status()}\n")
+                case Noted(text) if self._sampled:
+                    self._announce(text)
                 case Sampled():
                     self._sampled = event
                 case FindingChanged(finding, replaces):

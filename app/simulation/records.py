@@ -64,6 +64,8 @@ class Played:
     stale: tuple[str, ...] = ()
     """The names in `STATE` that could not be read at the last step."""
     groups: dict[str, str] = field(default_factory=dict)
+    variables: tuple[str, ...] = ()
+    """If it fell in no group: those that held a word, and might have served."""
     picks: dict[str, str] = field(default_factory=dict)
     """The last answer to each question that lists its options."""
     questions: tuple[Question, ...] = ()

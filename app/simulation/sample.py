@@ -92,7 +92,7 @@ class Sample:
         if met := self.symptoms.keys() & {each.signature for each in played.symptoms}:
             self.meetings[frozenset(met)] += 1
         if len(self.names_seen) < _MOST_NAMED:
-            self.names_seen |= dict.fromkeys((*played.picks, *values_of(played)))
+            self.names_seen |= dict.fromkeys((*played.variables, *played.picks, *values_of(played)))
         self._has_cheated |= played.has_cheated
         if played.state == FINISHED:
             self._stale.update(played.stale)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import lru_cache
+from itertools import chain, islice
 
 from playtroupe.evidence.session import Session
 from playtroupe.model.actions import Action, Use
@@ -16,7 +17,7 @@ from playtroupe.model.patterns import last_match
 from playtroupe.model.results.balance import DIED, ENDING, LENGTH, WON
 from playtroupe.perception import language
 from playtroupe.perception.lines import Line, template_of
-from playtroupe.perception.status import is_status
+from playtroupe.perception.status import holdings
 from playtroupe.perception.values import NUMBER, number, values_in
 from playtroupe.perception.view import View, view_of
 from playtroupe.simulation.endings import Endings, phrases_in
@@ -35,7 +36,8 @@ def _counters_in(line: Line, in_a_window: bool) -> tuple[tuple[str, float], ...]
     """In a window, a word and a number that share a row may have nothing to do with each other."""
     found = dict(values_in(line.text, not in_a_window))
     if in_a_window:  # A tooltip reads like a list of things held.
-        found = found if is_status(line.text) else {}
+        held = {name.replace("/", " ").strip() for name, _ in holdings(line.text)}
+        found = {name: value for name, value in found.items() if name not in held}
     if line.score and "score" in line.score.words.lower():
         found["score"] = line.score.value
     return tuple(found.items())
@@ -67,6 +69,10 @@ def _numbers(values: Mapping[str, Value]) -> Iterator[tuple[str, float]]:
     for name, value in values.items():
         if not isinstance(value, str | bool) and abs(value) < _LARGEST:
             yield name, value
+
+
+def _as_a_group(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
 
 
 class Watcher:
@@ -133,6 +139,8 @@ class Watcher:
         seen, counters = view.seen, self.played.counters
         lines = (*self.said, view.prompt) if view.prompt else self.said
         shown = {name: value for line in lines for name, value in _counters_in(line, bool(seen.surface))}
+        for control in seen.controls if seen.surface else ():
+            shown.pop(control.name.lower(), None)  # A button that shares its row with a number.
         shown.update(pair for pair in _numbers(seen.state or {}) if not pair[0].startswith(_OF_THE_ENGINE))
         for name, pattern in self._config.counters.items():
             match = last_match(pattern, seen.said)
@@ -209,17 +217,16 @@ class Watcher:
 
     def _group(self, by: str) -> str | None:
         played, wanted = self.played, by.casefold()
-        for values in (played.values, played.counters, self._variables):
-            for name, value in values.items():
-                if name.casefold() == wanted:
-                    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+        values = [pair for each in (played.values, played.counters, self._variables) for pair in each.items()]
+        named = (_as_a_group(value) for name, value in values if name.casefold() == wanted)
+        ends_so = (_as_a_group(value) for name, value in values if name.casefold().endswith(f".{wanted}"))
         asked = (label for question, label in played.picks.items() if wanted in question.casefold())
         offered = (
             played.picks.get(question or " / ".join(labels)[:_LONGEST_TEXT])
             for question, *labels in self._questions
             if wanted in map(str.casefold, labels)
         )
-        return next(asked, None) or next(offered, None)
+        return next(chain(named, asked, offered, ends_so), None)
 
     def finish(self, groupings: tuple[str, ...]) -> Played:
         played, plan = self.played, self._config.test_plan
@@ -236,6 +243,11 @@ class Watcher:
             played.outdated = tuple(name for name, at in self._shown_at.items() if at < recently)
         played.questions, played.lines_heard = tuple(self._questions), len(self._heard)
         played.groups = {by: group for by in groupings if (group := self._group(by)) is not None}
+        if len(played.groups) < len(groupings):
+            words = (
+                name for name, value in self._variables.items() if isinstance(value, str) and value.isalpha()
+            )
+            played.variables = tuple(islice(words, _MOST_COUNTERS))
         stages = (
             name for name in played.peaks if language.MEASURES_PROGRESS.fullmatch(name.rpartition(".")[2])
         )

@@ -234,3 +234,14 @@ def test_a_play_from_a_loaded_runtime_is_the_play_of_a_fresh_launch(project, luc
         gold = [[play.counters["gold"] for play in each.run(batch).plays] for each in (warm, fresh)]
     assert gold[0] == gold[1] and len(set(gold[0])) == 12
     assert bool(warm._warm and warm._warm_plays) == stays_warm
+
+
+def test_plays_are_grouped_by_the_last_part_of_a_variables_name(arena):
+    arena.write(
+        "game.py",
+        "import random\nhero = {'calling': random.choice(['Monk', 'Thief'])}\ninput('Press Enter')\nprint('You win!')",
+    )
+    arena.configure(command=[sys.executable, "game.py"], clock="virtual", pace="turns")
+    ran = simulate(arena, "--json", "--by", "calling", plays=12)
+    assert sorted(each["name"] for each in ran.json["groups"]) == ["Monk", "Thief"]
+    assert "hero.calling" in simulate(arena, "--by", "Monk", plays=2).err

@@ -1,5 +1,6 @@
 """The phases of a simulation: practice for the skilled player, the sample, and forks at the main choices."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 
@@ -8,7 +9,7 @@ from playtroupe.jobs.sampling.dealer import Dealer, Seat
 from playtroupe.model.errors import InputError, UsageError
 from playtroupe.model.game import Setup
 from playtroupe.model.results.balance import CASUAL, SKILLED, Balance
-from playtroupe.model.results.events import Progressed, Sampled
+from playtroupe.model.results.events import Noted, Progressed, Sampled
 from playtroupe.model.results.findings import Stats
 from playtroupe.project.options import Sampling
 from playtroupe.simulation import choices, skill
@@ -18,7 +19,7 @@ from playtroupe.simulation.sample import Sample
 # Shares of the time.
 _FOR_PRACTICE, _FOR_FORKS, _TO_FINISH = 0.4, 0.25, 0.25
 _PRACTICE_PLAYS = 40 * skill.ROUND
-_PLAYS_TO_FIND_A_GROUP, _PLAYS_FOR_A_FORK = 100, 3
+_PLAYS_TO_FIND_A_GROUP, _SECONDS_TO_FIND_A_GROUP, _PLAYS_FOR_A_FORK = 100, 15, 3
 _SECONDS_BETWEEN_NEWS, _SECONDS_BETWEEN_FIGURES = 0.1, 1.0
 
 
@@ -96,23 +97,28 @@ class Sampler:
                 learner.learn(plays)
             self._orders = self._orders._replace(weights=learner.weights)
 
-    def _check_the_grouping(self) -> None:
-        if self._sampling.by and self.sample.tally.plays and not self.sample.has_groups:
-            names = "; ".join(self.sample.names_seen)
-            raise UsageError(
-                f"No play had a value or a question that {self._sampling.by!r} names.",
-                f"Give --by a part of a question, one of its options, or a value's name. Seen so far: {names}",
-            )
+    def _unknown_grouping(self) -> UsageError | None:
+        if not self._sampling.by or not self.sample.tally.plays or self.sample.has_groups:
+            return None
+        names = "; ".join(self.sample.names_seen)
+        return UsageError(
+            f"No play had a value or a question that {self._sampling.by!r} names.",
+            f"Give --by a part of a question, one of its options, or a value's name. Seen so far: {names}",
+        )
 
     def _take_the_sample(self, last_start: float, deadline: float) -> None:
-        total = self._sampling.plays
+        total, warn_at = self._sampling.plays, time.monotonic() + _SECONDS_TO_FIND_A_GROUP
         for plays in self._dealer.plays(Batch(self._orders, SAMPLE, range(total)), last_start, deadline):
             self.sample.add(*plays)
-            if self.sample.tally.plays == _PLAYS_TO_FIND_A_GROUP:
-                self._check_the_grouping()
+            if self.sample.tally.plays == _PLAYS_TO_FIND_A_GROUP and (error := self._unknown_grouping()):
+                raise error
+            # In a slow game, those plays would take many minutes.
+            if time.monotonic() > warn_at and (error := self._unknown_grouping()):
+                warn_at = math.inf
+                self._context.listener(Noted(f"{error.cause} {error.next_step}"))
             self._tell("Playing", self.sample.tally.plays, total)
-        if not self._context.cancelled():
-            self._check_the_grouping()
+        if not self._context.cancelled() and (error := self._unknown_grouping()):
+            raise error
 
     def _fork(self, until: float) -> None:
         judge = self.sample.choices
