@@ -1,7 +1,7 @@
 """Shrinks a replay while it still ends the same way: one cached question, and small passes that ask it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Patience
 from playtroupe.evidence.idle_steps import without_idle_steps
-from playtroupe.evidence.replaying import Outcome, Replayer, Trial
+from playtroupe.evidence.replaying import Mark, Outcome, Replayer, Trial
 from playtroupe.model.actions import (
     ENTER,
     LONGEST_HOLD_MS,
@@ -77,6 +77,16 @@ def _family(action: Action) -> object:
     return (Key, action.name) if isinstance(action, Key) and action.hold_ms else type(action)
 
 
+def _without_loops(actions: Actions, marks: Sequence[Hashable], arrives: bool = False) -> Actions:
+    """`marks` name the screen before each action. With `arrives`, the way ends where it first meets its last one."""
+    last_seen = {mark: i for i, mark in enumerate(marks[: len(actions) + arrives])}
+    kept, i = [], 0
+    while i < len(actions) and (i := last_seen[marks[i]]) < len(actions):
+        kept.append(actions[i])
+        i += 1
+    return tuple(kept)
+
+
 def _typed(action: Action) -> str:
     return "" if isinstance(action, Text) and action.enter else typed_by(action)
 
@@ -108,7 +118,7 @@ class Minimizer:
         self._replayer, self._has_budget, self._on_progress = replayer, has_budget, on_progress
         self._patience = patience
         self._refused = set() if refused is None else refused
-        self._marks: tuple[int, ...] = ()
+        self._marks: tuple[Mark, ...] = ()
         self._ends_the_game = self._is_reported = self._bursts = False
 
     def run(self, usual_size: Size) -> Shrunk:
@@ -122,6 +132,7 @@ class Minimizer:
                 return Shrunk(self.best, finished=True)
             if not (self._keep_ends() or self._play_whole(usual_size)):
                 return Shrunk(self.best, finished=False)
+            self._drop_detours()
             self._drop_families()
             self._keep_ends()
             self._drop_loops()
@@ -144,7 +155,14 @@ class Minimizer:
             return Shrunk(self.best, finished=True)
         return Shrunk(self.best, finished=False)
 
-    def _try(self, actions: Actions, setup: Setup | None = None, *, must_shrink: bool = True) -> bool:
+    def _try(
+        self,
+        actions: Actions,
+        setup: Setup | None = None,
+        *,
+        must_shrink: bool = True,
+        in_overtime: bool = False,
+    ) -> bool:
         candidate = replace(self.best, actions=actions, setup=setup or self.best.setup)
         key = hash((actions, candidate.setup))
         if (must_shrink or setup) and key in self._refused:
@@ -272,14 +290,16 @@ class Minimizer:
         if idle:
             self._try(tuple(action for i, action in enumerate(actions) if i not in idle))
         marks, actions = self._marks, self.best.actions
-        last_seen = {mark: i for i, mark in enumerate(marks[:-1])}
-        kept, i = [], 0
-        while i < len(actions):
-            i = last_seen[marks[i]]
-            kept.append(actions[i])
-            i += 1
-        if len(kept) < len(actions):
-            self._try(tuple(kept))
+        if len(kept := _without_loops(actions, marks)) < len(actions):
+            self._try(kept)
+
+    def _drop_detours(self) -> None:
+        """The straight way through a window's menus, and then the last actions as they were."""
+        buttons, actions = [mark.buttons for mark in self._marks], self.best.actions
+        for tail in (1, *_GUESSED_LENGTHS) if len(set(buttons)) > 1 else ():
+            way = (*_without_loops(actions[:-tail], buttons, arrives=True), *actions[-tail:])
+            if 2 * len(way) <= len(actions) and self._try(way):
+                return
 
     def _settle_size(self, usual: Size) -> None:
         """The usual size if it will do; else the size that it was resized to, from the start."""

@@ -21,6 +21,7 @@ from playtroupe.oracles.logic.dead_ends import Outlook, WinSearch, winning_actio
 from playtroupe.oracles.plan.failures import Trigger
 from playtroupe.oracles.ruling import HELD, Ruling
 from playtroupe.oracles.softlock import MOST_PROBES
+from playtroupe.perception.buttons import kinds_of_button
 from playtroupe.perception.view import View
 
 
@@ -59,6 +60,14 @@ class Trial:
         return max(0, actions_left) < max(self.pictured_steps, self.screenshot)
 
 
+class Mark(NamedTuple):
+    """Two hashes of a screen."""
+
+    look: int
+    buttons: int
+    """Of the kinds of button on it. A menu has the same whatever its clock and its tooltips say."""
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     reproduced: bool
@@ -68,7 +77,7 @@ class Outcome:
     symptom: Symptom | None
     """The expected one, else the last other one."""
     build: str
-    marks: tuple[int, ...]
+    marks: tuple[Mark, ...]
     """Equal marks mean equal screens, within this outcome. A burst leaves none."""
     frames: tuple[Frame, ...] = ()
     slowest_step: float = 0.0
@@ -93,7 +102,7 @@ StepWatcher = Callable[[Action | None, Observation], None]
 class Trail(NamedTuple):
     """The way to a checkpoint."""
 
-    marks: tuple[int, ...]
+    marks: tuple[Mark, ...]
     has_gaps: bool
     """The oracles missed some of its steps, so only another burst may go on from it."""
 
@@ -160,7 +169,7 @@ def play(
 ) -> Outcome:
     replay, build = trial.replay, driver.build()
     expects, same_build = replay.expects, replay.build in ("", build)
-    marks: list[int] = []
+    marks: list[Mark] = []
     frames, slowest = [], 0.0
     rulings: list[Ruling] = []
     observed: list[tuple[Action | None, Observation]] = []
@@ -206,7 +215,7 @@ def play(
             spare_ms = launch.step_ms - int(seen.seconds * 1000)
             if trial.paced and spare_ms > 0 and not (seen.over or session.symptom or session.probe):
                 seen = session.act(Wait(spare_ms))
-            marks.append(hash((seen.look, seen.cursor)))
+            marks.append(Mark(hash((seen.look, seen.cursor)), hash(kinds_of_button(seen.controls))))
             if trial.frames:
                 pictured = trial.pictured_steps > max(0, len(replay.actions) - len(session.actions))
                 frames.append(Frame(seen.text, seen.styled, session.screenshot() if pictured else None))

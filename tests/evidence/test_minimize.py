@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playtroupe.evidence.minimize import Minimizer
-from playtroupe.evidence.replaying import Outcome
-from playtroupe.model.actions import Key, Text, Wait
+from playtroupe.evidence.replaying import Mark, Outcome
+from playtroupe.model.actions import Key, Text, Use, Wait
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.size import STANDARD_SIZE, Size
@@ -23,7 +23,7 @@ def shrink(actions, fails, has_budget=lambda: True, size=STANDARD_SIZE, bug=BUG)
         played = trial.replay.actions
         ends = (n for n in range(len(played) + 1) if fails(played[:n], trial.replay.setup.size))
         end = next(ends, None)
-        marks = tuple(hash(played[n - 1 : n]) for n in range(len(played[:end]) + 1))
+        marks = tuple(Mark(hash(played[n - 1 : n]), 0) for n in range(len(played[:end]) + 1))
         return Outcome(end is not None, played[:end], "", None if end is None else bug, "", marks)
 
     return Minimizer(Replay(Setup(size=size), tuple(actions), bug), play, has_budget).run(STANDARD_SIZE)
@@ -98,3 +98,24 @@ def test_a_long_answer_that_was_typed_in_pieces_becomes_one():
 
     pieces = [*[Key("a")] * 30, Text("b" * 50, enter=False), Key("Enter")]
     assert shrink(pieces, fails).replay.actions == (Text("a" * 30 + "b" * 40),)
+
+
+def test_a_long_stroll_through_menus_with_a_clock_is_cut_in_a_few_replays():
+    menus = {"title": {"Codex": "codex", "Play": "map"}, "codex": {"Back": "title"}, "map": {"Fight": "bug"}}
+    replayed = []
+
+    def play(trial):
+        here, marks = "title", []
+        for count, action in enumerate(trial.replay.actions):
+            marks.append(Mark(count, hash(here)))
+            here = menus[here].get(action.control, here)
+        replayed.append(len(marks))
+        reproduced = here == "bug"
+        marks.append(Mark(len(marks), hash(here)))
+        return Outcome(reproduced, trial.replay.actions, "", BUG if reproduced else None, "", tuple(marks))
+
+    stroll = [name for n in range(30) for name in ("Codex", f"Card {n}", "Back")]
+    names = (*stroll, "Play", *(f"Relic {n}" for n in range(60)), "Fight")
+    replay = Replay(Setup(), tuple(map(Use, names)), BUG)
+    shrunk = Minimizer(replay, play, lambda: sum(replayed) < 3 * len(names)).run(STANDARD_SIZE)
+    assert shrunk.replay.actions == (Use("Play"), Use("Fight"))

@@ -6,11 +6,12 @@ from playtroupe.model.actions import Action, Click, Drag, Key, Reload, Use
 from playtroupe.model.controls import Control
 from playtroupe.model.observation import Observation
 from playtroupe.model.size import Size
+from playtroupe.perception.buttons import kind_of, kinds_of_button
 from playtroupe.perception.lines import template_of
 from playtroupe.search import roles, tuning
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
-from playtroupe.search.sources.graphical.pointing import is_open, kind_of, kinds_of_button
+from playtroupe.search.sources.graphical.pointing import is_open
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
 from playtroupe.search.words.common import LIKELY_KEYS
@@ -86,7 +87,11 @@ class ClosingPanels(Source):
 
     def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
         """A button that brings back the screen behind is a way back, whatever it says."""
-        was, now, behind = kinds_of_button(before.seen), kinds_of_button(step.seen), self._opened_from
+        was, now, behind = (
+            kinds_of_button(before.seen.controls),
+            kinds_of_button(step.seen.controls),
+            self._opened_from,
+        )
         if step.went_on or not step.action:
             behind.clear()
         elif now in behind:

@@ -5,6 +5,7 @@ from collections import Counter, deque
 
 from playtroupe.model.actions import Click, Drag, Use
 from playtroupe.model.observation import Observation
+from playtroupe.perception.buttons import kind_of
 from playtroupe.perception.lines import template_of
 from playtroupe.search import tuning
 from playtroupe.search.bot import Bot
@@ -26,14 +27,6 @@ def is_open(seen: Observation, x: int, y: int) -> bool:
     largest = seen.surface.cols * seen.surface.rows * tuning.SELDOM
     boxes = (each.box for each in seen.controls if each.box and each.box.width * each.box.height < largest)
     return not any(0 <= x - box.x <= box.width and 0 <= y - box.y <= box.height for box in boxes)
-
-
-def kind_of(name: str) -> str:
-    return template_of(name.partition(" #")[0])
-
-
-def kinds_of_button(seen: Observation) -> frozenset[str]:
-    return frozenset(kind_of(each.name) for each in seen.controls if each.box)
 
 
 def _drag(source: Target, target: Target) -> Move:
