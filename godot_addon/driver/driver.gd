@@ -144,6 +144,7 @@ func _on_frame() -> void:
 	if _frame == 0 and _flag("reseed"):
 		_seed(1 << 32)  # Booting draws more numbers with a renderer than without.
 	_notifiers.update(_headless)
+	_world.note_footing()
 	if _headless:
 		RenderingServer.frame_post_draw.emit()  # A script that awaits it would never go on.
 	if _frames_left == 0:

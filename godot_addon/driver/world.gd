@@ -112,13 +112,19 @@ func _not_finite(root: Window) -> Variant:
 	return null
 
 
+## For each frame, since a player may land and run off a ledge within one step.
+func note_footing() -> void:
+	if is_instance_valid(_player) and (_player is CharacterBody2D or _player is CharacterBody3D):
+		_has_stood = _has_stood or _player.is_on_floor()
+
+
 func _is_falling() -> bool:
 	if not _player.can_process() or not _player.is_visible_in_tree():
 		return false
 	var velocity: Variant
 	if _player is CharacterBody2D or _player is CharacterBody3D:
 		# In a game seen from above, down is a direction like any other, and nothing is a floor.
-		_has_stood = _has_stood or _player.is_on_floor()
+		note_footing()
 		if not _has_stood or _player.is_on_floor():
 			return false
 		velocity = _player.velocity

@@ -60,7 +60,7 @@ func _draw(): draw_rect(Rect2(0, 100, 2000, 2000), Color.GREEN)
 async def test_gaps_are_crossed_for_what_lies_beyond_and_the_map_is_shown(project, monkeypatch):
     need_godot()
     write_game(project.folder, LEDGES, ("west", "east", "leap"), cellar_tscn="[gd_scene format=3]")
-    report = project.run(".", "--proof-seconds", 0, actions=900).json
+    report = project.run(".", "--proof-seconds", 0, actions=1500).json
     assert [each["title"] for each in report["findings"]] == ["Assertion failed: both gems"]
     (trail,) = report["explored"]["trails"]
     assert trail["deaths"] and report["explored"]["scenes_unreached"] == ["res://cellar.tscn"]
