@@ -30,7 +30,8 @@ lint: setup
 		-shared -fPIC drivers/process/preload/*.c -o /dev/null
 	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -Wno-nonnull-compare -fno-builtin \
 		-shared -fPIC drivers/instruments/native/agent/*.c -o /dev/null
-	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC drivers/godot/parking/*.c -o /dev/null
+	$(CC) -std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC drivers/relayed/parking/*.c -o /dev/null
+	$(CC) -std=gnu11 -Wall -Wextra -Werror -fsyntax-only drivers/desktop/agent/*.c
 	$(CC) -std=gnu11 -Wall -Wextra -Werror -ffreestanding -fsyntax-only drivers/sandbox/container/init/*.c
 
 wheel-test: setup

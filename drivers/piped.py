@@ -61,7 +61,7 @@ class Pipe:
         deadline, searched = time.monotonic() + seconds, 0
         while (end := self._received.find(b"\n", searched)) < 0 and len(self._received) <= most_bytes:
             searched, ended = len(self._received), self.exit or self.limit
-            self._pump(0 if ended else _POLL_SECONDS)
+            self._pump(0 if ended else max(0, min(seconds, _POLL_SECONDS)))
             if len(self._received) > searched:
                 continue
             if ended:
@@ -123,6 +123,18 @@ class Pipe:
                     os.close(file)
 
 
+def start_piped(
+    launcher: Launcher,
+    order: dict[str, object],
+    exit_of: Callable[[int], Exit],
+    should_stop: Callable[[], bool],
+    parks: bool,
+) -> Pipe:
+    """A program that `parks` keeps copies of itself, which do not count towards its limits."""
+    launched = launcher.launch(order | {"dimensions": (50, 500), "piped": True, "parks": parks})
+    return Pipe(launcher, launched, exit_of, should_stop)
+
+
 class PipedProgram:
     """Runs the game's `command` in its folder, as the terminal driver would: what it writes is thrown away."""
 
@@ -141,11 +153,9 @@ class PipedProgram:
     def start(
         self, arguments: list[str], env: dict[str, str], staging: Staging | None = None, parks: bool = False
     ) -> Pipe:
-        """One that `parks` keeps copies of itself, which do not count towards its limits."""
         staging = staging or self.staging
         order = staging.order(self._game.config.limits, arguments, env, None)
-        launched = self._launcher.launch(order | {"dimensions": (50, 500), "piped": True, "parks": parks})
-        return Pipe(self._launcher, launched, staging.isolation.exit, self._should_stop)
+        return start_piped(self._launcher, order, staging.isolation.exit, self._should_stop, parks)
 
     def close(self) -> int | None:
         """How many processes outlived their episodes."""

@@ -12,7 +12,7 @@ from playtroupe.model.errors import InputError, LaunchError
 
 ENTRY_POINTS = "playtroupe.drivers"
 # Detection asks them in this order. Each is a package with a `kind` module.
-_BUILT_IN = ("terminal", "bridge", "godot", "story", "web")
+_BUILT_IN = ("terminal", "bridge", "godot", "story", "web", "desktop")
 
 
 def driver_names() -> list[str]:

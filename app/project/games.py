@@ -16,6 +16,7 @@ from playtroupe.model.game import Game
 from playtroupe.model.plan import PLAN_NAME, PlanFile
 from playtroupe.model.schema import refuse_newer_format, validated
 from playtroupe.project.files import read_json, read_text, read_toml
+from playtroupe.project.windows import opens_a_window
 
 DEMO_PREFIX = "demo:"
 _MOST_CONFIGS = 50
@@ -90,6 +91,13 @@ def game_in(project: Path, config: Config, trusted: bool = False) -> Game:
     )
 
 
+def _with_its_driver(project: Path, config: Config, trusted: bool) -> Game:
+    game = game_in(project, config, trusted)
+    if "driver" in config.model_fields_set or not opens_a_window(game):
+        return game
+    return game_in(project, config.model_copy(update={"driver": "desktop"}), trusted)
+
+
 def load_demo(name: str, project: Path) -> Game:
     if name not in demo_names():
         nearest = get_close_matches(name, demo_names(), n=1)
@@ -120,7 +128,7 @@ def _portable(word: str, project: Path, is_program: bool) -> str:
 def command_game(command: Sequence[str], trusted: bool = False, project: Path | None = None) -> Game:
     project = project or Path.cwd()
     words = [_portable(word, project, index == 0) for index, word in enumerate(command)]
-    return game_in(project, validated(Config, {"command": words}, "The command"), trusted)
+    return _with_its_driver(project, validated(Config, {"command": words}, "The command"), trusted)
 
 
 def _no_config(target: str | None, path: Path) -> InputError:
@@ -159,7 +167,7 @@ def load_game(target: str | os.PathLike[str] | None = None, trusted: bool = Fals
     file = path / CONFIG_NAME if os.path.isdir(path) else path  # noqa: PTH112
     if not os.path.isfile(file) or file.suffix.lower() not in (".toml", ".json"):  # noqa: PTH113
         return _detected(name, path, trusted)
-    return game_in(file.parent.resolve(), _read_config(file), trusted)
+    return _with_its_driver(file.parent.resolve(), _read_config(file), trusted)
 
 
 def configured_game(config: Path) -> Game | None:

@@ -15,17 +15,17 @@ from playtroupe.drivers.godot import addon, csharp
 from playtroupe.drivers.godot.engine import Engine, find_godot, mismatches
 from playtroupe.drivers.godot.errors import ErrorReader
 from playtroupe.drivers.godot.inputs import FRAME_RATE
-from playtroupe.drivers.godot.link import Link
-from playtroupe.drivers.godot.parking import library_path
 from playtroupe.drivers.godot.probing import Probing
 from playtroupe.drivers.godot.project import Project
 from playtroupe.drivers.godot.sight import Sight
-from playtroupe.drivers.godot.snapshots import Snapshot, Snapshots
 from playtroupe.drivers.godot.staging import Staging
 from playtroupe.drivers.godot.substitutes import substituted
 from playtroupe.drivers.godot.survey import Survey
 from playtroupe.drivers.godot.window import GodotWindow
 from playtroupe.drivers.instruments.plan import most_variables
+from playtroupe.drivers.relayed.link import Link
+from playtroupe.drivers.relayed.parking import library_path
+from playtroupe.drivers.relayed.snapshots import Snapshot, Snapshots
 from playtroupe.drivers.sandbox.bubblewrap_support import NoSandbox, find_bubblewrap
 from playtroupe.drivers.window.episode import WindowEpisode
 from playtroupe.model.code.source import Code

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from playtroupe.drivers.godot.link import Link
-from playtroupe.drivers.godot.parking import library_path
 from playtroupe.drivers.godot.settings import Settings
 from playtroupe.drivers.piped import Late, PipedProgram
 from playtroupe.drivers.process.program import OUR_PYTHON, find_engine
 from playtroupe.drivers.process.runtimes import is_private
+from playtroupe.drivers.relayed.link import RELAY, Link
+from playtroupe.drivers.relayed.parking import library_path
 from playtroupe.drivers.sandbox.isolation import Staging
 from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Game
@@ -22,7 +22,6 @@ from playtroupe.model.text import last_lines
 OLDEST = (4, 2)
 _NAMES = ("godot4", "godot-4", "godot", "godot-mono")
 _HOW_TO_NAME = "set the GODOT variable, or `engine` under [options] in playtroupe.toml, to its program"
-_RELAY = Path(__file__).resolve().with_name("relay.py")
 _VERSION = re.compile(r"^(\d+)\.(\d+)(?:\.\d+)?\.(?:stable|dev|alpha|beta|rc)\S*", re.MULTILINE)
 _VERSION_SECONDS = 60
 
@@ -66,7 +65,7 @@ class Engine:
         shown += filter(None, [library_path()])
         changes: dict[str, object] = {
             "command": (OUR_PYTHON, "-I", "-S"),
-            "show": tuple(map(str, (*shown, _RELAY, *_installation(program)))),
+            "show": tuple(map(str, (*shown, RELAY, *_installation(program)))),
             "env": {"GODOT_SILENCE_ROOT_WARNING": "1"} | config.env,
         }
         if in_place:  # The editor needs far more than a game does.
@@ -85,9 +84,9 @@ class Engine:
         parks: bool = False,
     ) -> Link:
         if parks:
-            env = env | {"PLAYTROUPE_PARKING": str(library_path())}
-        pipe = self.runner.start([str(_RELAY), mode, str(self.program), *arguments], env, staging, parks)
-        return Link(pipe, self._should_stop)
+            env = env | {"PLAYTROUPE_PRELOAD": str(library_path())}
+        pipe = self.runner.start([str(RELAY), mode, str(self.program), *arguments], env, staging, parks)
+        return Link(pipe, self._should_stop, "Godot")
 
     def run(self, arguments: list[str], seconds: float) -> tuple[bool, str]:
         """Whether it ended well in time, and what it said."""

@@ -12,10 +12,10 @@ from typing import Any
 from playtroupe.drivers.contract import Patience
 from playtroupe.drivers.godot.errors import ErrorReader, freeze
 from playtroupe.drivers.godot.inputs import FRAME_RATE, Grant, grant_for, joined
-from playtroupe.drivers.godot.link import Link
 from playtroupe.drivers.godot.probing import Probing
 from playtroupe.drivers.godot.sight import Report, Sight
 from playtroupe.drivers.piped import Ended, Late
+from playtroupe.drivers.relayed.link import Link
 from playtroupe.drivers.window.episode import Played
 from playtroupe.drivers.window.events import FRAME_MS, Step, Timing
 from playtroupe.model.actions import LOAD

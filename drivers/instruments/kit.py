@@ -66,9 +66,9 @@ class Kit:
 
     def variables(self, env: dict[str, str]) -> dict[str, str]:
         """What to add to the game's environment. Before the survey, that is for every agent that can make one."""
-        agents = {"Python": [python], "Node": [node], "native": [native]}.get(self._plan.language)
+        agents = {"Python": [python], "Node": [node], "native": [native], "Lua": []}
         added = {"PLAYTROUPE_SIGNALS": self._inside[1]}
-        for agent in agents or ([python, node] if self._library else [python]):
+        for agent in agents.get(self._plan.language, [python, node] if self._library else [python]):
             added |= agent.variables(env, self._inside[0])
         return added
 
@@ -95,6 +95,10 @@ class Kit:
             plan = Plan(
                 "", missing=f"its code could not be read ({str(error)[:100] or type(error).__name__})"
             )
+        return self.adopt(plan)
+
+    def adopt(self, plan: Plan) -> Code:
+        """In place of `survey`, for a plan that the driver has made."""
         if not plan.missing and not plan.probes:
             plan = Plan("", missing=plan.why_it_is_empty())
         self._plan = plan

@@ -265,6 +265,10 @@ class PageReader(Reader):
         self._memory.pages = dict(pages)
         self._globals.put_back(reading)
 
+    @property
+    def is_native(self) -> bool:
+        return self._plan.place_of is not None
+
     def begin_step(self, typed: str) -> None:
         self._page.begin_step(typed)
         self._hand_over_cheats()
@@ -291,7 +295,9 @@ class PageReader(Reader):
     def hits(self) -> tuple[int, ...]:
         return self._page.hits()
 
-    def read(self, pid: int = 0, is_transcript: bool = False, printed: bytes = b"") -> Signals:
+    def read(
+        self, pid: int = 0, is_transcript: bool = False, printed: bytes = b"", heap: bool = True
+    ) -> Signals:
         """`pid` is the game's, while it waits. The heap of one that draws a full screen is mostly that screen."""
         page = self._page
         page.read_header()
@@ -308,7 +314,7 @@ class PageReader(Reader):
             changed=changed,
             scopes=self._plan.layout.scopes,
             has_scratch=True,
-            memory=self._memory.changes(pid, is_transcript, gist) if pid else (),
+            memory=self._memory.changes(pid, is_transcript, gist) if pid and heap else (),
             state=self._native_state(pid) if pid else None,
         )
 

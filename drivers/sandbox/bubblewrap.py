@@ -201,8 +201,9 @@ class BubblewrapIsolation:
         if self._ending:
             self._ending.write_bytes(b"")
             argv += ["--as-pid-1", "--bind", str(self._ending), _ENDING]
-        if self.lent[1] in env.values():
+        if not set(self.lent).isdisjoint(env.values()):
             argv += ["--ro-bind", str(self._scratch / LENT_FOLDER), self.lent[0]]
+        if self.lent[1] in env.values():
             argv += ["--bind", str(self._scratch / SIGNALS_FILE), self.lent[1]]
         argv += [word for name, value in inside.items() for word in ("--setenv", name, value)]
         argv += ["--remount-ro", "/", "--", *(_NOTES_A_SIGNAL if self._ending else ())]
@@ -214,6 +215,7 @@ class BubblewrapIsolation:
             {"HOME": str(homes()[0])} | outside,
             [*self._in_memory, *([data] for data in covered)],
             [str(copy.path) for copy in self._copies],
+            len(argv),
         )
 
     def hides(self, path: Path) -> bool:

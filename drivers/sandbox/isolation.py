@@ -47,6 +47,8 @@ class Staged(NamedTuple):
     """Where the game's writes are held in memory, by file system."""
     copies: Sequence[str] = ()
     """Where they are held on the disk."""
+    command_at: int = 0
+    """Where the game's own command begins in `argv`."""
 
 
 def exit_from(status: int) -> Exit:
@@ -59,7 +61,7 @@ class Isolation(Protocol):
     """How many processes of the sandbox's own stand above the game."""
     shields_signals: bool
     lent: tuple[str, str]
-    """Where the game finds the lent folder and the signals file, if its variables name that file."""
+    """Where the game finds the lent folder and the signals file, if its variables name them."""
 
     def prepare(self, arguments: list[str], env: dict[str, str], preload: Preload | None) -> Staged:
         """Puts the game's files back as they were, and gives what to launch."""
@@ -93,11 +95,18 @@ class Staging(NamedTuple):
     lasting: Callable[[], Lasting] | None = None
 
     def order(
-        self, limits: Limits, arguments: list[str], env: dict[str, str], preload: Preload | None
+        self,
+        limits: Limits,
+        arguments: list[str],
+        env: dict[str, str],
+        preload: Preload | None,
+        through: Sequence[str] = (),
     ) -> dict[str, object]:
-        """What the keeper needs for one launch, apart from the terminal's size."""
+        """What the keeper needs for one launch, apart from the terminal's size. `through` is put before the command."""
         isolation = self.isolation
-        return isolation.prepare(arguments, self.env | env, preload)._asdict() | {
+        staged = isolation.prepare(arguments, self.env | env, preload)
+        return staged._asdict() | {
+            "argv": [*staged.argv[: staged.command_at], *through, *staged.argv[staged.command_at :]],
             "instrumented": preload is not None,
             "shield": isolation.shields_signals,
             "wrappers": isolation.wrappers,

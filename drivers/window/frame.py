@@ -59,7 +59,7 @@ def observation_of(
         size=size,
         cursor=(caret[0] // CELL.cols, caret[1] // CELL.rows) if caret else (0, 0),
         cursor_visible=bool(caret),
-        printed="" if text == text_before else new_rows(text_before, text),
+        printed=facts.printed or ("" if text == text_before else new_rows(text_before, text)),
         full_screen=True,
         controls=frame.controls if facts.activity is Activity.READY else (),
         surface=frame.surface,

@@ -11,7 +11,7 @@
 
 enum { READS_BEFORE_SPINNING = 20000, READS_PER_SPUN_MILLISECOND = 256 };
 
-static PER_THREAD int64_t last_read;
+PER_THREAD int64_t last_read;
 static PER_THREAD unsigned reads_since_wait;
 
 int64_t nanoseconds(const struct timespec *time) {

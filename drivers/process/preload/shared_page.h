@@ -91,6 +91,8 @@ struct shared_page {
         int32_t sleeps, of_any_kind;
         int32_t threads[LEAVE_THREADS]; /* all that the game has, and then 0 */
     } leave; /* the sleeps that a thread may skip without waiting for the driver */
+    int32_t is_stepping; /* an agent in the game lets the driver move the clock */
+    int32_t waits_for_threads; /* and the thread that plays is asleep meanwhile */
 };
 
 /* shared_page.c. Without a page, every function passes its call on. */
@@ -102,6 +104,7 @@ void take_the_new_seed(void);
 extern uint64_t process_key;
 
 /* clock.c. Times are nanoseconds since the episode began. */
+extern PER_THREAD int64_t last_read;
 int64_t thread_now(void);
 int64_t nanoseconds(const struct timespec *time);
 struct timespec to_timespec(int64_t time);
@@ -124,6 +127,9 @@ void wait_begin(struct wait *wait, int64_t deadline, enum timer_kind kind);
 bool wait_again(struct wait *wait, long result);
 bool wait_end(struct wait *wait, long result);
 int sleep_until(int64_t deadline);
+void go_on_waiting(int32_t old_id);
+/* Only the library for games in a window has it. */
+bool sleeps_by_itself(int64_t deadline) __attribute__((weak));
 
 /* siblings.c */
 void note_siblings(bool woken_by_the_driver);

@@ -103,6 +103,19 @@ class SharedPage:
         """A fork would lose a kernel timer."""
         return not (self.has_real_timers or any(os.pread(self._file, 4, _PARKING_AT + 8)))
 
+    @property
+    def is_stepping(self) -> bool:
+        return any(os.pread(self._file, 4, _LEAVE_AT + _LEAVE.size))
+
+    @property
+    def waits_for_threads(self) -> bool:
+        return any(os.pread(self._file, 4, _LEAVE_AT + _LEAVE.size + 4))
+
+    def catch_up(self) -> None:
+        """As `refresh`, for a game that also moves the clock itself."""
+        self.refresh()
+        self.now = _NUMBER.unpack_from(self._bytes)[0]
+
     def refresh(self) -> None:
         self._bytes = os.pread(self._file, _READ_SIZE, 0).ljust(_READ_SIZE, b"\0")
 

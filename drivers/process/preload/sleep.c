@@ -39,6 +39,13 @@ struct timer *claim_timer(int32_t owner, bool alarm) {
     return &unseen;
 }
 
+/* After a signal of ours that was not for its wait, which is then made again. A copy's threads have new ids. */
+void go_on_waiting(int32_t old_id) {
+    struct timer *timer = find_timer(old_id, false);
+    if (timer) timer->owner = RAW_SYSCALL(SYS_gettid);
+    woken = timer != NULL;
+}
+
 static void on_wake(int number) {
     (void)number;
     park_if_asked();
@@ -128,7 +135,7 @@ static bool skip_sleep(int64_t deadline) {
 int sleep_until(int64_t deadline) {
     struct wait wait;
     int result, saved_errno = errno;
-    if (skip_sleep(deadline)) {
+    if (skip_sleep(deadline) || (sleeps_by_itself && sleeps_by_itself(deadline))) {
         errno = saved_errno;
         return 0;
     }

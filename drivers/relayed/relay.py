@@ -1,14 +1,17 @@
 """Runs beside the engine, inside the sandbox, whose loopback nothing outside can reach.
 
-    relay.py play|render|run ENGINE ARGUMENT...
+    relay.py MODE ENGINE ARGUMENT...
 
-It passes lines between its standard streams and the addon, and adds two notifications: `stderr`, for what
-the engine wrote before the next line, and `exited`. The token is made here and goes only to the engine.
-A line that starts with `relay` is an order for this process: to crash the engine for its backtrace, or to keep,
-resume or drop one of the copies that `parking/parking.c` makes. With `run` there is no addon to talk to.
+It passes lines between its standard streams and an agent, and adds notifications: `connected`, `stderr` for what
+the engine wrote before the next line, and `exited`. A line that starts with `relay` is an order for this process:
+to crash the engine for its backtrace, or to keep, resume or drop one of the copies that `parking/parking.c` makes.
+
+With `play` and `render`, the agent is Godot's addon, and the token that is made here goes only to it. With `run`
+there is none. With `sdl`, `sdl-on-x11` and `x11`, the agent connects to the socket that PLAYTROUPE_LINK names.
 It runs as a script, so it imports nothing of Playtroupe's.
 """
 
+import ctypes
 import json
 import os
 import re
@@ -19,6 +22,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +32,8 @@ _LISTENING = re.compile(rb"^playtroupe: listening on port (\d+)\n", re.MULTILINE
 _RESUMED = re.compile(rb'"resumed","params":(\d+)')
 _KEPT_BYTES, _MOST_SAVED_BYTES, _SECONDS_TO_RESUME = 1 << 17, 4 << 20, 3
 _OPENERS = ("xdg-open", "open")
+_WITH_THE_ADDON, _WITH_A_DISPLAY = ("play", "render"), ("render", "sdl-on-x11", "x11")
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def _write(data: bytes) -> None:
@@ -41,7 +47,8 @@ def _notify(method: str, params: object) -> None:
 
 def _start_display() -> str:
     ours, theirs = os.pipe()
-    options = ("-screen", "0", "3840x2160x24", "-nolisten", "tcp", "-nolisten", "unix")
+    screen = f"{os.environ.get('PLAYTROUPE_SCREEN', '3840x2160')}x24"
+    options = ("-screen", "0", screen, "-noreset", "-nolisten", "tcp", "-nolisten", "unix")
     subprocess.Popen(
         ["Xvfb", "-displayfd", str(theirs), *options],
         stdin=subprocess.DEVNULL,
@@ -59,6 +66,10 @@ def _path_without_openers() -> str:
     for name in _OPENERS:
         (folder / name).symlink_to("/usr/bin/true")
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+def _parent_of(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
 
 
 def _files_in(folder: Path) -> dict[Path, bytes | None] | None:
@@ -85,25 +96,39 @@ class Relay:
     def __init__(self, mode: str, command: list[str]) -> None:
         self._token = os.urandom(16).hex()
         env = dict(os.environ, PATH=_path_without_openers())
-        if mode != "run":
+        self._server: socket.socket | None = None
+        if mode in _WITH_THE_ADDON:
             env["PLAYTROUPE_TOKEN"] = self._token
-        if library := env.pop("PLAYTROUPE_PARKING", ""):
+        elif mode != "run":
+            self._server = socket.create_server(f"\0{self._token}", family=socket.AF_UNIX)
+            env["PLAYTROUPE_LINK"] = self._token
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        if mode in _WITH_A_DISPLAY:
+            env["DISPLAY"] = _start_display()
+        if mode == "x11":
+            agent = [sys.executable, "-I", "-S", f"{env['PLAYTROUPE_LENT']}/x11.py"]
+            subprocess.Popen(agent, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        if library := env.pop("PLAYTROUPE_PRELOAD", ""):
             env |= {
                 "LD_PRELOAD": f"{library} {env.get('LD_PRELOAD', '')}",
                 "PLAYTROUPE_RELAY": str(os.getpid()),
             }
-        if mode == "render":
-            env["DISPLAY"] = _start_display()
+        self._child_ended, alarm = os.pipe()
+        os.set_blocking(alarm, False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.set_wakeup_fd(alarm, warn_on_full_buffer=False)
         self._stderr, theirs = os.pipe()
-        stdout = theirs if mode == "run" else subprocess.DEVNULL
+        stdout = subprocess.DEVNULL if mode in _WITH_THE_ADDON else theirs
         self._engine = subprocess.Popen(
             command, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=theirs
         )
         self._playing = self._engine.pid
-        self._parked: dict[int, tuple[Path, dict[Path, bytes | None]]] = {}
+        self._parked: dict[int, tuple[Path, dict[Path, bytes | None]] | None] = {}
         os.close(theirs)
         os.set_blocking(self._stderr, False)
-        self._sources = [self._stderr]
+        self._sources = [self._stderr, self._child_ended]
+        if self._server:
+            self._sources.append(self._server.fileno())
         self._said = self._replies = self._requests = b""
         self._link: socket.socket | None = None
 
@@ -135,6 +160,12 @@ class Relay:
         self._link.sendall(json.dumps(request).encode() + b"\n")
         self._sources += [0, self._link.fileno()]
 
+    def _accept(self, server: socket.socket) -> None:
+        self._sources.remove(server.fileno())
+        self._link = server.accept()[0]
+        self._sources += [0, self._link.fileno()]
+        _notify("connected", None)
+
     def _pass_replies(self, link: socket.socket) -> None:
         data = b""
         with suppress(OSError):
@@ -164,10 +195,15 @@ class Relay:
                     if self._playing:
                         os.kill(self._playing, signal.SIGILL)
                     return
+                case ["adopt", game]:
+                    self._adopt(game)
+                case ["keep", copy, None]:
+                    self._parked[copy] = None
                 case ["keep", copy, folder] if (files := _files_in(Path(folder))) is not None:
                     self._parked[copy] = Path(folder), files
                 case ["keep" | "drop", copy, *_]:
-                    is_done = self._parked.pop(copy, None) is not None
+                    is_done = copy in self._parked
+                    self._parked.pop(copy, None)
                     os.kill(copy, signal.SIGKILL)
                 case ["stop"]:
                     self._stop(link)
@@ -177,6 +213,13 @@ class Relay:
             is_done = False
         if relay != "crash":
             _write(json.dumps({"done": is_done}).encode() + b"\n")
+
+    def _adopt(self, game: int) -> None:
+        """Copies have to be our children, so the scripts that started the game are ended."""
+        self._playing = game
+        while (parent := _parent_of(game)) not in (os.getpid(), 1):
+            os.kill(parent, signal.SIGKILL)
+            time.sleep(0.001)
 
     def _stop(self, link: socket.socket) -> None:
         if playing := self._playing:
@@ -190,7 +233,8 @@ class Relay:
 
     def _resume(self, link: socket.socket, copy: int) -> bool:
         self._stop(link)
-        _put_back(*self._parked[copy])
+        if files := self._parked[copy]:
+            _put_back(*files)
         os.kill(copy, signal.SIGUSR1)
         if select.select([link], [], [], _SECONDS_TO_RESUME)[0] and (
             resumed := _RESUMED.search(link.recv(256))
@@ -209,18 +253,24 @@ class Relay:
 
     def run(self) -> None:
         while True:
-            talking = self._stderr in self._sources
-            ready = select.select(self._sources, [], [], 0.1 if talking else 0.002)[0]
+            ready = select.select(self._sources, [], [])[0]
+            if self._server and self._server.fileno() in ready:
+                self._accept(self._server)
             if self._stderr in ready:
                 self._listen()
-                if not self._link and (listening := _LISTENING.search(self._said)):
+                if not (self._link or self._server) and (listening := _LISTENING.search(self._said)):
                     self._said = self._said.replace(listening[0], b"")
                     self._connect(int(listening[1]))
             if self._link and self._link.fileno() in ready:
                 self._pass_replies(self._link)
             if self._link and 0 in ready:
                 self._pass_requests(self._link)
-            if (not ready or self._parked) and (code := self._exit_code()) is not None:
+            if self._child_ended not in ready:
+                continue
+            os.read(self._child_ended, 4096)
+            if (code := self._exit_code()) is not None:
+                while self._link and self._link.fileno() in select.select(self._sources, [], [], 0)[0]:
+                    self._pass_replies(self._link)
                 self._report()
                 _notify("exited", code)
                 if not self._parked:

@@ -4,17 +4,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 
 from playtroupe.drivers.contract import Patience
-from playtroupe.drivers.godot.engine import Engine
-from playtroupe.drivers.godot.link import Link
-from playtroupe.drivers.godot.window import GodotWindow
 from playtroupe.drivers.piped import Ended, Late
-from playtroupe.drivers.window.episode import Way, WindowEpisode
+from playtroupe.drivers.relayed.link import Link
+from playtroupe.drivers.window.episode import Way, Window, WindowEpisode
 
 _MOST_SANDBOXES, _FEWEST, _MOST, _SECONDS_TO_PARK = 4, 6, 48, 5
 # A copy keeps for itself only the pages that play has changed since, which is about a third of them.
 _ROOM_KB, _SHARE_KEPT = 1 << 20, 1 / 3
+
+
+class Launches(Protocol):
+    def close(self) -> int | None: ...
+
+
+Engine = TypeVar("Engine", bound=Launches)
 
 
 @dataclass(eq=False)
@@ -22,7 +28,8 @@ class Snapshot:
     link: Link
     copy: int
     way: Way
-    new_window: Callable[[Patience], GodotWindow]
+    new_window: Callable[[Patience], Window]
+    before_resuming: Callable[[], bool] = lambda: True
 
     @property
     def alive(self) -> bool:
@@ -30,7 +37,7 @@ class Snapshot:
 
 
 @dataclass(eq=False)
-class _Sandbox:
+class _Sandbox(Generic[Engine]):
     folder: Path
     engine: Engine
     link: Link | None = None
@@ -40,10 +47,10 @@ class _Sandbox:
         return not self.link or self.link.is_closed
 
 
-class Snapshots:
+class Snapshots(Generic[Engine]):
     def __init__(self, engine_in: Callable[[Path], Engine]) -> None:
         self._engine_in = engine_in
-        self._sandboxes: list[_Sandbox] = []
+        self._sandboxes: list[_Sandbox[Engine]] = []
         self._kept: list[Snapshot] = []
         """In both, the one that has been used least lately comes first."""
         self._left: list[int | None] = []
@@ -62,14 +69,14 @@ class Snapshots:
     def _touch(self, link: Link) -> None:
         self._sandboxes.sort(key=lambda each: each.link is link)
 
-    def _end(self, sandbox: _Sandbox) -> None:
+    def _end(self, sandbox: _Sandbox[Engine]) -> None:
         self._sandboxes.remove(sandbox)
         if sandbox.link:
             sandbox.link.close()
         self._left.append(sandbox.engine.close())
 
     def take(
-        self, episode: WindowEpisode, link: Link, new_window: Callable[[Patience], GodotWindow]
+        self, episode: WindowEpisode, link: Link, new_window: Callable[[Patience], Window]
     ) -> Snapshot | None:
         if not any(each.link is link for each in self._sandboxes):
             return None
@@ -97,7 +104,7 @@ class Snapshots:
                 old.link.close()
 
     def resume(self, snapshot: Snapshot) -> bool:
-        if not (snapshot.alive and snapshot.link.resume(snapshot.copy)):
+        if not (snapshot.alive and snapshot.before_resuming() and snapshot.link.resume(snapshot.copy)):
             snapshot.link.parked.discard(snapshot.copy)
             return False
         self._kept.sort(key=lambda each: each is snapshot)

@@ -1,9 +1,10 @@
-"""Our end of the link to one life of the engine."""
+"""Our end of the link to one life of an engine."""
 
 import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from playtroupe.drivers.piped import Ended, Late, Oversized, Pipe
@@ -12,20 +13,25 @@ from playtroupe.model.errors import Interrupted, LaunchError, ToolFault
 from playtroupe.model.observation import Exit
 from playtroupe.model.text import last_lines
 
+RELAY = Path(__file__).resolve().with_name("relay.py")
 _LONGEST_REPLY = 64 << 20
 _SECONDS_TO_DIE = 5
 _MOST_SAID = 1 << 20
 
 
 class Link:
-    def __init__(self, pipe: Pipe, should_stop: Callable[[], bool]) -> None:
-        self._pipe, self._should_stop = pipe, should_stop
+    def __init__(self, pipe: Pipe, should_stop: Callable[[], bool], name: str) -> None:
+        self._pipe, self._should_stop, self._name = pipe, should_stop, name
         self._requests, self._said = 0, ""
         self._unanswered = False
         self.exit: Exit | None = None
         self.parked: set[int] = set()
         """The copies of the engine that wait to be resumed. While there are any, the link outlives its episodes."""
         self.is_playing, self.is_closed = True, False
+        self.is_connected = False
+        self.attend: Callable[[], float] | None = None
+        """Called while an answer is awaited. It returns the seconds until its next call."""
+        self.on_frame: Callable[[Any], None] | None = None
 
     @property
     def limit(self) -> str | None:
@@ -42,7 +48,8 @@ class Link:
         reply = self._next_reply(seconds)
         if reply.get("id") != self._requests or "result" not in reply:
             raise ToolFault(
-                f"The addon refused {method}: {str(reply.get('error'))[:200]}", "Please report this."
+                f"The agent in {self._name} refused {method}: {str(reply.get('error'))[:200]}",
+                "Please report this.",
             )
         self._unanswered = False
         return reply["result"]
@@ -69,11 +76,22 @@ class Link:
     def _next_reply(self, seconds: float) -> dict[str, Any]:
         deadline = time.monotonic() + seconds
         while True:
-            message = self._message(deadline - time.monotonic())
+            left = deadline - time.monotonic()
+            try:
+                message = self._message(min(left, self.attend()) if self.attend else left)
+            except Late:
+                if time.monotonic() > deadline:
+                    raise
+                continue
             match message.get("method"):
                 case None:
                     return message
                 case "running":
+                    deadline = time.monotonic() + seconds
+                case "connected":
+                    self.is_connected = True
+                case "frame" if self.on_frame:
+                    self.on_frame(message["params"])
                     deadline = time.monotonic() + seconds
                 case "stderr":
                     self._said = self._said[:_MOST_SAID] + message["params"]
@@ -88,12 +106,12 @@ class Link:
         try:
             message: dict[str, Any] = json.loads(self._pipe.read_line(seconds, _LONGEST_REPLY), strict=False)
         except (Oversized, ValueError):
-            raise ToolFault("The addon's reply could not be read.", "Please report this.") from None
+            raise ToolFault(f"A reply from {self._name} could not be read.", "Please report this.") from None
         except Ended:
             if self.limit:
                 raise
             raise LaunchError(
-                f"Godot could not be run: {last_lines(self._pipe.take_stderr(), 2) or 'its launcher was ended'}",
+                f"{self._name} could not be run: {last_lines(self._pipe.take_stderr(), 2) or 'its launcher was ended'}",
                 "Check that it is a program for this machine.",
             ) from None
         return message

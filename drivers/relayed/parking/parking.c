@@ -1,29 +1,29 @@
-/* Snapshots of an engine that has threads. A script can call nothing of ours, so the addon asks for PLAYTROUPE_PARK in the
- * environment, and then reads what came of it from PLAYTROUPE_PARKED.
+/* Snapshots of an engine that has threads.
  *
  * Every other thread is stopped in a signal handler, and the process is forked. The child stays parked, and forks again
  * at each SIGUSR1. That copy starts new threads which return from the stopped ones' handlers, on their stacks. Only raw
  * system calls are made meanwhile, so the C library never learns that anything has changed.
  * All these processes are the relay's children. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
+#include "parking.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-#define STOP_SIGNAL (SIGRTMAX - 3)
 #define PARKED_NAME "playtroupe-park" /* keeper.py does not count these towards the limits */
-enum { MOST_THREADS = 512, MOST_FILES = 128, STACK_BYTES = 4096, MOST_WAITS = 5000 };
+enum { MOST_THREADS = 512, MOST_FILES = 256, STACK_BYTES = 4096, MOST_WAITS = 5000 };
 enum { AS_A_THREAD = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM };
 
 static struct thread {
@@ -33,16 +33,19 @@ static struct thread {
     _Alignas(64) char stack[STACK_BYTES];
 } threads[MOST_THREADS];
 static int taken, stopped, is_holding;
-static char outcome[16];
 
 static int load(int *number) { return __atomic_load_n(number, __ATOMIC_SEQ_CST); }
+
+/* The clock library stands in for getpid and usleep, but not for these. */
+static int own_id(void) { return syscall(SYS_gettid); }
+static void wait_briefly(void) { syscall(SYS_nanosleep, &(struct timespec){0, 20000}, NULL); }
 
 static void stop_here(int signal) {
     (void)signal;
     int saved_errno = errno;
     if (!load(&is_holding)) return;
     struct thread *self = &threads[__atomic_fetch_add(&taken, 1, __ATOMIC_SEQ_CST)];
-    volatile int has_stopped = 0;
+    volatile int has_stopped = 0, id = own_id();
     self->locals = __builtin_thread_pointer();
     if (prctl(PR_GET_TID_ADDRESS, &self->id_for_join)) self->id_for_join = NULL;
     getcontext(&self->context);
@@ -51,6 +54,7 @@ static void stop_here(int signal) {
         __atomic_add_fetch(&stopped, 1, __ATOMIC_SEQ_CST);
     }
     while (load(&is_holding)) syscall(SYS_futex, &is_holding, FUTEX_WAIT_PRIVATE, 1, NULL);
+    thread_goes_on(id);
     __atomic_sub_fetch(&taken, 1, __ATOMIC_SEQ_CST);
     errno = saved_errno;
 }
@@ -67,7 +71,7 @@ static int list_other_threads(pid_t *ids) {
     int count = 0;
     if (!folder) return -1;
     for (struct dirent *entry; count < MOST_THREADS && (entry = readdir(folder));)
-        if ((ids[count] = atoi(entry->d_name)) > 0 && ids[count] != getpid()) count++;
+        if ((ids[count] = atoi(entry->d_name)) > 0 && ids[count] != own_id()) count++;
     closedir(folder);
     return count < MOST_THREADS ? count : -1;
 }
@@ -78,8 +82,8 @@ static int stop_threads(void) {
     struct sigaction action = {.sa_handler = stop_here, .sa_flags = SA_RESTART};
     if (count < 0 || sigaction(STOP_SIGNAL, &action, NULL)) return 0;
     __atomic_store_n(&is_holding, 1, __ATOMIC_SEQ_CST);
-    for (int i = 0; i < count; i++) syscall(SYS_tgkill, getpid(), ids[i], STOP_SIGNAL);
-    for (int waits = 0; load(&stopped) < count && waits < MOST_WAITS; waits++) usleep(20);
+    for (int i = 0; i < count; i++) syscall(SYS_tgkill, own_id(), ids[i], STOP_SIGNAL);
+    for (int waits = 0; load(&stopped) < count && waits < MOST_WAITS; waits++) wait_briefly();
     struct stat tasks; /* It has a link for each thread, and two more. */
     if (load(&stopped) < count || stat("/proc/self/task", &tasks) || (int)tasks.st_nlink != count + 3) return 0;
     for (int i = 0; i < count; i++)
@@ -110,8 +114,9 @@ static void make_copies(const off_t *offsets) {
     }
 }
 
-/* The parked process's id, 0 in a copy, and -1 if it cannot be done. */
-static long park(void) {
+long park(void) {
+    const char *relay = getenv("PLAYTROUPE_RELAY");
+    if (!relay || atoi(relay) != syscall(SYS_getppid)) return -1;
     long parked = -1;
     sigset_t all, mask;
     sigfillset(&all);
@@ -124,19 +129,4 @@ static long park(void) {
     release_threads();
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return parked;
-}
-
-static char *look_up(const char *name) {
-    size_t length = strlen(name);
-    for (char **entry = environ; entry && *entry; entry++)
-        if (!strncmp(*entry, name, length) && (*entry)[length] == '=') return *entry + length + 1;
-    return NULL;
-}
-
-__attribute__((visibility("default"))) char *getenv(const char *name) {
-    if (!strcmp(name, "PLAYTROUPE_PARKED")) return outcome;
-    if (strcmp(name, "PLAYTROUPE_PARK")) return look_up(name);
-    const char *relay = look_up("PLAYTROUPE_RELAY");
-    snprintf(outcome, sizeof outcome, "%ld", relay && atoi(relay) == getppid() ? park() : -1);
-    return outcome;
 }

@@ -1,0 +1,101 @@
+/* The agent for a game on SDL 2. SDL calls all of its functions through one table, and SDL_DYNAMIC_API lets us fill that.
+ *
+ * It is built without SDL's headers, so the few types that it needs are declared here. */
+#pragma once
+#include "../../process/preload/shared_page.h"
+#include "slots.h"
+
+#include <stdio.h>
+
+#define FRAME (SECOND / 60)
+
+struct rect {
+    int x, y, w, h;
+};
+
+struct box {
+    float x, y, w, h;
+};
+
+struct surface {
+    uint32_t flags;
+    void *format;
+    int w, h, pitch;
+    void *pixels;
+};
+
+/* sdl.c. HOOK defines the function that takes a slot's place. */
+struct hook {
+    long slot;
+    void *function;
+};
+extern void *sdl[SLOTS];
+#define HOOK(type, name, ...) \
+    static type our_##name(__VA_ARGS__); \
+    __attribute__((section("hooks"), used, aligned(16))) static struct hook hook_##name = {SLOT_##name, our_##name}; \
+    static type our_##name(__VA_ARGS__)
+#define ORIGINAL(name) ((__typeof__(&our_##name))sdl[SLOT_##name])
+#define SDL(type, name, ...) ((type(*)())sdl[SLOT_##name])(__VA_ARGS__)
+#define UNUSED __attribute__((unused))
+
+/* For a function that we stand in for by name: the one that its caller would have got, wherever that was loaded. */
+void *original_for(const char *name, void *caller);
+#define NEXT(name) \
+    ({ \
+        static void *next; \
+        if (!next) next = original_for(#name, __builtin_return_address(0)); \
+        (__typeof__(&name))next; \
+    })
+
+/* link.c */
+bool is_linked(void);
+void open_link(void);
+void notify(const char *method);
+void send_frame(void);
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void say_text(const char *text);
+void serve(void);
+
+/* steps.c */
+enum host_call { HOST_LOOKS, HOST_GOES_ON };
+extern void (*host)(enum host_call);
+extern int playtroupe_is_closing;
+extern bool is_drawing;
+extern bool is_hosted;
+extern int64_t playtroupe_frames;
+#define frames playtroupe_frames
+void begin_step(char *orders);
+void pass_time(int64_t duration);
+void note_poll(void);
+void note_present(void);
+void note_spin(void);
+bool is_watched(void);
+void wait_for_an_event(void);
+
+/* events.c */
+extern bool is_pointer_locked;
+void deliver(const char *order);
+void announce_window(void);
+
+/* windows.c */
+extern void *window, *renderer;
+extern bool has_gl, has_vsync;
+
+/* drawing.c */
+struct picture {
+    int w, h, pitch;
+    const uint8_t *pixels; /* blue, green, red and a spare byte */
+};
+struct picture picture(void);
+void begin_drawing(void);
+
+/* texts.c. An owner is a surface or a texture. */
+enum cover { SHOWS_THROUGH, COVERS };
+void forget(const void *owner);
+void note_cover(const void *owner, struct box place, enum cover cover);
+void note_copy(const void *from, struct box part, const void *to, struct box place, enum cover cover);
+void say_texts(void);
+
+/* sound.c, languages.c */
+void play_sound(void);
+void join_python(void);

@@ -1,0 +1,35 @@
+/* Where each function lies in SDL 2's table, on Linux. SDL only ever adds to its end. */
+#pragma once
+
+enum {
+    SLOT_Init = 13, SLOT_InitSubSystem = 14, SLOT_Quit = 17, SLOT_OpenAudio = 37, SLOT_OpenAudioDevice = 40,
+    SLOT_GetAudioStatus = 41, SLOT_GetAudioDeviceStatus = 42, SLOT_PauseAudio = 43, SLOT_PauseAudioDevice = 44,
+    SLOT_LockAudio = 51, SLOT_LockAudioDevice = 52, SLOT_UnlockAudio = 53, SLOT_UnlockAudioDevice = 54,
+    SLOT_CloseAudio = 55, SLOT_CloseAudioDevice = 56, SLOT_PumpEvents = 75, SLOT_PeepEvents = 76, SLOT_FlushEvent = 79,
+    SLOT_PollEvent = 81, SLOT_WaitEvent = 82, SLOT_WaitEventTimeout = 83, SLOT_PushEvent = 84,
+    SLOT_GetKeyboardFocus = 175, SLOT_GetKeyboardState = 176, SLOT_GetModState = 177, SLOT_GetScancodeFromKey = 180,
+    SLOT_IsTextInputActive = 186, SLOT_ShowMessageBox = 202, SLOT_ShowSimpleMessageBox = 203, SLOT_GetMouseFocus = 204,
+    SLOT_GetMouseState = 205, SLOT_GetRelativeMouseState = 206, SLOT_WarpMouseInWindow = 207,
+    SLOT_SetRelativeMouseMode = 208, SLOT_GetRelativeMouseMode = 209, SLOT_CreateCursor = 210,
+    SLOT_CreateColorCursor = 211, SLOT_CreateSystemCursor = 212, SLOT_SetCursor = 213, SLOT_GetCursor = 214,
+    SLOT_GetDefaultCursor = 215, SLOT_FreeCursor = 216, SLOT_CreateWindowAndRenderer = 259, SLOT_CreateRenderer = 260,
+    SLOT_CreateTextureFromSurface = 266, SLOT_QueryTexture = 267, SLOT_GetTextureBlendMode = 273,
+    SLOT_GetRenderTarget = 280, SLOT_RenderGetViewport = 284, SLOT_RenderGetScale = 288, SLOT_RenderClear = 293,
+    SLOT_RenderFillRect = 300, SLOT_RenderCopy = 302, SLOT_RenderCopyEx = 303, SLOT_RenderReadPixels = 304,
+    SLOT_RenderPresent = 305, SLOT_DestroyTexture = 306, SLOT_DestroyRenderer = 307, SLOT_FreeSurface = 403,
+    SLOT_GetColorKey = 411, SLOT_GetSurfaceBlendMode = 417, SLOT_ConvertSurface = 420, SLOT_ConvertSurfaceFormat = 421,
+    SLOT_FillRect = 423, SLOT_UpperBlit = 425, SLOT_UpperBlitScaled = 428, SLOT_GetWindowWMInfo = 430,
+    SLOT_GetTicks = 440, SLOT_GetDisplayBounds = 460, SLOT_GetNumDisplayModes = 461, SLOT_GetDisplayMode = 462,
+    SLOT_GetDesktopDisplayMode = 463, SLOT_GetCurrentDisplayMode = 464, SLOT_GetClosestDisplayMode = 465,
+    SLOT_SetWindowDisplayMode = 467, SLOT_CreateWindow = 470, SLOT_GetWindowID = 472, SLOT_GetWindowFlags = 474,
+    SLOT_SetWindowSize = 482, SLOT_GetWindowSize = 483, SLOT_MinimizeWindow = 493, SLOT_SetWindowFullscreen = 495,
+    SLOT_GetWindowSurface = 496, SLOT_UpdateWindowSurface = 497, SLOT_UpdateWindowSurfaceRects = 498,
+    SLOT_SetWindowBrightness = 501, SLOT_SetWindowGammaRamp = 503, SLOT_DestroyWindow = 505,
+    SLOT_GL_GetProcAddress = 510, SLOT_GL_CreateContext = 515, SLOT_GL_GetCurrentContext = 518,
+    SLOT_GL_SetSwapInterval = 520, SLOT_GL_GetSwapInterval = 521, SLOT_GL_SwapWindow = 522, SLOT_CaptureMouse = 535,
+    SLOT_GetGlobalMouseState = 537, SLOT_QueueAudio = 539, SLOT_GetQueuedAudioSize = 540, SLOT_ClearQueuedAudio = 541,
+    SLOT_GetDisplayDPI = 543, SLOT_GetDisplayUsableBounds = 547, SLOT_SetWindowOpacity = 549,
+    SLOT_SetWindowInputFocus = 551, SLOT_RenderCopyF = 659, SLOT_RenderCopyExF = 660, SLOT_OpenURL = 710,
+    SLOT_RenderSetVSync = 761, SLOT_GetTicks64 = 765,
+    SLOTS
+};

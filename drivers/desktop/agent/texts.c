@@ -1,0 +1,127 @@
+/* Follows each text that SDL_ttf makes through copies to the screen, and notes where small pictures are put there. */
+#include "agent.h"
+
+enum { MOST_TEXTS = 1024, LONGEST_TEXT = 160, MOST_THINGS = 48, SMALLEST_THING = 12, LARGEST_THING = 400 };
+#define MOST_OF_IT 0.6f
+
+static struct text {
+    const void *owner;
+    struct box place;
+    int64_t frame;
+    char words[LONGEST_TEXT];
+} texts[MOST_TEXTS];
+static int text_count;
+static struct box things[MOST_THINGS];
+static int64_t thing_count, things_frame;
+static char lock;
+
+/* Loaders draw in threads of their own. */
+static void take_lock(void) {
+    while (__atomic_test_and_set(&lock, __ATOMIC_ACQUIRE)) RAW_SYSCALL(SYS_sched_yield);
+}
+
+static void release_lock(void) { __atomic_clear(&lock, __ATOMIC_RELEASE); }
+
+static float overlap(float start, float length, float other_start, float other_length) {
+    float first = start > other_start ? start : other_start;
+    float last = start + length < other_start + other_length ? start + length : other_start + other_length;
+    return last > first ? last - first : 0;
+}
+
+static bool lies_within(struct box text, struct box area) {
+    return overlap(text.x, text.w, area.x, area.w) * overlap(text.y, text.h, area.y, area.h) >= MOST_OF_IT * text.w * text.h;
+}
+
+/* A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew. */
+void note_cover(const void *owner, struct box place, enum cover cover) {
+    take_lock();
+    for (int i = text_count - 1; i >= 0; i--)
+        if (texts[i].owner == owner && (cover == COVERS || texts[i].frame < frames) && lies_within(texts[i].place, place))
+            texts[i] = texts[--text_count];
+    release_lock();
+}
+
+void forget(const void *owner) { note_cover(owner, (struct box){-1e6, -1e6, 2e6, 2e6}, COVERS); }
+
+static const void *screen(void) {
+    if (renderer) return renderer;
+    return window && frames && !has_gl ? SDL(void *, GetWindowSurface, window) : NULL;
+}
+
+static void note_thing(struct box place) {
+    if (things_frame != frames) thing_count = 0;
+    things_frame = frames;
+    if (place.w >= SMALLEST_THING && place.h >= SMALLEST_THING && place.w <= LARGEST_THING && place.h <= LARGEST_THING)
+        things[thing_count++ % MOST_THINGS] = place;
+}
+
+void note_copy(const void *from, struct box part, const void *to, struct box place, enum cover cover) {
+    if (from == to || part.w <= 0 || part.h <= 0) return;
+    note_cover(to, place, cover);
+    float across = place.w / part.w, down = place.h / part.h;
+    take_lock();
+    int known = text_count;
+    for (int i = 0; i < known && text_count < MOST_TEXTS; i++) {
+        struct box at = texts[i].place;
+        if (texts[i].owner != from || !lies_within(at, part)) continue;
+        struct text *copy = &texts[text_count++];
+        *copy = texts[i];
+        copy->owner = to;
+        copy->frame = frames;
+        copy->place = (struct box){place.x + (at.x - part.x) * across, place.y + (at.y - part.y) * down, at.w * across, at.h * down};
+    }
+    bool has_text = text_count > known;
+    release_lock();
+    if (!has_text && playtroupe_is_closing && to == screen()) note_thing(place);
+}
+
+static void say_place(struct box place) { say(",%d,%d,%d,%d]", (int)place.x, (int)place.y, (int)place.w, (int)place.h); }
+
+void say_texts(void) {
+    const void *shown = is_hosted ? NULL : screen();
+    say("\"texts\":[");
+    for (int i = 0, said = 0; i < text_count; i++) {
+        if (texts[i].owner != shown) continue;
+        say(said++ ? ",[" : "[");
+        say_text(texts[i].words);
+        say_place(texts[i].place);
+    }
+    say("],\"things\":[");
+    for (int i = 0; i < thing_count && i < MOST_THINGS; i++) {
+        say(i ? ",[\"\"" : "[\"\"");
+        say_place(things[i]);
+    }
+    say("],");
+}
+
+static struct surface *labelled(struct surface *surface, const char *words) {
+    if (!surface || is_hosted || !sdl[SLOT_Init]) return surface;
+    forget(surface);
+    take_lock();
+    if (text_count < MOST_TEXTS) {
+        texts[text_count] = (struct text){surface, {0, 0, surface->w, surface->h}, frames, ""};
+        strncpy(texts[text_count++].words, words, LONGEST_TEXT - 1);
+    }
+    release_lock();
+    return surface;
+}
+
+/* SDL_ttf has no table, so these are stood in for by name. All that follows the text fits in three registers. */
+#define OF_TEXT(name) \
+    EXPORT struct surface *name(void *font, const char *text, long a, long b, long c) { \
+        return labelled(NEXT(name)(font, text, a, b, c), text); \
+    }
+#define OF_A_GLYPH(name) \
+    EXPORT struct surface *name(void *font, long letter, long a, long b) { \
+        return labelled(NEXT(name)(font, letter, a, b), (char[]){(uint16_t)letter < 0x80 ? letter : '?', 0}); \
+    }
+#define IN_STYLE(style) \
+    OF_TEXT(TTF_RenderText_##style) \
+    OF_TEXT(TTF_RenderUTF8_##style) \
+    OF_TEXT(TTF_RenderText_##style##_Wrapped) \
+    OF_TEXT(TTF_RenderUTF8_##style##_Wrapped) \
+    OF_A_GLYPH(TTF_RenderGlyph_##style) \
+    OF_A_GLYPH(TTF_RenderGlyph32_##style)
+IN_STYLE(Solid)
+IN_STYLE(Shaded)
+IN_STYLE(Blended)

@@ -1,0 +1,295 @@
+"""Runs inside a pygame game. It follows each text and image through copies to the screen, and says where they are.
+
+pygame's types are written in C, so their dictionaries are changed in place. That reaches every instance.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import sys
+from _json import encode_basestring_ascii as quoted
+from _weakref import ref
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Mark = tuple[str, float, float, float, float, int]
+
+_LOOKS, _MOST_TEXTS, _MOST_THINGS, _SMALLEST_THING, _LARGEST_THING = 0, 400, 48, 12, 400
+_MOST_OF_IT, _HAS_ALPHA = 0.6, 0x10000
+_library = ctypes.PyDLL(None)
+_is_closing, _frames = (
+    ctypes.c_int.in_dll(_library, "playtroupe_is_closing"),
+    ctypes.c_long.in_dll(_library, "playtroupe_frames"),
+)
+
+
+class _Sheet:
+    """What is known of a surface. A subsurface shares the texts of its parent, at an offset."""
+
+    __slots__ = ("left", "name", "texts", "things", "things_frame", "top", "watch")
+
+    def __init__(self, surface: Any) -> None:
+        self.texts: list[Mark] = []
+        self.things: list[Mark] = []
+        self.name, self.left, self.top, self.things_frame = "", 0, 0, 0
+        key = id(surface)
+        self.watch = ref(surface, lambda _: _sheets.pop(key, None))
+        _sheets[key] = self
+
+
+_sheets: dict[int, _Sheet] = {}
+
+
+def _sheet_of(surface: Any) -> _Sheet:
+    return _sheets.get(id(surface)) or _Sheet(surface)
+
+
+def _lies_within(mark: Mark, x: float, y: float, width: float, height: float) -> bool:
+    _, left, top, across, down, _ = mark
+    if left >= x + width or top >= y + height or left + across <= x or top + down <= y:
+        return False
+    shared = (min(left + across, x + width) - max(left, x)) * (min(top + down, y + height) - max(top, y))
+    return shared >= _MOST_OF_IT * across * down
+
+
+def _cover(sheet: _Sheet, area: Any, source: Any = None) -> None:
+    """A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew."""
+    x, y, width, height = area
+    x, y = x + sheet.left, y + sheet.top
+    if under := [each for each in sheet.texts if _lies_within(each, x, y, width, height)]:
+        if source and (source.get_flags() & _HAS_ALPHA or source.get_colorkey()):
+            under = [each for each in under if each[5] < _frames.value]
+        for each in under:
+            sheet.texts.remove(each)
+
+
+def _carried(
+    marks: list[Mark], part: Any, x: float, y: float, across: float = 1, down: float = 1
+) -> list[Mark]:
+    left, top, frame = part[0], part[1], _frames.value
+    return [
+        (
+            each[0],
+            x + (each[1] - left) * across,
+            y + (each[2] - top) * down,
+            each[3] * across,
+            each[4] * down,
+            frame,
+        )
+        for each in marks
+        if _lies_within(each, *part)
+    ]
+
+
+def _things_of(sheet: _Sheet) -> list[Mark]:
+    if sheet.things_frame != _frames.value:
+        sheet.things_frame, sheet.things = _frames.value, []
+    return sheet.things
+
+
+def _note_blit(
+    target: Any, changed: Any, source: Any, dest: Any = (0, 0), area: Any = None, *_: Any, **__: Any
+) -> None:
+    onto, origin = _sheets.get(id(target)), _sheets.get(id(source))
+    if onto is not None and onto is origin:
+        return
+    if onto and onto.texts:
+        _cover(onto, changed, source)
+    if origin and (origin.texts or (origin.things and _is_closing.value)):
+        onto, part = onto or _Sheet(target), _Rect(area) if area else source.get_rect()
+        x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
+        part, x, y = part.move(origin.left, origin.top), x + onto.left, y + onto.top
+        onto.texts += _carried(origin.texts, part, x, y)
+        del onto.texts[:-_MOST_TEXTS]
+        _things_of(onto).extend(_carried(origin.things[-_MOST_THINGS:], part, x, y))
+    elif (
+        _is_closing.value and _SMALLEST_THING <= changed[2] <= _LARGEST_THING >= changed[3] >= _SMALLEST_THING
+    ):
+        onto = onto or _Sheet(target)
+        x, y, width, height = changed
+        _things_of(onto).append(
+            (origin.name if origin else "", x + onto.left, y + onto.top, width, height, 0)
+        )
+
+
+def _blit(plain: Any) -> Any:
+    def blit(self: Any, source: Any, *details: Any, **named: Any) -> Any:
+        changed = plain(self, source, *details, **named)
+        onto, origin = _sheets.get(id(self)), _sheets.get(id(source))
+        if (onto and onto.texts) or (origin and origin.texts) or _is_closing.value:
+            _quietly(_note_blit, self, changed, source, *details, **named)
+        return changed
+
+    return blit
+
+
+def _note_blits(target: Any, items: list[Any]) -> None:
+    is_closing, onto = _is_closing.value, _sheet_of(target)
+    for source, dest, *rest in items:
+        origin = _sheets.get(id(source))
+        if onto.texts or is_closing or (origin and origin.texts):
+            area = rest[0] if rest else None
+            size = _Rect(area).size if area else source.get_size()
+            _note_blit(target, (dest[0], dest[1], *size), source, dest, area)
+
+
+def _blits(plain: Any) -> Any:
+    def blits(self: Any, blit_sequence: Any, *details: Any, **named: Any) -> Any:
+        items = list(blit_sequence)
+        answer = plain(self, items, *details, **named)
+        _quietly(_note_blits, self, items)
+        return answer
+
+    return blits
+
+
+def _note_fill(area: Any, surface: Any, color: Any, rect: Any = None, special_flags: int = 0) -> None:
+    if (sheet := _sheets.get(id(surface))) and sheet.texts and not special_flags:
+        _cover(sheet, area)
+
+
+def _note_rectangle(
+    area: Any, surface: Any, color: Any, rect: Any, width: int = 0, *_: Any, **__: Any
+) -> None:
+    _note_fill(area, surface, color, rect, width)
+
+
+def _note_copy(made: Any, surface: Any, *_: Any, **__: Any) -> None:
+    """It may have been scaled, and may be a surface that was there before."""
+    origin, copy = _sheets.get(id(surface)), _sheets.get(id(made))
+    if copy and copy is not origin:
+        copy.texts.clear()
+    if origin and made is not surface and all(surface.get_size()):
+        copy, part = copy or _Sheet(made), (origin.left, origin.top, *surface.get_size())
+        scale = made.get_width() / part[2], made.get_height() / part[3]
+        copy.name = origin.name
+        copy.texts += _carried(origin.texts, part, copy.left, copy.top, *scale)
+        copy.things_frame = origin.things_frame
+        copy.things = _carried(origin.things[-_MOST_THINGS:], part, copy.left, copy.top, *scale)
+
+
+def _note_part(made: Any, surface: Any, *_: Any, **__: Any) -> None:
+    parent, part, (x, y) = _sheet_of(surface), _Sheet(made), made.get_offset()
+    part.texts, part.name, part.left, part.top = parent.texts, parent.name, parent.left + x, parent.top + y
+
+
+def _write(surface: Any, text: Any, x: float, y: float, width: float, height: float) -> None:
+    sheet = _sheet_of(surface)
+    words = text.decode(errors="replace") if isinstance(text, bytes) else text
+    if words and not words.isspace():
+        sheet.texts.append((words, x + sheet.left, y + sheet.top, width, height, _frames.value))
+        del sheet.texts[:-_MOST_TEXTS]
+
+
+def _note_text(made: Any, font: Any, text: Any, *_: Any, **__: Any) -> None:
+    surface = made[0] if type(made) is tuple else made
+    _write(surface, text, 0, 0, *surface.get_size())
+
+
+def _note_written(area: Any, font: Any, surf: Any, dest: Any, text: Any, *_: Any, **__: Any) -> None:
+    _write(surf, text, dest[0], dest[1], area[2], area[3])
+
+
+def _note_image(made: Any, file: Any, *_: Any, **__: Any) -> None:
+    name = file if isinstance(file, (str, os.PathLike)) else getattr(file, "name", "")
+    _Sheet(made).name = os.path.splitext(os.path.basename(name))[0]
+
+
+def _note_window(made: Any, *_: Any, **__: Any) -> None:
+    _sheet_of(made).texts.clear()
+
+
+def _quietly(note: Callable[..., None], *details: Any, **named: Any) -> None:
+    try:  # noqa: SIM105
+        note(*details, **named)
+    except Exception:  # It would be raised in the game, which has done nothing wrong.
+        pass
+
+
+def _then(note: Callable[..., None]) -> Callable[[Any], Any]:
+    """`note` gets the result, and then the call's own arguments."""
+
+    def wrap(plain: Any) -> Any:
+        def call(*details: Any, **named: Any) -> Any:
+            made = plain(*details, **named)
+            _quietly(note, made, *details, **named)
+            return made
+
+        return call
+
+    return wrap
+
+
+class _Function:
+    """Like a function in C, it does not become a method of a class that it is put in."""
+
+    def __init__(self, call: Any, name: str) -> None:
+        self._call, self.__name__ = call, name
+
+    def __call__(self, *details: Any, **named: Any) -> Any:
+        return self._call(*details, **named)
+
+
+def _change(owner: Any, wrap: Callable[[Any], Any], *names: str) -> None:
+    is_a_type = isinstance(owner, type)
+    members = gc.get_referents(vars(owner))[0] if is_a_type else vars(owner)
+    for name in names:
+        if name in members:
+            members[name] = wrap(members[name]) if is_a_type else _Function(wrap(members[name]), name)
+    if is_a_type:
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
+
+
+def _rows(marks: list[Mark]) -> str:
+    return ",".join(
+        f"[{quoted(text[:400])},{int(x)},{int(y)},{int(width)},{int(height)}]"
+        for text, x, y, width, height, _ in marks
+    )
+
+
+def _show() -> None:
+    if screen := _pygame.display.get_surface():
+        sheet = _sheet_of(screen)
+        texts, things, size = _rows(sheet.texts), _rows(sheet.things[-_MOST_THINGS:]), list(screen.get_size())
+        _library.playtroupe_show(f'{{"size":{size},"texts":[{texts}],"things":[{things}]}}'.encode())
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_int)  # type: ignore[untyped-decorator]
+def _answer(call: int) -> None:
+    variables = sys.modules.get("_playtroupe.variables")
+    if call == _LOOKS:
+        _quietly(_show)
+    if variables:
+        (variables.before_wait if call == _LOOKS else variables.after_wait)(None)
+
+
+def _join() -> None:
+    _change(_pygame.Surface, _blit, "blit")
+    _change(_pygame.Surface, _blits, "blits", "fblits")
+    _change(_pygame.Surface, _then(_note_fill), "fill")
+    _change(_pygame.Surface, _then(_note_copy), "copy", "convert", "convert_alpha")
+    _change(_pygame.Surface, _then(_note_part), "subsurface")
+    scalings = ("scale", "smoothscale", "scale_by", "smoothscale_by", "scale2x", "rotozoom", "rotate")
+    _change(_pygame.transform, _then(_note_copy), *scalings)
+    _change(_pygame.draw, _then(_note_rectangle), "rect")
+    _change(_pygame.image, _then(_note_image), "load")
+    _change(_pygame.display, _then(_note_window), "set_mode")
+    if font := sys.modules.get("pygame.font"):
+        _change(font.FontType, _then(_note_text), "render")
+    if freetype := sys.modules.get("pygame._freetype"):
+        _change(freetype.Font, _then(_note_text), "render")
+        _change(freetype.Font, _then(_note_written), "render_to")
+    _library.playtroupe_host(_answer)
+    # Nothing else holds on to this script.
+    vars(sys)["_playtroupe_answer"] = _answer
+
+
+_pygame: Any = sys.modules.get("pygame")
+if hasattr(_pygame, "Surface"):
+    _Rect = _pygame.Rect
+    _join()

@@ -1,0 +1,1 @@
+"""Instruments for Lua. Their agent is in `desktop/scripts`."""
