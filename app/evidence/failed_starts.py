@@ -10,7 +10,7 @@ from playtroupe.model.text import last_lines
 from playtroupe.oracles.tracebacks import reported_error
 
 _USAGE = re.compile(r"^\s*usage\b.{0,40}[: ]", re.IGNORECASE | re.MULTILINE)
-_NO_DISPLAY = re.compile(
+NO_DISPLAY = re.compile(
     r"\bDISPLAY\b|(?i:no (?:available )?(?:display|video device)|(?:open|connect to|connect to the) (?:X11 )?display"
     r"|HeadlessException|Qt platform plugin|initiali[sz]e (?:GLFW|GTK)|X server)"
 )
@@ -53,7 +53,7 @@ def not_the_games_fault(config: Config, seen: Observation) -> Obstacle | None:
             said,
         )
     message = error.title if error else said
-    if _NO_DISPLAY.search(message) or (error and "HeadlessException" in error.identity):
+    if NO_DISPLAY.search(message) or (error and "HeadlessException" in error.identity):
         return Obstacle.of_a_window()._replace(screen=said)
     if seen.exit.code == 0:
         return None

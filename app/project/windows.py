@@ -14,11 +14,12 @@ from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Patience
 from playtroupe.drivers.desktop.agent import library_path
 from playtroupe.drivers.process import program
+from playtroupe.evidence.failed_starts import NO_DISPLAY
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.files import cache_folder
 from playtroupe.model.game import Clock, Game, Setup
 
-_IN_A_PROGRAM = re.compile(rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL_DYNAMIC|UnityPlayer")
+_IN_A_PROGRAM = re.compile(rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL_DYNAMIC|UnityPlayer|\0exec[lv]")
 _IN_PYTHON = re.compile(
     rb"\b(?:pygame|pgzrun|pyglet|tkinter|turtle|arcade|pyxel|tcod|pyray|raylib|kivy|ursina|panda3d|direct|sdl2|"
     rb"PyQt\d|PySide\d|wx|glfw|OpenGL|gi)\b[ .\r\n,]"
@@ -57,16 +58,21 @@ def _may_open_one(command: list[str], folder: Path) -> bool:
     return is_a_tool or program.interpreter(first, "") is not None or _holds(first, _IN_A_PROGRAM)
 
 
-def _is_seen_to_open_one(game: Game, library: Path) -> bool:
-    """It is started in a terminal with no display, so a game that can do without one stays a terminal game."""
+def _is_seen_to_open_one(game: Game, library: Path) -> bool | None:
+    """It is started in a terminal with no display, so a game that can do without one stays a terminal game.
+
+    None if it ends for some other reason.
+    """
     ours = {"LD_PRELOAD": str(library), "SDL_DYNAMIC_API": str(library), "PLAYTROUPE_LOOKS_FOR_A_WINDOW": "1"}
     quiet = {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy"}
     changes = {"env": quiet | game.config.env | ours, "show": (*game.config.show, str(library))}
     trial = replace(game, config=game.config.model_copy(update=changes))
     with closing(open_driver(trial)) as driver, closing(driver.start(Setup(clock=Clock.REAL), _PATIENCE)) as episode:
         seen = episode.observe()
-    has_given_up = seen.exit is not None and "[playtroupe: asks for a display]" in seen.output
-    return has_given_up or "[playtroupe: opens a window]" in seen.output
+    has_asked = "[playtroupe: asks for a display]" in seen.output or NO_DISPLAY.search(seen.output[-2000:])
+    if (seen.exit and has_asked) or "[playtroupe: opens a window]" in seen.output:
+        return True
+    return None if seen.over else False
 
 
 def opens_a_window(game: Game) -> bool:
@@ -81,11 +87,10 @@ def opens_a_window(game: Game) -> bool:
         facts = f"{game.folder} {command} {game.config.show} {program.build_hash(command, game.folder)}"
         note = cache_folder() / "windows" / hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:24]
         if note.exists():
-            return True
-        if not _is_seen_to_open_one(game, library):
-            return False
-        with suppress(OSError):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.touch()
-        return True
+            return bool(note.stat().st_size)
+        if (answer := _is_seen_to_open_one(game, library)) is not None:
+            with suppress(OSError):
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.write_text("window" if answer else "")
+        return bool(answer)
     return False

@@ -55,6 +55,8 @@ class Suspicions:
             world.notes.put("a goal was seen", "yes")
         elif step.player or any(line.ending for line in step.said):
             world.lists.add(f"leads {here}", _OPEN)
+        if before.where.scene.is_opaque:
+            return  # What was pressed may be only a heading.
         if move and _LEAVES.match(move.control):
             stays = step.location == before.location and not step.seen.over
             world.counts.add(f"{'stayed in' if stays else 'left'} {before.location}")

@@ -72,6 +72,8 @@ PULL_PER_BRANCH, PULL_OF_AN_AIM = 0.4, 1000.0
 # --- Games in a window ---
 # Long enough to leave a square, and short enough to turn in mid-air.
 HOLD_MS = 200
+# The most of those in one long hold: about a leap, and about the width of a screen.
+LONG_HOLDS = (8, 24)
 # A square is this much of a step from rest, so that most steps at speed end on another one.
 STRIDE = 1.1
 # In strides: no movement, near enough to touch, and so far that the player has been put back.

@@ -51,7 +51,7 @@ class _Found(NamedTuple):
 
     route: Route
     love: Love | None = None
-    draws_text: bool = False
+    is_a_guess: bool = False
 
 
 class _Life(NamedTuple):
@@ -84,13 +84,13 @@ class DesktopDriver:
     def _try(self, route: Route) -> tuple[_Found | None, bool, str]:
         """What was found if the game came up, whether it asked SDL for a window, and what it said."""
         with closing(
-            self._launch(_Found(route), Setup(size=self._game.config.size), FULL_PATIENCE)
+            self._launch(_Found(route, is_a_guess=True), Setup(size=self._game.config.size), FULL_PATIENCE)
         ) as episode:
             seen, window = episode.observe(), self._window_of(episode)
             if seen.activity is not Activity.READY and not (route is Route.SDL and seen.exit is None):
                 return None, window.link.is_connected, seen.output
             love = love_in(window.keeper.of_the_game(), self._game) if route is not Route.X11 else None
-            found = _Found(route, love, bool(seen.text))
+            found = _Found(route, love)
             return found if window.link.is_connected else None, window.link.is_connected, seen.output
 
     @cached_property
@@ -153,10 +153,8 @@ class DesktopDriver:
         env = kit.variables(staging.env) if kit else {}
         env |= found.love.variables(stage.lent, stage.lent_inside, probed=bool(kit)) if found.love else {}
         reader = kit.reader(mode) if kit and mode is not None and mode is not Mode.SURVEY else None
-        reads_pictures = (
-            not found.draws_text and (self.rehearses or self.pictures) and mode is not Mode.SURVEY
-        )
-        senses = Senses(reader, self._keys, self._ocr if reads_pictures else None, staging.excuse)
+        ocr = self._ocr if self.pictures and mode is not Mode.SURVEY and not found.is_a_guess else None
+        senses = Senses(self._habits, reader, self._keys, ocr, staging.excuse)
         launchers, began_ns = [staging.launcher], time.time_ns()
 
         def launch(launcher: Launcher) -> Link:

@@ -87,7 +87,7 @@ def love_in(processes: list[int], game: Game) -> Love | None:
     """Its source is read as the game sees it, so that a command line can name nothing that the sandbox hides."""
     for pid in reversed(processes):
         with suppress(OSError):
-            if b"/liblove" not in Path(f"/proc/{pid}/maps").read_bytes():
+            if b"/libluajit" not in Path(f"/proc/{pid}/maps").read_bytes():
                 continue
             start = Path(f"/proc/{pid}/cwd").readlink()
             words = os.fsdecode(lineage.read_proc(f"/proc/{pid}/cmdline")).split("\0")[1:]

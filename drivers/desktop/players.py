@@ -14,7 +14,7 @@ from playtroupe.drivers.window.events import FRAME_MS
 from playtroupe.model.errors import Interrupted
 
 Report = dict[str, Any]
-_SOON, _IN_A_WHILE = 0.0001, 0.002
+_SOON, _IN_A_WHILE = 0.0001, 0.005
 # A thread that loads is waited for, or its work would arrive at another frame in each play.
 _LONGEST_LOAD_SECONDS = 1.5
 _LONGEST_SILENCE = 120 * SECOND
@@ -27,6 +27,8 @@ class Habits:
 
     never_rests: bool = False
     """One of its threads is always at work, and is not waited for."""
+    draws_text: bool = False
+    """In a way that can be followed, so its pictures need not be read."""
 
 
 class Player(Protocol):
@@ -41,14 +43,15 @@ class InsidePlayer:
 
     def __init__(self, link: Link, keeper: Timekeeper, habits: Habits, skips: bool) -> None:
         self._link, self._keeper, self._habits, self._skips = link, keeper, habits, skips
-        self._until = self._longest = self._waited_for = 0
-        self._busy_since = 0.0
+        self._until = self._longest = self._held_at = 0
+        self._looked_at = self._held_since = 0.0
 
     def begin(self, seconds: float) -> Report:
         return self.play([], _START_MS, True, seconds)
 
     def play(self, orders: Sequence[Order], ms: int, looks: bool, seconds: float) -> Report:
         link, self._until = self._link, 0
+        self._looked_at = self._held_since = time.monotonic()
         switches = (self._skips, bool(link.on_frame), self._habits.never_rests)
         text = f"{ms} {' '.join(str(int(each)) for each in switches)};{''.join(map(str, orders))}"
         self._longest, link.attend = ms * MILLISECOND + _LONGEST_SILENCE, self._attend
@@ -59,18 +62,23 @@ class InsidePlayer:
         return report
 
     def _attend(self) -> float:
-        keeper = self._keeper
+        keeper, page, now = self._keeper, self._keeper.page, time.monotonic()
+        waits = page.player_waits
+        # A game that is not known to wait is mostly at work. It may also be waiting for a thread that sleeps.
+        if not waits and self._link.is_connected and now < self._looked_at + _IN_A_WHILE:
+            return _IN_A_WHILE
+        self._looked_at = now
         if not (timer := keeper.next_timer()):
             return _IN_A_WHILE
-        self._until = self._until or keeper.page.now + self._longest
-        if keeper.page.now != self._waited_for or not self._busy_since:
-            self._waited_for, self._busy_since = keeper.page.now, time.monotonic()
-        waits = keeper.page.waits_for_threads
-        self._habits.never_rests |= waits and time.monotonic() > self._busy_since + _LONGEST_LOAD_SECONDS
-        is_ready = (self._habits.never_rests and waits) or keeper.is_at_rest()
-        may_move = keeper.page.is_stepping or not self._link.is_connected
+        self._until = self._until or page.now + self._longest
+        if page.now != self._held_at or not waits:
+            self._held_at, self._held_since = page.now, now
+        self._habits.never_rests |= now > self._held_since + _LONGEST_LOAD_SECONDS
+        is_ready = (waits and self._habits.never_rests) or keeper.is_at_rest()
+        may_move = page.is_stepping or not self._link.is_connected
         if is_ready and may_move and timer == keeper.next_timer() and timer.deadline <= self._until:
             keeper.fire(timer)
+            self._looked_at = 0
         return _SOON
 
 

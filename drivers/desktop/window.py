@@ -10,13 +10,14 @@ from functools import partial
 from typing import Any
 
 from playtroupe.drivers.desktop.orders import orders_for
-from playtroupe.drivers.desktop.players import Player, Report
+from playtroupe.drivers.desktop.players import Habits, Player, Report
 from playtroupe.drivers.desktop.screens import Screen, image_of
 from playtroupe.drivers.desktop.sight import frame_of
 from playtroupe.drivers.desktop.timekeeper import Timekeeper
 from playtroupe.drivers.instruments.reader import PageReader
 from playtroupe.drivers.piped import Ended, Late
 from playtroupe.drivers.relayed.link import Link
+from playtroupe.drivers.sandbox.doubts import doubted, last_error
 from playtroupe.drivers.sandbox.isolation import Excuse
 from playtroupe.drivers.window.episode import Played
 from playtroupe.drivers.window.events import FRAME_MS, Step, Timing
@@ -28,11 +29,14 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Activity, Observation
 
 _TROUBLE = re.compile(r"Traceback|traceback:|Exception|panicked|Sanitizer|runtime error:")
+_NO_SUCH_FEATURE = re.compile(r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE)
+_ONLY_OUR_DISPLAY = "It may be only that the game's display is not a real one."
 _OUR_FRAME = re.compile(r' *File "<frozen playtroupe>".*\n')
 
 
 @dataclass(frozen=True)
 class Senses:
+    habits: Habits
     reader: PageReader | None = None
     keys: tuple[str, ...] = ()
     ocr: ScreenReader | None = None
@@ -96,8 +100,10 @@ class DesktopWindow:
         variables = signals.variables if signals else {}
         frame, self._screen = frame_of(look, self._screen, self.senses.keys, variables)
         began = time.monotonic()
+        habits = self.senses.habits
+        habits.draws_text |= bool(frame.texts)
         if self.senses.ocr and not frame.texts:
-            frame = self.senses.ocr.with_text(frame, self.screenshot)
+            frame = self.senses.ocr.with_text(frame, None if habits.draws_text else self.screenshot)
         return frame, time.monotonic() - began
 
     def _stopped(self, error: Ended | Late) -> Observation:
@@ -138,7 +144,9 @@ class DesktopWindow:
         printed = _OUR_FRAME.sub("", said) if facts.over or _TROUBLE.search(said) else ""
         if printed or notes:
             facts = replace(facts, printed=printed, notes=notes)
-        if printed and self.senses.excuse:
+        if _NO_SUCH_FEATURE.search(error := last_error(facts)) and not is_first:
+            facts = doubted(facts, error, _ONLY_OUR_DISPLAY)
+        elif printed and self.senses.excuse:
             facts = self.senses.excuse(facts, is_first)
         return Played(frame, facts, own_seconds=own_seconds)
 

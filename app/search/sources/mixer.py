@@ -10,7 +10,7 @@ from playtroupe.search.bandit import Bandit, draw
 from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move, Permissions
 from playtroupe.search.sources import adventuring, compared, kept, keys, odd, offered, typed, walking
-from playtroupe.search.sources.graphical import aiming, controls, pointing, roaming
+from playtroupe.search.sources.graphical import aiming, controls, holding, pointing, roaming
 from playtroupe.search.sources.prompts import Prompts
 from playtroupe.search.sources.source import Source
 from playtroupe.search.steps.step import Step
@@ -25,7 +25,7 @@ _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.Aske
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
     *(controls.Dialogs, pointing.Pointing, pointing.Dragging, pointing.NearbyClicks, roaming.Roaming),
-    aiming.Aiming,
+    *(aiming.Aiming, holding.LongHolds),
 )
 
 

@@ -26,7 +26,7 @@ static struct {
     bool has_begun, is_closing;
 } step;
 static int64_t polled_at, presented_at, frame_length, frames_when_polled;
-static unsigned steady_frames, polls, presents, spins;
+static unsigned steady_frames, polls, idle_polls, presents, spins;
 static bool lua_serves;
 static PER_THREAD bool is_the_player, is_asleep;
 
@@ -67,12 +67,8 @@ static bool others_are_due(int64_t until) {
 void pass_time(int64_t duration) {
     int64_t until = now() + duration;
     is_asleep = true;
-    if ((!step.hurries && others_are_running()) || others_are_due(until)) {
-        shared_page()->waits_for_threads = 1;
-        notify("waiting");
+    if ((!step.hurries && others_are_running()) || others_are_due(until))
         while (sleep_until(until) < 0) continue;
-        shared_page()->waits_for_threads = 0;
-    }
     if (until > now()) shared_page()->now = until;
     note_wait();
     polls = presents = spins = 0;
@@ -80,10 +76,18 @@ void pass_time(int64_t duration) {
     is_asleep = false;
 }
 
+void note_waiting(bool has_a_deadline) {
+    if (!is_the_player) return;
+    shared_page()->player_waits = has_a_deadline;
+    if (has_a_deadline) notify("waiting");
+}
+
 bool sleeps_by_itself(int64_t deadline) {
     if (!is_the_player || is_asleep || deadline == NEVER) return false;
     /* How often the clock has been read must not add up. */
     int64_t duration = deadline - thread_now();
+    /* A loop of short naps and looks for input, with nothing drawn, is a wait for an event. */
+    if (duration > 0 && duration < FRAME / 4 && idle_polls > FREE_PRESENTS) duration = FRAME / 2;
     if (duration > 0) pass_time((duration + 50 * MICROSECOND) / (100 * MICROSECOND) * (100 * MICROSECOND));
     return true;
 }
@@ -144,6 +148,7 @@ static void poll_for_input(bool may_end) {
     int64_t slept = now() - polled_at;
     if (frames > frames_when_polled && slept < 2 * MILLISECOND) pass_time(FRAME - slept);
     else if (++polls > FREE_POLLS) pass_time(FRAME);
+    idle_polls = frames > frames_when_polled ? 0 : idle_polls + (slept > 0);
     frames_when_polled = frames;
     if (step.has_begun) follow_orders();
     if (may_end && is_over()) {

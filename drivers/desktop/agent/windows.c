@@ -2,7 +2,7 @@
 #include "agent.h"
 
 enum { OPENGL = 0x2, WHOLE_DESKTOP = 0x1001, HAS_FOCUS = 0x604, SOFTWARE = 0x1, VSYNC = 0x4 };
-enum { PIXEL_FORMAT = 0x16161804, REFRESH_RATE = 60, DOTS_AN_INCH = 96 };
+enum { PIXEL_FORMAT = 0x16161804, REFRESH_RATE = 60, DOTS_AN_INCH = 96, X11 = 2 };
 
 struct mode {
     uint32_t format;
@@ -145,8 +145,18 @@ HOOK(int, GetDisplayDPI, int display UNUSED, float *diagonal, float *across, flo
     return 0;
 }
 
-HOOK(int, GetWindowWMInfo, void *which, void *details) {
-    ORIGINAL(GetWindowWMInfo)(which, details);
+struct system_window {
+    uint8_t version[4];
+    int system;
+    void *display, *window;
+};
+
+/* pygame only goes to full screen on a system that it knows. */
+HOOK(int, GetWindowWMInfo, void *which, struct system_window *details) {
+    if (ORIGINAL(GetWindowWMInfo)(which, details)) return true;
+    if (!is_hosted) return false;
+    details->system = X11;
+    details->display = details->window = which;
     return true;
 }
 

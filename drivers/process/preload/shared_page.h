@@ -92,7 +92,7 @@ struct shared_page {
         int32_t threads[LEAVE_THREADS]; /* all that the game has, and then 0 */
     } leave; /* the sleeps that a thread may skip without waiting for the driver */
     int32_t is_stepping; /* an agent in the game lets the driver move the clock */
-    int32_t waits_for_threads; /* and the thread that plays is asleep meanwhile */
+    int32_t player_waits; /* its thread that reads input is waiting for a time */
 };
 
 /* shared_page.c. Without a page, every function passes its call on. */
@@ -128,8 +128,9 @@ bool wait_again(struct wait *wait, long result);
 bool wait_end(struct wait *wait, long result);
 int sleep_until(int64_t deadline);
 void go_on_waiting(int32_t old_id);
-/* Only the library for games in a window has it. */
+/* Only the library for games in a window has these. */
 bool sleeps_by_itself(int64_t deadline) __attribute__((weak));
+void note_waiting(bool has_a_deadline) __attribute__((weak));
 
 /* siblings.c */
 void note_siblings(bool woken_by_the_driver);

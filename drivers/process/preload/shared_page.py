@@ -108,7 +108,7 @@ class SharedPage:
         return any(os.pread(self._file, 4, _LEAVE_AT + _LEAVE.size))
 
     @property
-    def waits_for_threads(self) -> bool:
+    def player_waits(self) -> bool:
         return any(os.pread(self._file, 4, _LEAVE_AT + _LEAVE.size + 4))
 
     def catch_up(self) -> None:

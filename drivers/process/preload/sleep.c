@@ -78,6 +78,7 @@ void wait_begin(struct wait *wait, int64_t deadline, enum timer_kind kind) {
     wait->outer = *wait->timer; /* a signal handler may sleep inside a wait */
     wait->timer->kind = kind;
     arm(wait);
+    if (note_waiting) note_waiting(deadline != NEVER);
 }
 
 static bool was_interrupted(long result) { return result < 0 && errno == EINTR; }
@@ -93,6 +94,7 @@ bool wait_again(struct wait *wait, long result) {
 bool wait_end(struct wait *wait, long result) {
     int saved_errno = errno;
     bool timed_out = was_interrupted(result) && woken && is_due(wait);
+    if (note_waiting) note_waiting(false);
     wait->timer->deadline = wait->outer.deadline;
     wait->timer->kind = wait->outer.kind;
     if (!wait->outer.deadline) __atomic_store_n(&wait->timer->owner, 0, __ATOMIC_SEQ_CST);

@@ -32,7 +32,7 @@ def _own(path: str) -> str:
 
 def note_running(code: Any) -> None:
     names = getattr(code, "co_names", ())
-    if names in ((), ("__doc__",)) or any(name.startswith("__hits_") for name in names):
+    if names in ((), ("__doc__",)) or any(name.startswith(("__hits_", "_playtroupe")) for name in names):
         return
     path, caller = code.co_filename, sys._getframe(2)
     if os.path.isfile(path):
