@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: bench-stories bench-bugs bench-plans bench-simulate bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
+.PHONY: bench-desktop bench-stories bench-bugs bench-plans bench-simulate bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -53,7 +53,7 @@ bench-godot: setup system godot
 	$(BENCH).godot $(ARGS)
 
 # docs/benchmarks.md says which folder of games ARGS names.
-bench-graphical bench-logic bench-stories bench-suspicions: setup system godot
+bench-desktop bench-graphical bench-logic bench-stories bench-suspicions: setup system godot
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
 schema: setup

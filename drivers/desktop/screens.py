@@ -30,6 +30,8 @@ class Screen(NamedTuple):
     """As in `Scene.screen`."""
     first: "Image | None" = None
     latest: "Image | None" = None
+    age: int = 0
+    """In looks."""
 
     def after(self, samples: str) -> "Screen":
         from PIL import Image
@@ -39,6 +41,6 @@ class Screen(NamedTuple):
         now = Image.frombytes("L", _SAMPLES, bytes.fromhex(samples))
         is_still = self.latest is not None and not _change(now, self.latest)
         if self.first and _change(now, self.first) < (_CHANGE_WHEN_STILL if is_still else _CHANGE_IN_MOTION):
-            return self._replace(latest=now)
+            return self._replace(latest=now, age=self.age + 1)
         coarse = now.reduce(4 if is_still else 16).point(lambda level: level >> (5 if is_still else 6))
         return Screen(zlib.crc32(coarse.tobytes()) | 1, now, now)

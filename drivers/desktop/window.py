@@ -31,6 +31,8 @@ from playtroupe.model.observation import Activity, Observation
 _TROUBLE = re.compile(r"Traceback|traceback:|Exception|panicked|Sanitizer|runtime error:")
 _NO_SUCH_FEATURE = re.compile(r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE)
 _ONLY_OUR_DISPLAY = "It may be only that the game's display is not a real one."
+# A fade or a logo has gone by then.
+_LOOKS_BEFORE_READING = 4
 _OUR_FRAME = re.compile(r' *File "<frozen playtroupe>".*\n')
 
 
@@ -102,8 +104,9 @@ class DesktopWindow:
         began = time.monotonic()
         habits = self.senses.habits
         habits.draws_text |= bool(frame.texts)
-        if self.senses.ocr and not frame.texts:
-            frame = self.senses.ocr.with_text(frame, None if habits.draws_text else self.screenshot)
+        if (ocr := self.senses.ocr) and not frame.texts:
+            is_worth_it = ocr.is_due and self._screen.age >= _LOOKS_BEFORE_READING and not habits.draws_text
+            frame = ocr.with_text(frame, self.screenshot if is_worth_it else None)
         return frame, time.monotonic() - began
 
     def _stopped(self, error: Ended | Late) -> Observation:

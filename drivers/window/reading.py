@@ -54,11 +54,15 @@ class ScreenReader:
         """By `Scene.screen`. A screen keeps the words that it had when it was first seen."""
         self._steps = self._readings = 0
 
+    @property
+    def is_due(self) -> bool:
+        return self._readings < _FREE_READINGS + self._steps / _STEPS_FOR_A_READING
+
     def with_text(self, frame: Frame, screenshot: Callable[[], bytes | None] | None) -> Frame:
         """There is no `screenshot` if this step has not been drawn. Each text may be a button."""
         self._steps += 1
         if (screen := frame.scene.screen) and screen not in self.known and screenshot:
-            is_due = self._readings < _FREE_READINGS + self._steps / _STEPS_FOR_A_READING
+            is_due = self.is_due
             self._readings += is_due
             self.known[screen] = texts_in(png) if is_due and (png := screenshot()) else ()
         own = {each.text.strip() for each in frame.texts}

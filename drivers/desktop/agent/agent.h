@@ -96,6 +96,8 @@ void note_cover(const void *owner, struct box place, enum cover cover);
 void note_copy(const void *from, struct box part, const void *to, struct box place, enum cover cover);
 void say_texts(void);
 
-/* sound.c, languages.c */
+/* sound.c, timers.c, languages.c */
+void run_timers(void);
+void end_timers(void);
 void play_sound(void);
 void join_python(void);

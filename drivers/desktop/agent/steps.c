@@ -72,6 +72,7 @@ void pass_time(int64_t duration) {
     if (until > now()) shared_page()->now = until;
     note_wait();
     polls = presents = spins = 0;
+    run_timers();
     play_sound();
     is_asleep = false;
 }

@@ -65,6 +65,7 @@ HOOK(void, DestroyWindow, void *which) {
 
 HOOK(void, Quit, void) {
     window = renderer = NULL;
+    end_timers();
     ORIGINAL(Quit)();
 }
 

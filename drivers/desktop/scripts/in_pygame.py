@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Mark = tuple[str, float, float, float, float, int]
-
 _LOOKS, _MOST_TEXTS, _MOST_THINGS, _SMALLEST_THING, _LARGEST_THING = 0, 400, 48, 12, 400
 _MOST_OF_IT, _HAS_ALPHA = 0.6, 0x10000
 _library = ctypes.PyDLL(None)
@@ -34,8 +32,9 @@ class _Sheet:
     __slots__ = ("left", "name", "texts", "things", "things_frame", "top", "watch")
 
     def __init__(self, surface: Any) -> None:
-        self.texts: list[Mark] = []
-        self.things: list[Mark] = []
+        self.texts: list[Any] = []
+        self.things: list[tuple[str, Any]] = []
+        """The names and places of the pictures that the latest frame has put on it."""
         self.name, self.left, self.top, self.things_frame = "", 0, 0, 0
         key = id(surface)
         self.watch = ref(surface, lambda _: _sheets.pop(key, None))
@@ -49,79 +48,72 @@ def _sheet_of(surface: Any) -> _Sheet:
     return _sheets.get(id(surface)) or _Sheet(surface)
 
 
-def _lies_within(mark: Mark, x: float, y: float, width: float, height: float) -> bool:
-    _, left, top, across, down, _ = mark
-    if left >= x + width or top >= y + height or left + across <= x or top + down <= y:
-        return False
-    shared = (min(left + across, x + width) - max(left, x)) * (min(top + down, y + height) - max(top, y))
-    return shared >= _MOST_OF_IT * across * down
+def _mark(label: str, x: float, y: float, width: float, height: float) -> Any:
+    mark = _Mark(x, y, width, height)
+    mark.label, mark.frame = label, _frames.value
+    return mark
+
+
+def _mostly_within(marks: list[Any], area: Any) -> list[int]:
+    touched = ((at, marks[at], area.clip(marks[at])) for at in area.collidelistall(marks))
+    return [at for at, mark, part in touched if part.w * part.h >= _MOST_OF_IT * mark.w * mark.h]
 
 
 def _cover(sheet: _Sheet, area: Any, source: Any = None) -> None:
     """A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew."""
-    x, y, width, height = area
-    x, y = x + sheet.left, y + sheet.top
-    if under := [each for each in sheet.texts if _lies_within(each, x, y, width, height)]:
-        if source and (source.get_flags() & _HAS_ALPHA or source.get_colorkey()):
-            under = [each for each in under if each[5] < _frames.value]
-        for each in under:
-            sheet.texts.remove(each)
+    under = _mostly_within(sheet.texts, area.move(sheet.left, sheet.top))
+    shows_through = under and source and (source.get_flags() & _HAS_ALPHA or source.get_colorkey())
+    for at in reversed(under):
+        if not shows_through or sheet.texts[at].frame < _frames.value:
+            del sheet.texts[at]
 
 
-def _carried(
-    marks: list[Mark], part: Any, x: float, y: float, across: float = 1, down: float = 1
-) -> list[Mark]:
-    left, top, frame = part[0], part[1], _frames.value
+def _carried(marks: list[Any], part: Any, x: float, y: float, across: float = 1, down: float = 1) -> list[Any]:
     return [
-        (
-            each[0],
-            x + (each[1] - left) * across,
-            y + (each[2] - top) * down,
-            each[3] * across,
-            each[4] * down,
-            frame,
-        )
-        for each in marks
-        if _lies_within(each, *part)
+        _mark(each.label, x + (each.x - part.x) * across, y + (each.y - part.y) * down, each.w * across, each.h * down)
+        for each in map(marks.__getitem__, _mostly_within(marks, part))
     ]
 
 
-def _things_of(sheet: _Sheet) -> list[Mark]:
+def _note_thing(sheet: _Sheet, thing: tuple[str, Any]) -> None:
     if sheet.things_frame != _frames.value:
         sheet.things_frame, sheet.things = _frames.value, []
-    return sheet.things
+    sheet.things.append(thing)
+
+
+def _things_on(sheet: _Sheet) -> list[Any]:
+    small = (each for each in sheet.things[-_MOST_THINGS:] if min(each[1].size) >= _SMALLEST_THING)
+    return [_mark(name, *area) for name, area in small if max(area.size) <= _LARGEST_THING]
 
 
 def _note_blit(
     target: Any, changed: Any, source: Any, dest: Any = (0, 0), area: Any = None, *_: Any, **__: Any
 ) -> None:
-    onto, origin = _sheets.get(id(target)), _sheets.get(id(source))
-    if onto is not None and onto is origin:
+    onto, origin = _sheet_of(target), _sheets.get(id(source))
+    if onto is origin:
         return
-    if onto and onto.texts:
+    if onto.texts:
         _cover(onto, changed, source)
     if origin and (origin.texts or (origin.things and _is_closing.value)):
-        onto, part = onto or _Sheet(target), _Rect(area) if area else source.get_rect()
+        part = (_Rect(area) if area else source.get_rect()).move(origin.left, origin.top)
         x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
-        part, x, y = part.move(origin.left, origin.top), x + onto.left, y + onto.top
-        onto.texts += _carried(origin.texts, part, x, y)
+        onto.texts += _carried(origin.texts, part, x + onto.left, y + onto.top)
         del onto.texts[:-_MOST_TEXTS]
-        _things_of(onto).extend(_carried(origin.things[-_MOST_THINGS:], part, x, y))
-    elif (
-        _is_closing.value and _SMALLEST_THING <= changed[2] <= _LARGEST_THING >= changed[3] >= _SMALLEST_THING
-    ):
-        onto = onto or _Sheet(target)
-        x, y, width, height = changed
-        _things_of(onto).append(
-            (origin.name if origin else "", x + onto.left, y + onto.top, width, height, 0)
-        )
+        for each in _carried(_things_on(origin), part, x + onto.left, y + onto.top) if _is_closing.value else ():
+            _note_thing(onto, (each.label, each))
+    elif _is_closing.value:
+        _note_thing(onto, (origin.name if origin else "", changed.move(onto.left, onto.top)))
 
 
 def _blit(plain: Any) -> Any:
+    """A game may call it thousands of times in a frame, and few of those have to do with text."""
+    sheet_of, is_closing = _sheets.get, _is_closing
+
     def blit(self: Any, source: Any, *details: Any, **named: Any) -> Any:
         changed = plain(self, source, *details, **named)
-        onto, origin = _sheets.get(id(self)), _sheets.get(id(source))
-        if (onto and onto.texts) or (origin and origin.texts) or _is_closing.value:
+        onto, origin = sheet_of(id(self)), sheet_of(id(source))
+        covers = onto and onto.texts and (onto.left or onto.top or changed.collidelist(onto.texts) >= 0)
+        if covers or (origin and origin.texts) or is_closing.value:
             _quietly(_note_blit, self, changed, source, *details, **named)
         return changed
 
@@ -135,7 +127,7 @@ def _note_blits(target: Any, items: list[Any]) -> None:
         if onto.texts or is_closing or (origin and origin.texts):
             area = rest[0] if rest else None
             size = _Rect(area).size if area else source.get_size()
-            _note_blit(target, (dest[0], dest[1], *size), source, dest, area)
+            _note_blit(target, _Rect(dest[0], dest[1], *size), source, dest, area)
 
 
 def _blits(plain: Any) -> Any:
@@ -165,12 +157,12 @@ def _note_copy(made: Any, surface: Any, *_: Any, **__: Any) -> None:
     if copy and copy is not origin:
         copy.texts.clear()
     if origin and made is not surface and all(surface.get_size()):
-        copy, part = copy or _Sheet(made), (origin.left, origin.top, *surface.get_size())
-        scale = made.get_width() / part[2], made.get_height() / part[3]
-        copy.name = origin.name
-        copy.texts += _carried(origin.texts, part, copy.left, copy.top, *scale)
-        copy.things_frame = origin.things_frame
-        copy.things = _carried(origin.things[-_MOST_THINGS:], part, copy.left, copy.top, *scale)
+        copy, part = copy or _Sheet(made), _Rect(origin.left, origin.top, *surface.get_size())
+        place = (copy.left, copy.top, made.get_width() / part.w, made.get_height() / part.h)
+        copy.name, copy.things_frame = origin.name, origin.things_frame
+        copy.texts += _carried(origin.texts, part, *place)
+        if origin.things and _is_closing.value:
+            copy.things = [(each.label, each) for each in _carried(_things_on(origin), part, *place)]
 
 
 def _note_part(made: Any, surface: Any, *_: Any, **__: Any) -> None:
@@ -182,7 +174,7 @@ def _write(surface: Any, text: Any, x: float, y: float, width: float, height: fl
     sheet = _sheet_of(surface)
     words = text.decode(errors="replace") if isinstance(text, bytes) else text
     if words and not words.isspace():
-        sheet.texts.append((words, x + sheet.left, y + sheet.top, width, height, _frames.value))
+        sheet.texts.append(_mark(words, x + sheet.left, y + sheet.top, width, height))
         del sheet.texts[:-_MOST_TEXTS]
 
 
@@ -245,17 +237,14 @@ def _change(owner: Any, wrap: Callable[[Any], Any], *names: str) -> None:
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
 
 
-def _rows(marks: list[Mark]) -> str:
-    return ",".join(
-        f"[{quoted(text[:400])},{int(x)},{int(y)},{int(width)},{int(height)}]"
-        for text, x, y, width, height, _ in marks
-    )
+def _rows(marks: list[Any]) -> str:
+    return ",".join([f"[{quoted(each.label[:400])},{each.x},{each.y},{each.w},{each.h}]" for each in marks])
 
 
 def _show() -> None:
     if screen := _pygame.display.get_surface():
-        sheet = _sheet_of(screen)
-        texts, things, size = _rows(sheet.texts), _rows(sheet.things[-_MOST_THINGS:]), list(screen.get_size())
+        sheet, size = _sheet_of(screen), list(screen.get_size())
+        texts, things = _rows(sheet.texts), _rows(_things_on(sheet))
         _library.playtroupe_show(f'{{"size":{size},"texts":[{texts}],"things":[{things}]}}'.encode())
 
 
@@ -292,4 +281,5 @@ def _join() -> None:
 _pygame: Any = sys.modules.get("pygame")
 if hasattr(_pygame, "Surface"):
     _Rect = _pygame.Rect
+    _Mark: Any = type("Mark", (_Rect,), {"__slots__": ("frame", "label")})
     _join()

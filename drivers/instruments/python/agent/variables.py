@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
 _DEEPEST, _MOST_KEYS, _MOST_ITEMS, _MOST_OBJECTS, _LONGEST_TEXT = 4, 40, 16, 4, 200
 _MOST_FRAMES, _MOST_CALLERS, _MOST_LOCALS = 6, 4, 40
-_MOST_WITHOUT_RULES = 100
+_MOST_WITHOUT_RULES = 300
 _SEQUENCES = frozenset({list, tuple, set, frozenset})
 _SCALARS = frozenset({str, int, bool})
 _PLAIN = frozenset({*_SCALARS, float, type(None), type(sys), type(lambda: 0), type})
+_POINTS = frozenset({"Rect", "FRect", "Vector2"})
 _F = page.FIELD
 
 own_files: dict[str, int] = {}
@@ -37,15 +38,21 @@ def add_file(path: str, number: int, names: tuple[str, ...]) -> None:
     own_files[path], _global_names[path] = number, names
 
 
+def _is_a_point(kind: type) -> bool:
+    return kind.__name__ in _POINTS and kind.__module__.startswith("pygame")
+
+
 def _is_own(kind: type) -> bool:
     if kind not in _own_classes:
         module = sys.modules.get(kind.__module__)
         own = module is not None and vars(module).get("__file__") in own_files
-        _own_classes[kind] = own or kind.__name__ == "SimpleNamespace"
+        _own_classes[kind] = own or kind.__name__ == "SimpleNamespace" or _is_a_point(kind)
     return _own_classes[kind]
 
 
 def attributes_of(value: Any) -> dict[str, Any] | None:
+    if _is_a_point(type(value)):
+        return {"x": value.x, "y": value.y}
     try:
         return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
     except AttributeError:
@@ -91,6 +98,8 @@ def _flatten(roots: Iterable[tuple[str, Any]], most: int, objects: dict[str, int
                     add(f"{prefix}{name}.length{_F}n{len(value)}")
                     if len(value) <= _MOST_KEYS and _SCALARS.issuperset(map(type, value)):
                         below.append((f"{prefix}{name}.", value.items()))
+                elif kind.__module__ == "pygame.sprite" and (members := vars(value).get("spritedict")) is not None:
+                    add(f"{prefix}{name}.length{_F}n{len(members)}")
                 elif _own_classes.get(kind, True) and _is_own(kind) and (inside := attributes_of(value)):
                     if "_name_" in inside:
                         add(f"{prefix}{name}{_F}s{inside['_name_']}")
