@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from playtroupe.model.actions import Action, Cheat
 from playtroupe.model.code.source import Code
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class Patience(NamedTuple):
@@ -181,6 +184,14 @@ class Renders(Protocol):
 
     def start_rendered(self, setup: Setup) -> Episode:
         """As `start`, with screenshots."""
+
+
+@runtime_checkable
+class Films(Protocol):
+    """A driver may also be this. It is not public API yet."""
+
+    def film(self, show: "Callable[[int, Image], None]") -> None:
+        """Its later episodes show their frames as they play, each with the game's time in milliseconds."""
 
 
 @runtime_checkable

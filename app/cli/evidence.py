@@ -51,7 +51,7 @@ def _quorum(verdict: "Verdict") -> dict[str, Any]:
 
 @click.command()
 @_subject
-@click.option("--watch", is_flag=True, help="Show it in this terminal at human speed.")
+@click.option("--watch", is_flag=True, help="Show it at human speed, here or in a window.")
 @click.option(
     "--speed", type=click.FloatRange(0.01), default=1.0, metavar="N", help="With --watch: N times as fast."
 )
@@ -69,6 +69,7 @@ def replay(
 ) -> int:
     """Play a replay once. Exits with 0 if it reproduces, else 1."""
     from playtroupe.cli.watching import Watcher
+    from playtroupe.cli.watching_window import window_for
     from playtroupe.model.replay import Goal
     from playtroupe.project.subjects import load_subject
     from playtroupe.proving import replays
@@ -78,11 +79,15 @@ def replay(
         check_video_name(video)
     if watch and as_json:
         raise UsageError("--watch draws where --json prints.", "Use one of them.")
-    if watch and not sys.stdout.isatty():
+    loaded, pictured = load_subject(subject, game, trust), MOST_FRAMES if video else 0
+    if watch and (window := window_for(loaded, speed)):
+        with window:
+            replayed = replays.replay(loaded, window, pictured, window.show)
+    elif watch and not sys.stdout.isatty():
         raise UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
-    loaded = load_subject(subject, game, trust)
-    with Watcher(loaded, speed) if watch else nullcontext() as watcher:
-        replayed = replays.replay(loaded, watcher, MOST_FRAMES if video else 0)
+    else:
+        with Watcher(loaded, speed) if watch else nullcontext() as watcher:
+            replayed = replays.replay(loaded, watcher, pictured)
     if video:
         film = write_video(video, [frame.screenshot for frame in replayed.outcome.frames if frame.screenshot])
         print_lines([f"Wrote {film}"], err=True)

@@ -15,6 +15,5 @@ class Obstacle(NamedTuple):
     def of_a_window() -> "Obstacle":
         return Obstacle(
             "the game opens a window of its own, and takes no input from the terminal",
-            "Playtroupe plays terminal, web and Godot games. "
-            "Try the game's web build, or connect it through the bridge.",
+            'Set driver = "desktop" in the config. `playtroupe doctor` says what that needs, such as the xvfb package.',
         )

@@ -19,7 +19,9 @@ from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.files import cache_folder
 from playtroupe.model.game import Clock, Game, Setup
 
-_IN_A_PROGRAM = re.compile(rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL_DYNAMIC|UnityPlayer|\0exec[lv]")
+_IN_A_PROGRAM = re.compile(
+    rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL_DYNAMIC|UnityPlayer|\0exec[lv]"
+)
 _IN_PYTHON = re.compile(
     rb"\b(?:pygame|pgzrun|pyglet|tkinter|turtle|arcade|pyxel|tcod|pyray|raylib|kivy|ursina|panda3d|direct|sdl2|"
     rb"PyQt\d|PySide\d|wx|glfw|OpenGL|gi)\b[ .\r\n,]"
@@ -31,7 +33,11 @@ _PATIENCE = Patience(startup=10)
 
 
 def _holds(path: Path, pattern: re.Pattern[bytes]) -> bool:
-    with suppress(OSError, ValueError), path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+    with (
+        suppress(OSError, ValueError),
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data,
+    ):
         return bool(pattern.search(data))
     return False
 
@@ -49,7 +55,9 @@ def _may_open_one(command: list[str], folder: Path) -> bool:
         module = command[command.index("-m") + 1 :][:1] if "-m" in command else []
         is_local = any((folder / name.partition(".")[0]).is_dir() for name in module)
         if not (is_local or (named and named[0].suffix == ".py")):
-            return "-c" not in command or bool(_IN_PYTHON.search(" ".join([*command, ""]).encode(errors="replace")))
+            return "-c" not in command or bool(
+                _IN_PYTHON.search(" ".join([*command, ""]).encode(errors="replace"))
+            )
         files = _python_files(named[0].parent if named else folder)
         return any(_holds(path, _IN_PYTHON) for path in (*named[:1], *islice(files, _MOST_FILES)))
     if _RUNS_TERMINAL_GAMES.fullmatch(first.name):
@@ -67,7 +75,10 @@ def _is_seen_to_open_one(game: Game, library: Path) -> bool | None:
     quiet = {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy"}
     changes = {"env": quiet | game.config.env | ours, "show": (*game.config.show, str(library))}
     trial = replace(game, config=game.config.model_copy(update=changes))
-    with closing(open_driver(trial)) as driver, closing(driver.start(Setup(clock=Clock.REAL), _PATIENCE)) as episode:
+    with (
+        closing(open_driver(trial)) as driver,
+        closing(driver.start(Setup(clock=Clock.REAL), _PATIENCE)) as episode,
+    ):
         seen = episode.observe()
     has_asked = "[playtroupe: asks for a display]" in seen.output or NO_DISPLAY.search(seen.output[-2000:])
     if (seen.exit and has_asked) or "[playtroupe: opens a window]" in seen.output:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from playtroupe.drivers import open_driver
+from playtroupe.drivers.contract import Films
 from playtroupe.evidence.replaying import Outcome, StepWatcher, Trial, play
 from playtroupe.evidence.screens import Divergence, first_divergence
 from playtroupe.evidence.verify import Verdict, verify
@@ -45,10 +47,18 @@ def playable(replay: Replay, clocks: tuple[Clock, ...]) -> Replay:
     )
 
 
-def replay(subject: Subject, watcher: StepWatcher | None = None, pictured_steps: int = 0) -> Replayed:
+def replay(
+    subject: Subject,
+    watcher: StepWatcher | None = None,
+    pictured_steps: int = 0,
+    show: Callable[[int, Any], None] | None = None,
+) -> Replayed:
+    """`show` is given each frame, as in `Films`."""
     subject.require_secrets()
     config = subject.game.config
     with closing(open_driver(subject.game)) as driver:
+        if show and isinstance(driver, Films):
+            driver.film(show)
         possible = playable(subject.replay, driver.clocks())
         outcome = play(
             driver,

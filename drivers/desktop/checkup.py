@@ -41,7 +41,12 @@ def diagnose() -> list[Diagnosis]:
         sdl = Diagnosis("SDL 2 library", "missing", detail, "sudo apt install libsdl2-2.0-0")
     return [
         sdl,
-        _line("OpenGL", find_library("EGL_mesa") and "Mesa, in software", "LÖVE and 3D games need it", GET_OPENGL),
+        _line(
+            "OpenGL",
+            find_library("EGL_mesa") and "Mesa, in software",
+            "LÖVE and 3D games need it",
+            GET_OPENGL,
+        ),
         _line("LÖVE", shutil.which("love"), "LÖVE games need it", "sudo apt install love"),
         _line(
             "private display",

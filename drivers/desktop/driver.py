@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Episode, Patience
 from playtroupe.drivers.desktop.love import Love, love_in
@@ -37,6 +37,9 @@ from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Activity
 from playtroupe.model.schema import Table, validated
 from playtroupe.model.text import last_lines
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _NO_OPENGL = re.compile(r"\bE?GLX?\b|OpenGL|swrast")
 _DISPLAYS = {Route.SDL: "none (SDL)", Route.SDL_ON_X11: "Xvfb (SDL)", Route.X11: "Xvfb"}
@@ -78,6 +81,7 @@ class DesktopDriver:
         self._code: Code | None = None
         self._keys: tuple[str, ...] = ()
         self._files: dict[Link, WrittenFiles] = {}
+        self._on_frame: Callable[[Any], None] | None = None
         self.draws = self.pictures = True
         self.rehearses = False
 
@@ -167,6 +171,7 @@ class DesktopDriver:
             )
             link = self._snapshots.launch(Path(), launch) if parks else launch(staging.launcher)
             on_failure.callback(link.close)
+            link.on_frame = None if found.is_a_guess else self._on_frame
             skips = self.rehearses or not self.pictures
             window = self._window(
                 _Life(link, launchers[-1], setup, found.route, senses, skips, began_ns), page, patience
@@ -178,8 +183,12 @@ class DesktopDriver:
     def start(self, setup: Setup, patience: Patience = FULL_PATIENCE) -> WindowEpisode:
         return self._launch(self._found, setup, patience)
 
-    def film(self, episode: Episode, show: Callable[[int, Any], None]) -> None:
-        self._window_of(episode).link.on_frame = lambda frame: show(frame[0], image_of(frame[1]))
+    def film(self, show: "Callable[[int, Image], None]") -> None:
+        def on_frame(frame: Any) -> None:
+            if image := image_of(frame[1]):
+                show(frame[0], image)
+
+        self._on_frame = on_frame
 
     def code(self, setup: Setup) -> Code:
         if self._code is None:

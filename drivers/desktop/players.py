@@ -163,4 +163,4 @@ class OutsidePlayer:
         self._pass_and_film(max(0, ms), seconds)
         self._send([], seconds)
         self._pass(0, seconds)
-        return self._link.call("observe", {}, seconds) if looks else {}  # type: ignore[no-any-return]
+        return self._link.call("observe", {}, seconds) if looks else {}

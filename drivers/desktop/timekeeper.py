@@ -3,7 +3,6 @@
 import ctypes
 import os
 import signal
-import time
 from contextlib import suppress
 
 from playtroupe.drivers.process import lineage, syscalls
@@ -11,7 +10,6 @@ from playtroupe.drivers.process.preload.shared_page import ALARM, NEVER, WAKE_SI
 
 _libc = ctypes.CDLL(None)
 _MARK_OF_THE_GAME = b"\0PLAYTROUPE_RELAY="
-_BETWEEN_LISTINGS = 0.005
 
 
 class Timekeeper:
@@ -21,44 +19,46 @@ class Timekeeper:
         self._processes: list[int] = []
         self._ids: dict[int, tuple[int, int]] = {}
         """The process and thread that we know, by the id that the game does."""
-        self._listed_at = 0.0
+        self._latest_id: list[bytes] = []
 
-    def processes(self, afresh: bool = False) -> list[int]:
-        if afresh or time.monotonic() > self._listed_at + _BETWEEN_LISTINGS:
-            self._processes = [pid for pid in lineage.descendants(self._keeper) if not lineage.is_parked(pid)]
-            self._listed_at = time.monotonic()
+    def _list(self) -> list[int]:
+        self._processes = [pid for pid in lineage.descendants(self._keeper) if not lineage.is_parked(pid)]
         return self._processes
 
     def of_the_game(self) -> list[int]:
         """Oldest first, without the relay and the display."""
-        pids = sorted(self.processes(afresh=True))
+        pids = sorted(self._list())
         return [pid for pid in pids if _MARK_OF_THE_GAME in lineage.read_proc(f"/proc/{pid}/environ")]
 
     def outer_ids(self, inner: int) -> tuple[int, int] | None:
         if inner not in self._ids:
-            threads = [
-                (pid, thread) for pid in self.processes(afresh=True) for thread in lineage.threads_of(pid)
-            ]
+            threads = [(pid, thread) for pid in self._list() for thread in lineage.threads_of(pid)]
             self._ids = {
                 lineage.inner_id(f"/proc/{pid}/task/{thread}"): (pid, thread) for pid, thread in threads
             }
         return self._ids.get(inner)
 
-    def _runs_if_asleep(self, tasks: list[str]) -> list[bytes] | None:
+    def _runs_if_asleep(self) -> list[bytes] | None:
         runs = []
-        for task in tasks:
-            if lineage.read_proc(f"{task}/stat").rpartition(b")")[2][1:2] in (b"R", b"D"):
-                return None
-            runs.append(lineage.read_proc(f"{task}/schedstat"))
+        for pid in reversed(self._processes):
+            for task in (f"/proc/{pid}/task/{thread}" for thread in lineage.threads_of(pid)):
+                if lineage.read_proc(f"{task}/stat").rpartition(b")")[2][1:2] in (b"R", b"D"):
+                    return None
+                runs.append(lineage.read_proc(f"{task}/schedstat"))
         return runs
 
     def is_at_rest(self) -> bool:
         """A thread may wake another that has just been seen asleep. It has then run, which a second look shows."""
-        tasks = [
-            f"/proc/{pid}/task/{thread}" for pid in self.processes() for thread in lineage.threads_of(pid)
-        ]
-        runs = self._runs_if_asleep(tasks)
-        return runs is not None and runs == self._runs_if_asleep(tasks)
+        if (runs := self._runs_if_asleep()) is None:
+            return False
+        # Listing the processes is slow, and is only done again once the machine has given out a new id.
+        latest_id = lineage.read_proc("/proc/loadavg").split()[-1:]
+        if latest_id != self._latest_id:
+            self._list()
+        if runs != self._runs_if_asleep():
+            return False
+        self._latest_id = latest_id
+        return True
 
     def next_timer(self) -> Timer | None:
         self.page.catch_up()

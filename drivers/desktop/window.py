@@ -29,7 +29,9 @@ from playtroupe.model.config import Launch
 from playtroupe.model.observation import Activity, Observation
 
 _TROUBLE = re.compile(r"Traceback|traceback:|Exception|panicked|Sanitizer|runtime error:")
-_NO_SUCH_FEATURE = re.compile(r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE)
+_NO_SUCH_FEATURE = re.compile(
+    r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE
+)
 _ONLY_OUR_DISPLAY = "It may be only that the game's display is not a real one."
 # A fade or a logo has gone by then.
 _LOOKS_BEFORE_READING = 4
@@ -147,8 +149,8 @@ class DesktopWindow:
         printed = _OUR_FRAME.sub("", said) if facts.over or _TROUBLE.search(said) else ""
         if printed or notes:
             facts = replace(facts, printed=printed, notes=notes)
-        if _NO_SUCH_FEATURE.search(error := last_error(facts)) and not is_first:
-            facts = doubted(facts, error, _ONLY_OUR_DISPLAY)
+        if _NO_SUCH_FEATURE.search(line := last_error(facts)) and not is_first:
+            facts = doubted(facts, line, _ONLY_OUR_DISPLAY)
         elif printed and self.senses.excuse:
             facts = self.senses.excuse(facts, is_first)
         return Played(frame, facts, own_seconds=own_seconds)

@@ -86,7 +86,9 @@ def speed_row(command, folder, seeds):
 
 
 def run_row(command, folder, seconds):
-    report = run_command(command, "--seconds", seconds, "--seed", 1, "--fresh", "--proof-seconds", 15, folder=folder)
+    report = run_command(
+        command, "--seconds", seconds, "--seed", 1, "--fresh", "--proof-seconds", 15, folder=folder
+    )
     if "findings" not in report:
         return 0, "", str(report)[:200]
     lines = report.get("coverage") or {}
@@ -105,20 +107,28 @@ def rows(given):
         with tempfile.TemporaryDirectory() as empty:
             folder = Path(empty) if "package" in game else given.clones / name.split()[0]
             command = game.get("command", game.get("package", "")).split()
-            figures = run_row(command, folder, given.seconds) if given.seconds else speed_row(command, folder, given.seeds)
+            figures = (
+                run_row(command, folder, given.seconds)
+                if given.seconds
+                else speed_row(command, folder, given.seeds)
+            )
             yield kind, name, *figures
 
 
 def main():
     parser = argparse.ArgumentParser(prog="make bench-desktop", description=__doc__)
-    parser.add_argument("clones", type=lambda name: Path(name).resolve(), help="a folder of checked-out games")
+    parser.add_argument(
+        "clones", type=lambda name: Path(name).resolve(), help="a folder of checked-out games"
+    )
     parser.add_argument("--games", default="", help="a pattern for the kind and the name")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--seconds", type=int, help="of a whole run on each game")
     given = parser.parse_args()
     # Debian's games need Debian's Python.
     os.environ["PATH"] = f"/usr/bin:{os.environ['PATH']}"
-    heads = ("Actions", "Lines", "Findings") if given.seconds else ("Actions", "A second", "Restore, ms", "Exact")
+    heads = (
+        ("Actions", "Lines", "Findings") if given.seconds else ("Actions", "A second", "Restore, ms", "Exact")
+    )
     print_table(("Kind", "Game", *heads), rows(given))
 
 

@@ -196,7 +196,7 @@ class Session:
         if isinstance(action, Use) and not find_control(seen.controls, action.control):
             return "there is no such control now"
         if is_gesture(action) and not seen.scene:
-            return "only a web or Godot game takes that"
+            return "only a game in a window takes that"
         if len(self._steps) > MOST_STEPS:
             return f"a play has at most {MOST_STEPS:,} steps"
         return (

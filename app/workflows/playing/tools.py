@@ -55,7 +55,7 @@ class Act(Tool):
         [], description="Leave out, to only look", json_schema_extra={"maxItems": MOST_ACTIONS}
     )
     screen: bool = Field(False, description="Show the whole screen")
-    picture: bool = Field(False, description="Of a web or Godot game")
+    picture: bool = Field(False, description="Of a game in a window")
     variables: str = Field("", description="Part of the names to show, or *")
     evaluate: list[str] = Field(
         [], max_length=20, description="Expressions in the game's language, as in STATE"
@@ -71,7 +71,7 @@ class Act(Tool):
             parts.append(replies.of_values(self.evaluate, session.evaluate(*self.evaluate)))
         picture = session.picture() if self.picture else None
         if self.picture and not picture:
-            parts.append("There is no picture: only a web or Godot game that can be drawn here has one.")
+            parts.append("There is no picture: only a game in a window that can be drawn here has one.")
         return Answer("\n".join(parts), picture)
 
 

@@ -92,6 +92,7 @@ void begin_drawing(void);
 /* texts.c. An owner is a surface or a texture. */
 enum cover { SHOWS_THROUGH, COVERS };
 void forget(const void *owner);
+void forget_earlier_frames(const void *owner);
 void note_cover(const void *owner, struct box place, enum cover cover);
 void note_copy(const void *from, struct box part, const void *to, struct box place, enum cover cover);
 void say_texts(void);

@@ -157,6 +157,7 @@ HOOK(int, RenderReadPixels, void *within, const struct rect *part, uint32_t form
 
 HOOK(void, RenderPresent, void *within) {
     ORIGINAL(RenderPresent)(within);
+    forget_earlier_frames(within);
     note_present();
 }
 

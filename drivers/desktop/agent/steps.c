@@ -5,9 +5,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/wait.h>
 
 enum { FRAMES_TO_BE_STEADY = 10, FREE_POLLS = 40, FREE_PRESENTS = 8, FREE_SPINS = 2000, SPINS_A_MILLISECOND = 8 };
+enum { WAITS_FOR_A_CHILD = 100 };
 #define LONGEST_FRAME (100 * MILLISECOND)
+#define BETWEEN_FILMED_FRAMES (30 * MILLISECOND)
 #define OVERDUE (500 * MILLISECOND)
 #define LONGEST_START (10 * SECOND)
 #define BETWEEN_SIGNS_OF_LIFE (250 * MILLISECOND)
@@ -83,8 +86,23 @@ void note_waiting(bool has_a_deadline) {
     if (has_a_deadline) notify("waiting");
 }
 
+/* A game that has run a program, such as fontconfig's, naps until that has ended. How often would differ in each play. */
+static bool has_waited_for_a_child(void) {
+    static int waits;
+    for (siginfo_t child = {0}; RAW_SYSCALL(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT, NULL) == 0;) {
+        if (waits == WAITS_FOR_A_CHILD) return false;
+        waits++;
+        if (child.si_pid) return true;
+        RAW_SYSCALL(SYS_nanosleep, &(struct timespec){0, MILLISECOND}, NULL);
+    }
+    waits = 0;
+    return false;
+}
+
 bool sleeps_by_itself(int64_t deadline) {
-    if (!is_the_player || is_asleep || deadline == NEVER) return false;
+    if (is_asleep || deadline == NEVER || !(is_the_player || sdl[SLOT_Init])) return false;
+    if (deadline - thread_now() < FRAME / 4 && has_waited_for_a_child()) return true;
+    if (!is_the_player) return false;
     /* How often the clock has been read must not add up. */
     int64_t duration = deadline - thread_now();
     /* A loop of short naps and looks for input, with nothing drawn, is a wait for an event. */
@@ -186,7 +204,11 @@ void note_present(void) {
     int64_t since = now() - presented_at;
     frames++;
     if (!is_the_player || is_asleep) return;
-    if (step.films) send_frame();
+    static int64_t filmed_at;
+    if (step.films && now() >= filmed_at + BETWEEN_FILMED_FRAMES) {
+        filmed_at = now();
+        send_frame();
+    }
     if (has_vsync ? since < FRAME : ++presents > FREE_PRESENTS) pass_time(has_vsync ? FRAME - since : FRAME);
     if (now() > presented_at) {
         frame_length = now() - presented_at;

@@ -2,12 +2,14 @@
 #include "agent.h"
 
 enum { MOST_TEXTS = 1024, LONGEST_TEXT = 160, MOST_THINGS = 48, SMALLEST_THING = 12, LARGEST_THING = 400 };
+#define EVERYWHERE ((struct box){-1e6, -1e6, 2e6, 2e6})
 #define MOST_OF_IT 0.6f
 
 static struct text {
     const void *owner;
     struct box place;
-    int64_t frame;
+    int64_t frame, covered_in;
+    float covered;
     char words[LONGEST_TEXT];
 } texts[MOST_TEXTS];
 static int text_count;
@@ -28,20 +30,27 @@ static float overlap(float start, float length, float other_start, float other_l
     return last > first ? last - first : 0;
 }
 
-static bool lies_within(struct box text, struct box area) {
-    return overlap(text.x, text.w, area.x, area.w) * overlap(text.y, text.h, area.y, area.h) >= MOST_OF_IT * text.w * text.h;
+static float shared_area(struct box one, struct box other) {
+    return overlap(one.x, one.w, other.x, other.w) * overlap(one.y, one.h, other.y, other.h);
 }
 
-/* A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew. */
+/* A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew.
+ * What one frame covers adds up, since a background may come in tiles. */
 void note_cover(const void *owner, struct box place, enum cover cover) {
     take_lock();
-    for (int i = text_count - 1; i >= 0; i--)
-        if (texts[i].owner == owner && (cover == COVERS || texts[i].frame < frames) && lies_within(texts[i].place, place))
-            texts[i] = texts[--text_count];
+    for (struct text *each = texts + text_count - 1; each >= texts; each--) {
+        if (each->owner != owner || (cover == SHOWS_THROUGH && each->frame == frames)) continue;
+        each->covered = shared_area(each->place, place) + (each->covered_in == frames ? each->covered : 0);
+        each->covered_in = frames;
+        if (each->covered >= MOST_OF_IT * each->place.w * each->place.h) *each = texts[--text_count];
+    }
     release_lock();
 }
 
-void forget(const void *owner) { note_cover(owner, (struct box){-1e6, -1e6, 2e6, 2e6}, COVERS); }
+void forget(const void *owner) { note_cover(owner, EVERYWHERE, COVERS); }
+
+/* A renderer's screen is drawn anew for each frame. */
+void forget_earlier_frames(const void *owner) { note_cover(owner, EVERYWHERE, SHOWS_THROUGH); }
 
 static const void *screen(void) {
     if (renderer) return renderer;
@@ -63,11 +72,12 @@ void note_copy(const void *from, struct box part, const void *to, struct box pla
     int known = text_count;
     for (int i = 0; i < known && text_count < MOST_TEXTS; i++) {
         struct box at = texts[i].place;
-        if (texts[i].owner != from || !lies_within(at, part)) continue;
+        if (texts[i].owner != from || shared_area(at, part) < MOST_OF_IT * at.w * at.h) continue;
         struct text *copy = &texts[text_count++];
         *copy = texts[i];
         copy->owner = to;
         copy->frame = frames;
+        copy->covered = 0;
         copy->place = (struct box){place.x + (at.x - part.x) * across, place.y + (at.y - part.y) * down, at.w * across, at.h * down};
     }
     bool has_text = text_count > known;
@@ -99,7 +109,7 @@ static struct surface *labelled(struct surface *surface, const char *words) {
     forget(surface);
     take_lock();
     if (text_count < MOST_TEXTS) {
-        texts[text_count] = (struct text){surface, {0, 0, surface->w, surface->h}, frames, ""};
+        texts[text_count] = (struct text){surface, {0, 0, surface->w, surface->h}, frames, 0, 0, ""};
         strncpy(texts[text_count++].words, words, LONGEST_TEXT - 1);
     }
     release_lock();

@@ -50,7 +50,7 @@ def _sheet_of(surface: Any) -> _Sheet:
 
 def _mark(label: str, x: float, y: float, width: float, height: float) -> Any:
     mark = _Mark(x, y, width, height)
-    mark.label, mark.frame = label, _frames.value
+    mark.label, mark.frame, mark.covered_in = label, _frames.value, -1
     return mark
 
 
@@ -60,17 +60,35 @@ def _mostly_within(marks: list[Any], area: Any) -> list[int]:
 
 
 def _cover(sheet: _Sheet, area: Any, source: Any = None) -> None:
-    """A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew."""
-    under = _mostly_within(sheet.texts, area.move(sheet.left, sheet.top))
-    shows_through = under and source and (source.get_flags() & _HAS_ALPHA or source.get_colorkey())
-    for at in reversed(under):
-        if not shows_through or sheet.texts[at].frame < _frames.value:
+    """A picture with clear parts may be a new background, or only a tint. So it hides only what earlier frames drew.
+
+    What one frame covers adds up, since a background may come in tiles.
+    """
+    area, frame = area.move(sheet.left, sheet.top), _frames.value
+    touched = area.collidelistall(sheet.texts)
+    shows_through = touched and source and (source.get_flags() & _HAS_ALPHA or source.get_colorkey())
+    for at in reversed(touched):
+        mark = sheet.texts[at]
+        if shows_through and mark.frame == frame:
+            continue
+        part = area.clip(mark)
+        mark.covered = part.w * part.h + (mark.covered if mark.covered_in == frame else 0)
+        mark.covered_in = frame
+        if mark.covered >= _MOST_OF_IT * mark.w * mark.h:
             del sheet.texts[at]
 
 
-def _carried(marks: list[Any], part: Any, x: float, y: float, across: float = 1, down: float = 1) -> list[Any]:
+def _carried(
+    marks: list[Any], part: Any, x: float, y: float, across: float = 1, down: float = 1
+) -> list[Any]:
     return [
-        _mark(each.label, x + (each.x - part.x) * across, y + (each.y - part.y) * down, each.w * across, each.h * down)
+        _mark(
+            each.label,
+            x + (each.x - part.x) * across,
+            y + (each.y - part.y) * down,
+            each.w * across,
+            each.h * down,
+        )
         for each in map(marks.__getitem__, _mostly_within(marks, part))
     ]
 
@@ -97,9 +115,15 @@ def _note_blit(
     if origin and (origin.texts or (origin.things and _is_closing.value)):
         part = (_Rect(area) if area else source.get_rect()).move(origin.left, origin.top)
         x, y = dest[0] if hasattr(dest[0], "__len__") else (dest[0], dest[1])
-        onto.texts += _carried(origin.texts, part, x + onto.left, y + onto.top)
+        shown = changed.move(onto.left, onto.top).clip(target.get_abs_parent().get_rect())
+        for each in _carried(origin.texts, part, x + onto.left, y + onto.top):
+            seen = each.clip(shown)
+            if seen.w * seen.h >= (1 - _MOST_OF_IT) * each.w * each.h > 0:
+                onto.texts.append(_mark(each.label, *seen))
         del onto.texts[:-_MOST_TEXTS]
-        for each in _carried(_things_on(origin), part, x + onto.left, y + onto.top) if _is_closing.value else ():
+        for each in (
+            _carried(_things_on(origin), part, x + onto.left, y + onto.top) if _is_closing.value else ()
+        ):
             _note_thing(onto, (each.label, each))
     elif _is_closing.value:
         _note_thing(onto, (origin.name if origin else "", changed.move(onto.left, onto.top)))
@@ -281,5 +305,5 @@ def _join() -> None:
 _pygame: Any = sys.modules.get("pygame")
 if hasattr(_pygame, "Surface"):
     _Rect = _pygame.Rect
-    _Mark: Any = type("Mark", (_Rect,), {"__slots__": ("frame", "label")})
+    _Mark: Any = type("Mark", (_Rect,), {"__slots__": ("covered", "covered_in", "frame", "label")})
     _join()

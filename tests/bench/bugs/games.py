@@ -21,7 +21,7 @@ from tests.bench.bugs import seeding
 
 LISTED = Path(__file__).with_name("games.toml")
 # Proving a hang takes three times this long. The usual 8 s would be more than a short run has.
-# A browser or an engine can need longer for one honest step, so those keep the default.
+# A browser, an engine or a game in a window can need longer for one honest step, so those keep the default.
 HANG_SECONDS = 2
 DRIVERS = {"Web": "web", "Godot": "godot"}
 # An MPEG frame with nothing in it, of 26 ms, for a minute.
@@ -55,7 +55,7 @@ class Game(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str
-    group: Literal["Python", "Node", "C", "No instruments", "Parser", "Web", "Godot"]
+    group: Literal["Python", "Node", "C", "No instruments", "Parser", "Web", "Godot", "Windows"]
     set_aside: bool
     repository: str = ""
     commit: str = ""
@@ -284,7 +284,8 @@ class Prepared:
                     "cwd": str(source / self._cwd),
                     "show": [str(self.folder)],
                     "env": env,
-                    "timeouts": {"hang": HANG_SECONDS},
                 }
+                if self.game.group != "Windows":
+                    config["timeouts"] = {"hang": HANG_SECONDS}
             Path(project, "playtroupe.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
             yield Path(project)

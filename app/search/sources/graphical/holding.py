@@ -15,7 +15,7 @@ from playtroupe.search.steps.step import Step
 class LongHolds(Source):
     """Where the scene cannot be read, there is no ground to learn, and no thing to go for."""
 
-    name, prior = "long holds", tuning.FAVOUR**3
+    name, prior = "long holds", tuning.FAVOUR**2
 
     def offer(self, step: Step) -> Iterator[Move] | None:
         scene = step.seen.scene
@@ -38,7 +38,9 @@ class LongHolds(Source):
             else:
                 held = list({self._choose(names): None for _ in range(chance.randint(1, 2))})
             steps = chance.randint(2, chance.choice(tuning.LONG_HOLDS))
-            parts, cost = tuple(f"long {name}" for name in held), 1 + steps * tuning.REPEATED_STEP
-            yield Move(Hold(tuple(held), steps * tuning.HOLD_MS), "keeps it down for long", "", parts, cost=cost)
+            parts, cost = tuple(f"long {name}" for name in held), float(steps)
+            yield Move(
+                Hold(tuple(held), steps * tuning.HOLD_MS), "keeps it down for long", "", parts, cost=cost
+            )
             if not bot.step.had_effect or len(bot.step.seen.controls) > buttons:
                 return

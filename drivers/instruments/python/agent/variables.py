@@ -98,7 +98,10 @@ def _flatten(roots: Iterable[tuple[str, Any]], most: int, objects: dict[str, int
                     add(f"{prefix}{name}.length{_F}n{len(value)}")
                     if len(value) <= _MOST_KEYS and _SCALARS.issuperset(map(type, value)):
                         below.append((f"{prefix}{name}.", value.items()))
-                elif kind.__module__ == "pygame.sprite" and (members := vars(value).get("spritedict")) is not None:
+                elif (
+                    kind.__module__ == "pygame.sprite"
+                    and (members := vars(value).get("spritedict")) is not None
+                ):
                     add(f"{prefix}{name}.length{_F}n{len(members)}")
                 elif _own_classes.get(kind, True) and _is_own(kind) and (inside := attributes_of(value)):
                     if "_name_" in inside:

@@ -1,0 +1,1 @@
+"""A pygame demo. Its bugs are planted: docs/demos.md lists them."""
