@@ -172,6 +172,13 @@ def _runs_by_itself(driver: Driver, config: Config, setup: Setup) -> bool:
     return False
 
 
+def _agree(one: _Trial, other: _Trial) -> bool:
+    """A slow game's trial is cut short by real time, and so not always at the same step."""
+    shared = min(len(one.screens), len(other.screens))
+    is_cut = not (one.last.over or other.last.over or one.symptom or other.symptom)
+    return one.screens[:shared] == other.screens[:shared] if is_cut else one.screens == other.screens
+
+
 def _obstacle(config: Config, trial: _Trial) -> Obstacle | None:
     if trial.took_no_input:
         return not_the_games_fault(config, trial.last)
@@ -211,7 +218,7 @@ def calibrate(driver: Driver, config: Config, setup: Setup) -> Calibration:
     if trial.unplayable and (control is None or control.unplayable or control.first.exit):
         failure = Replay(setup, trial.actions, trial.symptom)
         return Calibration(setup, trial.first, fallback, failure=failure, fails_plainly=control is not None)
-    exact = clock is Clock.VIRTUAL and trial.screens == _try(driver, config, setup, _BRIEF).screens
+    exact = clock is Clock.VIRTUAL and _agree(trial, _try(driver, config, setup, _BRIEF))
     if config.pace == "auto" and _runs_by_itself(driver, config, setup):
         setup = replace(setup, pace=Pace.REALTIME)
     return Calibration(setup, trial.first, fallback, exact, trial=trial)

@@ -87,14 +87,17 @@ struct picture {
     const uint8_t *pixels; /* blue, green, red and a spare byte */
 };
 struct picture picture(void);
+struct picture window_picture(void);
 void begin_drawing(void);
 
-/* texts.c. An owner is a surface or a texture. */
+/* texts.c. An owner is a texture, or the pixels of a surface. */
+static inline const void *owner_of(const struct surface *surface) { return surface->pixels ?: surface; }
 enum cover { SHOWS_THROUGH, COVERS };
 void forget(const void *owner);
 void forget_earlier_frames(const void *owner);
 void note_cover(const void *owner, struct box place, enum cover cover);
 void note_copy(const void *from, struct box part, const void *to, struct box place, enum cover cover);
+void keep_texts(void);
 void say_texts(void);
 
 /* sound.c, timers.c, languages.c */

@@ -3,11 +3,12 @@
 
 #include <sys/mman.h>
 
-enum { TARGETS = 16, FRAMES_OF_A_LOOP = 3, LARGEST_SIDE = 4096 };
+enum { TARGETS = 16, FRAMES_OF_A_LOOP = 3, FRAMES_AFTER_READING = 60, LARGEST_SIDE = 4096 };
 enum { GL_DISCARD = 0x8C89, GL_BGRA = 0x80E1, GL_BYTES = 0x1401, GL_FOR_READING = 0x8CA8 };
 
-static struct picture of_gl;
-static bool reads_back, discards;
+static struct picture kept;
+static bool discards;
+static int64_t draws_until; /* a game that has read its pixels may soon do so again */
 static uintptr_t framebuffer;
 
 /* Only what is drawn again and again can be left out: a texture that is made once has to be there later. */
@@ -21,20 +22,38 @@ static bool skips(uintptr_t target) {
     known->in_a_row += known->frame != frames;
     known->target = target;
     known->frame = frames;
-    return !is_drawing && !reads_back && (!target || known->in_a_row > FRAMES_OF_A_LOOP);
+    return !is_drawing && frames >= draws_until && (!target || known->in_a_row > FRAMES_OF_A_LOOP);
 }
 
-struct picture picture(void) {
-    if (has_gl && !renderer) return of_gl;
-    struct surface *surface = window && frames ? SDL(struct surface *, GetWindowSurface, window) : NULL;
+struct picture window_picture(void) {
+    struct surface *surface = window && frames && (renderer || !has_gl) ? SDL(struct surface *, GetWindowSurface, window) : NULL;
     if (!surface || surface->pitch < 4 * surface->w) return (struct picture){0};
     return (struct picture){surface->w, surface->h, surface->pitch, surface->pixels};
+}
+
+/* Many games clear their screen before they next ask for input, so a frame is kept as it is presented. */
+struct picture picture(void) { return kept.w ? kept : window_picture(); }
+
+static uint8_t *room_for(int w, int h) {
+    static uint8_t *room;
+    size_t size = 4UL * LARGEST_SIDE * LARGEST_SIDE;
+    if (!room) room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && 4UL * w * h <= size ? room : NULL;
+}
+
+static void present(void) {
+    frames++;
+    struct picture shown = window_picture();
+    uint8_t *room = is_watched() && shown.w ? room_for(shown.pitch / 4, shown.h) : NULL;
+    kept = room ? (struct picture){shown.w, shown.h, shown.pitch, memcpy(room, shown.pixels, shown.pitch * shown.h)} : (struct picture){0};
+    keep_texts();
+    note_present();
 }
 
 /* Surfaces. Games read their pixels, so they are always drawn on. */
 
 HOOK(int, UpdateWindowSurface, void) {
-    note_present();
+    present();
     return 0;
 }
 
@@ -54,26 +73,30 @@ static enum cover cover_of(struct surface *surface) {
 HOOK(int, UpperBlit, struct surface *from, const struct rect *part, struct surface *to, struct rect *place) {
     if (from && to && !is_hosted) {
         struct box taken = box_of(part, from->w, from->h), put = {place ? place->x : 0, place ? place->y : 0, taken.w, taken.h};
-        note_copy(from, taken, to, put, cover_of(from));
+        note_copy(owner_of(from), taken, owner_of(to), put, cover_of(from));
     }
     return ORIGINAL(UpperBlit)(from, part, to, place);
 }
 
 HOOK(int, UpperBlitScaled, struct surface *from, const struct rect *part, struct surface *to, struct rect *place) {
-    if (from && to && !is_hosted) note_copy(from, box_of(part, from->w, from->h), to, box_of(place, to->w, to->h), cover_of(from));
+    if (from && to && !is_hosted)
+        note_copy(owner_of(from), box_of(part, from->w, from->h), owner_of(to), box_of(place, to->w, to->h), cover_of(from));
     return ORIGINAL(UpperBlitScaled)(from, part, to, place);
 }
 
 HOOK(int, FillRect, struct surface *surface, const struct rect *place, uint32_t colour) {
-    if (surface) note_cover(surface, box_of(place, surface->w, surface->h), COVERS);
+    if (surface) note_cover(owner_of(surface), box_of(place, surface->w, surface->h), COVERS);
     return ORIGINAL(FillRect)(surface, place, colour);
 }
 
-static void *made_from(struct surface *surface, void *made) {
-    if (!made || !surface) return made;
-    struct box whole = box_of(NULL, surface->w, surface->h);
-    forget(made);
-    note_copy(surface, whole, made, whole, COVERS);
+static void note_made(struct surface *from, const void *owner) {
+    struct box whole = box_of(NULL, from->w, from->h);
+    forget(owner);
+    note_copy(owner_of(from), whole, owner, whole, COVERS);
+}
+
+static void *made_from(struct surface *surface, struct surface *made) {
+    if (made) note_made(surface, owner_of(made));
     return made;
 }
 
@@ -86,14 +109,23 @@ HOOK(void *, ConvertSurfaceFormat, struct surface *surface, uint32_t format, uin
 }
 
 HOOK(void, FreeSurface, struct surface *surface) {
-    forget(surface);
+    if (surface) forget(owner_of(surface));
     ORIGINAL(FreeSurface)(surface);
 }
 
 /* SDL's renderer. Its screen is an owner of texts too. */
 
 HOOK(void *, CreateTextureFromSurface, void *within, struct surface *surface) {
-    return made_from(surface, ORIGINAL(CreateTextureFromSurface)(within, surface));
+    void *texture = ORIGINAL(CreateTextureFromSurface)(within, surface);
+    if (texture) note_made(surface, texture);
+    return texture;
+}
+
+HOOK(int, UpdateTexture, void *texture, const struct rect *part, const void *pixels, int pitch) {
+    int w, h;
+    if (!part && SDL(int, QueryTexture, texture, NULL, NULL, &w, &h) == 0)
+        note_copy(pixels, box_of(NULL, w, h), texture, box_of(NULL, w, h), COVERS);
+    return ORIGINAL(UpdateTexture)(texture, part, pixels, pitch);
 }
 
 HOOK(void, DestroyTexture, void *texture) {
@@ -151,14 +183,14 @@ HOOK(int, RenderFillRect, void *within, const struct rect *place) {
 }
 
 HOOK(int, RenderReadPixels, void *within, const struct rect *part, uint32_t format, void *pixels, int pitch) {
-    reads_back = true;
+    draws_until = frames + FRAMES_AFTER_READING;
     return ORIGINAL(RenderReadPixels)(within, part, format, pixels, pitch);
 }
 
 HOOK(void, RenderPresent, void *within) {
     ORIGINAL(RenderPresent)(within);
     forget_earlier_frames(within);
-    note_present();
+    present();
 }
 
 /* OpenGL. A game that asks SDL for its functions has its draw calls left out. Any other has their pixels discarded. */
@@ -190,7 +222,7 @@ static void clear(unsigned parts) {
 }
 
 static void read_pixels(int x, int y, int w, int h, unsigned format, unsigned type, void *pixels) {
-    reads_back = true;
+    draws_until = frames + FRAMES_AFTER_READING;
     GL(glReadPixels, x, y, w, h, format, type, pixels);
 }
 
@@ -212,14 +244,12 @@ void begin_drawing(void) {
 }
 
 static void read_gl_picture(void *within) {
-    static uint8_t *pixels;
-    size_t room = 4UL * LARGEST_SIDE * LARGEST_SIDE;
     int w, h;
     SDL(void, GetWindowSize, within, &w, &h);
-    if (!pixels) pixels = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pixels == MAP_FAILED || w > LARGEST_SIDE || h > LARGEST_SIDE) return;
-    GL(glReadPixels, 0, 0, w, h, GL_BGRA, GL_BYTES, pixels);
-    of_gl = (struct picture){w, h, -4 * w, pixels + 4 * w * (h - 1)};
+    uint8_t *room = room_for(w, h);
+    if (!room) return;
+    GL(glReadPixels, 0, 0, w, h, GL_BGRA, GL_BYTES, room);
+    kept = (struct picture){w, h, -4 * w, room + 4 * w * (h - 1)};
 }
 
 HOOK(void, GL_SwapWindow, void *within) {
@@ -227,5 +257,6 @@ HOOK(void, GL_SwapWindow, void *within) {
     if (is_watched()) read_gl_picture(within);
     else GL(glFlush);
     last_read = clock_before;
+    frames++;
     note_present();
 }

@@ -202,7 +202,6 @@ void wait_for_an_event(void) {
 
 void note_present(void) {
     int64_t since = now() - presented_at;
-    frames++;
     if (!is_the_player || is_asleep) return;
     static int64_t filmed_at;
     if (step.films && now() >= filmed_at + BETWEEN_FILMED_FRAMES) {

@@ -2,7 +2,7 @@
 #include "agent.h"
 
 enum { MOST_TEXTS = 1024, LONGEST_TEXT = 160, MOST_THINGS = 48, SMALLEST_THING = 12, LARGEST_THING = 400 };
-#define EVERYWHERE ((struct box){-1e6, -1e6, 2e6, 2e6})
+#define EVERYWHERE ((struct box){-1e4, -1e4, 3e4, 3e4})
 #define MOST_OF_IT 0.6f
 
 static struct text {
@@ -52,10 +52,7 @@ void forget(const void *owner) { note_cover(owner, EVERYWHERE, COVERS); }
 /* A renderer's screen is drawn anew for each frame. */
 void forget_earlier_frames(const void *owner) { note_cover(owner, EVERYWHERE, SHOWS_THROUGH); }
 
-static const void *screen(void) {
-    if (renderer) return renderer;
-    return window && frames && !has_gl ? SDL(void *, GetWindowSurface, window) : NULL;
-}
+static const void *screen(void) { return renderer ?: (const void *)window_picture().pixels; }
 
 static void note_thing(struct box place) {
     if (things_frame != frames) thing_count = 0;
@@ -85,13 +82,18 @@ void note_copy(const void *from, struct box part, const void *to, struct box pla
     if (!has_text && playtroupe_is_closing && to == screen()) note_thing(place);
 }
 
+/* The texts of the frame that was last presented have the list itself for their owner. */
+void keep_texts(void) {
+    forget(texts);
+    if (screen()) note_copy(screen(), EVERYWHERE, texts, EVERYWHERE, COVERS);
+}
+
 static void say_place(struct box place) { say(",%d,%d,%d,%d]", (int)place.x, (int)place.y, (int)place.w, (int)place.h); }
 
 void say_texts(void) {
-    const void *shown = is_hosted ? NULL : screen();
     say("\"texts\":[");
     for (int i = 0, said = 0; i < text_count; i++) {
-        if (texts[i].owner != shown) continue;
+        if (texts[i].owner != texts) continue;
         say(said++ ? ",[" : "[");
         say_text(texts[i].words);
         say_place(texts[i].place);
@@ -106,10 +108,10 @@ void say_texts(void) {
 
 static struct surface *labelled(struct surface *surface, const char *words) {
     if (!surface || is_hosted || !sdl[SLOT_Init]) return surface;
-    forget(surface);
+    forget(owner_of(surface));
     take_lock();
     if (text_count < MOST_TEXTS) {
-        texts[text_count] = (struct text){surface, {0, 0, surface->w, surface->h}, frames, 0, 0, ""};
+        texts[text_count] = (struct text){owner_of(surface), {0, 0, surface->w, surface->h}, frames, 0, 0, ""};
         strncpy(texts[text_count++].words, words, LONGEST_TEXT - 1);
     }
     release_lock();

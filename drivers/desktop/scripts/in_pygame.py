@@ -42,6 +42,7 @@ class _Sheet:
 
 
 _sheets: dict[int, _Sheet] = {}
+_presented: list[Any] = []
 
 
 def _sheet_of(surface: Any) -> _Sheet:
@@ -99,8 +100,8 @@ def _note_thing(sheet: _Sheet, thing: tuple[str, Any]) -> None:
     sheet.things.append(thing)
 
 
-def _things_on(sheet: _Sheet) -> list[Any]:
-    small = (each for each in sheet.things[-_MOST_THINGS:] if min(each[1].size) >= _SMALLEST_THING)
+def _small(things: list[tuple[str, Any]]) -> list[Any]:
+    small = (each for each in things[-_MOST_THINGS:] if min(each[1].size) >= _SMALLEST_THING)
     return [_mark(name, *area) for name, area in small if max(area.size) <= _LARGEST_THING]
 
 
@@ -122,7 +123,7 @@ def _note_blit(
                 onto.texts.append(_mark(each.label, *seen))
         del onto.texts[:-_MOST_TEXTS]
         for each in (
-            _carried(_things_on(origin), part, x + onto.left, y + onto.top) if _is_closing.value else ()
+            _carried(_small(origin.things), part, x + onto.left, y + onto.top) if _is_closing.value else ()
         ):
             _note_thing(onto, (each.label, each))
     elif _is_closing.value:
@@ -164,6 +165,16 @@ def _blits(plain: Any) -> Any:
     return blits
 
 
+def _present(plain: Any) -> Any:
+    """A step may end within the call."""
+
+    def present(*details: Any, **named: Any) -> Any:
+        _quietly(_note_present)
+        return plain(*details, **named)
+
+    return present
+
+
 def _note_fill(area: Any, surface: Any, color: Any, rect: Any = None, special_flags: int = 0) -> None:
     if (sheet := _sheets.get(id(surface))) and sheet.texts and not special_flags:
         _cover(sheet, area)
@@ -186,7 +197,7 @@ def _note_copy(made: Any, surface: Any, *_: Any, **__: Any) -> None:
         copy.name, copy.things_frame = origin.name, origin.things_frame
         copy.texts += _carried(origin.texts, part, *place)
         if origin.things and _is_closing.value:
-            copy.things = [(each.label, each) for each in _carried(_things_on(origin), part, *place)]
+            copy.things = [(each.label, each) for each in _carried(_small(origin.things), part, *place)]
 
 
 def _note_part(made: Any, surface: Any, *_: Any, **__: Any) -> None:
@@ -218,6 +229,12 @@ def _note_image(made: Any, file: Any, *_: Any, **__: Any) -> None:
 
 def _note_window(made: Any, *_: Any, **__: Any) -> None:
     _sheet_of(made).texts.clear()
+
+
+def _note_present() -> None:
+    """Many games clear their screen before they next ask for input."""
+    sheet = _sheet_of(screen := _pygame.display.get_surface())
+    _presented[:] = list(screen.get_size()), sheet.texts[:], sheet.things[-_MOST_THINGS:]
 
 
 def _quietly(note: Callable[..., None], *details: Any, **named: Any) -> None:
@@ -266,9 +283,8 @@ def _rows(marks: list[Any]) -> str:
 
 
 def _show() -> None:
-    if screen := _pygame.display.get_surface():
-        sheet, size = _sheet_of(screen), list(screen.get_size())
-        texts, things = _rows(sheet.texts), _rows(_things_on(sheet))
+    if _presented:
+        size, texts, things = _presented[0], _rows(_presented[1]), _rows(_small(_presented[2]))
         _library.playtroupe_show(f'{{"size":{size},"texts":[{texts}],"things":[{things}]}}'.encode())
 
 
@@ -292,6 +308,7 @@ def _join() -> None:
     _change(_pygame.draw, _then(_note_rectangle), "rect")
     _change(_pygame.image, _then(_note_image), "load")
     _change(_pygame.display, _then(_note_window), "set_mode")
+    _change(_pygame.display, _present, "flip", "update")
     if font := sys.modules.get("pygame.font"):
         _change(font.FontType, _then(_note_text), "render")
     if freetype := sys.modules.get("pygame._freetype"):
