@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _NO_OPENGL = re.compile(r"\bE?GLX?\b|OpenGL|swrast")
+_NO_DISPLAY = re.compile(r"display|\bX11\b|X server|GLFW|Headless", re.IGNORECASE)
 _DISPLAYS = {Route.SDL: "none (SDL)", Route.SDL_ON_X11: "Xvfb (SDL)", Route.X11: "Xvfb"}
 
 
@@ -112,6 +113,11 @@ class DesktopDriver:
             found = self._try(Route.SDL_ON_X11)[0]
         elif has_a_display():
             return _Found(Route.X11)
+        elif not is_on_sdl and _NO_DISPLAY.search(said):
+            raise LaunchError(
+                f"{self._game.name} needs a display, and Xvfb is not installed.",
+                f"Install it: {GET_A_DISPLAY}",
+            )
         if not found and is_on_sdl and _NO_OPENGL.search(last_lines(said, 3)):
             raise LaunchError(
                 f"{self._game.name} could not get OpenGL:\n{last_lines(said, 3)}",

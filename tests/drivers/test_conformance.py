@@ -60,3 +60,8 @@ def engine():
 @pytest.mark.usefixtures("engine")
 class TestGodot(Ours):
     config = {"driver": "godot", "target": "godot"}
+
+
+@pytest.mark.xdist_group("desktop")
+class TestDesktop(Ours):
+    config = {"driver": "desktop", "command": [sys.executable, "counter.pyw"]}

@@ -101,3 +101,9 @@ HOOK(void, CloseAudio, void) { our_CloseAudioDevice(1); }
 HOOK(void, PauseAudio, int pauses) { our_PauseAudioDevice(1, pauses); }
 HOOK(void, LockAudio, void) { our_LockAudioDevice(); }
 HOOK(void, UnlockAudio, void) { our_UnlockAudioDevice(); }
+
+/* SDL_mixer answers this without the lock, and games spin on it. */
+EXPORT int Mix_Playing(int channel) {
+    note_spin();
+    return NEXT(Mix_Playing)(channel);
+}

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-enum { FRAMES_TO_BE_STEADY = 10, FREE_POLLS = 40, FREE_PRESENTS = 8, FREE_SPINS = 2000, SPINS_A_MILLISECOND = 8 };
+enum { FREE_POLLS = 40, FREE_PRESENTS = 8, FREE_SPINS = 2000, SPINS_A_MILLISECOND = 8 };
 enum { WAITS_FOR_A_CHILD = 100 };
 #define LONGEST_FRAME (100 * MILLISECOND)
 #define BETWEEN_FILMED_FRAMES (30 * MILLISECOND)
@@ -30,11 +30,13 @@ static struct {
 } step;
 static int64_t polled_at, presented_at, frame_length, frames_when_polled;
 static unsigned steady_frames, polls, idle_polls, presents, spins;
-static bool lua_serves;
+static bool lua_serves, has_idled;
 static PER_THREAD bool is_the_player, is_asleep;
 
 static int64_t now(void) { return shared_page()->now; }
-static bool is_steady(void) { return steady_frames >= FRAMES_TO_BE_STEADY && now() - presented_at <= LONGEST_FRAME; }
+
+/* Another frame is sure to come. A game that has been seen to draw only on events has to show that for longer. */
+static bool is_steady(void) { return steady_frames >= (has_idled ? 120 : 24) && now() - presented_at <= LONGEST_FRAME; }
 
 static bool is_running(int tasks, const char *name) {
     char text[128];
@@ -168,6 +170,7 @@ static void poll_for_input(bool may_end) {
     if (frames > frames_when_polled && slept < 2 * MILLISECOND) pass_time(FRAME - slept);
     else if (++polls > FREE_POLLS) pass_time(FRAME);
     idle_polls = frames > frames_when_polled ? 0 : idle_polls + (slept > 0);
+    has_idled |= frames > 1 && idle_polls > FREE_PRESENTS && now() - presented_at > LONGEST_FRAME;
     frames_when_polled = frames;
     if (step.has_begun) follow_orders();
     if (may_end && is_over()) {
