@@ -1,4 +1,4 @@
-"""The token arithmetic behind an estimate. docs/money.md works an example."""
+"""The token arithmetic behind an estimate. docs/reference/personas.md works an example."""
 
 import math
 from collections.abc import Sequence

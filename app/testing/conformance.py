@@ -1,4 +1,4 @@
-"""What every driver does, on a game of its own that behaves as docs/drivers.md says."""
+"""What every driver does, on a game of its own. docs/reference/drivers.md describes that game."""
 
 import re
 import shutil

@@ -14,7 +14,7 @@ from playtroupe.model.text import harmless
 PROTOCOL = 1
 LARGEST_REPLY_BYTES = 4 << 20
 _NO_SUCH_METHOD = -32601
-_SEE_DOCS = "docs/bridge.md describes the protocol."
+_SEE_DOCS = "docs/reference/bridge.md describes the protocol."
 
 
 class BridgeError(LaunchError):

@@ -56,7 +56,7 @@ def _members(kind):
 
 def _documented(record):
     """Fields and properties alike."""
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
     return [name for name in _members(record) if f"`{name}`" in manual]
 
 

@@ -1,1 +1,1 @@
-"""A small real-time shooter. Its bugs are planted: docs/demos.md lists them."""
+"""A small real-time shooter. Its bugs are planted: docs/reference/demos.md lists them."""

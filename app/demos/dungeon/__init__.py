@@ -1,1 +1,1 @@
-"""A small roguelike. Its bugs are planted: docs/demos.md lists them."""
+"""A small roguelike. Its bugs are planted: docs/reference/demos.md lists them."""

@@ -1,1 +1,1 @@
-"""A pygame demo. Its bugs are planted: docs/demos.md lists them."""
+"""A pygame demo. Its bugs are planted: docs/reference/demos.md lists them."""

@@ -1,1 +1,1 @@
-"""The API. docs/hub-api.md lists it."""
+"""The API. docs/reference/hub-api.md lists it."""

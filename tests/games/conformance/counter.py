@@ -1,4 +1,4 @@
-"""The conformance game, in a terminal or with --bridge. docs/drivers.md says what it has to do."""
+"""The conformance game, in a terminal or with --bridge. docs/reference/drivers.md says what it has to do."""
 
 import json
 import random

@@ -1,5 +1,5 @@
 extends VBoxContainer
-## The conformance game. docs/drivers.md says what it has to do.
+## The conformance game. docs/reference/drivers.md says what it has to do.
 
 var _count: int = 0
 var _roll: int = randi()
