@@ -6,7 +6,7 @@ GDSCRIPT := godot_addon app/demos/godot tests/games
 unexport PYTHONDONTWRITEBYTECODE
 BENCH = $(BIN)/python -m tests.bench
 
-.PHONY: bench-desktop bench-stories bench-bugs bench-plans bench-simulate bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
+.PHONY: bench-desktop bench-stories bench-bugs bench-plans bench-simulate bench-agents bench-logic bench-suspicions bench-graphical bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments run test test-all reference schema bench-kills bench-cluster bench-containers bench-web test-model bench-estimate lint wheel-test setup system godot bench-godot screenshot bench bench-exactness bench-soak bench-tui
 
 run: setup
 	@$(BIN)/playtroupe
@@ -44,17 +44,20 @@ test-model: setup system
 bench: setup system
 	$(BENCH).speed
 
-# The rest take from 2 minutes to 3 hours. docs/performance.md and docs/benchmarks.md describe them.
+# The rest take from 2 minutes to 3 hours. docs/figures.md describes them.
 bench-bugs bench-plans bench-simulate bench-agents bench-proofs bench-rewind bench-scores bench-edits bench-real bench-changed bench-instruments bench-estimate bench-kills bench-cluster bench-containers bench-web bench-exactness bench-soak bench-tui: setup system
 	$(BENCH).$(@:bench-%=%) $(ARGS)
 
-# ARGS is a checkout of godotengine/godot-demo-projects. See docs/godot.md.
+# ARGS is a checkout of godotengine/godot-demo-projects. See docs/reference/benchmarks.md.
 bench-godot: setup system godot
 	$(BENCH).godot $(ARGS)
 
-# docs/benchmarks.md says which folder of games ARGS names.
+# docs/reference/benchmarks.md says which folder of games ARGS names.
 bench-desktop bench-graphical bench-logic bench-stories bench-suspicions: setup system godot
 	$(BENCH).$(@:bench-%=%) $(ARGS)
+
+reference: setup
+	$(BIN)/python -m tests.setup.write_reference
 
 schema: setup
 	$(BIN)/python -c 'import json; from playtroupe.reports.model import Report; print(json.dumps(Report.model_json_schema(), indent=1))' \
