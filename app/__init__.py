@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from playtroupe.model.platforms import refuse_native_windows
 from playtroupe.model.version import __version__
 
 __all__ = [
@@ -47,5 +48,7 @@ else:
         """Loads on first use, which keeps `--help` quick and the helper processes small."""
         if name not in __all__:
             raise AttributeError(f"module 'playtroupe' has no attribute {name!r}")
+        if name != "PlaytroupeError":
+            refuse_native_windows()
         module = _HOMES.get(name, "model.results.findings")
         return getattr(import_module(f"playtroupe.{module}"), name)

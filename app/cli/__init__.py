@@ -26,6 +26,7 @@ from playtroupe.cli.shared import print_error, print_error_document
 from playtroupe.cli.simulate import simulate
 from playtroupe.cli.triage import triage
 from playtroupe.model.errors import ExitCode, Interrupted, PlaytroupeError, UsageError
+from playtroupe.model.platforms import refuse_native_windows
 
 
 class _Commands(click.Group):
@@ -98,6 +99,7 @@ def commands() -> None:
     playtroupe run demo:dungeon    try it on a demo
     playtroupe run -- nethack      or on any terminal program
     """
+    refuse_native_windows()
 
 
 def run_command() -> int:
