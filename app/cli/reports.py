@@ -7,7 +7,7 @@ import click
 
 from playtroupe.cli.shared import finding_name, print_lines, trust_option
 
-_FORMATS = ("html", "markdown", "json", "junit", "lcov")
+_FORMATS = ("html", "markdown", "json", "junit", "lcov", "comment")
 _BY_SUFFIX = {
     ".html": "html",
     ".md": "markdown",
@@ -45,14 +45,20 @@ def _deliver(text: str, out: Path | None, name: str) -> None:
 def report(
     job: str | None, kind: str | None, as_json: bool, run: str | None, out: Path | None, trust: bool
 ) -> None:
-    """Write a job's report. By default the latest job's, as one HTML file in the project."""
+    """Write a job's report. By default the latest job's, as one HTML file in the project.
+
+    `--format comment` is a few lines of Markdown for a pull request.
+    """
     from playtroupe.project import history, resuming
     from playtroupe.project.subjects import nearest_project
-    from playtroupe.proving import reporting
+    from playtroupe.proving import commenting, reporting
 
     kind = "json" if as_json else kind or _BY_SUFFIX.get(out.suffix.lower() if out else "", "html")
     past = resuming.find_job(project := nearest_project(), job)
     game = resuming.game_of(project, past, trust)
+    if kind == "comment":
+        _deliver(commenting.comment_on(game, past, run), out, "comment.md")
+        return
     if kind == "lcov":
         _deliver(reporting.lcov_of(game, history.reopen(game, past)), out, reporting.LCOV_NAME)
         return
