@@ -6,12 +6,18 @@ from typing import Any
 
 import tomlkit
 
-from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME
+from playtroupe.model.config import CONFIG_FORMAT, CONFIG_NAME, Config
 from playtroupe.model.errors import InputError
 from playtroupe.model.game import Game
 from playtroupe.project.files import read_text
 from playtroupe.project.games import configured_games
 from playtroupe.store.artifacts import write_atomically
+
+
+def launch_settings(config: Config) -> dict[str, Any]:
+    """What a new config needs to start the same game in the same way."""
+    start = {"command": list(config.command)} if config.command else {"target": config.target}
+    return start if config.driver == "terminal" else {"driver": config.driver, **start}
 
 
 def _config_of(game: Game) -> tuple[Path, tomlkit.TOMLDocument]:
@@ -21,17 +27,12 @@ def _config_of(game: Game) -> tuple[Path, tomlkit.TOMLDocument]:
     for name, other in configured_games(game.project).items():
         if other.key == game.key:
             return game.project / name, tomlkit.parse(read_text(game.project / name))
-    path, config = game.project / CONFIG_NAME, game.config
+    path = game.project / CONFIG_NAME
     if path.exists() or path.is_symlink():
         raise InputError(
             f"{path} is for another game.", f"Give {game.name} a folder and a config of its own."
         )
-    launch = (
-        {"command": list(config.command)}
-        if config.command
-        else {"driver": config.driver, "target": config.target}
-    )
-    return path, tomlkit.parse(tomlkit.dumps({"format": CONFIG_FORMAT} | launch))
+    return path, tomlkit.parse(tomlkit.dumps({"format": CONFIG_FORMAT} | launch_settings(game.config)))
 
 
 def add_to_list(game: Game, place: Sequence[str], value: str, as_table: str = "") -> Path:

@@ -11,6 +11,7 @@ from playtroupe.model.errors import InputError, LaunchError
 from playtroupe.model.game import Game
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
+from playtroupe.project.config_edits import launch_settings
 from playtroupe.reports.export import write_new
 from playtroupe.workers.pool import Pool
 from playtroupe.workers.preflight import conditions, limitations, preflight
@@ -25,39 +26,39 @@ format = {format}
 """
 _OF_A_COMMAND = """\
 # cwd = "."                         # the game's folder, from this file's
-# size = "{size}"
-# vary_size = true                  # bots also try small and resized terminals
 # show = ["../assets"]              # what else the sandboxed game may read
 # inherit_env = ["MY_VARIABLE"]     # the game gets few of your variables unless you name them
+# normal_exit_codes = [0]           # any other code is then a finding
+"""
+_IN_A_TERMINAL = """\
+# size = "{size}"
+# vary_size = true                  # bots also try small and resized terminals
 
 # opening = ["Enter", {{ line = "Ada" }}]   # played at the start of every episode
 # inputs = [{{ line = "xyzzy" }}]           # worth trying, though no screen shows them
 # keys = ["Up", "Down", "Enter"]          # press these and `inputs`, and nothing else
 # never_press = ["Q"]
+"""
+_IN_A_WINDOW = """\
+# size = "{size}"                   # in cells of 10 by 20 pixels
 
+# opening = [{{ use = "New game" }}, "Enter"]   # played at the start of every episode
+# keys = ["Left", "Right", "Space"]           # press these, and nothing else
+# never_press = ["Escape"]
+"""
+_OF_ANY_GAME = """
 # volatile = ['\\d\\d:\\d\\d']          # text that changes by itself
-# normal_exit_codes = [0]           # any other code is then a finding
+# invariants = ["gold >= 0"]        # over the counters on screen, and the state that the game exposes
 # clock = "{clock}"
 # pace = "{pace}"
-
+"""
+_TABLES_OF_A_COMMAND = """
 # [env]
 # DIFFICULTY = "hard"
 
 # [seed]                            # if the game takes a seed of its own
 # flag = "--seed"
 # variable = "GAME_SEED"
-"""
-_OF_A_TARGET = """\
-# size = "{size}"                   # in cells of 10 by 20 pixels
-
-# opening = [{{ use = "New game" }}, "Enter"]   # played at the start of every episode
-# keys = ["Left", "Right", "Space"]           # press these, and nothing else
-# never_press = ["Escape"]
-
-# volatile = ['\\d\\d:\\d\\d']          # text that changes by itself
-# invariants = ["gold >= 0"]        # over the counters on screen, and the state that the game exposes
-# clock = "{clock}"
-# pace = "{pace}"
 """
 _TAIL = """
 # [timeouts]                        # in seconds
@@ -108,14 +109,14 @@ def write_starter_config(game: Game) -> tuple[Path, list[str]]:
         raise LaunchError(
             f"{game.name}: {trial.failure.expects.title}", "Fix that or the command, and try again."
         )
-    launch = (
-        {"command": list(config.command)}
-        if config.command
-        else {"driver": config.driver, "target": config.target}
-    )
-    text = (_HEAD + (_OF_A_COMMAND if config.command else _OF_A_TARGET) + _TAIL).format(
+    body = (
+        _IN_A_WINDOW if trial.first_screen.surface or not config.command else _IN_A_TERMINAL
+    ) + _OF_ANY_GAME
+    if config.command:
+        body = _OF_A_COMMAND + body + _TABLES_OF_A_COMMAND
+    text = (_HEAD + body + _TAIL).format(
         format=CONFIG_FORMAT,
-        launch=tomlkit.dumps(launch).strip(),
+        launch=tomlkit.dumps(launch_settings(config)).strip(),
         found=findings[0],
         size=game.config.size,
         clock=trial.setup.clock,
