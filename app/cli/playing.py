@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -82,21 +83,40 @@ def play_with_progress(
 
 @click.command(cls=WithCommand)
 @click.argument("game", required=False)
+@click.option(
+    "--github", is_flag=True, help="Also write a GitHub Actions workflow. A config that exists is kept."
+)
 @trust_option
-def init(game: str | None, command: tuple[str, ...], trust: bool) -> None:
+def init(game: str | None, command: tuple[str, ...], github: bool, trust: bool) -> None:
     """Try a game and write a commented playtroupe.toml for it.
 
     GAME is a web game's folder, page, .zip or URL, a story, or a Godot project.
-    A terminal game's command goes after --.
+    The command of a game in a terminal or a window goes after --.
     """
+    from playtroupe.model.config import CONFIG_NAME
+    from playtroupe.project.games import configured_game
+    from playtroupe.reports.paths import from_here
+    from playtroupe.workflows.github.workflow import workflow_path, write_workflow
     from playtroupe.workflows.starter_config import write_starter_config
 
-    if not (game or command):
+    if not (game or command or (github and Path(CONFIG_NAME).exists())):
         raise click.UsageError(
             "Name the game's command: playtroupe init -- python3 game.py. Or its folder: playtroupe init ./dist"
         )
-    path, seen = write_starter_config(chosen_game(game, command, trust))
-    print_lines([*seen, f"Wrote {path.name}. Next: playtroupe run"])
+    chosen = chosen_game(game, command, trust)
+    configured = None
+    if github:
+        workflow_path(chosen)  # If it is refused, no config is written either.
+        configured = configured_game(chosen.project / CONFIG_NAME)
+    if configured and configured.key == chosen.key:
+        chosen = configured
+    else:
+        path, seen = write_starter_config(chosen)
+        print_lines([*seen, f"Wrote {path.name}. Next: playtroupe run"])
+    if github:
+        path, to_fill_in = write_workflow(chosen)
+        next_step = "Before you commit it, see to these:" if to_fill_in else f"Commit it, with {CONFIG_NAME}."
+        print_lines([f"Wrote {from_here(path)}. {next_step}", *(f"- {each}" for each in to_fill_in)])
 
 
 @click.command(cls=WithCommand, hidden=True)

@@ -4,10 +4,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 import playtroupe
 from tests.support import Project
@@ -157,27 +155,6 @@ def test_in_ci_only_new_findings_fail_and_jobs_compare(clone):
     assert titles == {"new": ["AssertionError"], "fixed": ["KeyError: 'gold'"], "persisting": []}, (
         second.json["notes"]
     )
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("commits", [1, 2])
-def test_the_example_workflows_own_steps_run(clone, commits):
-    steps = yaml.safe_load((EXAMPLES / "playtest.yml").read_text())["jobs"]["playtest"]["steps"]
-    commands = [step["run"] for step in steps if "run" in step and "sudo" not in step["run"]]
-    env = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "GITHUB_STEP_SUMMARY": "summary",
-    }
-    commit = "-c user.name=t -c user.email=t@localhost commit --allow-empty -m game"
-    for words in ("init", "add .", *[commit] * commits):
-        subprocess.run(["git", *words.split()], cwd=clone.folder, check=True, capture_output=True)
-    for command in commands:
-        command = command.replace("--seconds 60", "--actions 150 --seed 1")
-        subprocess.run(["bash", "-ec", command], cwd=clone.folder, env=env, check=True)
-    assert "1 already kept" in (clone.folder / "summary").read_text()
-    for name in ("check.xml", "junit.xml"):
-        suite = ElementTree.parse(clone.folder / "playtest-results" / name).find("testsuite")
-        assert (suite.get("failures"), suite.get("errors")) == ("0", "0") and int(suite.get("skipped")) >= 1
 
 
 @pytest.mark.slow

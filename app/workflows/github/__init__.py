@@ -1,0 +1,1 @@
+"""`playtroupe init --github`: a GitHub Actions workflow for one game."""
