@@ -1,5 +1,6 @@
 """The commands that start from a finding: replay, verify, minimize and findings."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -79,12 +80,15 @@ def replay(
         check_video_name(video)
     if watch and as_json:
         raise UsageError("--watch draws where --json prints.", "Use one of them.")
+    no_terminal = UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
+    if watch and not (sys.stdout.isatty() or os.environ.get("DISPLAY")):
+        raise no_terminal
     loaded, pictured = load_subject(subject, game, trust), MOST_FRAMES if video else 0
     if watch and (window := window_for(loaded, speed)):
         with window:
             replayed = replays.replay(loaded, window, pictured, window.show)
     elif watch and not sys.stdout.isatty():
-        raise UsageError("--watch needs a terminal.", "Leave it out to print the last screen.")
+        raise no_terminal
     else:
         with Watcher(loaded, speed) if watch else nullcontext() as watcher:
             replayed = replays.replay(loaded, watcher, pictured)
@@ -136,6 +140,7 @@ def replay(
 def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     """Replay it three times. Exits with 0 if all reproduce, else 1."""
     from playtroupe.model.replay import change_between
+    from playtroupe.model.results.triage import Mark, standing_of
     from playtroupe.project.subjects import load_subject
     from playtroupe.proving.replays import verify_subject
 
@@ -147,7 +152,9 @@ def verify(subject: str, game: str | None, trust: bool, as_json: bool) -> int:
     if as_json:
         print_document(_quorum(verdict) | {"reproduced": verdict.status == "verified"})
     else:
-        print_lines([f"{_status(verdict)}: {verdict.reproduced} of {verdict.attempts} replays show it."])
+        mark = loaded.finding.triage.mark if loaded.finding else Mark.OPEN
+        standing = standing_of(_status(verdict), mark, fixed=False)
+        print_lines([f"{standing}: {verdict.reproduced} of {verdict.attempts} replays show it."])
     return int(verdict.status != "verified")
 
 
@@ -203,6 +210,7 @@ def minimize(subject: str, seconds: float, game: str | None, trust: bool, as_jso
 @json_option
 def findings(game: str | None, job: str | None, as_json: bool) -> None:
     """List the findings stored for this project, or for GAME's."""
+    from playtroupe.model.results.findings import ranked
     from playtroupe.project.games import load_game
     from playtroupe.project.subjects import nearest_project
     from playtroupe.proving.replays import stored_findings
@@ -212,8 +220,7 @@ def findings(game: str | None, job: str | None, as_json: bool) -> None:
     project = (
         nearest_project() if game is None else Path(game) if Path(game).is_dir() else load_game(game).project
     )
-    found = stored_findings(project.resolve(), job)
-    found.sort(key=lambda each: -each.frequency.share if each.frequency else 0)
+    found = ranked(stored_findings(project.resolve(), job))
     if as_json:
         print_document({"findings": [finding_document(finding) for finding in found]})
         return

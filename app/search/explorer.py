@@ -140,7 +140,7 @@ class Explorer:
         self._branches: set[int] = set()
         self._replayed, self._cost = 0, self._frontiers.cost_of_return(plan.setup.seed, 0)
         self.is_bursting = self._is_distorted = self._past_goal = self._opened = self._was_resumed = False
-        self._is_at_a_fork = False
+        self._is_at_a_fork, self._cost_at_checkpoint = False, self._cost
         self._bot.gain = 0.0
         self._bot.stand_at(Step())
         self._bot.change_style()
@@ -167,13 +167,18 @@ class Explorer:
         return self._plan.setup
 
     def wants_checkpoint(self) -> bool:
-        """At the start, on arriving where a return took long, and where a story forks."""
+        """At the start, on arriving where a return took long, where a story forks, and after many slow frames."""
         length = len(self._trace.actions)
         has_arrived = length == len(self._plan.way) and self._replayed >= tuning.SNAPSHOT
         is_at_start = length == len(self._config.opening) and not self._was_resumed
-        return (has_arrived or is_at_start or self._is_at_a_fork) and not (
-            self._is_distorted or self.is_bursting
+        is_far = self._opened and self._cost >= self._cost_at_checkpoint + tuning.PATIENCE
+        is_due = (
+            has_arrived or is_at_start or self._is_at_a_fork or (is_far and self.step.where.scene.is_opaque)
         )
+        if not is_due or self._is_distorted or self.is_bursting:
+            return False
+        self._cost_at_checkpoint = self._cost
+        return True
 
     def wants_mark(self) -> bool:
         opened, self._opened = self._opened, False

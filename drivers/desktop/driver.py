@@ -135,9 +135,7 @@ class DesktopDriver:
             is_virtual = life.setup.clock is Clock.VIRTUAL
             player = OutsidePlayer(life.link, keeper, self._habits, is_virtual, self._should_stop)
         self._life = life
-        return DesktopWindow(
-            life.link, keeper, player, life.senses, config, patience.step or config.timeouts.hang
-        )
+        return DesktopWindow(life.link, keeper, player, life.senses, patience.step or config.timeouts.hang)
 
     @staticmethod
     def _window_of(episode: Episode) -> DesktopWindow:

@@ -25,7 +25,6 @@ from playtroupe.drivers.window.frame import Frame
 from playtroupe.drivers.window.reading import ScreenReader
 from playtroupe.model.actions import Cheat
 from playtroupe.model.code.signals import Signals
-from playtroupe.model.config import Launch
 from playtroupe.model.observation import Activity, Observation
 
 _TROUBLE = re.compile(r"Traceback|traceback:|Exception|panicked|Sanitizer|runtime error:")
@@ -51,10 +50,10 @@ class DesktopWindow:
     timing = Timing(tap_ms=3 * FRAME_MS, hover_ms=FRAME_MS, moves_in_a_drag=6)
 
     def __init__(
-        self, link: Link, keeper: Timekeeper, player: Player, senses: Senses, launch: Launch, seconds: float
+        self, link: Link, keeper: Timekeeper, player: Player, senses: Senses, seconds: float
     ) -> None:
         self.link, self.keeper, self.senses = link, keeper, senses
-        self._player, self._step_ms, self._seconds = player, launch.step_ms, seconds
+        self._player, self._seconds = player, seconds
         self._screen, self._said = Screen(), ""
         self._has_stopped = False
         self._notes: tuple[str, ...] = ()
@@ -131,7 +130,7 @@ class DesktopWindow:
         except (Ended, Late) as error:
             facts = self._stopped(error)
         else:
-            facts = Observation("", takes_clicks=True, timer_ms=self._step_ms)
+            facts = Observation("", takes_clicks=True, timer_ms=FRAME_MS)
             if look:
                 self.pid = look.get("pid", 0)
                 facts = replace(facts, signals=self._signals(is_waiting=True))

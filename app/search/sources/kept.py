@@ -114,16 +114,15 @@ class Repeated(Source):
         start = starts[-1] if chance.random() < tuning.OFTEN else chance.choice(starts)
         rounds = tuning.REPEATS[draw([1 / each for each in tuning.REPEATS], chance)]
         if step.seen.surface and start == len(step.history.moves) - 1 and self._bot.may_skip_steps:
-            return (
-                self._at_once(step.history.moves[start][1], chance.choice(tuning.REPEATS))
-                if step.went_on
-                else None
-            )
+            times = rounds if step.where.scene.is_opaque else chance.choice(tuning.REPEATS)
+            return self._at_once(step.history.moves[start][1], times) if step.went_on else None
         return self._repeat(step.history.moves[start:], rounds + len(step.history.moves) - start)
 
     def _at_once(self, move: Move, times: int) -> Iterator[Move]:
         action = repeated(move.action, times)
-        cost = 1 if action == move.action else 1 + times * tuning.REPEATED_STEP
+        # Where the scene cannot be read, the time goes into frames, and skipping the looks saves little.
+        each = 1 if self._bot.step.where.scene.is_opaque else tuning.REPEATED_STEP
+        cost = 1 if action == move.action else 1 + times * each
         yield Move(action, "does it over and over", f"{move.label} ×{times}", cost=cost)
 
     def _repeat(self, moves: tuple[tuple[str, Move], ...], rounds: int) -> Iterator[Move]:

@@ -67,7 +67,7 @@ extern int64_t playtroupe_frames;
 void begin_step(char *orders);
 void pass_time(int64_t duration);
 void note_poll(void);
-void note_present(void);
+void note_present(bool is_whole);
 void note_spin(void);
 bool is_watched(void);
 void wait_for_an_event(void);

@@ -41,23 +41,26 @@ static uint8_t *room_for(int w, int h) {
     return room != MAP_FAILED && 4UL * w * h <= size ? room : NULL;
 }
 
-static void present(void) {
+static void present(bool is_whole) {
     frames++;
     struct picture shown = window_picture();
     uint8_t *room = is_watched() && shown.w ? room_for(shown.pitch / 4, shown.h) : NULL;
     kept = room ? (struct picture){shown.w, shown.h, shown.pitch, memcpy(room, shown.pixels, shown.pitch * shown.h)} : (struct picture){0};
     keep_texts();
-    note_present();
+    note_present(is_whole);
 }
 
 /* Surfaces. Games read their pixels, so they are always drawn on. */
 
 HOOK(int, UpdateWindowSurface, void) {
-    present();
+    present(true);
     return 0;
 }
 
-HOOK(int, UpdateWindowSurfaceRects, void) { return our_UpdateWindowSurface(); }
+HOOK(int, UpdateWindowSurfaceRects, void) {
+    present(false);
+    return 0;
+}
 
 static struct box box_of(const struct rect *rect, int w, int h) {
     return rect ? (struct box){rect->x, rect->y, rect->w, rect->h} : (struct box){0, 0, w, h};
@@ -190,7 +193,7 @@ HOOK(int, RenderReadPixels, void *within, const struct rect *part, uint32_t form
 HOOK(void, RenderPresent, void *within) {
     ORIGINAL(RenderPresent)(within);
     forget_earlier_frames(within);
-    present();
+    present(true);
 }
 
 /* OpenGL. A game that asks SDL for its functions has its draw calls left out. Any other has their pixels discarded. */
@@ -258,5 +261,5 @@ HOOK(void, GL_SwapWindow, void *within) {
     else GL(glFlush);
     last_read = clock_before;
     frames++;
-    note_present();
+    note_present(true);
 }

@@ -11,6 +11,7 @@ enum { FREE_POLLS = 40, FREE_PRESENTS = 8, FREE_SPINS = 2000, SPINS_A_MILLISECON
 enum { WAITS_FOR_A_CHILD = 100 };
 #define LONGEST_FRAME (100 * MILLISECOND)
 #define BETWEEN_FILMED_FRAMES (30 * MILLISECOND)
+#define SHORTEST_FRAME (8 * MILLISECOND)
 #define OVERDUE (500 * MILLISECOND)
 #define LONGEST_START (10 * SECOND)
 #define BETWEEN_SIGNS_OF_LIFE (250 * MILLISECOND)
@@ -28,7 +29,7 @@ static struct {
     int skips, films, hurries;
     bool has_begun, is_closing;
 } step;
-static int64_t polled_at, presented_at, frame_length, frames_when_polled;
+static int64_t napped, polled_at, presented_at, frame_length, frames_when_polled;
 static unsigned steady_frames, polls, idle_polls, presents, spins;
 static bool lua_serves, has_idled;
 static PER_THREAD bool is_the_player, is_asleep;
@@ -109,6 +110,7 @@ bool sleeps_by_itself(int64_t deadline) {
     int64_t duration = deadline - thread_now();
     /* A loop of short naps and looks for input, with nothing drawn, is a wait for an event. */
     if (duration > 0 && duration < FRAME / 4 && idle_polls > FREE_PRESENTS) duration = FRAME / 2;
+    napped += duration > 0 ? duration : 0;
     if (duration > 0) pass_time((duration + 50 * MICROSECOND) / (100 * MICROSECOND) * (100 * MICROSECOND));
     return true;
 }
@@ -167,7 +169,7 @@ static void poll_for_input(bool may_end) {
     is_the_player = has_a_player = true;
     /* A frame with no sleep in it takes as long as a monitor's. So does looking for input again and again. */
     int64_t slept = now() - polled_at;
-    if (frames > frames_when_polled && slept < 2 * MILLISECOND) pass_time(FRAME - slept);
+    if (frames > frames_when_polled && napped < 2 * MILLISECOND && slept < FRAME) pass_time(FRAME - slept);
     else if (++polls > FREE_POLLS) pass_time(FRAME);
     idle_polls = frames > frames_when_polled ? 0 : idle_polls + (slept > 0);
     has_idled |= frames > 1 && idle_polls > FREE_PRESENTS && now() - presented_at > LONGEST_FRAME;
@@ -178,6 +180,7 @@ static void poll_for_input(bool may_end) {
         follow_orders();
     }
     polled_at = now();
+    napped = 0;
     show_life();
 }
 
@@ -203,7 +206,8 @@ void wait_for_an_event(void) {
     poll_for_input(true);
 }
 
-void note_present(void) {
+/* No machine shows more than so many frames a second. Parts of one frame may be shown one by one. */
+void note_present(bool is_whole) {
     int64_t since = now() - presented_at;
     if (!is_the_player || is_asleep) return;
     static int64_t filmed_at;
@@ -211,7 +215,8 @@ void note_present(void) {
         filmed_at = now();
         send_frame();
     }
-    if (has_vsync ? since < FRAME : ++presents > FREE_PRESENTS) pass_time(has_vsync ? FRAME - since : FRAME);
+    int64_t shortest = has_vsync ? FRAME : is_whole || ++presents > FREE_PRESENTS ? SHORTEST_FRAME : 0;
+    if (since < shortest) pass_time(shortest - since);
     if (now() > presented_at) {
         frame_length = now() - presented_at;
         steady_frames = frame_length <= LONGEST_FRAME ? steady_frames + 1 : 0;

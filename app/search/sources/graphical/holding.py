@@ -6,6 +6,7 @@ from playtroupe.model.actions import Hold
 from playtroupe.model.keys import ARROWS
 from playtroupe.search import tuning
 from playtroupe.search.bandit import draw
+from playtroupe.search.bot import Bot
 from playtroupe.search.player import Move
 from playtroupe.search.sources.graphical.steering import inputs_of
 from playtroupe.search.sources.source import Source
@@ -17,9 +18,17 @@ class LongHolds(Source):
 
     name, prior = "long holds", tuning.FAVOUR**2
 
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._credit = 0.0
+        """In steps. Each step earns one, so these take half of the game's time at most."""
+
+    def learn(self, before: Step, move: Move | None, step: Step, gain: float) -> None:
+        self._credit = min(tuning.LONGEST_OUTING, self._credit + 1)
+
     def offer(self, step: Step) -> Iterator[Move] | None:
         scene = step.seen.scene
-        if not (scene and scene.is_opaque and self._bot.realtime) or step.seen.reads_lines:
+        if not (scene and scene.is_opaque and self._bot.realtime) or self._credit <= 0:
             return None
         names = [name for name in scene.keys if name != "Escape"] or inputs_of(step.seen)
         return self._holds(names) if names else None
@@ -39,6 +48,7 @@ class LongHolds(Source):
                 held = list({self._choose(names): None for _ in range(chance.randint(1, 2))})
             steps = chance.randint(2, chance.choice(tuning.LONG_HOLDS))
             parts, cost = tuple(f"long {name}" for name in held), float(steps)
+            self._credit -= 2 * steps
             yield Move(
                 Hold(tuple(held), steps * tuning.HOLD_MS), "keeps it down for long", "", parts, cost=cost
             )
