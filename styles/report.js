@@ -1,3 +1,10 @@
+// A screen opens at the prompt that its step answered. The scrollback is above it.
+for (const screen of document.querySelectorAll("pre[data-first-row]")) {
+  const rows = screen.textContent.trimEnd().split("\n").length - screen.dataset.firstRow;
+  screen.style.height = `calc(${rows}lh + .75rem)`;
+  screen.scrollTop = screen.scrollHeight;
+}
+
 // Steps through a finding's frames. Without it, the last frame shows.
 for (const player of document.querySelectorAll(".player")) {
   const frames = [...player.querySelectorAll("figure")];

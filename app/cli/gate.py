@@ -22,7 +22,11 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     from playtroupe.model.replay import BEST_SCORE
     from playtroupe.project import history, keeping, resuming
     from playtroupe.project.subjects import load_finding, nearest_project, stored_routes
+    from playtroupe.proving.replays import keep_shrunk
     from playtroupe.reports.paths import from_here
+
+    def tell(text: str) -> None:
+        print_lines([text], err=True)
 
     if not (names or everything):
         raise click.UsageError("Name a finding's id or a route, or pass --all.")
@@ -30,11 +34,11 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     routes = stored_routes(project)
     if everything:
         reported = history.reported_in_no_job(project)
-        paths += [keeping.keep(*load_finding(finding.id)) for finding in reported if finding.is_bug]
+        paths += [keep_shrunk(*load_finding(finding.id), tell) for finding in reported if finding.is_bug]
     if everything and (resuming.all_jobs(project) or not reported):
         game = resuming.game_of(project, job := resuming.find_job(project, None))
         result = history.reopen(game, job)
-        paths += [keeping.keep(game, finding) for finding in result.findings if finding.is_bug]
+        paths += [keep_shrunk(game, finding, tell) for finding in result.findings if finding.is_bug]
         # Any change of balance would break the route to the best score, so it is kept only by name.
         paths += [
             keeping.keep_route(game, route.replay) for route in result.routes if route.name != BEST_SCORE
@@ -44,7 +48,7 @@ def keep(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
             (game, replay) for labels, game, replay in routes if name in labels or Path(name).stem in labels
         ]
         paths += [keeping.keep_route(*route) for route in named] or [
-            keeping.keep(*load_finding(finding_name(name)))
+            keep_shrunk(*load_finding(finding_name(name)), tell)
         ]
     if as_json:
         print_document({"kept": list(map(from_here, paths))})

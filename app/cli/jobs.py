@@ -54,7 +54,9 @@ def compare(earlier: str, later: str | None, as_json: bool) -> None:
     pair = [resuming.find_job(project, name) for name in (earlier, later)]
     game, other = (resuming.game_of(project, job) for job in pair)
     if game.key != other.key:
-        raise click.UsageError(f"Those jobs played different games: {game.name} and {other.name}.")
+        raise click.UsageError(
+            f"Those jobs played different games: {game.started_as} and {other.started_as}."
+        )
     changes = history.compare(game, *pair)
     groups = {
         "new": changes.new,

@@ -11,6 +11,7 @@ from typing import Self
 from playtroupe.model.results.coverage import share
 from playtroupe.model.results.events import (
     Acted,
+    Awaited,
     Consulted,
     CoverageChanged,
     Event,
@@ -32,6 +33,7 @@ from playtroupe.model.secrets import redacted, secrets_of
 from playtroupe.model.text import counted, harmless
 
 _SECONDS_BETWEEN_LOG_LINES, _SECONDS_BETWEEN_PROOF_LINES = 10, 3
+_SECONDS_OF_A_SLOW_START = 5
 
 
 class Progress:
@@ -50,12 +52,26 @@ class Progress:
         self._covered = self._shrinking = ""
         self._next_proof_line = 0.0
         self._sampled: Sampled | None = None
+        self._awaited = ""
+        self._slow_start: threading.Timer | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._await("")
         self._write("")
+
+    def _await(self, what: str) -> None:
+        """A log only hears of a wait that is long."""
+        if self._slow_start:
+            self._slow_start.cancel()
+        self._awaited = what
+        if what and not self._live:
+            self._slow_start = threading.Timer(
+                _SECONDS_OF_A_SLOW_START, self._write, [f"Waiting for {what}…\n"]
+            )
+            self._slow_start.start()
 
     def _write(self, text: str) -> None:
         with suppress(OSError):  # A closed terminal must not end the job.
@@ -84,12 +100,17 @@ class Progress:
                     f", {counted(self._persona_steps, 'persona step')}, {dollars(sum(self._spent.values()))}"
                 )
             return f"Playing {stats.play_seconds:.0f}/{self._seconds:g} s: {counts}"
-        return "Trying the game…" if self._phase is Phase.CHECKING else f"Proving {found}…{self._shrinking}"
+        if self._phase is Phase.CHECKING:
+            return f"Waiting for {self._awaited}…" if self._awaited else "Trying the game…"
+        return f"Proving {found}…{self._shrinking}"
 
     def show(self, event: Event) -> None:
         with self._lock:
             match event:
+                case Awaited(what):
+                    self._await(what)
                 case PhaseBegan(phase):
+                    self._await("")
                     self._phase = phase
                     if phase is Phase.PROVING and self._findings and not self._live:
                         self._write(f"{self._status()}\n")

@@ -75,13 +75,22 @@ def report(
 @_out_option
 @trust_option
 def export(finding_id: str, cast: bool, out: Path | None, trust: bool) -> None:
-    """Print a finding as a ready issue text, or as an asciicast."""
+    """Print a finding as a ready issue text, or as an asciicast.
+
+    With --out, a graphical finding's marked picture and a short clip are written beside it.
+    """
     from playtroupe.project import keeping
     from playtroupe.project.subjects import load_finding
     from playtroupe.proving import reporting
+    from playtroupe.reports.export import add_file
 
     game, finding = load_finding(finding_name(finding_id, trust), trust)
     if cast or (out and out.suffix == ".cast"):
         _deliver(reporting.cast_of(game, finding), out, f"{finding.id}.cast")
-    else:
-        _deliver(keeping.report_text(game, finding), out, f"{finding.id}.md")
+        return
+    pictures = []
+    if out:
+        folder = out if out.is_dir() else out.parent
+        pictures = [add_file(folder, *each) for each in keeping.pictures_of(game, finding).items()]
+        print_lines([f"Wrote {each}" for each in pictures], err=True)
+    _deliver(keeping.report_text(game, finding, pictures), out, f"{finding.id}.md")

@@ -39,6 +39,7 @@ def triage(
     from playtroupe.model.game import DATA_FOLDER, HUB_FOLDER
     from playtroupe.project import keeping, triage
     from playtroupe.project.subjects import load_finding
+    from playtroupe.proving.replays import keep_shrunk
     from playtroupe.reports.documents import finding_document
     from playtroupe.reports.paths import from_here
     from playtroupe.reports.plain import finding_lines
@@ -58,7 +59,8 @@ def triage(
 
         decided = tell_the_team(game, finding.id, decided, _warn)
     finding = replace(finding, triage=decided)
-    files = {"kept": from_here(keeping.keep(game, finding))} if keep else {}
+    files = {"kept": from_here(keep_shrunk(game, finding, _warn))} if keep else {}
+    finding = triage.finding(game, finding.id) if keep else finding
     files |= {"report": str(keeping.save_report(game, finding))} if report else {}
     if as_json:
         print_document(finding_document(finding) | files)

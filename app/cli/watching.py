@@ -14,6 +14,7 @@ from playtroupe.model.observation import Observation
 from playtroupe.model.styled import Run, styled_rows
 from playtroupe.model.text import harmless
 from playtroupe.project.subjects import Subject
+from playtroupe.reports.steps import each_step
 
 _KEY_SECONDS, _LINE_SECONDS, _LONGEST_WAIT_SECONDS, _LAST_SCREEN_SECONDS = 0.35, 1.0, 3.0, 1.5
 
@@ -31,6 +32,7 @@ def _clipped(runs: tuple[Run, ...], columns: int) -> str:
 
 class Watcher:
     def __init__(self, subject: Subject, speed: float) -> None:
+        self._words = ["start", *(step.words for step in each_step(subject.replay))]
         self._steps, self._speed = len(subject.replay.actions), speed
         realtime = subject.replay.setup.pace is Pace.REALTIME
         self._key_seconds = subject.game.config.step_ms / 1000 if realtime else _KEY_SECONDS
@@ -57,7 +59,8 @@ class Watcher:
             self._step += 1
             time.sleep(self._seconds_before(action) / self._speed)
         columns, lines = shutil.get_terminal_size()
-        caption = f" Step {self._step} of {self._steps}: {action or 'start'}   (Ctrl+C stops) "
+        words = self._words[self._step] if self._step <= self._steps else action
+        caption = f" Step {self._step} of {self._steps}: {words}   (Ctrl+C stops) "
         rows = styled_rows(seen.styled)
         # In a terminal no taller than the game's, the caption takes the place of the row furthest from the cursor.
         first = max(0, min(len(rows), seen.cursor[1] + 1) - (lines - 1))

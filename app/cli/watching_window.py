@@ -10,6 +10,7 @@ from playtroupe.model.errors import Interrupted
 from playtroupe.model.observation import Observation
 from playtroupe.model.text import harmless
 from playtroupe.project.subjects import Subject
+from playtroupe.reports.steps import each_step
 
 if TYPE_CHECKING:
     from tkinter import Tk
@@ -23,7 +24,7 @@ class WatchingWindow:
     def __init__(self, root: "Tk", subject: Subject, speed: float) -> None:
         from tkinter import Label
 
-        self._root, self._speed, self._steps = root, speed, list(subject.replay.actions)
+        self._root, self._speed, self._steps = root, speed, [step.words for step in each_step(subject.replay)]
         self._picture, self._caption = Label(root, borderwidth=0), Label(root, anchor="w", text="Starting…")
         self._picture.pack()
         self._caption.pack(fill="x")

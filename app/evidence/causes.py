@@ -5,11 +5,12 @@ from collections import Counter
 from dataclasses import replace
 
 from playtroupe.evidence.replaying import Replayer, Trial
-from playtroupe.model.actions import Action, Text, typed_by
+from playtroupe.model.actions import Action, Resize, Text, typed_by
 from playtroupe.model.replay import Replay
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.size import Size
+from playtroupe.model.symptoms import FAILS_TO_START, Kind, Symptom
 from playtroupe.model.text import last_lines
-from playtroupe.oracles.masking import OVERLONG, shape
+from playtroupe.oracles.masking import OVERLONG, shape, without_values
 from playtroupe.oracles.statements import digest
 from playtroupe.perception.lines import template_of
 
@@ -83,9 +84,29 @@ def _last_words(replay: Replay) -> object:
     )
 
 
-def same_cause(one: Replay, other: Replay) -> bool:
+def _lacks_room(replay: Replay, usual: Size) -> bool:
+    sizes = [replay.setup.size, *(each.size for each in replay.actions if isinstance(each, Resize))]
+    return any(size.cols < usual.cols or size.rows < usual.rows for size in sizes)
+
+
+def _error_of(symptom: Symptom) -> tuple[str, str]:
+    """Whatever the function, and whether or not the game had started."""
+    return symptom.identity.partition(" in ")[0], without_values(symptom.title.removeprefix(FAILS_TO_START))
+
+
+def same_cause(one: Replay, other: Replay, usual: Size) -> bool:
+    """`usual` is the game's own size, at which shrinking has tried both."""
     first, second = one.expects, other.expects
-    if not (isinstance(first, Symptom) and isinstance(second, Symptom)) or first.kind is not second.kind:
+    if not (isinstance(first, Symptom) and isinstance(second, Symptom)):
+        return False
+    if first.is_in_code and second.is_in_code and _error_of(first) == _error_of(second):
+        # A screen that is too small fails at whichever line first draws beyond it.
+        is_by_size = any(not each.actions or isinstance(each.actions[-1], Resize) for each in (one, other))
+        if is_by_size and _lacks_room(one, usual) and _lacks_room(other, usual):
+            return True
+        if first.site == second.site and {first.kind, second.kind} > {Kind.STARTUP_FAILURE}:
+            return True
+    if first.kind is not second.kind:
         return False
     if first.signature == second.signature:
         return True

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Driver, Patience, Renders
+from playtroupe.evidence import spots
 from playtroupe.evidence.checkpoints import Checkpoints
 from playtroupe.evidence.replies import Reply, replies_in
 from playtroupe.evidence.session import Inside, Session
@@ -14,7 +15,7 @@ from playtroupe.model.actions import Action, Wait
 from playtroupe.model.code.signals import COUNT_BITS, FailedFrame
 from playtroupe.model.config import Launch
 from playtroupe.model.observation import Observation
-from playtroupe.model.replay import Goal, Replay
+from playtroupe.model.replay import Caption, Goal, Replay
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.oracles.judge import needs_instruments
 from playtroupe.oracles.logic.dead_ends import Outlook, WinSearch, winning_actions
@@ -22,6 +23,7 @@ from playtroupe.oracles.plan.failures import Trigger
 from playtroupe.oracles.ruling import HELD, Ruling
 from playtroupe.oracles.softlock import MOST_PROBES
 from playtroupe.perception.buttons import kinds_of_button
+from playtroupe.perception.captions import caption_of
 from playtroupe.perception.view import View
 
 
@@ -29,6 +31,8 @@ class Frame(NamedTuple):
     text: str
     styled: str
     screenshot: bytes | None = None
+    caption: Caption = Caption()
+    """Of the step that led to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +174,8 @@ def play(
     replay, build = trial.replay, driver.build()
     expects, same_build = replay.expects, replay.build in ("", build)
     marks: list[Mark] = []
-    frames, slowest = [], 0.0
+    frames: list[Frame] = []
+    slowest = 0.0
     rulings: list[Ruling] = []
     observed: list[tuple[Action | None, Observation]] = []
     reproduced, symptom, symptom_step = False, None, 0
@@ -202,7 +207,7 @@ def play(
         for action in _script(replay, session, earlier is not None):
             if action and not session.takes(action):
                 break
-            left = len(replay.actions) - len(session.actions) - 1
+            before, left = session.latest, len(replay.actions) - len(session.actions) - 1
             # Only a step that has been seen can be kept.
             keeps = checkpoints and (not action or time.monotonic() > keep_at)
             if action and trial.bursts and session.can_burst and left > 0 and not keeps:
@@ -218,7 +223,12 @@ def play(
             marks.append(Mark(hash((seen.look, seen.cursor)), hash(kinds_of_button(seen.controls))))
             if trial.frames:
                 pictured = trial.pictured_steps > max(0, len(replay.actions) - len(session.actions))
-                frames.append(Frame(seen.text, seen.styled, session.screenshot() if pictured else None))
+                picture = session.screenshot() if pictured else None
+                if frames and (earlier_picture := frames[-1].screenshot):
+                    aimed = spots.with_marks(earlier_picture, before, spots.aimed_at(action, before))
+                    frames[-1] = frames[-1]._replace(screenshot=aimed)
+                caption = caption_of(action, before) if action else Caption()
+                frames.append(Frame(seen.text, seen.styled, picture, caption))
             if action and not seen.input_unread:
                 slowest = max(slowest, seen.seconds)
             if trial.replies:
@@ -248,6 +258,14 @@ def play(
             reproduced = len(session.actions) >= len(replay.actions)
         played, screen = tuple(session.actions), session.latest.text
         picture = session.screenshot() if trial.screenshot else None
+        if reproduced and symptom and session.latest.surface:
+            trouble = spots.trouble_in(session.latest, symptom, played)
+            picture = spots.with_marks(picture, session.latest, trouble)
+            if frames:
+                last = spots.with_marks(frames[-1].screenshot, session.latest, trouble)
+                frames[-1] = frames[-1]._replace(screenshot=last)
+        if trial.screenshot and not picture and len(frames) > 1:
+            picture = frames[-2].screenshot  # A window that has crashed shows nothing any more.
         if isinstance(expects, Symptom) and expects.kind is Kind.UNWINNABLE and played == replay.actions:
             outlook = _outlook(session, expects, any_reply=not trial.rewinds)
             reproduced, symptom = (True, expects) if outlook is Outlook.UNWINNABLE else (False, symptom)

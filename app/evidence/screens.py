@@ -82,6 +82,7 @@ def recorded(replay: Replay, outcomes: Sequence[Outcome], patterns: tuple[str, .
     """The replay with the screens that these plays of it showed."""
     first = outcomes[0]
     regions = volatile_regions([outcome.frames for outcome in outcomes])
+    captions = tuple(frame.caption for frame in first.frames[1:])
     return replace(
         replay,
         actions=first.actions,
@@ -89,6 +90,7 @@ def recorded(replay: Replay, outcomes: Sequence[Outcome], patterns: tuple[str, .
         hashes=tuple(screen_hash(frame, regions, patterns) for frame in first.frames),
         screens=tuple(frame.text for frame in first.frames),
         volatile=regions,
+        captions=captions if any(map(any, captions)) else (),
     )
 
 

@@ -40,9 +40,8 @@ class Verdict(NamedTuple):
 def verify(
     replay: Replay, launch: Launch, replay_all: ManyReplayer, patience: Patience = FULL_PATIENCE
 ) -> Verdict:
-    outcomes = replay_all(
-        [Trial(replay, patience, frames=True, screenshot=not number) for number in range(QUORUM)]
-    )
+    plain = Trial(replay, patience, frames=True)
+    outcomes = replay_all([replace(plain, screenshot=True, pictured_steps=2), *[plain] * (QUORUM - 1)])
     good = [outcome for outcome in outcomes if outcome.reproduced]
     if good:
         replay = recorded(replay, good, launch.volatile)

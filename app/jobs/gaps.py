@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from playtroupe.jobs.coverage import CoverageTracker
 from playtroupe.model.config import Config
+from playtroupe.model.observation import Observation
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.patterns import BACKSPACE
 from playtroupe.model.results.coverage import Coverage
@@ -26,8 +27,8 @@ _LACKS = {
     Kind.NEGATIVE_ACCEPTED: "no amount was asked for, and no money or supplies were shown",
     Kind.CONTRADICTION: "no confirmed value could be set against a status",
     Kind.UNWINNABLE: "no win was found among listed choices",
-    Kind.LEAK: "only web and Godot games are counted",
-    Kind.LAYOUT: "only web and Godot games are measured",
+    Kind.LEAK: "play ended before its turn",
+    Kind.LAYOUT: "play ended before its turn",
 }
 
 
@@ -120,10 +121,15 @@ def unreached_scenes(explored: Explored | None) -> Iterator[str]:
         yield f"{left:,} of the game's {counted(left + len(explored.scenes_reached), 'scene')} never came up."
 
 
-def experiments(config: Config, yields: Yields) -> tuple[Experiment, ...]:
+def experiments(config: Config, yields: Yields, first_screen: Observation) -> tuple[Experiment, ...]:
+    """Less those that cannot apply to this kind of game."""
+    applies = {Kind.LEAK: bool(first_screen.counts), Kind.LAYOUT: bool(first_screen.scene)}
     found = []
     for kind, lack in _LACKS.items():
-        runs = yields.get(f"{EXPERIMENT}{kind}", Yield()).uses
-        why_not = "" if runs else lack if kind in config.suspected_kinds else "it is switched off"
-        found.append(Experiment(kind, runs, why_not))
+        if runs := yields.get(f"{EXPERIMENT}{kind}", Yield()).uses:
+            found.append(Experiment(kind, runs))
+        elif applies.get(kind, True):
+            found.append(
+                Experiment(kind, 0, lack if kind in config.suspected_kinds else "it is switched off")
+            )
     return tuple(found)

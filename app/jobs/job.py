@@ -25,7 +25,7 @@ from playtroupe.model.errors import Interrupted, LaunchError, StoreError, UsageE
 from playtroupe.model.game import Game, Setup
 from playtroupe.model.replay import Replay
 from playtroupe.model.results.events import Event, Listener, Phase, PhaseBegan, RulesCounted
-from playtroupe.model.results.findings import Needs, Result, Stats, Stop
+from playtroupe.model.results.findings import Needs, Result, Stats, Stop, ranked
 from playtroupe.model.results.rule_checks import RuleChecks
 from playtroupe.model.symptoms import Symptom
 from playtroupe.model.text import counted
@@ -135,7 +135,9 @@ class Job:
                     Pool(self.game, lambda: self._seconds_left() <= 0, self._new_executor)
                 )
                 workers = [pool.start_worker() for _ in range(self._options.worker_count())]
-                trial, pool.code = preflight.try_out(pool, workers[0], self.seed, self._options)
+                trial, pool.code = preflight.try_out(
+                    pool, workers[0], self.seed, self._options, self._listener
+                )
                 self._remote = cluster.enlist(pool, self._options) if cluster else None
             except Interrupted:
                 return self._result
@@ -230,7 +232,7 @@ class Job:
                 self._release(pool, workers)
             else:
                 self._listener(PhaseBegan(Phase.PLAYING, conditions))
-                stop, stats = self._play(context, workers, trial.setup, personas)
+                stop, stats = self._play(context, workers, trial, personas)
             self._listener(PhaseBegan(Phase.PROVING, conditions))
         except BaseException:
             self.cancel()
@@ -247,7 +249,7 @@ class Job:
         result = replace(
             self._result,
             stats=stats,
-            findings=tuple(sorted(findings, key=lambda finding: finding.rank)),
+            findings=ranked(findings),
             routes=tuple(log.routes.values()),
             conditions=conditions,
             not_tested=tuple(self._not_tested),
@@ -292,9 +294,9 @@ class Job:
         pool.side_by_side = True
 
     def _play(
-        self, context: JobContext, workers: list[Worker], setup: Setup, personas: PersonaRunner | None
+        self, context: JobContext, workers: list[Worker], trial: Calibration, personas: PersonaRunner | None
     ) -> tuple[Stop, Stats]:
-        options, config = self._options, self.game.config
+        options, config, setup = self._options, self.game.config, trial.setup
         start = Replay(setup, config.opening)
         context.pool.side_by_side = False
         if personas:
@@ -322,7 +324,9 @@ class Job:
             places=bots.places,
             explored=bots.explored,
             rules=bots.rules,
-            experiments=gaps.experiments(config, bots.yields) if bots.stats.actions else (),
+            experiments=gaps.experiments(config, bots.yields, trial.first_screen)
+            if bots.stats.actions
+            else (),
             yields=bots.yields,
             coverage=context.coverage.finish(self.id, context.pool.machine.build),
             unmeasured="" if options.black_box else context.coverage.why_unmeasured,

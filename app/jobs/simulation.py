@@ -20,11 +20,11 @@ from playtroupe.model.errors import (
     UsageError,
 )
 from playtroupe.model.formats.replay_format import replay_text
-from playtroupe.model.game import Game, Setup
+from playtroupe.model.game import Game
 from playtroupe.model.obstacle import Obstacle
 from playtroupe.model.results.balance import CASUAL, SKILLED, Balance, Frequency, Meeting
 from playtroupe.model.results.events import player_name
-from playtroupe.model.results.findings import Finding, Result, Stats, Stop
+from playtroupe.model.results.findings import Finding, Result, Stats, Stop, ranked
 from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.project.old_builds import old_build
 from playtroupe.project.options import Sampling, with_options
@@ -81,7 +81,7 @@ class Simulation(Job):
         return list(zip(workers, others, strict=True))
 
     def _play(
-        self, context: JobContext, workers: list[Worker], setup: Setup, personas: PersonaRunner | None
+        self, context: JobContext, workers: list[Worker], trial: Calibration, personas: PersonaRunner | None
     ) -> tuple[Stop, Stats]:
         notes: set[str] = set()
 
@@ -99,7 +99,9 @@ class Simulation(Job):
         stop = Stop.TIME
         with ExitStack() as stack, suppress(Interrupted):
             seats = self._seats(stack, workers)
-            sampler = self._sampler = Sampler(context, seats, setup, self._sampling, self._options.live, hear)
+            sampler = self._sampler = Sampler(
+                context, seats, trial.setup, self._sampling, self._options.live, hear
+            )
             try:
                 sampler.run(self._options.seconds)
             except (InputError, UsageError):
@@ -162,9 +164,7 @@ class Simulation(Job):
         with suppress(StoreError):
             save_meetings(context.store, by_id)
         findings = (replace(each, frequency=by_id.get(each.id)) for each in result.findings)
-        result = replace(
-            result, balance=balance, findings=tuple(sorted(findings, key=lambda each: each.rank))
-        )
+        result = replace(result, balance=balance, findings=ranked(findings))
         if result.stop is Stop.CANCELLED:
             return result
         return replace(result, obstacle=gaps.unreplayed_failure(result.findings) or self._obstacle(balance))

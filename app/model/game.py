@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from playtroupe.model.config import Config
+from playtroupe.model.game_names import name_at, name_of_command
 from playtroupe.model.plan import PlanFile
 from playtroupe.model.secret_names import recorded, setting_with_names
 from playtroupe.model.secrets import redacted, remember
@@ -72,6 +73,16 @@ class Game:
 
     @property
     def name(self) -> str:
+        config = self.config
+        if config.name or "://" in config.target:
+            return self.started_as
+        if config.target:
+            return name_at(self.folder, config.shown_start[0])[:60]
+        return name_of_command(self.folder, config.shown_start)[:60]
+
+    @property
+    def started_as(self) -> str:
+        """Its command in short, unless its config names it. Two games in one folder may share a `name`."""
         if self.config.name:
             return self.config.name
         if self.config.target:

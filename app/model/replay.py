@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playtroupe.model.actions import Action, Cheat
+from playtroupe.model.actions import Action, Cheat, Key, Relaunch, Resize, Text
 from playtroupe.model.game import Setup
+from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.symptoms import Kind, Symptom
 
 MOST_STEPS = 100_000
+_LONGEST_USUAL_TEXT = 40
 BEST_SCORE = "best score"
 """The name of the route to the highest score that the bots reached."""
 
@@ -60,6 +62,15 @@ class Waymark(NamedTuple):
     """The label of the option that it picked."""
     ran: tuple[str, ...] = ()
     """Hashes of a few statements that it was the first to run, or that few other steps ran."""
+
+
+class Caption(NamedTuple):
+    """A step in the game's words. It is only for people to read."""
+
+    label: str = ""
+    """Of the option that it picked, or what it pointed at."""
+    asked: str = ""
+    """The question that it answered, if the answer says little by itself."""
 
 
 class Stake(NamedTuple):
@@ -129,6 +140,8 @@ class Replay:
     """Hashes of all the calls through which its failure has been seen, by any steps."""
     checked: bool = False
     """It is `fixed` on the evidence of a check, so later checks need evidence too."""
+    captions: tuple[Caption, ...] = ()
+    """One an action, once it has been replayed."""
 
     @property
     def is_vouched_for(self) -> bool:
@@ -138,6 +151,23 @@ class Replay:
     @property
     def cheats(self) -> list[Cheat]:
         return [action for action in self.actions if isinstance(action, Cheat)]
+
+    @property
+    def oddities(self) -> int:
+        """How many kinds of thing it takes that few players do."""
+        (cols, rows), actions = self.setup.size, self.actions
+        texts = [each.text for each in actions if isinstance(each, Text)]
+        keys = [each.name for each in actions if isinstance(each, Key)]
+        is_small = cols < STANDARD_SIZE.cols or rows < STANDARD_SIZE.rows
+        return sum(
+            (
+                is_small or any(isinstance(each, Resize) for each in actions),
+                any(len(text) > _LONGEST_USUAL_TEXT or not text.isprintable() for text in texts),
+                any(key.startswith(("Ctrl+", "Alt+")) for key in keys),
+                Relaunch(cut=True) in actions,
+                bool(self.cheats),
+            )
+        )
 
     def without_cheats(self) -> "Replay":
         honest = tuple(action for action in self.actions if not isinstance(action, Cheat))

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 SUSPECTED = "suspected "
 """Starts the identity of what a replay can show again, but only a person can judge."""
+FAILS_TO_START = "Fails to start: "
 
 
 class Kind(StrEnum):

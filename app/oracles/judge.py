@@ -9,7 +9,7 @@ from playtroupe.model.keys import SYSTEM_KEYS
 from playtroupe.model.observation import STALLED, Observation
 from playtroupe.model.reports import Conditions
 from playtroupe.model.results.rule_checks import RuleChecks
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.symptoms import FAILS_TO_START, Kind, Symptom
 from playtroupe.oracles.complaints import Complaints
 from playtroupe.oracles.errors import Errors
 from playtroupe.oracles.exits import REFUSED_TO_START, Exits
@@ -162,9 +162,7 @@ class Judge:
         if failure.kind is Kind.STARTUP_FAILURE:
             return failure
         if step.action is None and step.seen.exit:
-            return replace(
-                failure, kind=Kind.STARTUP_FAILURE, title=as_title(f"Fails to start: {failure.title}")
-            )
+            return replace(failure, kind=Kind.STARTUP_FAILURE, title=as_title(FAILS_TO_START + failure.title))
         if failure.site:
             return failure
         return replace(failure, trigger=shape(step.action) if step.stalled_by is None else step.stalled_by)

@@ -98,7 +98,8 @@ def brief_path(game: Game) -> Path:
     if game.config.brief:
         return inside(game.project, game.config.brief)
     own = (
-        game.project / f"{re.sub(r'[^a-z0-9]+', '-', game.name.lower()).strip('-') or game.key}.{BRIEF_NAME}"
+        game.project
+        / f"{re.sub(r'[^a-z0-9]+', '-', game.started_as.lower()).strip('-') or game.key}.{BRIEF_NAME}"
     )
     with suppress(InputError):
         if not (game.demo or os.path.exists(own)) and load_game(game.project).key == game.key:  # noqa: PTH110

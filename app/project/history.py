@@ -12,7 +12,16 @@ from playtroupe.model.replay import Goal
 from playtroupe.model.results.balance import Balance
 from playtroupe.model.results.coverage import Coverage, FileCoverage
 from playtroupe.model.results.explored import Explored
-from playtroupe.model.results.findings import Experiment, Finding, Place, ProposedRule, Result, Route, Stop
+from playtroupe.model.results.findings import (
+    Experiment,
+    Finding,
+    Place,
+    ProposedRule,
+    Result,
+    Route,
+    Stop,
+    ranked,
+)
 from playtroupe.model.results.opinions import Claim, PersonaRun, Summary
 from playtroupe.model.results.rule_checks import RuleResult
 from playtroupe.model.results.runs import INTERRUPTED, RUNNING, PastJob
@@ -55,10 +64,6 @@ def _as_in_job(finding: Finding, noted: dict[str, Any]) -> Finding:
     return replace(finding, known=known, found_by=tuple(found_by))
 
 
-def _by_frequency(finding: Finding) -> float:
-    return -finding.frequency.share if finding.frequency else 0
-
-
 def _coverage(files: tuple[FileCoverage, ...], summary: dict[str, Any]) -> Coverage:
     story = Story.from_data(summary["story"]) if summary.get("story") else None
     return replace(Coverage(files, *summary.get("coverage") or ()), story=story)
@@ -92,9 +97,7 @@ def reopen(game: Game, job: PastJob) -> Result:
         job.seed,
         Stop.CANCELLED if job.state in unfinished else Stop(job.state),
         job.stats,
-        findings=tuple(
-            _as_in_job(each, summary.get("findings", {})) for each in sorted(findings, key=_by_frequency)
-        ),
+        findings=tuple(_as_in_job(each, summary.get("findings", {})) for each in ranked(findings)),
         provenance=summary.get("provenance", {}),
         curve=tuple(map(tuple, summary.get("curve", ()))),
         places=tuple(Place._make(place) for place in summary.get("places", ())),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,16 +10,17 @@ from pathlib import Path
 from playtroupe.drivers import open_driver
 from playtroupe.evidence.labels import landmarks
 from playtroupe.evidence.marking import marked
+from playtroupe.evidence.replaying import Trial, play
 from playtroupe.model.actions import typed_by
 from playtroupe.model.config import CONFIG_NAME
-from playtroupe.model.errors import InputError
+from playtroupe.model.errors import InputError, PlaytroupeError
 from playtroupe.model.formats.replay_format import REPLAY_FORMAT, replay_text
 from playtroupe.model.game import DATA_FOLDER, KEPT_FOLDER, Game
 from playtroupe.model.replay import Goal, Replay
 from playtroupe.model.results.findings import Finding
 from playtroupe.model.secret_names import recorded
 from playtroupe.model.secrets import redacted, secrets_of
-from playtroupe.model.symptoms import Symptom
+from playtroupe.model.symptoms import Kind, Symptom
 from playtroupe.project.files import read_text
 from playtroupe.project.portable import absolute_paths, config_name, portable
 from playtroupe.project.subjects import Subject
@@ -27,6 +29,7 @@ from playtroupe.reports.export import add_file, without_keys
 from playtroupe.store.artifacts import inside, write_atomically
 from playtroupe.store.store import short_id
 
+_STEPS_IN_A_CLIP = 12
 _FOLDERS = re.compile(r"(?<![\w.:/])/(?:[^\s/'\"]+/)+")
 
 
@@ -137,7 +140,7 @@ def _is_ours(path: Path) -> bool:
         return False
 
 
-def _write(path: Path, text: str) -> Path:
+def _write(path: Path, text: str | bytes) -> Path:
     try:
         write_atomically(path, text)
     except OSError as error:
@@ -145,13 +148,36 @@ def _write(path: Path, text: str) -> Path:
     return path
 
 
-def report_text(game: Game, finding: Finding) -> str:
+def report_text(game: Game, finding: Finding, pictures: Sequence[Path] = ()) -> str:
     kept = kept_path(game, finding.id)
-    text = bug_report(finding, portable(game), str(kept.relative_to(game.project)) if kept else None)
+    name = str(kept.relative_to(game.project)) if kept else None
+    text = bug_report(finding, portable(game), name, [each.name for each in pictures])
     return redacted(text, *secrets_of(game.config.env))
 
 
+def pictures_of(game: Game, finding: Finding) -> dict[str, bytes]:
+    """Of a graphical finding, by file name: its marked screen, and its last steps as a clip while it replays."""
+    from playtroupe.reports.video import film_of
+
+    files: dict[str, bytes] = {}
+    with suppress(OSError):
+        if finding.screenshot:
+            files[f"{finding.id}.png"] = finding.screenshot.read_bytes()
+    if not (finding.always_replays and finding.replay.hashes) or finding.symptom.kind is Kind.HANG:
+        return files
+    with suppress(PlaytroupeError), closing(open_driver(game)) as driver:
+        if finding.replay.setup.clock in driver.clocks():
+            trial = Trial(finding.replay, frames=True, pictured_steps=_STEPS_IN_A_CLIP, rendered=True)
+            outcome = play(driver, game.config, trial)
+            shots = [frame.screenshot for frame in outcome.frames if frame.screenshot]
+            if outcome.reproduced and shots:
+                files[f"{finding.id}.png"] = shots[-1]
+                files[f"{finding.id}.gif"] = film_of(shots, ".gif")
+    return files
+
+
 def save_report(game: Game, finding: Finding) -> Path:
-    """Returns the file's absolute path."""
+    """Returns the file's absolute path. A graphical finding's picture and clip are written beside it."""
     path = inside(game.project.resolve(), DATA_FOLDER, "reports", f"{finding.id}.md")
-    return _write(path, report_text(game, finding))
+    pictures = [_write(path.with_name(name), data) for name, data in pictures_of(game, finding).items()]
+    return _write(path, report_text(game, finding, pictures))

@@ -74,7 +74,7 @@ def _kept(file: ReplayFile, path: Path, project: Path, trusted: bool) -> Subject
     if not sure and game.config.driver != own.config.driver:
         return Subject(own, file.replay, path)
     moved = portable(game).key != portable(own).key
-    notes = [f"It was kept with {own.name}, and played the command in {name}."] * moved
+    notes = [f"It was kept with {own.started_as}, and played the command in {name}."] * moved
     return Subject(game, file.replay, path, notes=tuple(notes), own_game=None if sure else own)
 
 

@@ -20,6 +20,7 @@ class Baseline:
     """Each kept finding is replayed on today's build, where its line, and so its signature, may have moved."""
 
     def __init__(self, pool: Pool, prover: Prover) -> None:
+        self._size = pool.game.config.size
         self._known: list[Replay] = []
         self._callers: dict[str, set[str]] = {}
         """By each kept signature, the calls through which it is known to fail."""
@@ -74,5 +75,5 @@ class Baseline:
 
     def marked(self, finding: Finding) -> Finding:
         replay = replace(finding.replay, expects=self._set_apart(finding.symptom))
-        is_alike = any(same_cause(replay, kept) for kept in self._known)
+        is_alike = any(same_cause(replay, kept, self._size) for kept in self._known)
         return replace(finding, known=is_alike and not self._is_a_new_overflow(replay))

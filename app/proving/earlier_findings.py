@@ -20,6 +20,10 @@ from playtroupe.workers.pool import Pool
 _RETIRED = "Its replay no longer shows it"
 
 
+def _is_settled(finding: Finding) -> bool:
+    return finding.replay.fixed or finding.triage.mark in (Mark.FIXED, Mark.NOT_REPRODUCIBLE)
+
+
 class EarlierFindings:
     def __init__(self, pool: Pool, log: FindingsLog, shrink: Callable[[Finding], None]) -> None:
         self._pool, self._log, self._shrink = pool, log, shrink
@@ -90,11 +94,11 @@ class EarlierFindings:
             again = replace(earlier, reproduced=0, status=Status.UNCONFIRMED)
         if again.always_replays:
             self._adopt(again, explain=again.replay.build != earlier.replay.build or not again.replay.origin)
-        elif earlier.always_replays:
-            self._log.retire(again, f"{_RETIRED} every time.")
+        elif earlier.always_replays and (again.reproduced or not _is_settled(earlier)):
+            self._log.retire(again, f"{_RETIRED}{' every time' * bool(again.reproduced)}.")
 
     def _adopt(self, again: Finding, explain: bool) -> None:
-        again = replace(again, sightings=1, replay=replace(again.replay, fixed=False))
+        again = replace(again, sightings=1)
         if again.remark.startswith(_RETIRED):
             again = replace(again, remark="")
         self._log.adopt(again, self.id_for(again.symptom))
@@ -105,8 +109,7 @@ class EarlierFindings:
 
     def recheck(self, earlier: Finding) -> None:
         """For one whose replay no longer shows it: is it fixed, or have its steps only gone astray?"""
-        settled = earlier.replay.fixed or earlier.triage.mark in (Mark.FIXED, Mark.NOT_REPRODUCIBLE)
-        if settled or self._log.current_id(earlier.id) in self._log.findings:
+        if _is_settled(earlier) or self._log.current_id(earlier.id) in self._log.findings:
             return
         found = self._pool.call(worker.recheck, earlier.replay, self._pool.code.can_be_seen)
         if found.healed and isinstance(symptom := found.healed.expects, Symptom):

@@ -163,9 +163,10 @@ class FindingsLog:
 
     def twin_of(self, finding: Finding) -> Finding | None:
         with self.lock:
+            size = self._game.config.size
             others = (other for other in self.findings.values() if other.id != finding.id)
             proven = (other for other in others if other.minimal and other.is_proven)
-            alike = (other for other in proven if same_cause(other.replay, finding.replay))
+            alike = (other for other in proven if same_cause(other.replay, finding.replay, size))
             return next(
                 (each for each in alike if self.is_new(each.replay) == self.is_new(finding.replay)), None
             )

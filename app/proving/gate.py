@@ -11,17 +11,29 @@ from playtroupe.drivers.contract import Driver
 from playtroupe.evidence.labels import is_recognised
 from playtroupe.evidence.replaying import Trial, play
 from playtroupe.model.config import CONFIG_NAME
-from playtroupe.model.errors import InputError, LaunchError
+from playtroupe.model.errors import InputError, LaunchError, StoreError
 from playtroupe.model.game import KEPT_FOLDER, Game
 from playtroupe.model.replay import Goal, change_between, image_of
 from playtroupe.model.results.checks import Check, Standing
 from playtroupe.project.keeping import kept_files, note_fixed, rewrite
-from playtroupe.project.subjects import Subject, load_subject
+from playtroupe.project.subjects import Subject, game_of, load_subject, stored_findings
 from playtroupe.proving.claims import finding_name
 from playtroupe.proving.replays import NO_CLOCK, playable
 from playtroupe.rechecking.recheck import recheck
+from playtroupe.store.store import Store
 
 _TO_UPDATE = "To save the new steps: playtroupe check --update"
+
+
+def _tell_the_store(subject: Subject, fixed: bool) -> None:
+    """So that the finding which the file was kept from stands as the file does."""
+    project = subject.game.project
+    with suppress(StoreError):
+        for finding, file in stored_findings(project, subject.path.stem.rpartition("-")[2]):
+            if finding.replay.fixed != fixed:
+                replay = replace(finding.replay, fixed=fixed, checked=fixed)
+                with closing(Store(project)) as store:
+                    store.save_finding(replace(finding, replay=replay), game_of(file, project, trusted=False))
 
 
 def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Check:
@@ -43,6 +55,8 @@ def _check(subject: Subject, driver: Driver, record: bool, update: bool) -> Chec
         said.append(rewrite(subject, replace(healed, fixed=replay.fixed, checked=replay.checked)))
     elif healed:
         said.append(_TO_UPDATE)
+    if record and standing in (Standing.FIXED, Standing.REGRESSED, Standing.STILL_FAILING):
+        _tell_the_store(subject, fixed=standing is Standing.FIXED)
     if standing is Standing.FIXED and record and not replay.fixed:
         said.append(note_fixed(subject.path))
     title = f"Route to {expects.name}" if isinstance(expects, Goal) else expects.title
@@ -113,7 +127,8 @@ def check(
                 and checked.diverged_at is not None
                 and _starts_otherwise(subject, driver_for(subject.game))
             ):
-                note = f"It is not of the game in {CONFIG_NAME}, so it played its own command: {subject.own_game.name}."
+                command = subject.own_game.started_as
+                note = f"It is not of the game in {CONFIG_NAME}, so it played its own command: {command}."
                 own = replace(subject, game=subject.own_game, notes=(note,))
                 with suppress(LaunchError):
                     checked = _check(own, driver_for(own.game), record, update)

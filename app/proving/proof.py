@@ -79,7 +79,7 @@ def judged(finding: Finding, verdict: Verdict) -> Finding:
     return replace(
         finding,
         symptom=symptom if verdict.reproduced else finding.symptom,
-        replay=verdict.replay,
+        replay=replace(verdict.replay, fixed=False, checked=False) if verdict.reproduced else verdict.replay,
         screen=verdict.outcome.screen if verdict.reproduced else finding.screen,
         status=Status.UNCONFIRMED if symptom.is_suspicion or verdict.replay.cheats else verdict.status,
         remark=_remark(symptom, finding.remark, verdict.replay.cheats)

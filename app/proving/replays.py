@@ -1,7 +1,7 @@
 """Replay, verify and minimize, for a replay that already exists."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,19 @@ from playtroupe.drivers.contract import Films
 from playtroupe.evidence.replaying import Outcome, StepWatcher, Trial, play
 from playtroupe.evidence.screens import Divergence, first_divergence
 from playtroupe.evidence.verify import Verdict, verify
-from playtroupe.model.errors import InputError
-from playtroupe.model.game import Clock
+from playtroupe.model.errors import InputError, PlaytroupeError
+from playtroupe.model.game import Clock, Game
 from playtroupe.model.replay import Replay, change_between
 from playtroupe.model.results.findings import Finding, Needs, Status
-from playtroupe.project.subjects import Subject
+from playtroupe.model.text import counted
+from playtroupe.project import keeping, triage
+from playtroupe.project.subjects import Subject, finding_subject
 from playtroupe.proving import proof
 from playtroupe.reports.export import add_replay
 from playtroupe.store.store import Store
 from playtroupe.workers.pool import Pool
 
+_SECONDS_TO_SHRINK = 60
 NO_CLOCK = "It was recorded with clock control, which this machine lacks, so the game chose its own seed."
 
 
@@ -126,6 +129,19 @@ def minimize_subject(
             return Minimized(verdict, before, subject.path, smaller.finished)
     path = add_replay(subject.path.parent, f"{subject.path.stem}.min.json", verdict.replay, game)
     return Minimized(verdict, before, path, smaller.finished)
+
+
+def keep_shrunk(game: Game, finding: Finding, tell: Callable[[str], None]) -> Path:
+    """Keeps it as a regression test, once shrinking has had the time that its job could not give it."""
+    if finding.always_replays and not finding.minimal:
+        tell(f"Shrinking {finding.id} first, from {counted(len(finding.replay.actions), 'action')}…")
+        with suppress(PlaytroupeError):  # It can be kept as it is, even if the game no longer starts.
+            minimize_subject(finding_subject(game, finding), _SECONDS_TO_SHRINK)
+        finding = triage.finding(game, finding.id)
+    path = keeping.keep(game, finding)
+    if not finding.minimal:
+        tell(f"{finding.id} has not finished shrinking. `playtroupe minimize` goes on; then keep it again.")
+    return path
 
 
 def stored_findings(project: Path, job: str | None = None) -> list[Finding]:

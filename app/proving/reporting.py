@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from playtroupe.drivers import open_driver
@@ -24,8 +25,10 @@ from playtroupe.reports.asciicast import asciicast
 from playtroupe.reports.building import BOTS, build_report, of_one_run, without_secrets
 from playtroupe.reports.coverage import lcov
 from playtroupe.reports.documents import as_json
+from playtroupe.reports.excerpts import first_row
 from playtroupe.reports.export import add_file, with_copies
 from playtroupe.reports.model import Frame, Report
+from playtroupe.reports.steps import each_step
 from playtroupe.store.store import Store
 
 FORMATS = {"html": "report.html", "markdown": "report.md", "json": "report.json", "junit": "junit.xml"}
@@ -50,7 +53,7 @@ def _jpeg(png: bytes | None, pixels: int = 960) -> str | None:
 
 
 def _captions(replay: Replay) -> list[str]:
-    return ["the game starts", *map(str, replay.actions)]
+    return ["the game starts", *(step.words for step in each_step(replay))]
 
 
 def filmed(driver: Driver, game: Game, replay: Replay, pictures: int = _MOST_PICTURES) -> list[Frame]:
@@ -93,6 +96,11 @@ def _frames(
                     frames[each.id] = (
                         filmed(driver, game, replace(each.replay, expects=each.symptom)) or frames[each.id]
                     )
+    for finding in findings:
+        for (before, frame), action in zip(
+            pairwise(frames[finding.id]), finding.replay.actions, strict=False
+        ):
+            frame.first_row = first_row(before.text, action, frame.text)
     return {name: shown[-(most or 0) :] for name, shown in frames.items()}
 
 

@@ -12,7 +12,7 @@ from playtroupe.model.config import Config
 from playtroupe.model.game import Clock
 from playtroupe.model.replay import Goal, Origin, Rate, Replay
 from playtroupe.model.results.checks import Standing
-from playtroupe.model.symptoms import Kind, Symptom
+from playtroupe.model.symptoms import FAILS_TO_START, Kind, Symptom
 from playtroupe.model.text import counted
 from playtroupe.oracles.game_files import GameFiles
 from playtroupe.oracles.plan.failures import DOES_NOT_APPLY
@@ -207,9 +207,7 @@ def _failed_start(replay: Replay, plain: Outcome) -> str:
         return ""
     if not plain.screen.strip():
         return "it ends at once, and shows nothing"
-    return (
-        plain.symptom.title.removeprefix("Fails to start: ") if plain.symptom else (last_words(plain.screen))
-    )
+    return plain.symptom.title.removeprefix(FAILS_TO_START) if plain.symptom else (last_words(plain.screen))
 
 
 def recheck(driver: Driver, config: Config, replay: Replay, inside: bool = True) -> Recheck:

@@ -28,6 +28,7 @@ def finding_document(finding: Finding) -> dict[str, Any]:
         "title": symptom.title,
         "signature": symptom.signature,
         "status": finding.status,
+        "fixed": finding.replay.fixed,
         "known": finding.known,
         "actions": len(finding.replay.actions),
         "replay": from_here(finding.path),

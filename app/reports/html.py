@@ -12,6 +12,7 @@ from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import DISCLAIMER
 from playtroupe.model.text import counted, harmless
 from playtroupe.reports import balance, drawings, trails
+from playtroupe.reports.alike import told_apart
 from playtroupe.reports.model import Report
 
 
@@ -36,6 +37,7 @@ def html(report: Report) -> str:
         source=report._source,
         share=share,
         zip=zip,
+        tags=told_apart(report.findings),
         trail_picture=lambda trail: base64.b64encode(
             trails.trail_picture(trail.visits, trail.deaths)
         ).decode(),

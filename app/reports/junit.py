@@ -72,7 +72,7 @@ def _cases(report: Report) -> Iterable[_Case]:
         case = _Case("balance", f"{bound.name} ({bound.group}) is within its bounds", message=bound.verdict)
         yield case._replace(outcome=_OF_A_BOUND[bound.verdict])
     for each in report.findings:
-        why = "already kept" if each.known else each.triage.mark if each.status == "verified" else each.status
+        why = "already kept" if each.known else each.standing
         text = "\n\n".join(
             filter(None, (f"Steps: {each.steps_in_words}", f"Replay: {each.replay}", each.screen, each.trace))
         )

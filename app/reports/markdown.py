@@ -56,13 +56,7 @@ def _answer(report: Report) -> list[str]:
 
 
 def _finding(finding: Finding) -> list[str]:
-    standing = ", ".join(
-        [
-            f"{finding.status} {finding.kind}",
-            *["already kept"] * finding.known,
-            *{finding.triage.mark} - {"open"},
-        ]
-    )
+    standing = f"{finding.standing} {finding.kind}" + ", already kept" * finding.known
     known = ", ".join(map(" = ".join, finding.frame.locals.items())) if finding.frame else ""
     facts = [
         f"{standing}, id {code(finding.id)}",

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from playtroupe.model.results.balance import Balance
+from playtroupe.model.results.triage import standing_of
 
 
 class Part(BaseModel):
@@ -21,6 +22,7 @@ class Frame(Part):
         default="", description="The text with SGR colour sequences, and no other control codes"
     )
     picture: str | None = Field(default=None, description="A JPEG in base64, for a graphical game")
+    first_row: int = Field(default=0, description="The rows above it are scrollback")
 
 
 class Quorum(Part):
@@ -54,6 +56,7 @@ class Finding(Part):
     title: str
     signature: str
     status: Literal["verified", "flaky", "unconfirmed"]
+    fixed: bool = Field(default=False, description="A check has since shown that it is gone")
     known: bool = Field(
         description="It is kept in playtroupe-kept/, and the run was asked to fail only on new findings"
     )
@@ -90,6 +93,10 @@ class Finding(Part):
     proof: str = ""
     met: str = Field(default="", description="`frequency` in words")
     frames: list[Frame] = Field(default=[], description="The end of its replay")
+
+    @property
+    def standing(self) -> str:
+        return standing_of(self.status, self.triage.mark, self.fixed)
 
     @property
     def stands(self) -> bool:

@@ -25,6 +25,8 @@ _NEEDS = {
 def proof_line(finding: Finding) -> str:
     if not finding.attempts:
         return "not replayed yet"
+    if finding.replay.fixed:
+        return "a check took its steps, and it is gone"
     parts = [f"{finding.reproduced} of {finding.attempts} replays"]
     if finding.original_actions > len(finding.replay.actions):
         parts.append(f"shrunk from {counted(finding.original_actions, 'action')}")
@@ -37,8 +39,8 @@ def proof_line(finding: Finding) -> str:
 
 
 def triage_line(triage: Triage) -> str:
-    decided = [word for word in (triage.mark, triage.severity) if word not in (Mark.OPEN, Severity.UNRATED)]
-    return "; ".join(filter(None, [", ".join(decided), *triage.notes]))
+    rated = [] if triage.severity is Severity.UNRATED else [triage.severity]
+    return "; ".join([*rated, *triage.notes])
 
 
 def locals_line(frame: FailedFrame) -> str:
@@ -54,16 +56,11 @@ def where_line(finding: Finding) -> str:
     return f"{frame.path}:{frame.line}" + f" in {frame.function}" * bool(frame.function)
 
 
-def standing(finding: Finding) -> str:
-    return "confirmed" if finding.stands and finding.status is not Status.VERIFIED else finding.status
-
-
 def experiment_lines(result: Result) -> list[str]:
+    """One that found nothing to work on, such as a way to save, is only in the report's list of gaps."""
     ran = ", ".join(f"{each.kind} ({each.runs:,})" for each in result.experiments if each.runs)
-    left = ", ".join(each.kind for each in result.experiments if not each.runs)
-    lines = [f"Experiments run: {ran or 'none'}." + f" Not run: {left}; the report says why." * bool(left)]
     rules = ", ".join(rule.check for rule in result.rules)
-    return lines * bool(result.experiments) + [
+    return [f"Experiments run: {ran}."] * bool(ran) + [
         f"These held throughout: {rules}. To keep any: playtroupe rules"
     ] * bool(rules)
 
@@ -88,7 +85,7 @@ def finding_lines(finding: Finding) -> list[str]:
         ("replay", from_here(finding.path)),
         ("screen", from_here(finding.screenshot)),
     )
-    head = f"{finding.id}  {standing(finding)} {symptom.kind}: {symptom.title}"
+    head = f"{finding.id}  {finding.standing} {symptom.kind}: {symptom.title}"
     if finding.known:
         head += " (already kept)"
     return [head, *(f"    {label:<7}{value}" for label, value in rows if value)]

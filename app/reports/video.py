@@ -21,9 +21,7 @@ def check_video_name(path: Path) -> None:
         )
 
 
-def write_video(path: Path, screenshots: Sequence[bytes]) -> Path:
-    if not screenshots:
-        raise InputError("This game draws no pictures.", "For a terminal game: playtroupe export ID --cast")
+def film_of(screenshots: Sequence[bytes], suffix: str) -> bytes:
     pictures = [Image.open(io.BytesIO(each)).convert("RGB") for each in screenshots]
     frames = [
         Image.new("RGB", (max(p.width for p in pictures), max(p.height for p in pictures))) for _ in pictures
@@ -33,10 +31,16 @@ def write_video(path: Path, screenshots: Sequence[bytes]) -> Path:
     durations, film = [_STEP_MS] * (len(frames) - 1) + [_LAST_MS], io.BytesIO()
     frames[0].save(
         film,
-        _FORMATS[path.suffix.lower()],
+        _FORMATS[suffix.lower()],
         save_all=True,
         append_images=frames[1:],
         duration=durations,
         loop=0,
     )
-    return add_file(path.parent, path.name, film.getvalue())
+    return film.getvalue()
+
+
+def write_video(path: Path, screenshots: Sequence[bytes]) -> Path:
+    if not screenshots:
+        raise InputError("This game draws no pictures.", "For a terminal game: playtroupe export ID --cast")
+    return add_file(path.parent, path.name, film_of(screenshots, path.suffix))

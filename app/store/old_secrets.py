@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playtroupe.model.actions import action_from_data, action_to_data
-from playtroupe.model.formats.replay_format import REPLAY_FORMAT
+from playtroupe.model.formats.replay_format import REPLAY_FORMAT, STEP_NOTES
 from playtroupe.model.secret_names import each_text, recorded, settings_with_names
 from playtroupe.model.secrets import Secrets, given_secrets, redacted, redacted_throughout, remember
 from playtroupe.store.artifacts import without_screens, write_atomically
@@ -27,9 +27,7 @@ _DOCUMENTS = (("jobs", "summary"), ("campaigns", "world"), ("sources", "file"))
 
 def _steps(steps: list[Any], secrets: Secrets) -> list[Any]:
     """Steps with references in place of the secrets that they type. Their notes stay."""
-    notes = [
-        {name: step[name] for name in ("chose", "saw", "ran", "screen") if name in step} for step in steps
-    ]
+    notes = [{name: step[name] for name in STEP_NOTES if name in step} for step in steps]
     actions = [
         action_from_data({name: step[name] for name in step.keys() - note.keys()})
         for step, note in zip(steps, notes, strict=True)

@@ -54,6 +54,7 @@ def _screenshot(replay: Path) -> Path | None:
 def _with_details(bare: Finding, details: str) -> Finding:
     fields = json.loads(details)
     symptom = replace(bare.symptom, trace=fields.pop("trace"))
+    fields.pop("oddities", 0)  # Only for lists, which read no replay.
     fields |= {"status": Status(fields["status"]), "needs": Needs(fields["needs"])}
     fields["other_sites"] = tuple(fields["other_sites"])
     if frame := fields.get("frame"):
@@ -166,7 +167,8 @@ class Store(Database):
             name: getattr(finding, name)
             for name in (*_DETAILS, "other_sites", "remark", "frame", "reported_by")
         }
-        row = (finding.id, game.key, time.time(), json.dumps(details | {"trace": finding.symptom.trace}))
+        details |= {"trace": finding.symptom.trace, "oddities": finding.replay.oddities}
+        row = (finding.id, game.key, time.time(), json.dumps(details))
         upsert = "ON CONFLICT (id) DO UPDATE SET details = excluded.details, replay = excluded.replay"
         self.write(
             (f"INSERT INTO findings VALUES (?, ?, ?, ?, ?) {upsert}", (*row, without_screens(text))),

@@ -37,7 +37,9 @@ class Triages:
             "SELECT f.id, json_extract(f.replay, '$.finding'),"
             " CASE WHEN json_valid(f.details) THEN json_extract(f.details, '$.status') ELSE 'unconfirmed' END,"
             " json_array_length(f.replay, '$.steps'), f.found_at, t.mark, t.severity, t.notes, t.revision,"
-            " ifnull((SELECT 1.0 * met / plays FROM meetings WHERE finding = f.id), 0)"
+            " ifnull((SELECT 1.0 * met / plays FROM meetings WHERE finding = f.id), 0),"
+            " json_extract(f.replay, '$.status') IS 'fixed',"
+            " CASE WHEN json_valid(f.details) THEN ifnull(json_extract(f.details, '$.oddities'), 0) ELSE 0 END"
             " FROM findings f LEFT JOIN triage t ON t.subject = f.id"
             " AND t.revision = (SELECT max(revision) FROM triage WHERE subject = f.id)"
             " WHERE f.game = ? ORDER BY f.found_at, f.id",
@@ -47,7 +49,10 @@ class Triages:
         for row in rows:
             symptom = json.loads(row[1])
             words = (symptom["kind"], symptom.get("title", ""), symptom.get("site", ""))
-            entries.append(Entry(row[0], *words, row[2], row[3], row[4], triage_of(row[5:9]), row[9]))
+            triage = triage_of(row[5:9])
+            entries.append(
+                Entry(row[0], *words, row[2], row[3], row[4], triage, row[9], bool(row[10]), row[11])
+            )
         return entries
 
     def latest(self, subject: str) -> Triage:

@@ -10,6 +10,7 @@ from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
 from playtroupe.model.observation import Observation
 from playtroupe.model.obstacle import Obstacle
+from playtroupe.model.results.events import Awaited, Listener
 from playtroupe.model.text import last_lines
 from playtroupe.project.options import Options
 from playtroupe.workers import worker
@@ -65,7 +66,8 @@ def refuse_if_not_the_games_fault(game: Game, trial: Calibration) -> None:
     said = last_lines(seen.output, 6)
     if seen.exit.code in _SHELL_CANNOT_RUN:
         raise LaunchError(
-            f"{game.name} could not be started:\n{said}", "Install what is missing, or correct the command."
+            f"{game.started_as} could not be started:\n{said}",
+            "Install what is missing, or correct the command.",
         )
     if _TOO_SMALL.search(last_lines(said, 2)):
         raise _too_small(game, seen, said)
@@ -88,11 +90,17 @@ def preflight(pool: Pool, first: Worker, seed: int, seeds_v8: bool = False) -> C
     return trial
 
 
-def try_out(pool: Pool, first: Worker, seed: int, options: Options) -> tuple[Calibration, Code]:
+def try_out(
+    pool: Pool, first: Worker, seed: int, options: Options, listener: Listener = lambda _: None
+) -> tuple[Calibration, Code]:
     """The trial launch, and the game's code."""
+    listener(Awaited(f"the {pool.game.config.driver} driver to get the game ready, and build it if need be"))
+    first.opened.result()
+    listener(Awaited("the game's first screen, and its answers to a few inputs"))
     trial = preflight(pool, first, seed, bool(options.start and options.start.setup.seeds_v8))
     if options.black_box:
         return trial, Code(missing="--black-box turned the instruments off")
+    listener(Awaited("a launch with instruments, which reads the game's code"))
     # A way to start from only holds for the random numbers that it was played with.
     if not options.start and first.result(first.submit(worker.language, trial), pool.should_stop) == "Node":
         trial = preflight(pool, first, seed, seeds_v8=True)

@@ -135,7 +135,7 @@ def test_watching_draws_each_step_in_colour_and_passes_on_no_other_codes(found):
                 drawn += chunk
     during, after = drawn.decode().split("\x1b[?1049l")
     assert process.returncode == 0
-    assert "Step 4 of 4: 'enter' Enter" in during
+    assert 'Step 4 of 4: "enter"' in during
     assert "38;5;1mred" in during
     assert not any(code in during + after for code in ("\x1b]", "\x9b", "\u202e", "\a"))
     assert "Reproduced: Segmentation fault" in printed_text(after)

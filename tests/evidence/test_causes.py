@@ -4,6 +4,7 @@ from playtroupe.evidence.causes import same_cause
 from playtroupe.model.actions import Text
 from playtroupe.model.game import Setup
 from playtroupe.model.replay import Replay
+from playtroupe.model.size import STANDARD_SIZE
 from playtroupe.model.symptoms import Kind, Symptom
 
 LONG = "A" * 300
@@ -33,4 +34,4 @@ def heap(site, *lines):
     ],
 )
 def test_crashes_are_one_bug_only_when_their_inputs_say_so(one, other, same):
-    assert same_cause(one, other) == same_cause(other, one) == same
+    assert same_cause(one, other, STANDARD_SIZE) == same_cause(other, one, STANDARD_SIZE) == same

@@ -26,5 +26,5 @@ async def test_the_balance_and_a_teammates_work_show_and_an_outage_can_be_retrie
         assert "cannot be reached" not in user.words
         marks = team.bob.findings()[0].triage
         team.bob.triage(found["id"], marks.model_copy(update={"mark": Mark.FIXED}))
-        await user.does("i", f"bob has set the mark of {found['id']} to fixed", "fixed · bob's")
+        await user.does("i", f"bob has set the mark of {found['id']} to fixed", "· fixed", "· bob's")
         assert triage.current(game, found["id"]).mark is Mark.FIXED

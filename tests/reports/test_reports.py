@@ -74,8 +74,8 @@ def test_the_json_follows_the_published_schema(played):
     )
     assert [frame.action for frame in report.findings[0].frames] == [
         "the game starts",
-        "'light' Enter",
-        "'dig' Enter",
+        '"light"',
+        '"dig"',
     ]
     assert (
         report.curve[-1][1] == 40
@@ -120,7 +120,7 @@ def test_an_asciicast_plays_to_the_failing_screen(played):
     for _, _, output in events[:-1]:
         screen.feed(output.encode())
     assert (header["version"], len(events)) == (2, 4)
-    assert "KeyError" in screen.text() and screen.text().endswith("Step 2: 'dig' Enter")
+    assert "KeyError" in screen.text() and screen.text().endswith('Step 2: "dig"')
 
 
 def test_the_html_stands_alone_and_its_player_steps_in_chromium(played):

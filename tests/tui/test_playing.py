@@ -13,7 +13,7 @@ async def test_type_a_command_watch_it_and_come_back_to_its_job():
         await user.sees("The hall [bold]of doors[/bold]", "Press s to start")
         await user.does("s", "1 verified finding.", "ValueError: [/bold] no such room", "mapper")
         assert user.app.last_result.processes_left == 0
-        await user.does("enter", "3 of 3 replays", "1. 'right' Enter")
+        await user.does("enter", "3 of 3 replays", '1. "right"')
         await user.does("f", "is fixed")
         await user.does("g", "sh doors.sh", "recent", "finished 1 finding")
         await user.does("tab tab enter", "Findings (1 of 1)", "3 of 3 replays")

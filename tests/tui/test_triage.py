@@ -15,10 +15,10 @@ async def test_verify_minimize_keep_and_report(game, project):
     (store := Store(game.project)).save_finding(replace(found, replay=long, minimal=False), game)
     store.close()
     async with using(game, size=(200, 60)) as user:
-        await user.does("4", "12 steps", "'left' Enter ×11", "Trace")
+        await user.does("4", "12 steps", '"left" ×11', "Trace")
         said, say = [], user.pane.notice.say
         user.pane.notice.say = lambda text, tone="": (said.append(text), say(text, tone))
-        await user.does("m", "Minimized from 12 steps to 1.", "Steps (1)", "Screen before the last step")
+        await user.does("m", "Minimized from 12 steps to 1.", "Steps (1)", "(left or right)? right")
         assert f"Minimizing {found.id}: 12 → 1 step… Esc stops." in said
         await user.does("r", "Kept in playtroupe-kept/")
         await user.does("w", str(project.folder / ".playtroupe/reports" / f"{found.id}.md"))
@@ -66,7 +66,7 @@ async def test_search_filter_and_sort(game):
             return [entry.title.split()[-1] for entry in user.pane.rows.items]
 
         await user.does("4", "Findings (3)", "\ufffd]0;title\ufffd [/b] apple")
-        assert listed() == ["zebra", "mango", "apple"]
+        assert listed() == ["zebra", "apple", "mango"]
         await user.does("o o o", "fewest steps")
         assert listed() == ["mango", "apple", "zebra"]
         await user.does("a", "2 of 3", "to do")

@@ -53,6 +53,11 @@ def test_the_demos_bug_behind_clicks_is_found_proven_and_shrunk(project):
     presses = [each.control for each in finding.replay.actions for _ in range(each.times)]
     assert presses == ["Shop", "Buy a tank", "Sell a tank", "Sell a tank"]
     assert finding.symptom.site == "harbour.js:48"
+    assert project.cli("export", finding.id, "--out", "issue/bug.md").code == 0
+    issue = project.folder / "issue"
+    assert f"]({finding.id}.gif)" in (issue / "bug.md").read_text()
+    assert Image.open(issue / f"{finding.id}.gif").n_frames >= 3
+    assert (255, 31, 75) in {colour for _, colour in Image.open(issue / f"{finding.id}.png").getcolors(10**6)}
 
 
 def test_the_demos_bug_behind_canvas_keys_is_too_and_is_pictured(project):

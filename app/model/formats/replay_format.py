@@ -16,6 +16,7 @@ from playtroupe.model.errors import InputError
 from playtroupe.model.game import Clock, Game, Pace, Setup
 from playtroupe.model.replay import (
     MOST_STEPS,
+    Caption,
     Goal,
     Origin,
     Phrase,
@@ -34,7 +35,7 @@ from playtroupe.model.symptoms import Kind, Symptom
 REPLAY_FORMAT = 3
 _MOST_SCREEN_BYTES = 16 << 20
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
-_STEP_NOTES = ("screen", "saw", "chose", "ran")
+STEP_NOTES = ("screen", "saw", "chose", "ran", "label", "asked")
 
 Column = Annotated[int, Field(ge=0, le=100_000)]
 
@@ -45,13 +46,15 @@ class _Step(Table):
     saw: str = ""
     chose: str = ""
     ran: str = ""
+    label: str = ""
+    asked: str = ""
 
     @model_validator(mode="before")
     @classmethod
     def _split(cls, data: object) -> object:
         if not isinstance(data, dict):
             return {"action": data}
-        notes = {key: data[key] for key in _STEP_NOTES if key in data}
+        notes = {key: data[key] for key in STEP_NOTES if key in data}
         return {"action": {key: data[key] for key in data if key not in notes}, **notes}
 
 
@@ -170,8 +173,10 @@ def replay_text(replay: Replay, game: Game, project: str | None = None, config: 
     fields["first_screen"] = next(hashes, None)
     steps = []
     actions = recorded(replay.actions, game.config.secrets)
+    captions = iter(replay.captions if len(replay.captions) == len(actions) else ())
     for action, (chose, ran) in zip(actions, chain(replay.waymarks, repeat(Waymark())), strict=False):
         notes = {"chose": chose, "saw": next(marks, ""), "ran": " ".join(ran), "screen": next(hashes, "")}
+        notes = next(captions, Caption())._asdict() | notes
         steps.append(action_to_data(action) | {name: note for name, note in notes.items() if note})
     fields |= {"steps": steps, "volatile": replay.volatile or None}
     if replay.screens:
@@ -217,6 +222,7 @@ def parse_replay(data: object, source: str) -> ReplayFile:
     hashes = (file.first_screen, *(step.screen for step in file.steps))
     marks = (file.first_saw, *(step.saw for step in file.steps))
     waymarks = tuple(Waymark(step.chose, tuple(step.ran.split())) for step in file.steps)
+    captions = tuple(Caption(step.label, step.asked) for step in file.steps)
     replay = Replay(
         Setup(file.seed, file.size, file.clock, file.pace, file.seeds_v8, file.keeps_files),
         tuple(step.action for step in file.steps),
@@ -232,5 +238,6 @@ def parse_replay(data: object, source: str) -> ReplayFile:
         file.other_seeds and Rate(*file.other_seeds),
         file.callers,
         file.checked and file.status == "fixed",
+        captions if any(map(any, captions)) else (),
     )
     return ReplayFile(replay, file.game, file.demo, file.project, file.config, file.secret_env)

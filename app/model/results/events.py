@@ -37,6 +37,13 @@ class PhaseBegan:
 
 
 @dataclass(frozen=True, slots=True)
+class Awaited:
+    """What the trial launch is now waiting for."""
+
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
 class Progressed:
     stats: Stats
 
@@ -154,6 +161,7 @@ class Noted:
 
 Event = (
     PhaseBegan
+    | Awaited
     | Progressed
     | Sampled
     | CoverageChanged

@@ -1,5 +1,6 @@
 """What a playtest returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -14,9 +15,9 @@ from playtroupe.model.results.coverage import Coverage, meets
 from playtroupe.model.results.explored import Explored
 from playtroupe.model.results.opinions import Claim, Impression, PersonaRun, Summary
 from playtroupe.model.results.rule_checks import RuleResult
-from playtroupe.model.results.triage import Mark, Triage
+from playtroupe.model.results.triage import Entry, Mark, Triage
 from playtroupe.model.results.yields import Yields
-from playtroupe.model.symptoms import SUSPICIONS, Symptom
+from playtroupe.model.symptoms import Symptom
 
 
 class Status(StrEnum):
@@ -86,20 +87,23 @@ class Finding:
         return self.status is Status.VERIFIED or bool(self.symptom.rule_name and self.always_replays)
 
     @property
-    def rank(self) -> tuple[int, float, int, str]:
-        """Proven ones first, then those that players meet most, and suspicions by how much they would harm one."""
-        kind = self.symptom.kind
-        harm = SUSPICIONS.index(kind) if kind in SUSPICIONS else len(SUSPICIONS)
-        return (
-            0 if self.stands else list(Status).index(self.status),
-            -self.frequency.share if self.frequency else 0,
-            harm if self.symptom.is_suspicion else -1,
-            self.id,
-        )
+    def entry(self) -> Entry:
+        symptom, replay = self.symptom, self.replay
+        words = (symptom.kind, symptom.title, symptom.site, self.status)
+        met = self.frequency.share if self.frequency else 0
+        return Entry(self.id, *words, len(replay.actions), 0, self.triage, met, replay.fixed, replay.oddities)
+
+    @property
+    def standing(self) -> str:
+        return self.entry.standing
 
     @property
     def always_replays(self) -> bool:
         return 0 < self.attempts == self.reproduced
+
+
+def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.entry.rank))
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,8 @@ class FindingBrowser(Pane):
     def _row(self, entry: Entry, width: int) -> Line:
         shrinking = self.context.job_state.shrinking.get(entry.id)
         busy = self.busy.get(entry.id, "" if shrinking is None else f"shrinking: {shrinking:,}")
-        return finding_row(entry, width, busy, self.context.team.finder_of(entry.id))
+        tag = self.catalogue.tags.get(entry.id, "")
+        return finding_row(entry, width, busy, self.context.team.finder_of(entry.id), tag)
 
     def visit(self, at: object) -> None:
         if at is not None:

@@ -1,17 +1,20 @@
 """A finding in words: as a row of a list, and in full."""
 
 import re
-from itertools import groupby
+
+from rich.cells import cell_len
 
 from playtroupe.model.replay import Replay
 from playtroupe.model.reports import shows_as
 from playtroupe.model.results.findings import Finding, Status
 from playtroupe.model.results.triage import Entry, Mark, Severity, Triage
 from playtroupe.model.text import counted
+from playtroupe.reports.excerpts import last_screens
 from playtroupe.reports.plain import proof_line, where_line
+from playtroupe.reports.steps import steps_of
 from playtroupe.tui.panes.plan_text import source_paras
 from playtroupe.tui.widgets.page import GAP, Para, bullet, labelled, say, section, verbatim
-from playtroupe.tui.words import Line, Span, fit, flat, length, terse
+from playtroupe.tui.words import Line, Span, fit, flat, length
 
 _SIGNS = {Status.VERIFIED: ("●", "bad"), Status.FLAKY: ("◐", "warn"), Status.UNCONFIRMED: ("○", "warn")}
 _SEVERITY_TONES = {Severity.CRITICAL: "bold bad", Severity.HIGH: "bad", Severity.MEDIUM: "warn"}
@@ -20,46 +23,46 @@ _ROOM_FOR_KIND = 96
 _VERDICT = "The planner blames "
 
 
-def entry_of(finding: Finding) -> Entry:
-    symptom, count = finding.symptom, len(finding.replay.actions)
-    met = finding.frequency.share if finding.frequency else 0
-    return Entry(
-        finding.id, symptom.kind, symptom.title, symptom.site, finding.status, count, 0, finding.triage, met
-    )
+def _standing(entry: Entry) -> Span:
+    if not entry.needs_work:
+        return f"· {entry.standing}", "muted"
+    is_confirmed = entry.triage.mark is Mark.CONFIRMED
+    sign, tone = _SIGNS[Status.VERIFIED if is_confirmed else Status(entry.status)]
+    return f"{sign} {entry.standing}", tone
 
 
-def decided(triage: Triage) -> list[Span]:
+def _decided(triage: Triage) -> list[Span]:
     spans = [(f" {triage.severity}", _SEVERITY_TONES.get(triage.severity, "muted"))] * bool(
         triage.severity.rank
     )
-    spans += [(f" {triage.mark.replace('-', ' ')}", "info")] * (triage.mark is not Mark.OPEN)
     return spans + [(" ✎", "muted")] * bool(triage.notes)
 
 
-def finding_row(entry: Entry, width: int, busy: str = "", finder: str = "") -> Line:
-    sign, tone = _SIGNS[Status(entry.status)]
-    open_ = entry.triage.mark.needs_work
+def finding_row(entry: Entry, width: int, busy: str = "", finder: str = "", tag: str = "") -> Line:
+    """`tag` tells it from a row with a like title, so the title gives way to it."""
+    standing, tone = _standing(entry)
     size = (f" {busy:>14} ", "bold key") if busy else (f" {counted(entry.actions, 'step'):>10} ", "muted")
     kind = [(f" {fit(entry.kind, 15)}", "muted")] * (width >= _ROOM_FOR_KIND)
-    right = [*decided(entry.triage), *[(f" · {finder[:12]}'s", "muted")] * bool(finder), *kind, size]
-    left = [(f"{sign} {entry.status:<12}", tone if open_ else "muted")]
-    room = width - length(left) - length(right)
-    # Crashes often share a title, and then only the site tells them apart.
-    site = f"  {flat(entry.site)}"
-    if entry.site and (spare := room - length([(flat(entry.title), "")])) >= length([(site, "")]):
-        return [*left, (entry.title, "" if open_ else "muted"), (fit(site, spare), "muted"), *right]
-    return [*left, (fit(entry.title, room), "" if open_ else "muted"), *right]
+    right = [*_decided(entry.triage), *[(f" · {finder[:12]}'s", "muted")] * bool(finder), *kind, size]
+    left = [(f"{standing:<13} ", tone)]
+    room, title = width - length(left) - length(right), flat(entry.title)
+    tail = f"  {flat(tag or entry.site)}".rstrip()
+    if not tag and cell_len(title + tail) > room:
+        tail = ""
+    title = fit(title, min(cell_len(title), room - cell_len(tail)))
+    rest = fit(f"{title}{tail}", room)[len(title) :]
+    return [*left, (title, "" if entry.needs_work else "muted"), (rest, "muted"), *right]
 
 
 def step_paras(replay: Replay) -> list[Para]:
     """One a line when they are few, and otherwise as a paragraph."""
-    groups = [(str(action), len(list(repeats))) for action, repeats in groupby(replay.actions)]
-    steps = [[(action, "bold"), (f" ×{count}" * (count > 1), "muted")] for action, count in groups]
-    if len(steps) <= _STEPS_ON_LINES:
-        return [Para(step, (f"{number:>2}. ", "muted")) for number, step in enumerate(steps, 1)] or [
-            say("Just start the game.")
-        ]
-    steps = [[(terse(step[0][0]), "bold"), *step[1:]] for step in steps]
+    told = steps_of(replay)
+    if len(told) <= _STEPS_ON_LINES:
+        return [
+            Para([(step.words, "bold"), (f"  {step.keys}".rstrip(), "muted")], (f"{number:>2}. ", "muted"))
+            for number, step in enumerate(told, 1)
+        ] or [say("Just start the game.")]
+    steps = [[(step.words, "bold")] for step in told]
     if len(steps) > _MOST_STEPS:
         steps = [*steps[: _MOST_STEPS // 2], [("…", "muted")], *steps[-_MOST_STEPS // 2 :]]
     return [Para([span for step in steps for span in ((" → ", "muted"), *step)][1:])]
@@ -93,7 +96,8 @@ def _rule_paras(finding: Finding) -> list[Para]:
 
 def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para]:
     symptom, setup = finding.symptom, finding.replay.setup
-    sign, tone = _SIGNS[finding.status]
+    standing, tone = _standing(finding.entry)
+    before, after = last_screens(finding)
     only_the_trace = "".join(finding.screen.split()) in "".join(symptom.trace.split())
     facts = {
         "Shows": shows_as(symptom),
@@ -119,18 +123,18 @@ def finding_paras(finding: Finding, kept: str = "", team: str = "") -> list[Para
             del facts["Remark"]
     return [
         say(symptom.title, "bold"),
-        Para([(f"{sign} {finding.status} {symptom.kind}", tone), *decided(finding.triage)]),
+        Para([(f"{standing} {symptom.kind}", tone), *_decided(finding.triage)]),
         *wrong,
         *section(f"Steps ({len(finding.replay.actions):,})", step_paras(finding.replay)),
         GAP,
         *(labelled(label, text) for label, text in facts.items() if text),
+        *section("Notes", map(bullet, notes)),
+        *section("Screen before the last step", screen_paras(before)),
+        *section("Last screen", [] if only_the_trace else screen_paras(after)),
         *section(
             "Locals",
             (say(f"{name} = {value}") for name, value in (finding.frame.locals if finding.frame else ())),
         ),
-        *section("Notes", map(bullet, notes)),
-        *section("Screen before the last step", screen_paras("".join(finding.replay.screens[-2:-1]))),
-        *section("Last screen", [] if only_the_trace else screen_paras(finding.screen)),
         *section("State" if symptom.rule_name else "Trace", map(say, trace.splitlines())),
         *section(f"Also met at ({len(finding.other_sites)})", map(bullet, finding.other_sites)),
     ]

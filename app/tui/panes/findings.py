@@ -281,11 +281,15 @@ class FindingsPane(FindingBrowser):
         self._with_finding(timeline.adopt_finding, lambda run: self.post_message(Visit("timeline", run)))
 
     def action_keep(self) -> None:
-        def kept(path: Path) -> None:
-            self.notice.done(f"Kept as a regression test. Commit it; `playtroupe check` plays it:\n{path}")
+        def kept(done: tuple[Path, bool]) -> None:
+            path, minimal = done
+            more = "" if minimal else " It has not finished shrinking: m goes on, and r keeps it again."
+            self.notice.done(
+                f"Kept as a regression test.{more} Commit it; `playtroupe check` plays it:\n{path}"
+            )
             self.show_details()
 
-        self._with_finding(keeping.keep, kept)
+        self._with_finding(lambda game, finding: (keeping.keep(game, finding), finding.minimal), kept)
 
     def action_copy(self) -> None:
         def copy(text: str) -> None:

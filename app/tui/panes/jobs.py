@@ -32,7 +32,7 @@ from playtroupe.tui.words import plain, when
 def report_paras(result: Result) -> list[Para]:
     stats = result.stats
     counts = map(counted, (stats.actions, stats.episodes, stats.states), ("action", "episode", "state"))
-    findings = (bullet(f"{f.status} {f.symptom.kind}: {f.symptom.title}", f.id) for f in result.findings)
+    findings = (bullet(f"{f.standing} {f.symptom.kind}: {f.symptom.title}", f.id) for f in result.findings)
     return [
         say(headline(result), "bold"),
         *([*verbatim(stuck.screen, "muted"), say(stuck.next_step)] if (stuck := result.obstacle) else []),

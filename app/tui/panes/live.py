@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from playtroupe.model.results.events import (
     Acted,
+    Awaited,
     ClaimChanged,
     Event,
     FindingChanged,
@@ -18,8 +19,9 @@ from playtroupe.model.results.findings import Finding, Stop
 from playtroupe.model.results.money import dollars
 from playtroupe.model.results.opinions import Claim, Ending
 from playtroupe.model.text import counted
+from playtroupe.reports.alike import told_apart
 from playtroupe.reports.plain import conditions_line, headline
-from playtroupe.tui.panes.finding_text import entry_of, finding_row
+from playtroupe.tui.panes.finding_text import finding_row
 from playtroupe.tui.panes.pane import Pane, Start, Visit
 from playtroupe.tui.state.context import GameContext
 from playtroupe.tui.state.job_state import EVERYONE, Feed, JobState
@@ -61,6 +63,7 @@ class LivePane(Pane):
 
     def __init__(self, context: GameContext) -> None:
         super().__init__(context)
+        self._tags: dict[str, str] = {}
         self.mirrors, self.streams = [Mirror()], [Stream()]
         self.players = Rows("Players", self._player_row, id="players")
         self.found = Rows[Finding | Claim]("Findings", self._found_row, "None yet.", id="found")
@@ -92,6 +95,7 @@ class LivePane(Pane):
             self._greet()
         if event is None or isinstance(event, FindingChanged | Shrinking | ClaimChanged):
             findings, claims = [*job_state.findings.values()][::-1], [*job_state.claims.values()][::-1]
+            self._tags = told_apart(each.entry for each in findings)
             self.found.put([*findings, *claims], lambda each: each.id)
             title = f"Findings ({len(findings)})" if findings else "Findings"
             self.found.border_title = title + f" and claims ({len(claims)})" * bool(claims)
@@ -103,6 +107,8 @@ class LivePane(Pane):
             )
             if job_state.news and job_state.running and not self.news.display:
                 self.notice.say(job_state.news[-1][1], "muted")
+        if isinstance(event, Awaited):
+            self.mirrors[0].say([("Trying the game…", "muted")], [(f"Waiting for {event.what}.", "")])
         if isinstance(event, PhaseBegan):
             self.mirrors[0].border_subtitle = plain(conditions_line(event.conditions))
         if event is None:
@@ -193,7 +199,8 @@ class LivePane(Pane):
                 (steps, "muted"),
             ]
         shrinking = self.context.job_state.shrinking.get(finding.id)
-        return finding_row(entry_of(finding), width, "" if shrinking is None else f"shrinking: {shrinking:,}")
+        busy = "" if shrinking is None else f"shrinking: {shrinking:,}"
+        return finding_row(finding.entry, width, busy, tag=self._tags.get(finding.id, ""))
 
     def tick(self) -> None:
         self._ticks += 1

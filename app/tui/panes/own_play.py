@@ -147,4 +147,4 @@ def _route_news(route: Route) -> str:
 
 
 def _finding_news(finding: Finding) -> str:
-    return f"Saved {finding.status} finding {finding.id}, {counted(len(finding.replay.actions), 'step')}. 4 shows it."
+    return f"Saved {finding.standing} finding {finding.id}, {counted(len(finding.replay.actions), 'step')}. 4 shows it."

@@ -6,25 +6,18 @@ from typing import Any
 
 from playtroupe.model.results.findings import Status
 from playtroupe.model.results.triage import Entry
-from playtroupe.model.symptoms import SUSPICIONS
-
-
-def _harm(entry: Entry) -> int:
-    return SUSPICIONS.index(entry.kind) if entry.kind in SUSPICIONS else -1
-
-
-_STATUS_RANKS = {str(status): rank for rank, status in enumerate(Status)}
+from playtroupe.reports.alike import told_apart
 
 FILTERS: dict[str, Callable[[Entry], bool]] = {
     "all": lambda entry: True,
-    "to do": lambda entry: entry.triage.mark.needs_work,
+    "to do": lambda entry: entry.needs_work,
     "verified": lambda entry: entry.status == Status.VERIFIED,
     "unproven": lambda entry: entry.status != Status.VERIFIED,
-    "closed": lambda entry: not entry.triage.mark.needs_work,
+    "closed": lambda entry: not entry.needs_work,
 }
 ORDERS: dict[str, Callable[[Entry], Any]] = {
-    "status": lambda entry: (_STATUS_RANKS[entry.status], -entry.met, entry.found_at),
-    "severity": lambda entry: (-entry.triage.severity.rank, _STATUS_RANKS[entry.status], _harm(entry)),
+    "status": lambda entry: entry.rank,
+    "severity": lambda entry: (-entry.triage.severity.rank, entry.rank),
     "newest": lambda entry: -entry.found_at,
     "fewest steps": lambda entry: entry.actions,
     "title": lambda entry: entry.title.casefold(),
@@ -38,7 +31,7 @@ def after(name: str, names: Iterable[str]) -> str:
 
 def _words(entry: Entry) -> str:
     triage = entry.triage
-    facts = (entry.id, entry.title, entry.kind, entry.site, entry.status, triage.mark, triage.severity)
+    facts = (entry.id, entry.title, entry.kind, entry.site, entry.standing, triage.mark, triage.severity)
     return " ".join((*facts, *triage.notes)).casefold()
 
 
@@ -48,6 +41,7 @@ class Catalogue:
     def __init__(self, entries: Iterable[Entry] = (), order: str = "status") -> None:
         self._listed = {entry.id: (_words(entry), entry) for entry in entries}
         self._sorted: dict[str, list[tuple[str, Entry]]] = {}
+        self.tags = told_apart(entry for _, entry in self._listed.values())
         self.in_order(order)
 
     def __len__(self) -> int:
@@ -57,8 +51,10 @@ class Catalogue:
         return self._listed[finding_id][1] if finding_id in self._listed else None
 
     def put(self, entry: Entry) -> None:
+        """A mark moves no row until the list is read again, so that the cursor can go on to the next."""
         self._listed[entry.id] = (_words(entry), entry)
-        self._sorted.clear()
+        ranked = self._sorted.get("status")
+        self._sorted = {"status": [self._listed[each.id] for _, each in ranked]} if ranked else {}
 
     def in_order(self, order: str) -> list[tuple[str, Entry]]:
         """Each with the words that it is found by."""

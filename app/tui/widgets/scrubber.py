@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 
 from playtroupe.model.results.runs import Run
 from playtroupe.project.annotations import Annotations
+from playtroupe.reports.steps import each_step
 from playtroupe.tui.widgets.bars import Bar
 from playtroupe.tui.widgets.group import Group
 from playtroupe.tui.widgets.mirror import MOST_CONTROL_ROWS, Mirror
@@ -52,6 +53,7 @@ class Scrubber(Group):
         self.run: Run | None = None
         self.film: Film | None = None
         self.forks: frozenset[int] = frozenset()
+        self._words: list[str] = []
         self._drawn: tuple[Film, int] | None = None
         self.mirror.say([("Open a run to step through it.", "muted")])
 
@@ -69,6 +71,7 @@ class Scrubber(Group):
 
     def load(self, run: Run, film: Film, step: int, annotations: Annotations) -> None:
         self.run, self.film, self.annotations = run, film, annotations
+        self._words = ["the game starts", *(step.words for step in each_step(film.replay))]
         self._fit(film, controls=False)
         self.steps.put(range(len(film.replay.actions) + 1))
         self.steps.find(step.__eq__)
@@ -82,7 +85,7 @@ class Scrubber(Group):
     def _row(self, step: int, width: int) -> Line:
         assert self.film and self.run
         shot = self.at(step)
-        action = str(self.film.replay.actions[step - 1]) if step else "the game starts"
+        action = self._words[step]
         line = [(f"{step:>7,}  ", "muted"), (action, "bold" if shot and step > self.run.fork else "")]
         line += [("  ← branched off here", "info")] * bool(self.run.parent and step == self.run.fork)
         line += [("  → a branch starts here", "info")] * (step in self.forks)

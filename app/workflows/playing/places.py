@@ -8,7 +8,7 @@ from playtroupe.jobs.job import Job
 from playtroupe.model.errors import InputError, Interrupted
 from playtroupe.model.game import Game
 from playtroupe.model.replay import Goal, Replay
-from playtroupe.model.results.findings import Finding, Result, Stop
+from playtroupe.model.results.findings import Finding, Result, Stop, ranked
 from playtroupe.perception.outline import outline_of
 from playtroupe.project.options import Options
 from playtroupe.project.subjects import stored_findings
@@ -24,7 +24,7 @@ def findings_of(game: Game) -> list[Finding]:
     if not Store.exists(game.project):
         return []
     with closing(Store(game.project)) as store:
-        return sorted(store.findings_of(game), key=lambda each: each.rank)
+        return list(ranked(store.findings_of(game)))
 
 
 def finding_named(game: Game, name: str) -> Finding:

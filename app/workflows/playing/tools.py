@@ -156,7 +156,10 @@ class Findings(Tool):
 
     def run(self, session: Session, on_event: Listener) -> Answer:
         kept = f"\nKept in {session.keep(self.id)}" if self.keep else ""
-        return Answer(replies.of_findings(session.findings(self.id), in_full=bool(self.id)) + kept)
+        found = session.findings(self.id)
+        if kept and not found[0].minimal:
+            kept += ". It has not finished shrinking."
+        return Answer(replies.of_findings(found, in_full=bool(self.id)) + kept)
 
 
 class Check(Tool):
