@@ -20,7 +20,7 @@ from playtroupe.model.files import cache_folder
 from playtroupe.model.game import Clock, Game, Setup
 
 _IN_A_PROGRAM = re.compile(
-    rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL_DYNAMIC|UnityPlayer|\0exec[lv]"
+    rb"lib(?:SDL|X11|xcb|GL|glfw|sfml|raylib|allegro|love|Qt\d|gtk|tk\d)|SDL3?_DYNAMIC|UnityPlayer|\0exec[lv]"
 )
 _IN_PYTHON = re.compile(
     rb"\b(?:pygame|pgzrun|pyglet|tkinter|turtle|arcade|pyxel|tcod|pyray|raylib|kivy|ursina|panda3d|direct|sdl2|"
@@ -71,7 +71,12 @@ def _is_seen_to_open_one(game: Game, library: Path) -> bool | None:
 
     None if it ends for some other reason.
     """
-    ours = {"LD_PRELOAD": str(library), "SDL_DYNAMIC_API": str(library), "PLAYTROUPE_LOOKS_FOR_A_WINDOW": "1"}
+    ours = {
+        "LD_PRELOAD": str(library),
+        "SDL_DYNAMIC_API": str(library),
+        "SDL3_DYNAMIC_API": str(library),
+        "PLAYTROUPE_LOOKS_FOR_A_WINDOW": "1",
+    }
     quiet = {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy"}
     changes = {"env": quiet | game.config.env | ours, "show": (*game.config.show, str(library))}
     trial = replace(game, config=game.config.model_copy(update=changes))

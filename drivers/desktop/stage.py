@@ -38,7 +38,7 @@ _SILENT_AND_IN_SOFTWARE = {
 }
 # The relay itself must not run on the game's clock.
 _HAND_ON = 'export PLAYTROUPE_PRELOAD="$LD_PRELOAD"; unset LD_PRELOAD; exec "$@"'
-_OFFER_TO_SDL = 'export SDL_DYNAMIC_API="${LD_PRELOAD%%:*}"; '
+_OFFER_TO_SDL = 'export SDL_DYNAMIC_API="${LD_PRELOAD%%:*}" SDL3_DYNAMIC_API="${LD_PRELOAD%%:*}"; '
 
 
 class Route(StrEnum):

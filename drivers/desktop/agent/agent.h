@@ -1,4 +1,4 @@
-/* The agent for a game on SDL 2. SDL calls all of its functions through one table, and SDL_DYNAMIC_API lets us fill that.
+/* The agent for a game on SDL. SDL calls all of its functions through one table, and SDL_DYNAMIC_API lets us fill that.
  *
  * It is built without SDL's headers, so the few types that it needs are declared here. */
 #pragma once
@@ -24,16 +24,49 @@ struct surface {
     void *pixels;
 };
 
+/* SDL 2's. */
+enum { WINDOW = 0x200, KEY_DOWN = 0x300, KEY_UP, TEXT = 0x303, MOTION = 0x400, BUTTON_DOWN, BUTTON_UP, WHEEL };
+struct event {
+    uint32_t type, time, window;
+    union {
+        struct {
+            uint8_t is_down, repeats, spare[2];
+            int32_t scancode, code;
+            uint16_t modifiers;
+        } key;
+        struct {
+            uint32_t device, buttons;
+            int32_t x, y, by_x, by_y;
+        } motion;
+        struct {
+            uint32_t device;
+            uint8_t number, is_down, clicks, spare;
+            int32_t x, y;
+        } button;
+        struct {
+            uint32_t device;
+            int32_t x, y, direction;
+            float exact_x, exact_y;
+        } wheel;
+        uint8_t change;
+        char text[44];
+    };
+};
+
 /* sdl.c. HOOK defines the function that takes a slot's place. */
 struct hook {
     long slot;
     void *function;
 };
-extern void *sdl[SLOTS];
-#define HOOK(type, name, ...) \
-    static type our_##name(__VA_ARGS__); \
-    __attribute__((section("hooks"), used, aligned(16))) static struct hook hook_##name = {SLOT_##name, our_##name}; \
-    static type our_##name(__VA_ARGS__)
+extern void *sdl[SLOTS], *sdl3[SLOTS3];
+#define HOOK_IN(list, slot, type, ours, ...) \
+    static type ours(__VA_ARGS__); \
+    __attribute__((section(list), used, aligned(16))) static struct hook hook_##ours = {slot, ours}; \
+    static type ours(__VA_ARGS__)
+#define HOOK(type, name, ...) HOOK_IN("hooks", SLOT_##name, type, our_##name, __VA_ARGS__)
+#define HOOK3(type, name, ...) HOOK_IN("hooks3", SLOT3_##name, type, our3_##name, __VA_ARGS__)
+#define ORIGINAL3(name) ((__typeof__(&our3_##name))sdl3[SLOT3_##name])
+#define SDL3(type, name, ...) ((type(*)())sdl3[SLOT3_##name])(__VA_ARGS__)
 #define ORIGINAL(name) ((__typeof__(&our_##name))sdl[SLOT_##name])
 #define SDL(type, name, ...) ((type(*)())sdl[SLOT_##name])(__VA_ARGS__)
 #define UNUSED __attribute__((unused))
@@ -76,10 +109,15 @@ void wait_for_an_event(void);
 extern bool is_pointer_locked;
 void deliver(const char *order);
 void announce_window(void);
+int modifiers(void);
+const uint8_t *keyboard(int *count);
+uint32_t mouse(bool is_relative, int *x, int *y);
+bool next_event(int (*take_one)(void *), void *event, int milliseconds);
 
 /* windows.c */
 extern void *window, *renderer;
 extern bool has_gl, has_vsync;
+void before_a_window(void);
 
 /* drawing.c */
 struct picture {
@@ -89,6 +127,15 @@ struct picture {
 struct picture picture(void);
 struct picture window_picture(void);
 void begin_drawing(void);
+bool is_skipped(void *within);
+void present(bool is_whole);
+void present_gl(void *within);
+
+/* sdl3.c */
+extern bool is_sdl3;
+void share_sdl3(void);
+void push_to_sdl3(const struct event *event);
+struct picture picture_of_sdl3(void);
 
 /* texts.c. An owner is a texture, or the pixels of a surface. */
 static inline const void *owner_of(const struct surface *surface) { return surface->pixels ?: surface; }

@@ -26,7 +26,9 @@ static bool skips(uintptr_t target) {
 }
 
 struct picture window_picture(void) {
-    struct surface *surface = window && frames && (renderer || !has_gl) ? SDL(struct surface *, GetWindowSurface, window) : NULL;
+    if (!window || !frames || (has_gl && !renderer)) return (struct picture){0};
+    if (is_sdl3) return picture_of_sdl3();
+    struct surface *surface = SDL(struct surface *, GetWindowSurface, window);
     if (!surface || surface->pitch < 4 * surface->w) return (struct picture){0};
     return (struct picture){surface->w, surface->h, surface->pitch, surface->pixels};
 }
@@ -41,7 +43,7 @@ static uint8_t *room_for(int w, int h) {
     return room != MAP_FAILED && 4UL * w * h <= size ? room : NULL;
 }
 
-static void present(bool is_whole) {
+void present(bool is_whole) {
     frames++;
     struct picture shown = window_picture();
     uint8_t *room = is_watched() && shown.w ? room_for(shown.pitch / 4, shown.h) : NULL;
@@ -137,7 +139,7 @@ HOOK(void, DestroyTexture, void *texture) {
 }
 
 static void *target_of(void *within) { return SDL(void *, GetRenderTarget, within); }
-static bool is_skipped(void *within) { return within == renderer && skips((uintptr_t)target_of(within)); }
+bool is_skipped(void *within) { return within == renderer && skips((uintptr_t)target_of(within)); }
 
 static void note_texture(void *within, void *texture, const struct rect *part, const struct box *place) {
     int w, h, blends;
@@ -255,7 +257,7 @@ static void read_gl_picture(void *within) {
     kept = (struct picture){w, h, -4 * w, room + 4 * w * (h - 1)};
 }
 
-HOOK(void, GL_SwapWindow, void *within) {
+void present_gl(void *within) {
     int64_t clock_before = last_read;
     if (is_watched()) read_gl_picture(within);
     else GL(glFlush);
@@ -263,3 +265,5 @@ HOOK(void, GL_SwapWindow, void *within) {
     frames++;
     note_present(true);
 }
+
+HOOK(void, GL_SwapWindow, void *within) { present_gl(within); }

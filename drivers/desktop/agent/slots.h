@@ -34,3 +34,21 @@ enum {
     SLOT_RenderSetVSync = 761, SLOT_GetTicks64 = 765,
     SLOTS
 };
+
+/* And in SDL 3's. */
+enum {
+    SLOT3_ClearProperty = 64, SLOT3_CreateRenderer = 112, SLOT3_CreateRendererWithProperties = 113,
+    SLOT3_CreateWindow = 126, SLOT3_CreateWindowAndRenderer = 127, SLOT3_CreateWindowWithProperties = 128,
+    SLOT3_DestroyWindow = 148, SLOT3_FlushEvents = 183, SLOT3_GL_CreateContext = 189, SLOT3_GL_GetCurrentContext = 193,
+    SLOT3_GL_GetProcAddress = 195, SLOT3_GL_SetSwapInterval = 201, SLOT3_GL_SwapWindow = 202,
+    SLOT3_GetKeyboardFocus = 399, SLOT3_GetKeyboardState = 401, SLOT3_GetModState = 410, SLOT3_GetMouseFocus = 411,
+    SLOT3_GetMouseState = 413, SLOT3_GetRelativeMouseState = 460, SLOT3_GetRenderTarget = 474,
+    SLOT3_GetScancodeFromKey = 484, SLOT3_GetWindowFlags = 539, SLOT3_GetWindowID = 544, SLOT3_GetWindowSize = 558,
+    SLOT3_GetWindowSurface = 560, SLOT3_Init = 602, SLOT3_PeepEvents = 675, SLOT3_PollEvent = 677,
+    SLOT3_PumpEvents = 681, SLOT3_PushEvent = 682, SLOT3_Quit = 689, SLOT3_RenderClear = 732, SLOT3_RenderPresent = 744,
+    SLOT3_RenderTexture = 748, SLOT3_SetRenderVSync = 852, SLOT3_SetStringProperty = 855,
+    SLOT3_SetWindowFullscreen = 876, SLOT3_SetWindowRelativeMouseMode = 889, SLOT3_TextInputActive = 928,
+    SLOT3_UpdateWindowSurface = 958, SLOT3_UpdateWindowSurfaceRects = 959, SLOT3_WaitEvent = 972,
+    SLOT3_WaitEventTimeout = 973,
+    SLOTS3
+};

@@ -194,8 +194,8 @@ EXPORT void playtroupe_poll(void (*callback)(enum host_call)) {
     host = NULL;
 }
 
-EXPORT void playtroupe_host(void (*callback)(enum host_call)) {
-    is_hosted = true;
+EXPORT void playtroupe_host(void (*callback)(enum host_call), int is_pygame) {
+    is_hosted = is_pygame;
     host = callback;
 }
 

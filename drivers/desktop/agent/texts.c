@@ -107,7 +107,7 @@ void say_texts(void) {
 }
 
 static struct surface *labelled(struct surface *surface, const char *words) {
-    if (!surface || is_hosted || !sdl[SLOT_Init]) return surface;
+    if (!surface || is_hosted || is_sdl3 || !sdl[SLOT_Init]) return surface;
     forget(owner_of(surface));
     take_lock();
     if (text_count < MOST_TEXTS) {

@@ -37,12 +37,17 @@ EXPORT char *getenv(const char *name) {
     return variable(name);
 }
 
-HOOK(void *, CreateWindow, const char *title, int x, int y, int w, int h, uint32_t flags) {
+void before_a_window(void) {
     if (variable("PLAYTROUPE_LOOKS_FOR_A_WINDOW")) {
         tell("[playtroupe: opens a window]\n");
         _exit(0);
     }
+    join_python();
     open_link();
+}
+
+HOOK(void *, CreateWindow, const char *title, int x, int y, int w, int h, uint32_t flags) {
+    before_a_window();
     struct rect whole = screen();
     full_screen = flags & WHOLE_DESKTOP;
     if (full_screen == WHOLE_DESKTOP || !w || !h) w = whole.w, h = whole.h;

@@ -1,5 +1,6 @@
 """Runs inside a pygame game. It follows each text and image through copies to the screen, and says where they are.
 
+In any other Python game on SDL, it only tells the instruments when to read the variables.
 pygame's types are written in C, so their dictionaries are changed in place. That reaches every instance.
 """
 
@@ -314,9 +315,6 @@ def _join() -> None:
     if freetype := sys.modules.get("pygame._freetype"):
         _change(freetype.Font, _then(_note_text), "render")
         _change(freetype.Font, _then(_note_written), "render_to")
-    _library.playtroupe_host(_answer)
-    # Nothing else holds on to this script.
-    vars(sys)["_playtroupe_answer"] = _answer
 
 
 _pygame: Any = sys.modules.get("pygame")
@@ -324,3 +322,6 @@ if hasattr(_pygame, "Surface"):
     _Rect = _pygame.Rect
     _Mark: Any = type("Mark", (_Rect,), {"__slots__": ("covered", "covered_in", "frame", "label")})
     _join()
+_library.playtroupe_host(_answer, hasattr(_pygame, "Surface"))
+# Nothing else holds on to this script.
+vars(sys)["_playtroupe_answer"] = _answer
