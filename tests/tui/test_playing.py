@@ -99,3 +99,9 @@ async def test_a_workers_failure_is_a_message_and_the_app_lives(game, monkeypatc
         game.project.joinpath(".playtroupe/store.sqlite").write_text("garbage " * 1000)
         for key in "45678":
             await user.does(f"3 {key}", "is damaged")
+
+
+async def test_a_slow_start_says_what_it_waits_for(game, project):
+    project.write("doors.sh", "while :; do :; done")
+    async with using(game) as user:
+        await user.does("s", "Waiting for the game's first screen")
