@@ -14,6 +14,7 @@ from playtroupe.drivers import open_driver
 from playtroupe.drivers.contract import Patience
 from playtroupe.drivers.desktop.agent import library_path
 from playtroupe.drivers.process import program
+from playtroupe.drivers.sandbox import building
 from playtroupe.evidence.failed_starts import NO_DISPLAY
 from playtroupe.model.errors import PlaytroupeError
 from playtroupe.model.files import cache_folder
@@ -26,6 +27,7 @@ _IN_PYTHON = re.compile(
     rb"\b(?:pygame|pgzrun|pyglet|tkinter|turtle|arcade|pyxel|tcod|pyray|raylib|kivy|ursina|panda3d|direct|sdl2|"
     rb"PyQt\d|PySide\d|wx|glfw|OpenGL|gi)\b[ .\r\n,]"
 )
+_IN_A_MANIFEST = re.compile(rb"sdl|winit|quad\b|glfw|raylib|minifb|x11|ebiten|ggez|bevy|piston|sfml")
 _RUNS_TERMINAL_GAMES = re.compile(r"node|np[mx]|yarn|pnpm|deno|bun|perl|lua[\d.]*")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _MOST_FILES, _MOST_FOLDERS = 400, 200
@@ -60,6 +62,8 @@ def _may_open_one(command: list[str], folder: Path) -> bool:
             )
         files = _python_files(named[0].parent if named else folder)
         return any(_holds(path, _IN_PYTHON) for path in (*named[:1], *islice(files, _MOST_FILES)))
+    if building.needs_building(command):
+        return any(_holds(folder / name, _IN_A_MANIFEST) for name in ("Cargo.lock", "Cargo.toml", "go.mod"))
     if _RUNS_TERMINAL_GAMES.fullmatch(first.name):
         return False
     is_a_tool = len(command) > 1 and not first.is_relative_to(folder) and first.parent.name != "games"

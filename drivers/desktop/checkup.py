@@ -51,7 +51,7 @@ def diagnose() -> list[Diagnosis]:
         _line(
             "private display",
             has_a_display() and "Xvfb, for any other program with a window",
-            "Only games on SDL 2 can be played",
+            "Only games on SDL can be played",
             GET_A_DISPLAY,
         ),
     ]

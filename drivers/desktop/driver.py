@@ -1,7 +1,6 @@
 """Launches games that open a window."""
 
 import os
-import re
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
@@ -11,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playtroupe.drivers.contract import FULL_PATIENCE, Episode, Patience
-from playtroupe.drivers.desktop.love import Love, love_in
+from playtroupe.drivers.desktop.love import love_in
 from playtroupe.drivers.desktop.players import Habits, InsidePlayer, OutsidePlayer, Player
+from playtroupe.drivers.desktop.routes import Found, Trial, find_route
 from playtroupe.drivers.desktop.screens import image_of
 from playtroupe.drivers.desktop.sight import keys_named_in
-from playtroupe.drivers.desktop.stage import GET_A_DISPLAY, GET_OPENGL, Route, Stage, has_a_display
+from playtroupe.drivers.desktop.stage import Route, Stage
 from playtroupe.drivers.desktop.timekeeper import Timekeeper
 from playtroupe.drivers.desktop.window import DesktopWindow, Senses
 from playtroupe.drivers.instruments.kit import Kit
@@ -32,30 +32,17 @@ from playtroupe.drivers.sandbox.written_files import TooMuch, WrittenFiles
 from playtroupe.drivers.window.episode import WindowEpisode
 from playtroupe.drivers.window.reading import HOW_TO_GET_OCR, ScreenReader, can_read
 from playtroupe.model.code.source import Code
-from playtroupe.model.errors import LaunchError
 from playtroupe.model.game import Clock, Game, Setup
-from playtroupe.model.observation import Activity
 from playtroupe.model.schema import Table, validated
-from playtroupe.model.text import last_lines
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_NO_OPENGL = re.compile(r"\bE?GLX?\b|OpenGL|swrast")
-_NO_DISPLAY = re.compile(r"display|\bX11\b|X server|GLFW|Headless", re.IGNORECASE)
 _DISPLAYS = {Route.SDL: "none (SDL)", Route.SDL_ON_X11: "Xvfb (SDL)", Route.X11: "Xvfb"}
 
 
 class Options(Table):
     route: Route | None = None
-
-
-class _Found(NamedTuple):
-    """What the first launches have shown."""
-
-    route: Route
-    love: Love | None = None
-    is_a_guess: bool = False
 
 
 class _Life(NamedTuple):
@@ -86,44 +73,16 @@ class DesktopDriver:
         self.draws = self.pictures = True
         self.rehearses = False
 
-    def _try(self, route: Route) -> tuple[_Found | None, bool, str]:
-        """What was found if the game came up, whether it asked SDL for a window, and what it said."""
-        with closing(
-            self._launch(_Found(route, is_a_guess=True), Setup(size=self._game.config.size), FULL_PATIENCE)
-        ) as episode:
+    def _try(self, route: Route) -> Trial:
+        setup = Setup(size=self._game.config.size)
+        with closing(self._launch(Found(route, is_a_guess=True), setup, FULL_PATIENCE)) as episode:
             seen, window = episode.observe(), self._window_of(episode)
-            if seen.activity is not Activity.READY and not (route is Route.SDL and seen.exit is None):
-                return None, window.link.is_connected, seen.output
-            love = love_in(window.keeper.of_the_game(), self._game) if route is not Route.X11 else None
-            found = _Found(route, love)
-            return found if window.link.is_connected else None, window.link.is_connected, seen.output
+            love = None if route is Route.X11 else love_in(window.keeper.of_the_game(), self._game)
+            return Trial(seen, window.link.is_connected, love)
 
     @cached_property
-    def _found(self) -> _Found:
-        if self._chosen in (Route.X11, Route.SDL_ON_X11) and not has_a_display():
-            raise LaunchError(
-                "This route needs Xvfb, which is not installed.", f"Install it: {GET_A_DISPLAY}"
-            )
-        if self._chosen is Route.X11:
-            return _Found(Route.X11)
-        found, is_on_sdl, said = self._try(self._chosen or Route.SDL)
-        if found or self._chosen:
-            return found or _Found(self._chosen or Route.SDL)
-        if has_a_display() and is_on_sdl:
-            found = self._try(Route.SDL_ON_X11)[0]
-        elif has_a_display():
-            return _Found(Route.X11)
-        elif not is_on_sdl and _NO_DISPLAY.search(said):
-            raise LaunchError(
-                f"{self._game.name} needs a display, and Xvfb is not installed.",
-                f"Install it: {GET_A_DISPLAY}",
-            )
-        if not found and is_on_sdl and _NO_OPENGL.search(last_lines(said, 3)):
-            raise LaunchError(
-                f"{self._game.name} could not get OpenGL:\n{last_lines(said, 3)}",
-                f"Install Mesa: {GET_OPENGL}",
-            )
-        return found or _Found(Route.SDL)
+    def _found(self) -> Found:
+        return find_route(self._game.name, self._chosen, self._try)
 
     def clocks(self) -> tuple[Clock, ...]:
         return (Clock.VIRTUAL, Clock.SEEDED) if self._found.route is Route.X11 else (Clock.VIRTUAL,)
@@ -145,7 +104,7 @@ class DesktopDriver:
 
     def _launch(
         self,
-        found: _Found,
+        found: Found,
         setup: Setup,
         patience: Patience,
         mode: Mode | None = None,

@@ -23,7 +23,7 @@ from playtroupe.model.game import Game, Setup
 SCRIPTS = Path(__file__).with_name("scripts")
 GET_A_DISPLAY = "sudo apt install xvfb libxtst6"
 GET_OPENGL = "sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri"
-_SILENT_AND_IN_SOFTWARE = {
+_FOR_EVERY_ROUTE = {
     "SDL_AUDIODRIVER": "dummy",
     "ALSOFT_DRIVERS": "null",
     "PULSE_SERVER": "none",
@@ -35,6 +35,8 @@ _SILENT_AND_IN_SOFTWARE = {
     "MESA_SHADER_CACHE_DISABLE": "true",
     "OPENBLAS_NUM_THREADS": "1",
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    # A traceback that is printed has to arrive in the step that raised it.
+    "PYTHONUNBUFFERED": "1",
 }
 # The relay itself must not run on the game's clock.
 _HAND_ON = 'export PLAYTROUPE_PRELOAD="$LD_PRELOAD"; unset LD_PRELOAD; exec "$@"'
@@ -94,7 +96,7 @@ class Stage:
         """The clock's page has to be there."""
         config, library = self.game.config, library_path()
         assert library
-        ours = _SILENT_AND_IN_SOFTWARE | _VARIABLES[route] | {"PLAYTROUPE_SCREEN": str(pixels_of(setup.size))}
+        ours = _FOR_EVERY_ROUTE | _VARIABLES[route] | {"PLAYTROUPE_SCREEN": str(pixels_of(setup.size))}
         env = ours | config.env | env | {"PLAYTROUPE_LENT": self.lent_inside}
         env |= {config.seed.variable: str(setup.seed)} if config.seed.variable else {}
         script = _HAND_ON if route is Route.X11 else _OFFER_TO_SDL + _HAND_ON

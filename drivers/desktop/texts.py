@@ -1,5 +1,6 @@
 """From the pieces of text that a game has drawn to lines, and the ones among them that may be buttons."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -22,7 +23,7 @@ def _split(pieces: Iterable[Placed], surface: Size) -> Iterator[Placed]:
         for number, line in enumerate(lines):
             top = y + height * number / len(lines)
             is_in_view = -width / 2 <= x <= surface.cols - 4 and -height / 2 <= top <= surface.rows - 4
-            if line.strip() and is_in_view:
+            if line.strip() and is_in_view and math.isfinite(width + height):
                 yield Placed(harmless(line), x, top, width, height / len(lines))
 
 

@@ -28,10 +28,14 @@ from playtroupe.model.code.signals import Signals
 from playtroupe.model.observation import Activity, Observation
 
 _TROUBLE = re.compile(r"Traceback|traceback:|Exception|panicked|Sanitizer|runtime error:")
-_NO_SUCH_FEATURE = re.compile(
-    r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE
-)
-_ONLY_OUR_DISPLAY = "It may be only that the game's display is not a real one."
+_OUR_DOING = {
+    re.compile(r"pygame.error.*(?:unsupported|not (?:\w+ )?supported|offscreen)", re.IGNORECASE): (
+        "It may be only that the game's display is not a real one."
+    ),
+    re.compile(
+        r"EOFError: EOF when reading"
+    ): "The game asks for a line in its terminal, where nothing is typed.",
+}
 # A fade or a logo has gone by then.
 _LOOKS_BEFORE_READING = 4
 _OUR_FRAME = re.compile(r' *File "<frozen playtroupe>".*\n')
@@ -148,8 +152,9 @@ class DesktopWindow:
         printed = _OUR_FRAME.sub("", said) if facts.over or _TROUBLE.search(said) else ""
         if printed or notes:
             facts = replace(facts, printed=printed, notes=notes)
-        if _NO_SUCH_FEATURE.search(line := last_error(facts)) and not is_first:
-            facts = doubted(facts, line, _ONLY_OUR_DISPLAY)
+        line = last_error(facts) if printed else ""
+        if doubt := next((why for error, why in _OUR_DOING.items() if error.search(line)), None):
+            facts = doubted(facts, line, doubt)
         elif printed and self.senses.excuse:
             facts = self.senses.excuse(facts, is_first)
         return Played(frame, facts, own_seconds=own_seconds)

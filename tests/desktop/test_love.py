@@ -105,3 +105,9 @@ def test_skipped_frames_keep_what_was_drawn_once(project, rig_for):
     with rig_for("love", ".").session(rehearses=True) as session:
         assert session.act(Wait(2000)).text == "Once"
         assert Image.open(io.BytesIO(session.screenshot())).getpixel((400, 300)) == (255, 0, 0)
+
+
+def test_a_file_that_does_not_compile_is_a_failure_and_not_a_screen_to_play(project, rig_for):
+    project.write("main.lua", "function love.draw(\n")
+    with rig_for("love", ".").session() as session:
+        assert session.latest.over and "main.lua:2" in session.symptom.title + session.symptom.site

@@ -130,11 +130,12 @@ def test_an_error_is_placed_in_the_game_even_if_it_plays_on(project, rig_for):
         assert session.symptom.site == "game.py:17" and "playtroupe" not in session.symptom.trace
 
 
-def test_what_only_our_display_lacks_is_a_suspicion(project, rig_for):
-    source = """
+@pytest.mark.parametrize("failure", ['raise pygame.error("That operation is not supported")', "input()"])
+def test_what_only_our_display_or_terminal_lacks_is_a_suspicion(project, rig_for, failure):
+    source = f"""
     for keys in frames():
         if keys:
-            raise pygame.error("That operation is not supported")
+            {failure}
     """
     with rig_for(*write_pygame(project, source)).session() as session:
         session.act(Key("a"))

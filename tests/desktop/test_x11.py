@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image
 
-from playtroupe.drivers.desktop import driver
+from playtroupe.drivers.desktop import routes
 from playtroupe.model.actions import Click, Key, Wait
 from playtroupe.project.games import command_game
 from tests.support import need
@@ -65,7 +65,7 @@ def test_without_xvfb_the_message_names_the_package(project, game, monkeypatch):
     import playtroupe
     from playtroupe.drivers import open_driver
 
-    monkeypatch.setattr(driver, "has_a_display", lambda: False)
+    monkeypatch.setattr(routes, "has_a_display", lambda: False)
     opened = open_driver(command_game(game, project=project.folder))
     with pytest.raises(playtroupe.PlaytroupeError, match="xvfb"):
         opened.conditions()

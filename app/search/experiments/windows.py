@@ -19,6 +19,9 @@ class _OnEachView(Experiment):
 
     def start(self) -> Cell | None:
         """The most visited of those that have been tried least."""
+        step = self._bot.step
+        if step.where.scene.is_opaque and not step.seen.counts and not step.seen.reloads:
+            return None  # Its driver measures neither layout nor memory.
         counts, views = self._bot.world.counts, self._bot.world.archive.of(VIEW)
         near = (cell for cell in views if cell.length <= LONGEST_WAY)
         view = min(

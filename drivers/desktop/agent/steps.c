@@ -210,6 +210,7 @@ void wait_for_an_event(void) {
 void note_present(bool is_whole) {
     int64_t since = now() - presented_at;
     if (!is_the_player || is_asleep) return;
+    show_life();
     static int64_t filmed_at;
     if (step.films && now() >= filmed_at + BETWEEN_FILMED_FRAMES) {
         filmed_at = now();

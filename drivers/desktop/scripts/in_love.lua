@@ -22,8 +22,9 @@ agent.key = order.key
 -- LÖVE would show an error screen, and go on as if nothing had happened.
 local function fail(message)
   if inside then pcall(inside.fail) end
-  local trace = traceback("lua: " .. tostring(message), 2):gsub("\n\t/[^\n]*playtroupe[^\n]*", "")
-  stderr:write(trace, "\n")
+  local first, details = tostring(message):match("([^\n]*)(.*)")
+  local trace = traceback("lua: " .. first, 2):gsub("\n\t/[^\n]*playtroupe[^\n]*", "")
+  stderr:write(details, "\n", trace, "\n")
   C.playtroupe_exit(1)
 end
 
@@ -41,9 +42,11 @@ local function take_over_errors()
   })
 end
 
+-- A thread has a Lua of its own, with no main loop.
+if love and love.run then take_over_errors() end
+
 function agent.begin()
   agent.begin = function() end
-  take_over_errors()
   if not (love.graphics and love.event) then return end
   local look = loadfile(folder .. "love_texts.lua")(C, json)
   local answer = ffi.cast("void (*)(int)", function(call)
