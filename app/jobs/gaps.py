@@ -123,7 +123,8 @@ def unreached_scenes(explored: Explored | None) -> Iterator[str]:
 
 def experiments(config: Config, yields: Yields, first_screen: Observation) -> tuple[Experiment, ...]:
     """Less those that cannot apply to this kind of game."""
-    applies = {Kind.LEAK: bool(first_screen.counts), Kind.LAYOUT: bool(first_screen.scene)}
+    scene = first_screen.scene
+    applies = {Kind.LEAK: bool(first_screen.counts), Kind.LAYOUT: bool(scene and not scene.is_opaque)}
     found = []
     for kind, lack in _LACKS.items():
         if runs := yields.get(f"{EXPERIMENT}{kind}", Yield()).uses:

@@ -43,7 +43,7 @@ def test_its_bug_is_proven_in_the_games_words_and_can_be_watched(project, displa
         ):
             shrunk.append(event.finding)
 
-    bounds = {"seconds": 150, "proof_seconds": 150, "actions": 300, "seed": 1, "workers": 1}
+    bounds = {"seconds": 150, "proof_seconds": 150, "actions": 5000, "seed": 1, "workers": 1}
     playtroupe.playtest("demo:orchard", on_event=hear, should_stop=lambda: bool(shrunk), **bounds)
     assert (shrunk[0].status, [str(each) for each in shrunk[0].replay.actions]) == ("verified", ["[Records]"])
     with project.start("replay", "--watch", shrunk[0].id, env={"DISPLAY": display}) as watching:

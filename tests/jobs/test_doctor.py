@@ -37,6 +37,7 @@ def test_what_is_missing_has_a_repair_and_reads_not_run(project, monkeypatch):
         "Godot engine",
         "ink runtime",
         "Ren'Py",
+        *("SDL 2 library", "OpenGL", "LÖVE", "private display"),
         "keyring",
         "key",
         "disk",

@@ -25,7 +25,7 @@ _FOR_LINES = (typed.Words, typed.Pairs, typed.Mutated, typed.Numbers, typed.Aske
 _FOR_CONTROLS: tuple[type[Source], ...] = (
     *(controls.Controls, controls.NewButtons, controls.ClosingPanels, controls.Gestures),
     *(controls.Dialogs, pointing.Pointing, pointing.Dragging, pointing.NearbyClicks, roaming.Roaming),
-    *(aiming.Aiming, holding.LongHolds),
+    *(aiming.Aiming, holding.LongHolds, pointing.ButtonEdges),
 )
 
 

@@ -97,6 +97,27 @@ class Dragging(Source):
         return bot.pick([(bot.at_prompt.rate(each.parts[1]), each) for each in drags])
 
 
+class ButtonEdges(Source):
+    """A game that draws its own buttons also works out which is under the pointer, and may be off by one."""
+
+    name, prior = "edges of buttons", tuning.FAVOUR**2
+
+    def offer(self, step: Step) -> list[Move] | None:
+        bot, surface = self._bot, step.seen.surface
+        buttons = [(each.name, each.box) for each in step.seen.controls if each.box]
+        if not (surface and buttons and step.where.scene.is_opaque):
+            return None
+        candidates = []
+        for _ in range(tuning.TOURNAMENT):
+            (name, box), side = bot.chance.choice(buttons), bot.chance.choice(("above", "below"))
+            reach = round(box.height * bot.chance.uniform(0.5, 1.5))
+            x, y = box.centre[0], box.centre[1] + (reach if side == "below" else -reach)
+            if 0 <= x < surface.cols and 0 <= y < surface.rows and is_open(step.seen, x, y):
+                label = f"{side} {template_of(name)}"
+                candidates.append((1.0, Move(Click(x, y), f"clicks just {side} “{name}”", label)))
+        return bot.pick(candidates)
+
+
 class NearbyClicks(Source):
     """On a board that is only drawn, a move is a click on a piece and one beside it. Later moves begin there."""
 
