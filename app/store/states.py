@@ -63,6 +63,13 @@ class States:
             for job, state, *owner in rows
         }
 
+    def of_runs(self, job: str) -> dict[str, State]:
+        dead = self.of_jobs().get(job) not in LIVE
+        rows = self._store.read("SELECT player, state FROM states WHERE job = ? AND player != ''", job)
+        return {
+            player: State.INTERRUPTED if dead and state in LIVE else State(state) for player, state in rows
+        }
+
     def take_over(self, job: str) -> bool:
         """For the one job that resumes it."""
         if self.of_jobs().get(job) is State.INTERRUPTED:

@@ -35,7 +35,7 @@ def test_every_report_says_what_never_ran_and_no_secret(gate):
     subprocess.run([need("genhtml", "lcov"), "-q", "x.info", "-o", "pages"], cwd=project.folder, check=True)
 
     place = f"gate.py:{line_of('gate.py', 'depth = input')}"
-    assert "is reached in 1 action: 'plugh" in project.cli("coverage", place).out
+    assert 'is reached in 1 action: "plugh' in project.cli("coverage", place).out
     assert "No job has run" in project.cli("coverage", f"gate.py:{line_of('gate.py', 'It snores')}").err
     assert "The nearest that does" in project.cli("coverage", "gate.py:2").err
 
