@@ -17,7 +17,7 @@ from playtroupe.model.scene import Position, Scene, Thing
 from playtroupe.model.size import Size
 from playtroupe.model.text import harmless
 
-_KEY_CONSTANT = re.compile(r"\b(?:K_|SDLK_|SDL_SCANCODE_|key\.(?=[A-Z]))(\w+)")
+_KEY_CONSTANT = re.compile(r"\b(?:K_|KEY_|GLFW_KEY_|SDLK_|SDL_SCANCODE_|key\.(?=[A-Z]))(\w+)")
 _KEY_IN_QUOTES = re.compile(r"""["'<](\w{1,9})[>"']""")
 _NAMES_A_KEY = re.compile(r"key|isdown|bind|input|control", re.IGNORECASE)
 _MOST_KEYS, _MOST_THINGS, _MOST_ALIKE = 24, 40, 16

@@ -33,7 +33,8 @@ static char *variable(const char *name) {
 }
 
 EXPORT char *getenv(const char *name) {
-    if (!strcmp(name, "DISPLAY") && variable("PLAYTROUPE_LOOKS_FOR_A_WINDOW")) tell("[playtroupe: asks for a display]\n");
+    bool is_of_a_display = !strcmp(name, "DISPLAY") || !strcmp(name, "SDL_VIDEODRIVER");
+    if (is_of_a_display && variable("PLAYTROUPE_LOOKS_FOR_A_WINDOW")) tell("[playtroupe: asks for a display]\n");
     return variable(name);
 }
 
