@@ -111,3 +111,16 @@ def test_a_file_that_does_not_compile_is_a_failure_and_not_a_screen_to_play(proj
     project.write("main.lua", "function love.draw(\n")
     with rig_for("love", ".").session() as session:
         assert session.latest.over and "main.lua:2" in session.symptom.title + session.symptom.site
+
+
+def test_a_new_window_is_no_crash(project, rig_for):
+    source = """
+    local width = 300
+    function love.keypressed()
+      width = width + 100
+      love.window.setMode(width, 200, { fullscreen = width == 500, vsync = width ~= 600 })
+    end
+    function love.draw() love.graphics.print(width) end
+    """
+    project.write("main.lua", source)
+    assert rig_for("love", ".").texts(*[Key("a")] * 4) == ["400", "500", "600", "700"]

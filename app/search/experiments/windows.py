@@ -15,13 +15,17 @@ _LONGEST_LOOP = 4
 
 
 class _OnEachView(Experiment):
-    _tried = ""
+    _tried, _is_measured = "", False
+
+    def follow(self, trace: Trace) -> None:
+        """Where the scene cannot be read, a driver may measure neither layout nor memory."""
+        seen = self._bot.step.seen
+        self._is_measured |= bool(seen.counts or (seen.scene and not (seen.scene.is_opaque or seen.over)))
 
     def start(self) -> Cell | None:
         """The most visited of those that have been tried least."""
-        step = self._bot.step
-        if step.where.scene.is_opaque and not step.seen.counts and not step.seen.reloads:
-            return None  # Its driver measures neither layout nor memory.
+        if not self._is_measured:
+            return None
         counts, views = self._bot.world.counts, self._bot.world.archive.of(VIEW)
         near = (cell for cell in views if cell.length <= LONGEST_WAY)
         view = min(

@@ -126,6 +126,7 @@ struct picture {
 };
 struct picture picture(void);
 struct picture window_picture(void);
+extern int gl_contexts;
 void begin_drawing(void);
 bool is_skipped(void *within);
 void present(bool is_whole);

@@ -203,11 +203,14 @@ HOOK(void, RenderPresent, void *within) {
 #define GL(name, ...) \
     ({ \
         static void (*function)(); \
-        if (!function) function = SDL(void *, GL_GetProcAddress, #name); \
+        static int found_for; \
+        if (!function || found_for != gl_contexts) function = SDL(void *, GL_GetProcAddress, #name); \
+        found_for = gl_contexts; \
         function(__VA_ARGS__); \
     })
 
 static bool asks_sdl;
+int gl_contexts; /* SDL may unload the library between two, and its functions then move */
 
 static void bind_framebuffer(unsigned use, unsigned number) {
     if (use != GL_FOR_READING) framebuffer = number;

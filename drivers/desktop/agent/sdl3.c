@@ -131,6 +131,7 @@ HOOK3(void, Quit, void) {
 
 HOOK3(void *, GL_CreateContext, void *within) {
     has_gl = true;
+    gl_contexts++;
     return ORIGINAL3(GL_CreateContext)(within);
 }
 

@@ -96,6 +96,7 @@ HOOK(void *, GL_CreateContext, void *within) {
     SDL(void, GetWindowSize, within, &w, &h);
     if (context) ((void (*)(int, int, int, int))SDL(void *, GL_GetProcAddress, "glViewport"))(0, 0, w, h);
     has_gl |= context != NULL;
+    gl_contexts++;
     return context;
 }
 
