@@ -1,10 +1,9 @@
 """The library that gives a game our seed and clock, and the driver's side of it."""
 
-import sys
 from pathlib import Path
+
+from playtroupe.drivers.process.built import built_beside
 
 
 def library_path() -> Path | None:
-    """None where it could not be built: no compiler at install, or not 64-bit Linux with glibc."""
-    built = sorted(Path(__file__).parent.glob("libplaytroupe*.so")) if sys.platform == "linux" else []
-    return built[0].resolve() if built else None
+    return built_beside(__file__, "libplaytroupe")
